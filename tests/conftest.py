@@ -1,0 +1,27 @@
+import os
+import shutil
+
+import pytest
+
+
+def find_tool(name):
+    """The path of a tool of MLIR's. Without it a test is skipped, except in CI."""
+    path = shutil.which(name)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {name} on PATH")
+    return path
+
+
+@pytest.fixture(scope="session")
+def mlir_opt():
+    return find_tool("mlir-opt-22")
+
+
+@pytest.fixture(scope="session")
+def mlir_opt_19():
+    return find_tool("mlir-opt-19")
+
+
+@pytest.fixture(scope="session")
+def mlir_runner():
+    return find_tool("mlir-runner-22")

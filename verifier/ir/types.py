@@ -1,0 +1,132 @@
+"""MLIR's types as plain values. `str` gives their MLIR spelling."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from verifier.ir.attributes import Attribute
+
+
+class Type:
+    __slots__ = ()
+
+
+@dataclass(frozen=True, slots=True)
+class IntegerType(Type):
+    width: int
+    signedness: str = ""  # "", "s" or "u"
+
+    def __str__(self) -> str:
+        return f"{self.signedness}i{self.width}"
+
+
+@dataclass(frozen=True, slots=True)
+class IndexType(Type):
+    def __str__(self) -> str:
+        return "index"
+
+
+@dataclass(frozen=True, slots=True)
+class FloatType(Type):
+    name: str
+    width: int
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True, slots=True)
+class Extent:
+    """A static extent that a rule leaves symbolic."""
+
+    name: str
+
+    def __str__(self) -> str:
+        return self.name
+
+
+Dim = int | Extent | None  # None is `?`
+
+
+@dataclass(frozen=True, slots=True)
+class ShapedType(Type):
+    shape: tuple[Dim, ...]
+    element: Type
+
+    @property
+    def rank(self) -> int:
+        return len(self.shape)
+
+    def _spelling(self, *extras: object) -> str:
+        dims = "".join(f"{'?' if dim is None else dim}x" for dim in self.shape)
+        return ", ".join([f"{dims}{self.element}", *(str(extra) for extra in extras if extra is not None)])
+
+
+@dataclass(frozen=True, slots=True)
+class TensorType(ShapedType):
+    encoding: Attribute | None = None
+
+    def __str__(self) -> str:
+        return f"tensor<{self._spelling(self.encoding)}>"
+
+
+@dataclass(frozen=True, slots=True)
+class MemRefType(ShapedType):
+    layout: Attribute | None = None  # a StridedLayout or an AffineMap; None is the identity
+    space: Attribute | None = None
+
+    def __str__(self) -> str:
+        return f"memref<{self._spelling(self.layout, self.space)}>"
+
+
+@dataclass(frozen=True, slots=True)
+class VectorType(ShapedType):
+    shape: tuple[int, ...]
+    scalable: frozenset[int] = frozenset()  # the positions of the dimensions that `vscale` multiplies
+
+    def __str__(self) -> str:
+        dims = "".join(f"[{dim}]x" if at in self.scalable else f"{dim}x" for at, dim in enumerate(self.shape))
+        return f"vector<{dims}{self.element}>"
+
+
+@dataclass(frozen=True, slots=True)
+class UnrankedType(Type):
+    kind: str  # "tensor" or "memref"
+    element: Type
+    space: Attribute | None = None
+
+    def __str__(self) -> str:
+        return f"{self.kind}<*x{self.element}{'' if self.space is None else f', {self.space}'}>"
+
+
+@dataclass(frozen=True, slots=True)
+class FunctionType(Type):
+    inputs: tuple[Type, ...]
+    results: tuple[Type, ...]
+
+    def __str__(self) -> str:
+        results = ", ".join(map(str, self.results))
+        bare = len(self.results) == 1 and not isinstance(self.results[0], FunctionType)
+        return f"({', '.join(map(str, self.inputs))}) -> {results if bare else f'({results})'}"
+
+
+@dataclass(frozen=True, slots=True)
+class OpaqueType(Type):
+    """Any other type: `complex<f32>` is ("complex", "f32"), and `!gpu.async.token` has no body."""
+
+    name: str
+    body: str | None = None
+
+    def __str__(self) -> str:
+        return self.name if self.body is None else f"{self.name}<{self.body}>"
+
+
+INDEX = IndexType()
+I1 = IntegerType(1)
+
+
+def element_of(type: Type) -> Type:
+    """The element type of a shaped type; any other type is its own."""
+    return type.element if isinstance(type, ShapedType | UnrankedType) else type

@@ -1,0 +1,19 @@
+"""What a check may assume and spend."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Options:
+    timeout: float = 10.0  # seconds for one function or rule instance, all steps together
+    solver_steps: int | None = None  # limits each query by work, not by time
+    solver: str = "z3"  # "z3", "cvc5" or "both"
+    index_width: int = 64
+    poison_inputs: bool = False
+    distinct_memrefs: bool = False
+    pure: tuple[str, ...] = ()  # globs over the names of declarations and opaque ops
+    assume: tuple[str, ...] = ()  # conditions over a function's arguments, in the language of `requires`
+    encodings: tuple[str, ...] = ()  # the user's plug-in files
+    dialects: frozenset[str] | None = None  # those of the compiler in use, if there is one
+    show_formula: bool = False
+    emit_smt: str | None = None  # a folder

@@ -1,0 +1,95 @@
+"""Verdicts, as plain data that crosses processes and becomes JSON."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from verifier.errors import Location
+
+Json = Any
+
+
+class Verdict(StrEnum):
+    PROVED = "proved"
+    REFUTED = "refuted"
+    BOUNDED = "bounded"
+    UNKNOWN = "unknown"
+    UNSUPPORTED = "unsupported"
+    VACUOUS = "vacuous"
+
+
+class Kind(StrEnum):
+    """The kinds of refutation, the most telling first."""
+
+    WRONG_VALUE = "wrong-value"
+    WRONG_MEMORY = "wrong-memory"
+    WRONG_EFFECTS = "wrong-effects"
+    NON_TERMINATION = "non-termination"
+    INTRODUCES_UB = "introduces-ub"
+    MORE_POISON = "more-poison"
+    INVALID_IR = "invalid-ir"
+    CRASH = "crash"
+
+
+class Need(StrEnum):
+    """What a counterexample may rest on that engineers dispute."""
+
+    POISON_ARGUMENT = "poison-argument"
+    ALIASING = "aliasing"
+    HUGE_VALUE = "huge-value"
+    BRANCH_ON_POISON = "branch-on-poison"
+    SPECULATED_PURE_OP = "speculated-pure-op"
+    UNINITIALISED_MEMORY = "uninitialised-memory"
+    OPAQUE_OP = "opaque-op"
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    type: str
+    value: Json
+
+
+@dataclass
+class Witness:
+    """Everything that fixes a run: the value of each unknown, and of each unknown function at the points used."""
+
+    tables: dict[str, dict[tuple[int | float | bool, ...], int | float | bool]] = field(default_factory=dict)
+    aliased: bool = False
+
+
+@dataclass
+class Counterexample:
+    inputs: list[Input]
+    source: list[Json]  # the results; empty where the run gives none
+    target: list[Json]
+    witness: Witness = field(default_factory=Witness)  # for replays; not in the JSON
+
+
+@dataclass(frozen=True)
+class Formula:
+    """What was to be shown, in readable notation."""
+
+    precondition: tuple[str, ...]
+    postcondition: tuple[str, ...]
+    definitions: tuple[str, ...] = ()
+
+
+@dataclass
+class Result:
+    name: str
+    verdict: Verdict
+    reason: str = ""
+    kind: Kind | None = None
+    changed: bool = True
+    observable: bool = True
+    needs: list[Need] = field(default_factory=list)
+    assumptions: list[str] = field(default_factory=list)
+    seconds: float = 0.0
+    location: Location | None = None
+    counterexample: Counterexample | None = None
+    unsupported: list[str] = field(default_factory=list)  # each op, type or attribute that stood in the way
+    strategies: list[str] = field(default_factory=list)  # how the loops of a proof were handled, with the invariants
+    formula: Formula | None = None
