@@ -1,0 +1,285 @@
+"""MLIR's attributes as hashable values. `str` gives their MLIR spelling."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from verifier.errors import Unsupported
+from verifier.ir import floats
+from verifier.ir.types import I1, FloatType, IntegerType, ShapedType, Type
+
+DYNAMIC = -(2**63)  # stands in a static index list for an entry that an operand gives
+I32 = IntegerType(32)
+I64 = IntegerType(64)
+
+_BARE_NAME = re.compile(r"[A-Za-z_][\w$.]*", re.ASCII)
+_PLAIN_BYTES = frozenset(range(32, 127)) - set(b'"\\')
+
+
+def quoted(text: str) -> str:
+    data = text.encode("utf-8", "surrogateescape")
+    return '"' + "".join(chr(byte) if byte in _PLAIN_BYTES else f"\\{byte:02X}" for byte in data) + '"'
+
+
+def spell_name(name: str) -> str:
+    return name if _BARE_NAME.fullmatch(name) else quoted(name)
+
+
+class Attribute:
+    __slots__ = ()
+
+
+@dataclass(frozen=True, slots=True)
+class UnitAttr(Attribute):
+    def __str__(self) -> str:
+        return "unit"
+
+
+@dataclass(frozen=True, slots=True)
+class IntegerAttr(Attribute):
+    """`value` is wrapped to the type: signed, except for `i1` (0 or 1) and unsigned types."""
+
+    value: int
+    type: Type = I64
+
+    def __post_init__(self) -> None:
+        type = self.type if isinstance(self.type, IntegerType) else I64
+        value = int(self.value) % (1 << type.width)
+        if type != I1 and type.signedness != "u" and type.width and value >> (type.width - 1):
+            value -= 1 << type.width
+        object.__setattr__(self, "value", value)
+
+    @property
+    def spelling(self) -> str:
+        if self.type == I1:
+            return "true" if self.value else "false"
+        return str(self.value) if self.value.bit_length() <= 1024 else hex(self.value)
+
+    def __str__(self) -> str:
+        return self.spelling if self.type == I1 else f"{self.spelling} : {self.type}"
+
+
+@dataclass(frozen=True, slots=True)
+class FloatAttr(Attribute):
+    """`literal` is a bit pattern, or decimal text. Formats in `floats.IEEE_FORMATS` always hold the bit pattern.
+
+    As in MLIR, a decimal is read as a double and then rounded to the type.
+    """
+
+    literal: int | str
+    type: FloatType
+
+    def __post_init__(self) -> None:
+        if isinstance(self.literal, str):
+            value, format = float(self.literal), self.type.name
+            literal = floats.encode(value, format) if format in floats.IEEE_FORMATS else floats.decimal(value)
+            object.__setattr__(self, "literal", literal)
+
+    @property
+    def bits(self) -> int:
+        if isinstance(self.literal, str):
+            raise Unsupported(f"a decimal constant of type {self.type}", subject=self.type.name)
+        return self.literal
+
+    @property
+    def value(self) -> float:
+        """The exact value."""
+        if self.type.name not in floats.IEEE_FORMATS:
+            raise Unsupported(f"a constant of type {self.type}", subject=self.type.name)
+        return floats.decode(self.bits, self.type.name)
+
+    @property
+    def spelling(self) -> str:
+        if isinstance(self.literal, str):
+            return self.literal
+        if self.type.name in floats.IEEE_FORMATS and math.isfinite(self.value):
+            short = floats.decimal(float(f"{self.value:.6e}"))
+            return short if FloatAttr(short, self.type) == self else floats.decimal(self.value)
+        return f"0x{self.literal:X}"
+
+    def __str__(self) -> str:
+        return f"{self.spelling} : {self.type}"
+
+
+@dataclass(frozen=True, slots=True)
+class StringAttr(Attribute):
+    value: str
+    type: Type | None = None
+
+    @property
+    def spelling(self) -> str:
+        return quoted(self.value)
+
+    def __str__(self) -> str:
+        return self.spelling + _suffix(self.type)
+
+
+@dataclass(frozen=True, slots=True)
+class TypeAttr(Attribute):
+    value: Type
+
+    def __str__(self) -> str:
+        return str(self.value)
+
+
+@dataclass(frozen=True, slots=True)
+class SymbolRef(Attribute):
+    """`@a::@b` has the path ("a", "b")."""
+
+    path: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return "::".join(self.path)
+
+    def __str__(self) -> str:
+        return "::".join(f"@{spell_name(part)}" for part in self.path)
+
+
+@dataclass(frozen=True, slots=True)
+class ArrayAttr(Attribute):
+    values: tuple[Attribute, ...]
+
+    def __str__(self) -> str:
+        return f"[{', '.join(map(str, self.values))}]"
+
+
+@dataclass(frozen=True, slots=True)
+class DenseArray(Attribute):
+    """`array<i64: 1, 2>`. An array of floats holds bit patterns."""
+
+    values: tuple[int, ...]
+    element: Type = I64
+
+    def __str__(self) -> str:
+        element = self.element
+        items = [
+            (FloatAttr(value, element) if isinstance(element, FloatType) else IntegerAttr(value, element)).spelling
+            for value in self.values
+        ]
+        return f"array<{element}: {', '.join(items)}>" if items else f"array<{element}>"
+
+
+@dataclass(frozen=True, slots=True)
+class DictAttr(Attribute):
+    entries: tuple[tuple[str, Attribute], ...]  # sorted by name
+
+    @classmethod
+    def of(cls, entries: Mapping[str, Attribute]) -> DictAttr:
+        return cls(tuple(sorted(entries.items())))
+
+    def get(self, name: str) -> Attribute | None:
+        return dict(self.entries).get(name)
+
+    def __str__(self) -> str:
+        items = (spell_name(name) + ("" if value == UnitAttr() else f" = {value}") for name, value in self.entries)
+        return "{" + ", ".join(items) + "}"
+
+
+@dataclass(frozen=True, slots=True)
+class ComplexElement(Attribute):
+    real: Element
+    imaginary: Element
+
+    @property
+    def spelling(self) -> str:
+        return f"({self.real.spelling}, {self.imaginary.spelling})"
+
+    def __str__(self) -> str:
+        return self.spelling
+
+
+Element = IntegerAttr | FloatAttr | StringAttr | ComplexElement
+
+
+@dataclass(frozen=True, slots=True)
+class DenseElements(Attribute):
+    """The elements in row-major order. Where all are the same, `values` holds just one."""
+
+    values: tuple[Element, ...]
+    type: ShapedType
+
+    def __post_init__(self) -> None:
+        if 0 in self.type.shape:
+            object.__setattr__(self, "values", ())
+        elif all(value == self.values[0] for value in self.values):
+            object.__setattr__(self, "values", self.values[:1])
+
+    @property
+    def splat(self) -> Element | None:
+        return self.values[0] if len(self.values) == 1 else None
+
+    def __str__(self) -> str:
+        items = [value.spelling for value in self.values]
+        if len(items) > 1:
+            for dim in reversed(self.type.shape):
+                assert isinstance(dim, int)
+                items = [_listed(items[at : at + dim]) for at in range(0, len(items), dim)]
+        return f"dense<{''.join(items)}> : {self.type}"
+
+
+@dataclass(frozen=True, slots=True)
+class SparseElements(Attribute):
+    """`values[k]` stands at `indices[k]`, and zero everywhere else."""
+
+    indices: tuple[tuple[int, ...], ...]
+    values: tuple[Element, ...]
+    type: ShapedType
+
+    def __str__(self) -> str:
+        indices, values = _listed(map(_listed, self.indices)), _listed(value.spelling for value in self.values)
+        return f"sparse<{f'{indices}, {values}' if self.values else ''}> : {self.type}"
+
+
+@dataclass(frozen=True, slots=True)
+class ElidedElements(Attribute):
+    """A `dense_resource` whose data the file lacks. With its data, it is read as `DenseElements`."""
+
+    name: str
+    type: ShapedType
+
+    def __str__(self) -> str:
+        return f"dense_resource<{spell_name(self.name)}> : {self.type}"
+
+
+@dataclass(frozen=True, slots=True)
+class StridedLayout(Attribute):
+    strides: tuple[int | None, ...]  # None is `?`
+    offset: int | None = 0
+
+    def __str__(self) -> str:
+        offset = "" if self.offset == 0 else f", offset: {'?' if self.offset is None else self.offset}"
+        return f"strided<{_listed('?' if stride is None else stride for stride in self.strides)}{offset}>"
+
+
+@dataclass(frozen=True, slots=True)
+class DialectAttr(Attribute):
+    """Any other attribute: `#arith.overflow<nsw, nuw>` is ("arith.overflow", "nsw, nuw")."""
+
+    name: str
+    body: str | None = None
+    type: Type | None = None
+
+    def __str__(self) -> str:
+        return f"#{self.name}{'' if self.body is None else f'<{self.body}>'}{_suffix(self.type)}"
+
+
+@dataclass(frozen=True, slots=True)
+class VerbatimAttr(Attribute):
+    """A builtin attribute that means nothing to a program: `loc(...)` or `distinct[0]<...>`."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def _listed(items: Iterable[object]) -> str:
+    return f"[{', '.join(map(str, items))}]"
+
+
+def _suffix(type: Type | None) -> str:
+    return "" if type is None else f" : {type}"
