@@ -1,0 +1,102 @@
+"""What a run found, as plain data for the reports."""
+
+from __future__ import annotations
+
+import shlex
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from verifier.errors import Location
+from verifier.options import Options
+from verifier.results import Json, Result, Verdict
+
+Flags = tuple[str, ...]
+
+
+@dataclass(frozen=True, order=True)
+class Key:
+    """Which check a result belongs to. Reports are sorted by it."""
+
+    file: str
+    run_line: int = 0  # the line of the RUN command; 0 outside `lit`
+    chunk: int = 0  # counted from 0, in a file that is split
+    step: int = 0  # with --each-pass, the place of the pass in its pipeline, from 1
+    function: str = ""
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """How a compiler made the target: the flags of each stage of a pipe, without input, output and printing flags."""
+
+    program: str
+    version: str
+    stages: tuple[Flags, ...]
+
+    def command(self, file: str) -> str:
+        """The shell command that does the same to `file`."""
+        first, *rest = self.stages
+        return " | ".join(map(shlex.join, [(self.program, file, *first), *((self.program, *each) for each in rest)]))
+
+
+@dataclass(frozen=True)
+class Programs:
+    """The texts of the two modules that hold a function, and its name in each."""
+
+    before: str
+    after: str | None  # None where the compiler crashed or gave no output
+    source_name: str
+    target_name: str
+    before_file: str
+    after_file: str
+
+
+class Standing(StrEnum):
+    """A result beside the baseline, or beside that of --base-opt."""
+
+    NEW = "new"
+    KNOWN = "known"
+    REPAIRED = "repaired"
+
+
+@dataclass
+class Finding:
+    """One checked function, or one variant of a rule."""
+
+    key: Key
+    result: Result
+    programs: Programs | None = None  # kept for refutations only, so that memory stays flat
+    invocation: Invocation | None = None
+    pass_name: str | None = None
+    pattern: str | None = None
+    standing: Standing | None = None
+    base_verdict: Verdict | None = None  # with --base-opt
+    failing: bool = False  # whether it counts against the exit status
+    extra: dict[str, Json] = field(default_factory=dict)  # a command's own fields of the JSON, such as `expected`
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """Something that was not checked. Summaries count by `reason`; `detail` quotes the RUN line or the message."""
+
+    reason: str
+    location: Location
+    detail: str = ""
+    function: str | None = None
+    bad_input: bool = False  # makes the exit status 2
+
+
+@dataclass
+class Run:
+    command: str  # "check", "lit", ...
+    options: Options = field(default_factory=Options)
+    findings: list[Finding] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    interrupted: bool = False
+
+    def unsupported_subjects(self) -> list[tuple[str, int, int]]:
+        """Each op, type or attribute without a model, the functions that it alone blocks, and all that it blocks."""
+        blocked = [set(f.result.unsupported) for f in self.findings if f.result.verdict is Verdict.UNSUPPORTED]
+        total = Counter(subject for subjects in blocked for subject in subjects)
+        alone = Counter(subject for subjects in blocked if len(subjects) == 1 for subject in subjects)
+        return sorted(((name, alone[name], total[name]) for name in total), key=lambda row: (-row[1], -row[2], row[0]))
