@@ -1,0 +1,233 @@
+"""Hash-consed terms. Equal structure is the same object, so `is` compares terms and `==` builds an equation."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from verifier.terms.sorts import BOOL, INT, Sort
+
+Bound = int | float  # a float only where it is infinite
+Constant = int | float | bool
+NO_LOCALS: frozenset[Symbol] = frozenset()
+
+_terms: dict[tuple[Any, ...], Term] = {}
+_symbols: dict[tuple[Any, ...], Symbol] = {}
+_ids = itertools.count()
+
+
+@dataclass(eq=False, slots=True)
+class Symbol:
+    """An unknown value, or an unknown function where it is applied to arguments."""
+
+    name: str
+    sort: Sort = INT
+    low: Bound = -math.inf
+    high: Bound = math.inf
+    local: bool = False  # stands for an index or a carried value, and is meant to be substituted
+    level: int = 0  # above 0 for the variable of a binder
+    axiom: Callable[[Term], Term] | None = None  # what is true of an application, for any arguments
+    meaning: Callable[[tuple[Constant, ...]], Constant] | None = None  # its value on constants, in a replay
+
+    def __call__(self, *args: Term) -> Term:
+        if self.low == self.high:
+            return integer(int(self.low))
+        if self.meaning is not None and all(arg.op == "constant" for arg in args):
+            return constant(self.meaning(tuple([arg.data for arg in args])), self.sort)
+        return make("apply", args, self, self.sort, self.low, self.high)
+
+
+class Term:
+    """A boolean, an exact integer within [low, high], or a float."""
+
+    __slots__ = ("args", "data", "depth", "high", "id", "locals", "low", "op", "sort")
+    op: str
+    args: tuple[Term, ...]
+    data: Any
+    sort: Sort
+    low: Bound
+    high: Bound
+    id: int
+    locals: frozenset[Symbol]  # the free local symbols
+    depth: int  # the highest level of a binder inside
+
+    __hash__ = object.__hash__
+
+    @property
+    def is_constant(self) -> bool:
+        return self.op == "constant"
+
+    @property
+    def known(self) -> int | None:
+        """The value of a constant integer."""
+        return self.data if self.op == "constant" and self.sort is INT else None
+
+    def __bool__(self) -> bool:
+        raise TypeError("a term is no Python condition: compare it with `is TRUE`, or use `ite`")
+
+    def __repr__(self) -> str:
+        from verifier.terms.notation import show
+
+        return show(self)
+
+    def __eq__(self, other: Term | int) -> Term:  # type: ignore[override]
+        return logic.equal(self, lift(other))
+
+    def __ne__(self, other: Term | int) -> Term:  # type: ignore[override]
+        return ~(self == other)
+
+    def __invert__(self) -> Term:
+        return logic.negate(self)
+
+    def __and__(self, other: Term | bool) -> Term:
+        return logic.all_of((self, lift(other)))
+
+    def __or__(self, other: Term | bool) -> Term:
+        return logic.any_of((self, lift(other)))
+
+    def __xor__(self, other: Term | bool) -> Term:
+        return self != other
+
+    def __add__(self, other: Term | int) -> Term:
+        return integers.add(self, lift(other), 1)
+
+    def __sub__(self, other: Term | int) -> Term:
+        return integers.add(self, lift(other), -1)
+
+    def __rsub__(self, other: int) -> Term:
+        return integers.add(lift(other), self, -1)
+
+    def __neg__(self) -> Term:
+        return 0 - self
+
+    def __mul__(self, other: Term | int) -> Term:
+        return integers.multiply(self, lift(other))
+
+    def __floordiv__(self, other: Term | int) -> Term:
+        return division.floor_div(self, lift(other))
+
+    def __mod__(self, other: Term | int) -> Term:
+        return division.floor_mod(self, lift(other))
+
+    def __ge__(self, other: Term | int) -> Term:
+        return integers.non_negative(self - other)
+
+    def __gt__(self, other: Term | int) -> Term:
+        return ~(self <= other)
+
+    def __le__(self, other: Term | int) -> Term:
+        return integers.non_negative(lift(other) - self)
+
+    def __lt__(self, other: Term | int) -> Term:
+        return ~(self >= other)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+    __rand__ = __and__
+    __ror__ = __or__
+
+
+def make(
+    op: str, args: tuple[Term, ...], data: Any, sort: Sort, low: Bound = -math.inf, high: Bound = math.inf
+) -> Term:
+    """The one term of this structure. Folding is the caller's job."""
+    if low == high and op != "constant":
+        return integer(int(low))
+    # A float's spelling tells the zeros apart, and makes all NaNs one.
+    key = (op, data.hex() if type(data) is float else data, sort, *[arg.id for arg in args])
+    term = _terms.get(key)
+    if term is None:
+        term = _terms[key] = Term()
+        term.op, term.args, term.data, term.sort, term.low, term.high = op, args, data, sort, low, high
+        term.id = next(_ids)
+        free, depth = NO_LOCALS, 0
+        for arg in args:
+            if arg.locals:
+                free = free | arg.locals if free else arg.locals
+            if arg.depth > depth:
+                depth = arg.depth
+        if op == "apply" and data.local:
+            free = free | {data}
+        elif op in BINDERS:
+            outer = len(data)
+            inside = NO_LOCALS.union(*[arg.locals for arg in args[outer:]]) - set(data)
+            free = inside.union(*[arg.locals for arg in args[:outer]])
+            depth = max(depth, data[0].level)
+        term.locals, term.depth = free, depth
+    return term
+
+
+# A binder's data are its variables. As many leading arguments lie outside their scope.
+BINDERS = ("exists", "fold")
+TRUE = make("constant", (), True, BOOL)
+FALSE = make("constant", (), False, BOOL)
+
+
+def integer(value: int) -> Term:
+    term = _terms.get(("constant", value, INT))
+    return make("constant", (), value, INT, value, value) if term is None else term
+
+
+def boolean(value: bool) -> Term:
+    return TRUE if value else FALSE
+
+
+def constant(value: Constant, sort: Sort) -> Term:
+    if sort is INT:
+        return integer(int(value))
+    return boolean(bool(value)) if sort is BOOL else make("constant", (), float(value), sort)
+
+
+def lift(value: Term | int) -> Term:
+    if isinstance(value, Term):
+        return value
+    return boolean(value) if isinstance(value, bool) else integer(value)
+
+
+def symbol(name: str, sort: Sort = INT, low: Bound = -math.inf, high: Bound = math.inf, level: int = 0) -> Symbol:
+    """The one symbol of this name, sort and range."""
+    key = (name, sort, low, high, level)
+    if key not in _symbols:
+        _symbols[key] = Symbol(name, sort, low, high, local=level > 0, level=level)
+    return _symbols[key]
+
+
+def variable(name: str, low: Bound = -math.inf, high: Bound = math.inf) -> Term:
+    return symbol(name, INT, low, high)()
+
+
+def forget_terms() -> None:
+    """Free the tables between checks. Terms that are still held stay valid, and merely stop being shared."""
+    _terms.clear()
+    _symbols.clear()
+
+
+def postorder(roots: Iterable[Term], children: Callable[[Term], Iterable[Term]] | None = None) -> Iterator[Term]:
+    """Each distinct subterm once, after its children."""
+    seen: set[Term] = set()
+    stack = [(root, False) for root in reversed(list(roots))]
+    while stack:
+        term, expanded = stack.pop()
+        if expanded:
+            yield term
+        elif term not in seen:
+            seen.add(term)
+            stack.append((term, True))
+            below = term.args if children is None else tuple(children(term))
+            stack.extend([(arg, False) for arg in reversed(below) if arg not in seen])
+
+
+def outside_binders(term: Term) -> tuple[Term, ...]:
+    """The arguments that no variable of the term's own can reach."""
+    return term.args[: len(term.data)] if term.op in BINDERS else term.args
+
+
+def by_age(term: Term) -> int:
+    return term.id
+
+
+# The operators of Term need these, and these need Term.
+from verifier.terms import division, integers, logic  # noqa: E402
