@@ -1,6 +1,147 @@
-"""MLIR's types, attributes and operations."""
+"""MLIR's types, attributes and operations, with their parser, verifier and printer.
 
-from verifier.ir.affine import *  # noqa: F403
-from verifier.ir.attributes import *  # noqa: F403
-from verifier.ir.operations import *  # noqa: F403
-from verifier.ir.types import *  # noqa: F403
+To describe an op, read `specs.py`, `parsing/formats.py`, `parsing/op_parser.py` and `type_check.py`.
+"""
+
+from verifier.ir.affine import (
+    AffineBinary,
+    AffineConstant,
+    AffineConstraint,
+    AffineDim,
+    AffineExpr,
+    AffineMap,
+    AffineSymbol,
+    IntegerSet,
+)
+from verifier.ir.attributes import (
+    DYNAMIC,
+    I32,
+    I64,
+    ArrayAttr,
+    Attribute,
+    ComplexElement,
+    DenseArray,
+    DenseElements,
+    DialectAttr,
+    DictAttr,
+    Element,
+    ElidedElements,
+    FloatAttr,
+    IntegerAttr,
+    SparseElements,
+    StridedLayout,
+    StringAttr,
+    SymbolRef,
+    TypeAttr,
+    UnitAttr,
+    VerbatimAttr,
+)
+from verifier.ir.module import Function, Module
+from verifier.ir.operations import SEGMENT_SIZES, Block, MalformedOp, Operation, Region, SSAValue, clone
+from verifier.ir.parsing.functions import FUNCTION_ATTRIBUTES, function_body, function_signature, function_syntax
+from verifier.ir.parsing.literals import parse_attribute, parse_type
+from verifier.ir.parsing.op_parser import OpParser
+from verifier.ir.parsing.parser import parse
+from verifier.ir.printer import canonical_text, print_op
+from verifier.ir.source import read_source
+from verifier.ir.specs import Inference, OpSpec, Specs, Syntax, SyntaxFunction, TypeRule
+from verifier.ir.type_check import TypeCheck, Violation, equal_dims, equal_types, extent_term
+from verifier.ir.types import (
+    I1,
+    INDEX,
+    Dim,
+    Extent,
+    FloatType,
+    FunctionType,
+    IndexType,
+    IntegerType,
+    MemRefType,
+    OpaqueType,
+    ShapedType,
+    TensorType,
+    Type,
+    UnrankedType,
+    VectorType,
+    element_of,
+)
+from verifier.ir.verification import verify
+
+__all__ = [
+    "DYNAMIC",
+    "FUNCTION_ATTRIBUTES",
+    "I1",
+    "I32",
+    "I64",
+    "INDEX",
+    "SEGMENT_SIZES",
+    "AffineBinary",
+    "AffineConstant",
+    "AffineConstraint",
+    "AffineDim",
+    "AffineExpr",
+    "AffineMap",
+    "AffineSymbol",
+    "ArrayAttr",
+    "Attribute",
+    "Block",
+    "ComplexElement",
+    "DenseArray",
+    "DenseElements",
+    "DialectAttr",
+    "DictAttr",
+    "Dim",
+    "Element",
+    "ElidedElements",
+    "Extent",
+    "FloatAttr",
+    "FloatType",
+    "Function",
+    "FunctionType",
+    "IndexType",
+    "Inference",
+    "IntegerAttr",
+    "IntegerSet",
+    "IntegerType",
+    "MalformedOp",
+    "MemRefType",
+    "Module",
+    "OpParser",
+    "OpSpec",
+    "OpaqueType",
+    "Operation",
+    "Region",
+    "SSAValue",
+    "ShapedType",
+    "SparseElements",
+    "Specs",
+    "StridedLayout",
+    "StringAttr",
+    "SymbolRef",
+    "Syntax",
+    "SyntaxFunction",
+    "TensorType",
+    "Type",
+    "TypeAttr",
+    "TypeCheck",
+    "TypeRule",
+    "UnitAttr",
+    "UnrankedType",
+    "VectorType",
+    "VerbatimAttr",
+    "Violation",
+    "canonical_text",
+    "clone",
+    "element_of",
+    "equal_dims",
+    "equal_types",
+    "extent_term",
+    "function_body",
+    "function_signature",
+    "function_syntax",
+    "parse",
+    "parse_attribute",
+    "parse_type",
+    "print_op",
+    "read_source",
+    "verify",
+]

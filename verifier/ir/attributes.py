@@ -15,6 +15,7 @@ DYNAMIC = -(2**63)  # stands in a static index list for an entry that an operand
 I32 = IntegerType(32)
 I64 = IntegerType(64)
 
+_MAX_EXPANDED = 2**20
 _BARE_NAME = re.compile(r"[A-Za-z_][\w$.]*", re.ASCII)
 _PLAIN_BYTES = frozenset(range(32, 127)) - set(b'"\\')
 
@@ -211,6 +212,15 @@ class DenseElements(Attribute):
     @property
     def splat(self) -> Element | None:
         return self.values[0] if len(self.values) == 1 else None
+
+    def expanded(self) -> tuple[Element, ...]:
+        """Every element, even of a splat. Only for attributes that are known to be small."""
+        if self.splat is None:
+            return self.values
+        count = math.prod(dim if isinstance(dim, int) else _MAX_EXPANDED + 1 for dim in self.type.shape)
+        if count > _MAX_EXPANDED:
+            raise Unsupported(f"a list as long as {self.type}", subject=str(self.type))
+        return self.values * count
 
     def __str__(self) -> str:
         items = [value.spelling for value in self.values]

@@ -20,14 +20,14 @@ def encode(value: float, format: str) -> int:
     """The bit pattern nearest to `value`, ties to even."""
     exponent_bits, fraction_bits = IEEE_FORMATS[format]
     sign = (math.copysign(1, value) < 0) << (exponent_bits + fraction_bits)
-    infinity = (2**exponent_bits - 1) << fraction_bits
+    infinity = ((1 << exponent_bits) - 1) << fraction_bits
     if math.isnan(value):
         return sign | infinity | 1 << (fraction_bits - 1)
     if math.isinf(value):
         return sign | infinity
     if value == 0:
         return sign
-    lowest = 2 - 2 ** (exponent_bits - 1)
+    lowest = 2 - (1 << (exponent_bits - 1))
     exponent = max(math.frexp(value)[1] - 1, lowest)
     significand = round(Fraction(abs(value)) * Fraction(2) ** (fraction_bits - exponent))
     # The significand's leading one carries into the exponent field.

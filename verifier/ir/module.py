@@ -1,0 +1,149 @@
+"""A parsed file: its functions and its symbols."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from verifier.errors import InputError, Location, Unsupported
+from verifier.ir.attributes import Attribute, StringAttr, SymbolRef, TypeAttr
+from verifier.ir.operations import Operation, Region
+from verifier.ir.parsing.tokens import STRING, symbol_name
+from verifier.ir.printer import canonical_text
+from verifier.ir.specs import OpSpec
+from verifier.ir.types import FunctionType
+
+MODULE = OpSpec(
+    "builtin.module",
+    results="",
+    regions="body",
+    attributes="sym_visibility",
+    syntax="(symbol($sym_name))? attr-dict-with-keyword $body",
+    no_terminator=True,
+    isolated=True,
+)
+
+_SYMBOL = re.compile(rf"@(?:{STRING}|[A-Za-z_][\w$.]*)")
+_REFERENCE = re.compile(rf"{STRING}|({_SYMBOL.pattern}(?: ?:: ?{_SYMBOL.pattern})*)")
+_HOLDS_FUNCTION = re.compile(r'\.func[ "]')
+
+
+@dataclass(frozen=True, eq=False)
+class Function:
+    op: Operation
+    name: str  # its key in `Module.functions`
+    type: FunctionType
+    problem: Unsupported | None = None  # why it could not be read; its body is then a stand-in
+
+    @property
+    def body(self) -> Region | None:
+        """None for a declaration."""
+        regions = self.op.regions
+        return regions[0] if regions and (regions[0].blocks or self.problem) else None
+
+    @property
+    def private(self) -> bool:
+        return _attribute(self.op, "sym_visibility") == StringAttr("private")
+
+    @property
+    def location(self) -> Location:
+        return self.op.location
+
+
+class Module:
+    """After changing a `clone` of `op`, make a new `Module` of it."""
+
+    def __init__(self, op: Operation, text: str = "", file: str = "") -> None:
+        self.op = op
+        self.text = text
+        self.file = file
+        self.functions: dict[str, Function] = {}
+        self._functions_by_op: dict[Operation, Function] = {}
+        self._parents: dict[Operation, Operation] = {}
+        self._tables: dict[Operation, dict[str, Operation]] = {}
+        self._canonical: dict[Operation, str] = {}
+        self._collect(op, "")
+
+    def _collect(self, holder: Operation, prefix: str) -> None:
+        table = self._tables[holder] = {}
+        for op in (op for region in holder.regions for block in region.blocks for op in block.operations):
+            self._parents[op] = holder
+            symbol = _attribute(op, "sym_name")
+            name = symbol.value if isinstance(symbol, StringAttr) else None
+            # The first symbol in an op of unknown syntax may be a use, so it gives way to a definition.
+            if name is not None and (name not in table or table[name].unread):
+                table[name] = op
+            elif name is not None and not op.unread:
+                raise InputError(f"the symbol @{name} is defined twice", op.location)
+            if op.name.startswith("transform."):
+                continue
+            is_function = name is not None and _attribute(op, "function_type") is not None
+            if is_function or (op.unread and _HOLDS_FUNCTION.search(op.unread.text)):
+                self._add_function(op, prefix + (op.name if name is None else name))
+            elif op.regions:
+                self._collect(op, prefix if name is None else f"{prefix}{name}::")
+
+    def _add_function(self, op: Operation, name: str) -> None:
+        unique, copies = name, 1
+        while unique in self.functions:
+            copies += 1
+            unique = f"{name}#{copies}"
+        problem = op.unread.problem if op.unread else None
+        signature = _attribute(op, "function_type")
+        if isinstance(signature, TypeAttr) and isinstance(signature.value, FunctionType):
+            type = signature.value
+        else:
+            type = FunctionType((), ())
+            problem = problem or Unsupported(f"the op '{op.name}' has no encoding", op.location, op.name)
+        self.functions[unique] = self._functions_by_op[op] = Function(op, unique, type, problem)
+
+    def function_of(self, op: Operation | None) -> Function | None:
+        """The function that this op defines, if it is one."""
+        return self._functions_by_op.get(op) if op else None
+
+    def holders(self, op: Operation) -> Iterator[Operation]:
+        """The modules around a function or another symbol, from the inside out."""
+        while op in self._parents:
+            op = self._parents[op]
+            yield op
+
+    def lookup(self, symbol: SymbolRef | str, from_function: Function) -> Operation | None:
+        """Resolves a reference as MLIR does: in the nearest module around the function, and no further out."""
+        path = symbol.path if isinstance(symbol, SymbolRef) else (symbol,)
+        found, complete = self._descend(self._parents.get(from_function.op, self.op), path)
+        return found if complete else None
+
+    def _descend(self, holder: Operation, path: tuple[str, ...]) -> tuple[Operation | None, bool]:
+        """The last op on the path that exists, and whether the path ends there."""
+        found = None
+        for name in path:
+            inner = self._tables.get(found or holder, {}).get(name)
+            if inner is None:
+                return found, False
+            found = inner
+        return found, True
+
+    def fingerprint(self, function: Function) -> str:
+        """The canonical text of a function and of all that it refers to. Different functions never share one."""
+        reached, numbers, parts = [function.op], {function.op: 0}, []
+        for op in reached:
+            if op not in self._canonical:
+                self._canonical[op] = canonical_text(op)
+            parts.append(self._canonical[op])
+            for reference in dict.fromkeys(filter(None, _REFERENCE.findall(self._canonical[op]))):
+                path = tuple(map(symbol_name, _SYMBOL.findall(reference)))
+                # Some ops look past the nearest module, so a match further out counts too.
+                for distance, holder in enumerate(self.holders(op)):
+                    target = self._descend(holder, path)[0]
+                    if target is None:
+                        continue
+                    if target not in numbers:
+                        numbers[target] = len(reached)
+                        reached.append(target)
+                    parts.append(f"// {reference}, {distance} modules out, is symbol {numbers[target]}\n")
+        return "".join(parts)
+
+
+def _attribute(op: Operation, name: str) -> Attribute | None:
+    return op.attributes.get(name) or op.discardable.get(name)

@@ -1,0 +1,1 @@
+"""From text to operations: tokens, then types and attributes, then ops."""

@@ -1,0 +1,244 @@
+"""Lark matches the brackets of a text; a `Cursor` then walks its tokens and can step over any bracketed group.
+
+`<` and `>` are plain tokens, as they also compare.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from verifier.errors import InputError, Location
+from verifier.ir.source import MAX_FILE_BYTES, MAX_NESTING
+
+if TYPE_CHECKING:
+    from lark import Lark, Token
+
+T = TypeVar("T")
+
+END = "the end of the text"  # the last token; no real one has this spelling
+CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
+STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"'
+
+# A shaped type's name and dimensions are one token, which keeps the `0xf32` of `tensor<0xf32>` from being a number.
+_SHAPE = r"(?:tensor|memref|vector)\s*<(?:\s*(?:[0-9]+|[?*]|\[\s*[0-9]+\s*\])\s*x)*"
+_ATOMS = (
+    r"[%^#!](?:[0-9]+|[A-Za-z_$.\-][A-Za-z0-9_$.\-]*)(?:#[0-9]+)?",
+    _SHAPE,
+    r"@?[A-Za-z_][A-Za-z0-9_$.]*",
+    f"@?{STRING}",
+    r"[0-9]+\.[0-9]*(?:[eE][+\-]?[0-9]+)?|[0-9][A-Za-z0-9_]*",
+    r"\{-#[\s\S]*?#-\}",
+    r"->|::|\.\.\.|[,:=<>+*?|\-]|\/(?!\/)",
+)
+_GRAMMAR = rf"""
+start: (ATOM | group)*
+!group: "(" (ATOM | group)* ")" | "[" (ATOM | group)* "]" | "{{" (ATOM | group)* "}}"
+ATOM.2: /{"|".join(_ATOMS)}/
+%ignore /(?:[ \t\r\n]+|\/\/[^\n]*)+/
+"""
+_ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
+_NAMED_ESCAPES = {b"n": b"\n", b"t": b"\t"}
+
+
+class _NestedLists:
+    """Runs inside the parser, so that no `Tree` is kept."""
+
+    start = group = list
+
+
+@cache
+def _lark() -> Lark:
+    from lark import Lark
+
+    return Lark(_GRAMMAR, parser="lalr", lexer="basic", transformer=_NestedLists())
+
+
+def is_word(text: str) -> bool:
+    return (text[0].isalpha() or text[0] == "_") and text is not END and "<" not in text
+
+
+def is_shape(text: str) -> bool:
+    return text[0] in "tmv" and "<" in text
+
+
+def unquote(text: str) -> str:
+    if "\\" not in text:
+        return text[1:-1]
+
+    def unescape(match: re.Match[bytes]) -> bytes:
+        code = match[1]
+        return bytes([int(code, 16)]) if len(code) == 2 else _NAMED_ESCAPES.get(code, code)
+
+    return _ESCAPE.sub(unescape, text[1:-1].encode("utf-8", "surrogateescape")).decode("utf-8", "surrogateescape")
+
+
+def symbol_name(text: str) -> str:
+    """The name in the token `@name` or `@"name"`."""
+    return unquote(text[1:]) if text[1] == '"' else text[1:]
+
+
+class Cursor:
+    def __init__(self, text: str, file: str, first_line: int = 1) -> None:
+        self.file = file
+        self.position = 0
+        self.texts: list[str] = []
+        self.closer: dict[int, int] = {}  # the position of each opening bracket's partner
+        self._places: list[tuple[int, int]] = []
+        self._first_line = first_line
+        self._depth = 0
+        if len(text) > MAX_FILE_BYTES:
+            raise InputError(f"the text is over the limit of {MAX_FILE_BYTES >> 20} MiB", self._locate(1, 1))
+        self._flatten(self._bracket_tree(text), 0)
+        self.texts.append(END)
+        self._places.append((text.rstrip().count("\n") + 1, len(text.rstrip().rpartition("\n")[2]) + 1))
+
+    def _bracket_tree(self, text: str) -> Any:
+        from lark import UnexpectedCharacters, UnexpectedToken
+
+        try:
+            return _lark().parse(text)
+        except UnexpectedCharacters as error:
+            cause = "this string has no closing quote" if error.char == '"' else f"unexpected character {error.char!r}"
+            raise InputError(cause, self._locate(error.line, error.column)) from None
+        except UnexpectedToken as error:
+            raise self._unbalanced(text, error.token) from None
+
+    def _unbalanced(self, text: str, culprit: Token) -> InputError:
+        opened: list[Any] = []
+        for token in _lark().lex(text if culprit.type == "$END" else text[: culprit.start_pos]):
+            if token.value in ("(", "[", "{"):
+                opened.append(token)
+            elif token.value in (")", "]", "}"):
+                opened.pop()
+        if not opened:
+            return InputError(f"'{culprit}' closes nothing", self._locate(culprit.line or 1, culprit.column or 1))
+        last = opened[-1]
+        return InputError(f"this '{last}' is never closed", self._locate(last.line, last.column))
+
+    def _flatten(self, items: list[Any], depth: int) -> None:
+        texts, places = self.texts, self._places
+        for item in items:
+            if type(item) is not list:
+                texts.append(item.value)
+                places.append((item.line, item.column))
+                continue
+            if depth == MAX_NESTING:
+                place = self._locate(item[0].line, item[0].column)
+                raise InputError(f"brackets nest deeper than the limit of {MAX_NESTING}", place)
+            start = len(texts)
+            self._flatten(item, depth + 1)
+            self.closer[start] = len(texts) - 1
+
+    def _locate(self, line: int, column: int) -> Location:
+        return Location(self.file, line + self._first_line - 1, column)
+
+    def location(self, position: int | None = None) -> Location:
+        return self._locate(*self._places[self.position if position is None else position])
+
+    def error(self, message: str, position: int | None = None) -> InputError:
+        """An error to raise, at the next token."""
+        return InputError(message, self.location(position))
+
+    def expected(self, what: str) -> InputError:
+        found = self.peek()
+        return self.error(f"expected {what}, found {found if found is END else repr(found[:40])}")
+
+    def peek(self, ahead: int = 0) -> str:
+        """The text of a token to come; never empty."""
+        try:
+            return self.texts[self.position + ahead]
+        except IndexError:
+            return END
+
+    def at(self, *texts: str) -> bool:
+        return self.texts[self.position] in texts
+
+    def at_line_start(self) -> bool:
+        return self.position == 0 or self._places[self.position][0] > self._places[self.position - 1][0]
+
+    def take(self) -> str:
+        text = self.texts[self.position]
+        if text is END:
+            raise self.error("the text ends too early")
+        self.position += 1
+        return text
+
+    def skip(self) -> None:
+        """Steps over a token, or a whole bracketed group."""
+        self.position = self.closer.get(self.position, self.position)
+        self.take()
+
+    def accept(self, text: str) -> bool:
+        """Takes the next token if it is this keyword or punctuation."""
+        if self.texts[self.position] != text:
+            return False
+        self.position += 1
+        return True
+
+    def expect(self, *texts: str) -> None:
+        """Takes these tokens, one after another."""
+        for text in texts:
+            if not self.accept(text):
+                raise self.expected(f"'{text}'")
+
+    def keyword(self, *choices: str) -> str:
+        """A bare or quoted word; one of `choices`, if there are any."""
+        text = self.peek()
+        word = unquote(text) if text[0] == '"' else text
+        if not (text[0] == '"' or is_word(text)) or (choices and word not in choices):
+            raise self.expected(f"one of {', '.join(choices)}" if choices else "a name")
+        self.position += 1
+        return word
+
+    def at_integer(self) -> bool:
+        return self.peek(self.at("-"))[0].isdigit()
+
+    def integer(self) -> int:
+        sign = -1 if self.accept("-") else 1
+        text = self.peek()
+        try:
+            value = int(text.replace("_", " "), 16 if text.startswith("0x") else 10)
+        except ValueError:
+            raise self.expected("an integer") from None
+        self.position += 1
+        return sign * value
+
+    def string(self) -> str:
+        if self.peek()[0] != '"':
+            raise self.expected("a string")
+        return unquote(self.take())
+
+    def symbol(self) -> str:
+        """The name in `@name`."""
+        if self.peek()[0] != "@":
+            raise self.expected("a symbol such as @name")
+        return symbol_name(self.take())
+
+    def separated(self, item: Callable[[], T]) -> list[T]:
+        """One or more items, with commas between."""
+        items = [item()]
+        while self.accept(","):
+            items.append(item())
+        return items
+
+    def delimited(self, opener: str, item: Callable[[], T]) -> list[T]:
+        """Any number of items, with commas between, inside `(`, `[`, `{` or `<` and its partner."""
+        self.expect(opener)
+        items = [] if self.at(CLOSERS[opener]) else self.separated(item)
+        self.expect(CLOSERS[opener])
+        return items
+
+    @contextmanager
+    def nested(self) -> Iterator[None]:
+        """Counts nesting that brackets do not show."""
+        if self._depth == MAX_NESTING:
+            raise self.error(f"types and attributes nest deeper than the limit of {MAX_NESTING}")
+        self._depth += 1
+        try:
+            yield
+        finally:
+            self._depth -= 1

@@ -1,0 +1,38 @@
+"""Reading a user's file, and the limits on what it may hold."""
+
+import sys
+from pathlib import Path
+
+from verifier.errors import InputError, Location
+
+MAX_FILE_BYTES = 64 * 2**20
+MAX_NESTING = 64  # of brackets, types and aliases
+MAX_AFFINE_DEPTH = 150
+
+_BYTECODE_MAGIC = b"ML\xefR"
+
+
+def read_source(path: str | Path) -> str:
+    """The text of a UTF-8 file; `-` is standard input."""
+    start = Location("<stdin>" if str(path) == "-" else str(path))
+    try:
+        if str(path) == "-":
+            data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+        else:
+            with open(path, "rb") as file:
+                data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read the file: {error.strerror}", start) from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"the file is over the limit of {MAX_FILE_BYTES >> 20} MiB", start)
+    if data.startswith(_BYTECODE_MAGIC):
+        raise InputError("this is MLIR bytecode; turn it into text with mlir-opt first", start)
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start]
+        place = Location(start.file, before.count(b"\n") + 1, len(before) - before.rfind(b"\n"))
+        raise InputError(f"the file is not UTF-8 text: {error.reason}", place) from None
+    if not text.strip():
+        raise InputError("the file is empty", start)
+    return text

@@ -1,0 +1,117 @@
+"""What the parser and the IR verifier know of an op. `parsing/formats.py` describes `syntax`, `type_check.py` `types`.
+
+OpSpec("arith.addi", operands="lhs, rhs", results="result", types=same_integers,
+       defaults={"overflowFlags": "#arith.overflow<none>"},
+       syntax="$lhs, $rhs (overflow angled($overflowFlags, #arith.overflow))? attr-dict : type($result)")
+
+OpSpec("cf.cond_br", operands="condition, trueOperands*, falseOperands*", results="", terminator=True,
+       successors="trueDest(trueOperands), falseDest(falseOperands)",
+       syntax="$condition, $trueDest, $falseDest attr-dict")
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from verifier.ir.attributes import Attribute
+from verifier.ir.operations import SEGMENT_SIZES, Group, Operation, SSAValue
+from verifier.ir.parsing.literals import parse_attribute
+from verifier.ir.types import Type
+
+if TYPE_CHECKING:
+    from verifier.ir.parsing.op_parser import OpParser
+    from verifier.ir.type_check import TypeCheck
+
+SyntaxFunction = Callable[["OpParser"], object]
+Syntax = str | SyntaxFunction | tuple[str | SyntaxFunction, ...]
+TypeRule = Callable[["TypeCheck", Operation], object]
+Inference = Type | str | Callable[[Operation], Type | Sequence[Type]]
+Specs = Callable[[str], "OpSpec | None"]
+
+
+@dataclass(frozen=True, eq=False)
+class OpSpec:
+    """Operands, results, regions and successors are lists of names, with `?` for optional and `*` for variadic."""
+
+    name: str
+    operands: str = ""
+    results: str | int = "result"
+    # Inherent attributes. Those that a format string or `defaults` names need not be repeated here.
+    attributes: str = ""
+    regions: str | int = ""
+    # `dest(group)` passes that operand group to the block's arguments, which the verifier checks.
+    successors: str | int = ""
+    syntax: Syntax | None = None  # None: generic form only
+    types: TypeRule | None = None
+    # Filled in where either form leaves them out. One whose default is `#name<none>` is a set of flags, kept sorted.
+    defaults: Mapping[str, str | Attribute] = field(default_factory=dict)
+    # The types of results that custom form does not spell: a type, the name of an operand group or of a typed
+    # attribute, or a function of the op (whose operands, attributes and regions are in place).
+    infer: Inference | None = None
+    terminator: bool = False
+    implicit_terminator: str | None = None  # the op that custom form may leave out at the end of a region
+    no_terminator: bool = False  # its blocks end without one
+    isolated: bool = False  # its regions use no value from outside
+    segmented: bool = False  # has operandSegmentSizes although at most one operand group varies
+
+    @cached_property
+    def operand_groups(self) -> tuple[Group, ...]:
+        return _groups(self.operands, "operand")
+
+    @cached_property
+    def result_groups(self) -> tuple[Group, ...]:
+        return _groups(self.results, "result")
+
+    @cached_property
+    def region_groups(self) -> tuple[Group, ...]:
+        return _groups(self.regions, "region")
+
+    @cached_property
+    def successor_groups(self) -> tuple[Group, ...]:
+        return _groups(self.successors, "successor")
+
+    @cached_property
+    def successor_operands(self) -> dict[str, str]:
+        return dict(re.findall(r"(\w+)\((\w+)\)", str(self.successors)))
+
+    @cached_property
+    def has_segments(self) -> bool:
+        return self.segmented or sum(bool(group.arity) for group in self.operand_groups) > 1
+
+    @cached_property
+    def syntax_parts(self) -> tuple[str | SyntaxFunction, ...]:
+        if self.syntax is None:
+            return ()
+        return self.syntax if isinstance(self.syntax, tuple) else (self.syntax,)
+
+    @cached_property
+    def attribute_names(self) -> frozenset[str]:
+        """Every inherent attribute that the spec knows."""
+        names = {name for part in self.syntax_parts if isinstance(part, str) for name in re.findall(r"\$(\w+)", part)}
+        groups = self.operand_groups + self.result_groups + self.region_groups + self.successor_groups
+        names -= {group.name for group in groups}
+        names.update(re.findall(r"[\w.]+", self.attributes), self.defaults, [SEGMENT_SIZES] * self.has_segments)
+        return frozenset(names)
+
+    @cached_property
+    def default_attributes(self) -> dict[str, Attribute]:
+        return {
+            name: parse_attribute(value) if isinstance(value, str) else value for name, value in self.defaults.items()
+        }
+
+    def groups(self, op: Operation) -> dict[str, SSAValue | list[SSAValue] | None]:
+        """The operands by group, in order: a value, a list for `*`, and a value or None for `?`."""
+        split = op.split_operands(self.operand_groups)
+        return {
+            name: split[name] if arity == "*" else next(iter(split[name]), None) for name, arity in self.operand_groups
+        }
+
+
+def _groups(names: str | int, stem: str) -> tuple[Group, ...]:
+    if isinstance(names, int):
+        return tuple(Group(stem if names == 1 else f"{stem}{at}", "") for at in range(names))
+    return tuple(Group(name, arity) for name, arity in re.findall(r"(\w+)(?:\(\w+\))?([?*]?)", names))
