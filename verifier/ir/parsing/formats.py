@@ -121,7 +121,7 @@ class _Compiler:
             }
             return _Element(readers[self._operands[name]], OpParser.at_operand)
         if name in regions:
-            return _repeated(OpParser.region, lambda p: p.at("{"), regions[name])
+            return _repeated(lambda p: p.region(), lambda p: p.at("{"), regions[name])
         if name in successors:
             group = self._spec.successor_operands.get(name)
             return _repeated(lambda p: p.successor(group), lambda p: p.peek()[0] == "^", successors[name])
