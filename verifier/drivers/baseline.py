@@ -50,10 +50,10 @@ class Baseline:
             kinds = unused.get(entry.subject, Counter())
             fitting = [kind for kind in +kinds if verdict is not Verdict.REFUTED or kind == entry.kind]
             kinds.subtract(fitting[:1])
-            if verdict is not Verdict.PROVED:
-                finding.standing = Standing.KNOWN if fitting else Standing.NEW
-            elif fitting:
-                finding.standing = Standing.REPAIRED
+            if fitting:
+                finding.standing = Standing.REPAIRED if verdict is Verdict.PROVED else Standing.KNOWN
+            elif verdict is not Verdict.PROVED:
+                finding.standing = finding.standing or Standing.NEW
 
     def update(self, findings: Sequence[Finding]) -> None:
         """Replaces the entries of the files that were checked, and keeps those of other files that still exist."""

@@ -1,9 +1,25 @@
-"""Writing files whole or not at all."""
+"""Finding and reading the user's files, and writing files whole or not at all."""
 
 import os
 from pathlib import Path
 
 from verifier.errors import InputError
+
+STANDARD_INPUT = "<stdin>"
+
+
+def mlir_files(folder: str) -> list[str]:
+    files = sorted(str(path) for path in Path(folder).rglob("*.mlir") if not path.is_dir())
+    if not files:
+        raise InputError(f"{folder} holds no .mlir file")
+    return files
+
+
+def read_input(path: str) -> tuple[str, str]:
+    """The name under which reports show a file or `-`, and its text."""
+    from verifier.ir import read_source
+
+    return STANDARD_INPUT if path == "-" else path, read_source(path)
 
 
 def write_whole(path: Path, text: str) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from verifier.errors import Location
@@ -12,6 +12,8 @@ from verifier.options import Options
 from verifier.results import Json, Result, Verdict
 
 Flags = tuple[str, ...]
+
+WHOLE_CHUNK = "(module)"  # stands for the function's name where a result is of no one function
 
 
 @dataclass(frozen=True, order=True)
@@ -32,6 +34,11 @@ class Invocation:
     program: str
     version: str
     stages: tuple[Flags, ...]
+
+    @property
+    def verifies(self) -> bool:
+        """Whether the compiler ran its own verifier on the output."""
+        return not any(flag.lstrip("-").lower() in ("verify-each=0", "verify-each=false") for flag in self.stages[-1])
 
     def command(self, file: str) -> str:
         """The shell command that does the same to `file`."""
@@ -73,6 +80,15 @@ class Finding:
     base_verdict: Verdict | None = None  # with --base-opt
     failing: bool = False  # whether it counts against the exit status
     extra: dict[str, Json] = field(default_factory=dict)  # a command's own fields of the JSON, such as `expected`
+
+    @staticmethod
+    def blank(key: Key, line: int = 1) -> Finding:
+        """A record that knows only its place, for `about`."""
+        return Finding(key, Result(WHOLE_CHUNK, Verdict.UNKNOWN, location=Location(key.file, line)))
+
+    def about(self, result: Result) -> Finding:
+        """The record of another function from the same place."""
+        return replace(self, key=replace(self.key, function=result.name), result=result, extra={})
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,136 @@
+import errno
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support.command import adds, as_json, mlir_verify, write
+
+from verifier.cli import COMMANDS
+
+COMMUTED = adds("right", 1).replace("%x, %c", "%c, %x")
+
+
+@pytest.fixture
+def pair(tmp_path):
+    before = write(tmp_path / "before.mlir", adds("same", 1), adds("right", 1), adds("wrong", 1))
+    return before, write(tmp_path / "after.mlir", adds("same", 1), COMMUTED, adds("wrong", 2))
+
+
+def test_two_files(pair):
+    answer = as_json("check", *pair)
+    assert answer.status == 1
+    assert {r["name"]: (r["verdict"], r["changed"]) for r in answer.results} == {
+        "same": ("proved", False),
+        "right": ("proved", True),
+        "wrong": ("refuted", True),
+    }
+
+
+def test_one_file(tmp_path):
+    assert as_json("check", write(tmp_path / "a.mlir", adds("src", 1), adds("tgt", 2))).status == 1
+    answer = as_json("check", write(tmp_path / "b.mlir", adds("src", 1)))
+    assert answer.status == 2
+    assert "@tgt" in answer.err
+
+
+def test_folders_go_on_past_a_bad_file(tmp_path):
+    for side in ("before", "after"):
+        write(tmp_path / side / "deep/same.mlir", adds("same", 1))
+    write(tmp_path / "after/new.mlir", adds("new", 1))
+    answer = as_json("check", tmp_path / "before", tmp_path / "after")
+    assert (answer.status, answer.verdicts) == (3, {"same": "proved", "new": "unsupported"})
+    write(tmp_path / "before/new.mlir", "func.func @new( {")
+    answer = as_json("check", tmp_path / "before", tmp_path / "after")
+    assert (answer.status, answer.verdicts) == (2, {"same": "proved"})
+    assert answer.report["skipped"][0]["location"]["file"].endswith("new.mlir")
+
+
+@pytest.mark.parametrize("swap", [1, -1])
+@pytest.mark.parametrize(("visibility", "status"), [("", 3), ("private", 0)])
+def test_a_function_on_one_side_is_reported(tmp_path, visibility, status, swap):
+    files = [
+        write(tmp_path / "a.mlir", adds("f", 1), adds("lonely", 1, visibility)),
+        write(tmp_path / "b.mlir", adds("f", 1)),
+    ]
+    answer = as_json("check", *files[::swap])
+    assert answer.status == status
+    assert "lonely" in answer.out
+
+
+def test_many_functions_each_get_one_result(tmp_path):
+    before = write(tmp_path / "a.mlir", *(adds(f"f{n}", 1) for n in range(70)))
+    after = write(tmp_path / "b.mlir", before.read_text().replace("%x, %c", "%c, %x"))
+    assert sorted(r["name"] for r in as_json("check", before, after).results) == sorted(f"f{n}" for n in range(70))
+
+
+def test_policy_and_baseline(pair, tmp_path):
+    baseline = ("--baseline", tmp_path / "known.json")
+    assert as_json("check", *pair, "--fail-on", "unknown,bounded").status == 0
+    assert as_json("check", *pair, *baseline).status == 2
+    assert as_json("check", *pair, *baseline, "--update-baseline").status == 0
+    write(pair[1], adds("wrong", 2), adds("same", 1), COMMUTED)
+    assert as_json("check", *pair, *baseline).status == 0
+    write(pair[1], adds("wrong", 2), adds("same", 3), COMMUTED)
+    assert as_json("check", *pair, *baseline).status == 1
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["--timeout", "nan"],
+        ["--jobs", "0"],
+        ["--fail-on", "wrong"],
+        ["--update-baseline"],
+        ["--output", "no/such/folder/report"],
+        ["--encoding", "no-such-file.py"],
+        ["--assume", "%x >"],
+    ],
+)
+def test_bad_usage(pair, words):
+    answer = mlir_verify("check", *pair, *words)
+    assert (answer.status, answer.out) == (2, "")
+    assert "error" in answer.err
+
+
+@pytest.mark.parametrize("text", ["", "func.func @f() {\n  return %nothing : i32\n}"])
+def test_bad_input(tmp_path, text):
+    file = write(tmp_path / "bad.mlir", text)
+    answer = mlir_verify("check", file, file)
+    assert answer.status == 2
+    assert "bad.mlir:" in answer.err
+
+
+def test_a_full_disk_leaves_the_old_report(pair, tmp_path, monkeypatch):
+    report = write(tmp_path / "out/report.json")
+    assert as_json("check", pair[0], pair[0], "--output", report).out == ""
+
+    def fill(path, text, **options):
+        path.write_bytes(b"half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_text", fill)
+    assert as_json("check", pair[0], pair[0], "--output", report).status == 2
+    assert json.loads(report.read_text())["schema"] == 1
+    assert list(report.parent.iterdir()) == [report]
+
+
+def test_standard_input_and_a_closed_pipe(pair):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "verifier", "check", pair[0], "-"]
+    done = subprocess.run(command, input=pair[0].read_bytes(), stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_identical_files_load_no_solver_and_no_pool(pair):
+    code = "import sys, verifier.cli as c; sys.exit(c.main() or 'z3' in sys.modules or 'pebble' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code, "check", pair[0], pair[0]], capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_has_an_example(command):
+    assert f"mlir-verify {command}" in mlir_verify(command, "--help").out.partition("example:")[2]

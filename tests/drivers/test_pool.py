@@ -1,0 +1,65 @@
+import os
+import signal
+import time
+from contextlib import closing
+from dataclasses import dataclass
+
+import pytest
+
+from verifier.drivers.executor import Task, drain
+from verifier.drivers.pool import LocalPool
+from verifier.errors import InputError
+
+
+@dataclass
+class Probe(Task):
+    behaviour: str
+    deadline: float = 60
+
+    def run(self):
+        match self.behaviour:
+            case "hang":
+                time.sleep(600)
+            case "die":
+                os.kill(os.getpid(), signal.SIGKILL)
+            case "eat":
+                bytearray(64 << 30)
+            case "raise":
+                raise KeyError("oops")
+            case "refuse":
+                raise InputError("bad")
+            case "branch":
+                return [Probe("left"), Probe("right")]
+        return [self.behaviour]
+
+    def lost(self, why):
+        return [why]
+
+
+def outcomes(*tasks, jobs=1):
+    with closing(LocalPool(jobs, memory_mib=8192)) as pool:
+        return list(drain(pool, tasks))
+
+
+@pytest.mark.parametrize(
+    ("task", "why"),
+    [
+        (Probe("hang", deadline=0.2), "out of time"),
+        (Probe("die"), "the worker died"),
+        (Probe("eat"), "out of memory"),
+        (Probe("raise"), "internal error (KeyError"),
+    ],
+)
+def test_a_failure_costs_one_task(task, why):
+    first, lost, last = outcomes(Probe("first"), task, Probe("last"))
+    assert (first, last) == ("first", "last")
+    assert lost.startswith(why)
+
+
+def test_tasks_lead_to_tasks():
+    assert sorted(outcomes(Probe("branch"), Probe("branch"), jobs=2)) == ["left", "left", "right", "right"]
+
+
+def test_bad_input_ends_the_run():
+    with pytest.raises(InputError):
+        outcomes(Probe("refuse"))

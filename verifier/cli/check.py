@@ -1,0 +1,28 @@
+"""Check each function of AFTER against its namesake in BEFORE.
+
+Takes two files, or two folders whose files are paired by path. With one file, checks @tgt against @src.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from verifier.cli import flags
+
+EXAMPLE = "mlir-opt test.mlir --canonicalize | mlir-verify check test.mlir -"
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("before", metavar="BEFORE", help="a file, a folder, or - for standard input")
+    parser.add_argument("after", metavar="AFTER", nargs="?", help="the same")
+    flags.add_common(parser)
+    flags.add_policy(parser)
+
+
+def execute(arguments: Namespace) -> int:
+    import os
+
+    from verifier.cli.session import Session
+    from verifier.drivers.pairs import compare
+
+    session = Session(arguments)
+    work = compare(arguments.before, arguments.after, session.options)
+    return session.conclude(session.collect(work, announce=os.path.isdir(arguments.before)))

@@ -1,0 +1,113 @@
+"""The groups of flags that commands share."""
+
+import argparse
+import math
+import os
+from collections.abc import Callable
+from dataclasses import fields
+from enum import StrEnum
+from pathlib import Path
+from typing import TypeVar
+
+from verifier.options import Options
+from verifier.reporting import FORMATS
+from verifier.results import Need, Verdict
+
+Member = TypeVar("Member", bound=StrEnum)
+Number = TypeVar("Number", int, float)
+
+_LONGEST_TIMEOUT = 1_000_000  # seconds; timers overflow not far above
+
+
+def add_common(parser: argparse.ArgumentParser) -> None:
+    """What every command that gives verdicts takes."""
+    add_output(parser)
+    add_semantics(parser)
+    add_limits(parser)
+
+
+def add_output(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("output").add_argument
+    add("--format", choices=list(FORMATS), default="text", help="the form of the report (default: text)")
+    add("--output", metavar="FILE", help="write the report to FILE, not to standard output")
+    add("--show-formula", action="store_true", help="show the precondition and the postcondition")
+    add("--emit-smt", metavar="DIR", help="write each solver query to DIR, as SMT-LIB")
+
+
+def add_semantics(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("semantics").add_argument
+    add("--index-width", type=int, choices=(32, 64), default=Options.index_width, help="bits of `index` (default: 64)")
+    add("--poison-inputs", action="store_true", help="let arguments and opaque results be poison")
+    add("--distinct-memrefs", action="store_true", help="assume that memref arguments do not overlap")
+    add(
+        "--pure", metavar="GLOB", action="append", help="take these opaque calls and ops as functions of their operands"
+    )
+    add("--assume", metavar="CONDITION", action="append", help="a condition on the arguments, such as '%%n > 0'")
+    add("--encoding", metavar="FILE", dest="encodings", action="append", help="load the op encodings of a Python file")
+
+
+def add_limits(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("limits").add_argument
+    seconds = number(float, 0.001, _LONGEST_TIMEOUT)
+    add("--timeout", metavar="SECONDS", type=seconds, default=Options.timeout, help="for one function (default: 10)")
+    add("--solver", choices=("z3", "cvc5", "both"), default=Options.solver, help="who decides (default: z3)")
+    add(
+        "--solver-steps",
+        metavar="N",
+        type=number(int, 1),
+        help="limit each query by work, so that load does not matter",
+    )
+    add("--jobs", "-j", metavar="N", type=number(int, 1, 1024), default=_cores(), help="workers (default: one a core)")
+    add(
+        "--memory",
+        metavar="MIB",
+        type=number(int, 0),
+        default=4096,
+        help="for one worker; 0 is no limit (default: 4096)",
+    )
+
+
+def add_policy(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("what fails the run").add_argument
+    add("--fail-on", metavar="VERDICT,...", type=_members(Verdict), action="extend", help="default: all but proved")
+    add("--tolerate", metavar="NEED,...", type=_members(Need), action="extend", help="pass refutations that need these")
+    add("--baseline", metavar="FILE", type=Path, help="fail only on what FILE does not list")
+    add("--update-baseline", action="store_true", help="write this run's findings to the baseline")
+
+
+def add_compiler(parser: argparse.ArgumentParser, *, base: bool = False) -> None:
+    add = parser.add_argument_group("compiler").add_argument
+    add("--mlir-opt", metavar="PROGRAM", help="default: $MLIR_OPT, else mlir-opt or the newest mlir-opt-NN on PATH")
+    if base:
+        add("--base-opt", metavar="PROGRAM", help="an older build: fail only on what the new one breaks")
+
+
+def options_of(arguments: argparse.Namespace) -> Options:
+    """Each flag that the command has and that is named after a field of `Options`."""
+    given = {field.name: getattr(arguments, field.name, None) for field in fields(Options)}
+    values = {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
+    return Options(**{name: value for name, value in values.items() if value is not None})  # type: ignore[arg-type]
+
+
+def number(kind: Callable[[str], Number], least: float, most: float = math.inf) -> Callable[[str], Number]:
+    def number(text: str) -> Number:  # argparse quotes this name where `kind` refuses the text
+        value = kind(text)
+        if not least <= value <= most:
+            raise argparse.ArgumentTypeError(f"must be at least {least}" + f" and at most {most}" * (most < math.inf))
+        return value
+
+    return number
+
+
+def _members(kind: type[Member]) -> Callable[[str], list[Member]]:
+    def members(text: str) -> list[Member]:
+        try:
+            return [kind(name.strip()) for name in text.split(",")]
+        except ValueError:
+            raise argparse.ArgumentTypeError(f"`{text}`: choose from {', '.join(kind)}") from None
+
+    return members
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,34 @@
+"""Run a real mlir-opt on INPUT, and check what it did to each function."""
+
+from argparse import ArgumentParser, Namespace
+
+from verifier.cli import flags
+
+EXAMPLE = "mlir-verify opt --each-pass test.mlir -- --canonicalize --cse"
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s [OPTIONS] INPUT -- PASS_FLAGS..."
+    parser.set_defaults(pass_flags=[])
+    parser.add_argument("input", metavar="INPUT", help="a file, or - for standard input")
+    parser.add_argument("--each-pass", action="store_true", help="check each pass by itself, and name a wrong pattern")
+    flags.add_compiler(parser, base=True)
+    flags.add_common(parser)
+    flags.add_policy(parser)
+
+
+def execute(arguments: Namespace) -> int:
+    from functools import partial
+
+    from verifier.cli.session import Session
+    from verifier.drivers.compiling import PASS_DECLINED
+    from verifier.drivers.optimising import Request
+    from verifier.drivers.policy import Status
+
+    session = Session(arguments)
+    request = Request.read(arguments.input, arguments.pass_flags)
+    run = session.collect_compiled(partial(request.work, each_pass=arguments.each_pass))
+    status = session.conclude(run)
+    # The user asked for these very passes, so a function that they declined is undecided.
+    declined = any(skipped.reason == PASS_DECLINED for skipped in run.skipped)
+    return Status.UNDECIDED if status == Status.PROVED and declined and not arguments.fail_on else status

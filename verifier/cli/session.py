@@ -1,0 +1,118 @@
+"""The course that every command with verdicts takes: prepare, collect results, judge them, report."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from verifier.cli.flags import options_of
+from verifier.cli.progress import watching
+from verifier.drivers.baseline import Baseline
+from verifier.drivers.executor import Executor, Outcome, Progress, Task, drain
+from verifier.drivers.files import require_writable, write_whole
+from verifier.drivers.findings import Finding, Run
+from verifier.drivers.policy import Policy, status_of
+from verifier.drivers.pool import LocalPool
+from verifier.drivers.reviewing import mark_against_base
+from verifier.errors import InputError
+from verifier.options import Options
+from verifier.reporting import render
+from verifier.semantics import Dialects
+
+if TYPE_CHECKING:
+    from verifier.drivers.compiler import Compiler
+
+Work = Iterable[Outcome | Task]
+
+
+class Session:
+    """Making one finds every fault of usage that can be found before the work starts."""
+
+    def __init__(self, arguments: Namespace) -> None:
+        self.arguments = arguments
+        self.options = options_of(arguments)
+        self._output = None if arguments.output in (None, "-") else Path(arguments.output)
+        if self._output:
+            require_writable(self._output)
+        self._baseline = _baseline_of(arguments)
+        if self.options.assume:
+            from verifier.rules import preconditions
+
+            preconditions(self.options.assume)
+        if self.options.emit_smt:
+            Path(self.options.emit_smt).mkdir(parents=True, exist_ok=True)
+        Dialects.load(self.options.encodings)  # once, for all the workers that are forked later
+
+    def executor(self) -> Executor:
+        return LocalPool(self.arguments.jobs, self.arguments.memory)
+
+    def collect(self, work: Work, *, announce: bool = False) -> Run:
+        """Does the work, up to a Ctrl-C. With `announce`, each refutation gets a line on standard error at once."""
+        run, progress = Run(self.arguments.command, self.options), Progress()
+        try:
+            with closing(self.executor()) as executor, watching(progress, announce) as show:
+                for outcome in drain(executor, work, progress):
+                    if isinstance(outcome, Finding):
+                        run.findings.append(outcome)
+                        show(outcome)
+                    else:
+                        run.skipped.append(outcome)
+        except KeyboardInterrupt:
+            run.interrupted = True
+        run.findings.sort(key=lambda finding: finding.key)
+        run.skipped.sort(key=lambda each: (each.location.file, each.location.line, each.reason, each.detail))
+        return run
+
+    def collect_compiled(self, work: Callable[[Compiler, Options], Work], *, announce: bool = False) -> Run:
+        """The same for work that takes a compiler, which with --base-opt is done with both."""
+        from verifier.drivers.compiler import Compiler
+
+        compiler = Compiler.find(self.arguments.mlir_opt)
+        self.options = replace(self.options, dialects=compiler.dialects)
+        current = work(compiler, self.options)
+        if not self.arguments.base_opt:
+            return self.collect(current, announce=announce)
+        old = replace(Compiler.find(self.arguments.base_opt), also_named=compiler.program)
+        base = self.collect(work(old, replace(self.options, dialects=old.dialects, emit_smt=None)))
+        run = (
+            self.collect(current, announce=announce) if not base.interrupted else replace(base, findings=[], skipped=[])
+        )
+        mark_against_base(run, base.findings)
+        return run
+
+    def conclude(self, run: Run) -> int:
+        """Applies the baseline, --fail-on and --tolerate, writes the report, and gives the exit status."""
+        if self._baseline:
+            if self.arguments.update_baseline and not run.interrupted:
+                self._baseline.update(run.findings)
+            self._baseline.mark(run.findings)
+        policy = Policy(tolerate=frozenset(self.arguments.tolerate or ()))
+        if self.arguments.fail_on:
+            policy = replace(policy, fail_on=frozenset(self.arguments.fail_on))
+        for finding in run.findings:
+            finding.failing = policy.fails(finding)
+        self.report(run)
+        return status_of(run)
+
+    def report(self, run: Run) -> None:
+        text = render(run, self.arguments.format)
+        if self._output:
+            write_whole(self._output, text)
+        else:
+            sys.stdout.write(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
+
+
+def _baseline_of(arguments: Namespace) -> Baseline | None:
+    path, update = getattr(arguments, "baseline", None), getattr(arguments, "update_baseline", False)
+    if path is None:
+        if update:
+            raise InputError("--update-baseline needs --baseline FILE")
+        return None
+    if update:
+        require_writable(path)
+    return Baseline(path, may_be_missing=update)

@@ -1,0 +1,205 @@
+"""Checking the functions of one module against their namesakes in another."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from verifier.drivers.executor import GRACE, Outcome, Products, Task
+from verifier.drivers.findings import WHOLE_CHUNK, Finding, Programs, Skipped
+from verifier.drivers.outline import definitions
+from verifier.errors import InputError, LocatedError, Location, Unsupported
+from verifier.ir import Function, Module
+from verifier.options import Options
+from verifier.proving import Pair, check_function
+from verifier.results import Kind, Result, Verdict
+from verifier.semantics import Dialects
+
+_PARSED_PER_SECOND = 20_000  # characters; several times slower than the parser is
+_MOST_TASKS = 64  # for one pair of modules, as each task carries both texts
+_SLICE = 0.2  # seconds after which a task hands back the functions that it has not begun
+
+
+@lru_cache(maxsize=6)
+def _parse(text: str, file: str, encodings: tuple[str, ...]) -> Module:
+    return Dialects.load(encodings).parse(text, file)
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Two modules, as texts. `origin` is the record that each function's starts from."""
+
+    origin: Finding
+    programs: Programs
+    options: Options
+    on_refuted: Callable[[Finding], Outcome | Task] | None = None
+    lenient: bool = False  # bad input costs this pair, and not the whole run
+
+    @property
+    def size(self) -> int:
+        return len(self.programs.before) + len(self.programs.after or "")
+
+    def modules(self) -> tuple[Module, Module]:
+        programs, encodings = self.programs, self.options.encodings
+        assert programs.after is not None
+        return _parse(programs.before, programs.before_file, encodings), _parse(
+            programs.after, programs.after_file, encodings
+        )
+
+    def check(self, name: str) -> Result:
+        source, target = self.modules()
+        pair = Pair(source=source, target=target, source_name=name, target_name=self._target_name(name))
+        if self.options.assume:
+            from verifier.rules import preconditions
+
+            pair = replace(pair, requires=preconditions(self.options.assume))
+        if self.origin.invocation is None:
+            return check_function(pair, self.options)
+        # The compiler's own verifier accepted both sides, so where ours objects, the model is what falls short.
+        try:
+            result = check_function(pair, self.options)
+        except InputError as error:
+            if self.options.assume or self.options.emit_smt:
+                raise
+            return _beyond_model(name, error)
+        if result.kind is Kind.INVALID_IR and self.origin.invocation.verifies:
+            return _beyond_model(name, LocatedError(result.reason, result.location))
+        return result
+
+    def outcome(self, name: str) -> Outcome | Task:
+        try:
+            finding = self.origin.about(self.check(name))
+        except InputError as error:
+            return self.bad_input(error, name)
+        if finding.result.verdict is not Verdict.REFUTED:
+            return finding
+        finding.programs = replace(self.programs, source_name=name, target_name=self._target_name(name))
+        return self.on_refuted(finding) if self.on_refuted else finding
+
+    def bad_input(self, error: InputError, name: str | None = None) -> Skipped:
+        if not self.lenient:
+            raise error
+        return Skipped("bad input", error.location or Location(self.origin.key.file), error.message, name, True)
+
+    def _target_name(self, name: str) -> str:
+        return self.programs.target_name or name
+
+
+@dataclass(frozen=True)
+class Comparison(Task):
+    """Pairs the functions, settles those that are unchanged, and leaves each of the others to a task."""
+
+    subject: Subject
+    only: str | None = None
+
+    @property
+    def deadline(self) -> float:
+        return self.subject.options.timeout + GRACE + self.subject.size / _PARSED_PER_SECOND
+
+    def run(self) -> Products:
+        subject, started = self.subject, time.monotonic()
+        try:
+            source, target = subject.modules()
+            if subject.programs.source_name:
+                _require(source, subject.programs)
+        except LocatedError as error:
+            if isinstance(error, InputError) and subject.origin.invocation is None:
+                return [subject.bad_input(error)]
+            return [subject.origin.about(_beyond_model(name, error)) for name in self._names()]
+        parsing = time.monotonic() - started
+        if subject.programs.source_name:
+            return [_Checks(subject, (subject.programs.source_name,), parsing)]
+        products: list[Outcome | Task] = []
+        changed = []
+        for name in source.functions | target.functions:
+            before, after = source.functions.get(name), target.functions.get(name)
+            if self.only is not None and self.only != name.rpartition("::")[2].partition("#")[0]:
+                continue
+            if not before or not after or (before.body is None) != (after.body is None):
+                products.append(self._one_sided(name, before, after))
+            elif before.body is None:
+                continue
+            elif source.fingerprint(before) == target.fingerprint(after):
+                products.append(subject.outcome(name))
+            else:
+                changed.append(name)
+        size = len(changed) // _MOST_TASKS + 1
+        products += [_Checks(subject, tuple(changed[at : at + size]), parsing) for at in range(0, len(changed), size)]
+        return products or [Skipped("there is no function to check", self._location)]
+
+    def lost(self, why: str) -> Products:
+        reason = f"{why} while parsing"
+        results = [Result(name, Verdict.UNKNOWN, reason, location=self._location) for name in self._names()]
+        return [self.subject.origin.about(result) for result in results]
+
+    @property
+    def _location(self) -> Location:
+        return self.subject.origin.result.location or Location(self.subject.origin.key.file)
+
+    def _names(self) -> list[str]:
+        """The functions, where the parser cannot tell."""
+        programs = self.subject.programs
+        if only := self.only or programs.source_name:
+            return [only]
+        return [span.name for span in definitions(programs.before)] or [WHOLE_CHUNK]
+
+    def _one_sided(self, name: str, before: Function | None, after: Function | None) -> Outcome:
+        is_gone = after is None or (before is not None and after.body is None)
+        present = before if is_gone else after
+        assert present
+        side = "source" if is_gone else "target"
+        if present.private and not (before and after):
+            # Nobody outside can call it, and the functions that do are checked through it.
+            reason = f"only the {side} has this private function"
+            return Skipped(reason, present.location, "its callers are checked", name)
+        reason = f"only the {side} defines this function"
+        result = Result(name, Verdict.UNSUPPORTED, reason, location=present.location)
+        return self.subject.origin.about(result)
+
+
+@dataclass(frozen=True)
+class _Checks(Task):
+    subject: Subject
+    names: tuple[str, ...]
+    parsing: float  # what the modules took; a worker that lacks them spends it again
+
+    @property
+    def deadline(self) -> float:
+        return self.subject.options.timeout + GRACE + _SLICE + 2 * self.parsing
+
+    def run(self) -> Products:
+        self.subject.modules()
+        products: list[Outcome | Task] = []
+        started = time.monotonic()
+        for index, name in enumerate(self.names):
+            if time.monotonic() - started > _SLICE:
+                return [*products, replace(self, names=self.names[index:])]
+            products.append(self.subject.outcome(name))
+        return products
+
+    def lost(self, why: str) -> Products:
+        if len(self.names) > 1:
+            return [replace(self, names=(name,)) for name in self.names]
+        origin = self.subject.origin
+        return [
+            origin.about(
+                Result(self.names[0], Verdict.UNKNOWN, f"{why} while checking", location=origin.result.location)
+            )
+        ]
+
+
+def _require(module: Module, programs: Programs) -> None:
+    for name in (programs.source_name, programs.target_name):
+        if name not in module.functions:
+            message = f"there is no @{name}; one file must hold @src and @tgt, or else name a second file"
+            raise InputError(message, Location(programs.before_file))
+
+
+def _beyond_model(name: str, error: LocatedError) -> Result:
+    if isinstance(error, Unsupported):
+        subjects = [error.subject] if error.subject else []
+        return Result(name, Verdict.UNSUPPORTED, error.message, location=error.location, unsupported=subjects)
+    reason = f"the compiler accepts IR that the model does not: {error.message}"
+    return Result(name, Verdict.UNSUPPORTED, reason, location=error.location)

@@ -1,0 +1,70 @@
+"""Checking lit tests by their own RUN lines."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from verifier.drivers.compiler import QUERY_SECONDS, Compiler
+from verifier.drivers.compiling import Job, compilations
+from verifier.drivers.executor import Outcome, Products, Task
+from verifier.drivers.files import mlir_files
+from verifier.drivers.findings import Key, Skipped
+from verifier.drivers.outline import Chunk, split
+from verifier.drivers.runlines import read_pipes
+from verifier.errors import InputError, Location
+from verifier.ir import read_source
+from verifier.options import Options
+
+
+def find_tests(paths: Iterable[str]) -> list[str]:
+    """The files named, and the `.mlir` files below the folders named, each once."""
+    files: dict[str, str] = {}
+    for path in paths:
+        if not os.path.exists(path):
+            raise InputError(f"cannot read {path}: no such file or folder")
+        for file in mlir_files(path) if os.path.isdir(path) else [path]:
+            files.setdefault(os.path.realpath(file), file)
+    return list(files.values())
+
+
+@dataclass(frozen=True)
+class LitTest(Task):
+    file: str
+    compiler: Compiler
+    options: Options
+    first_run: bool = False
+
+    @property
+    def deadline(self) -> float:
+        return 4 * QUERY_SECONDS
+
+    def jobs(self) -> list[tuple[Job, list[Chunk]] | Skipped]:
+        """What each RUN line does, and to which chunks."""
+        compiler = replace(self.compiler, test_folder=os.path.dirname(os.path.abspath(self.file)))
+        jobs: list[tuple[Job, list[Chunk]] | Skipped] = []
+        for pipe in read_pipes(self.file, compiler, self.first_run):
+            if isinstance(pipe, Skipped):
+                jobs.append(pipe)
+                continue
+            where = Location(self.file, pipe.line)
+            try:
+                chunks = split(read_source(pipe.file), pipe.split_marker)
+            except InputError as error:
+                jobs.append(Skipped("the input cannot be read", where, str(error)))
+                continue
+            if refusal := next(filter(None, map(compiler.refusal, pipe.stages)), None):
+                jobs.append(Skipped("the compiler refuses the flags", where, refusal.splitlines()[0]))
+            elif not chunks:
+                jobs.append(Skipped("the input is empty", where))
+            else:
+                jobs.append((Job(Key(pipe.file, pipe.line), compiler, pipe.stages, self.options), chunks))
+        return jobs
+
+    def run(self) -> Products:
+        products: list[Outcome | Task] = []
+        for each in self.jobs():
+            products += [each] if isinstance(each, Skipped) else compilations(*each)
+        return products
+
+    def lost(self, why: str) -> Products:
+        return [Skipped("the test cannot be read", Location(self.file), why)]

@@ -1,0 +1,107 @@
+"""The chunks and functions of a text, found without parsing it, so that it works on any dialect."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+SPLIT_MARKER = "// -----"
+
+_STRING = r'"(?:[^"\\\n]|\\.)*"'
+_SYMBOL = rf"@([\w$.-]+|{_STRING})"
+_TOKEN = re.compile(
+    rf"""(?P<function>(?<![\w$.@%-])func\.func\b|"func\.func"(?=\s*\())
+      | (?P<item>^[ \t]*(?!"?func\.func\b)(?=[a-z_]\w*\.\w|module\b|"[\w.]+"\s*\(|[#!%][\w$.-]+\s*=|\{{-\#))
+      | (?P<open>[({{]) | (?P<close>[)}}]) | //.* | {_STRING}""",
+    re.VERBOSE | re.MULTILINE,
+)
+_NAME = re.compile(rf"func\.func\s+(?:\w+\s+)?{_SYMBOL}|sym_name\s*=\s*({_STRING})")
+_COMMENT = re.compile(rf"({_STRING})|//.*")
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """A part of a file that a compiler takes as one input."""
+
+    text: str
+    line: int = 1  # of the file, where the text starts
+    index: int = 0
+    only: str | None = None  # the function that the chunk was cut down to
+
+
+@dataclass(frozen=True)
+class Span:
+    name: str
+    start: int
+    end: int
+    line: int  # within the text, from 1
+
+
+def split(text: str, marker: str | None) -> list[Chunk]:
+    """The chunks that hold more than comments."""
+    chunks, line = [], 1
+    for index, part in enumerate(text.split(marker) if marker else [text]):
+        if _without_comments(part).strip():
+            chunks.append(Chunk(part, line, index))
+        line += part.count("\n")
+    return chunks
+
+
+def definitions(text: str) -> list[Span]:
+    """The outermost `func.func` ops that have a body."""
+    extents: list[tuple[int, int]] = []
+    start, depth = None, 0
+    for token in _TOKEN.finditer(text):
+        if start is not None and depth == 0 and token.lastgroup in ("function", "item", "close"):
+            extents.append((start, token.start()))
+            start = None
+        if start is not None:
+            depth += (token.lastgroup == "open") - (token.lastgroup == "close")
+        elif token.lastgroup == "function":
+            start = token.start()
+    if start is not None:
+        extents.append((start, len(text)))
+    spans, line, counted = [], 1, 0
+    for start, end in extents:
+        line, counted = line + text.count("\n", counted, start), start
+        code = _without_comments(text[start:end])
+        if (name := _NAME.search(code)) and _has_body(code):
+            spans.append(Span((name[1] or name[2]).strip('"'), start, end, line))
+    return spans
+
+
+def isolate(chunk: Chunk) -> list[Chunk]:
+    """For each function, the chunk without the functions that it has no use for. Lines keep their numbers."""
+    text, spans = chunk.text, definitions(chunk.text)
+    mentions: dict[str, set[str]] = {span.name: set() for span in spans}
+    for span in spans:
+        symbols = re.findall(_SYMBOL, _without_comments(text[span.start : span.end]))
+        mentions[span.name].update(symbol.strip('"') for symbol in symbols)
+    variants = []
+    for name in mentions:
+        needed, pending = set(), {name}
+        while pending:
+            needed |= pending
+            pending = {other for each in pending for other in mentions.get(each, ())} - needed
+        parts, position = [], 0
+        for span in spans:
+            if span.name not in needed:
+                parts += [text[position : span.start], "\n" * text.count("\n", span.start, span.end)]
+                position = span.end
+        variants.append(Chunk("".join(parts) + text[position:], chunk.line, chunk.index, name))
+    return variants
+
+
+def _without_comments(text: str) -> str:
+    return _COMMENT.sub(r"\1", text)
+
+
+def _has_body(code: str) -> bool:
+    if code.startswith('"'):
+        return re.search(r"\(\{\s*[^\s}]", code) is not None
+    depth = 0
+    for token in _TOKEN.finditer(code):
+        if depth == 0 and token[0] == "{" and not code[: token.start()].rstrip().endswith(("attributes", ",")):
+            return True
+        depth += (token.lastgroup == "open") - (token.lastgroup == "close")
+    return False
