@@ -56,7 +56,8 @@ class Input:
 class Witness:
     """Everything that fixes a run: the value of each unknown, and of each unknown function at the points used."""
 
-    tables: dict[str, dict[tuple[int | float | bool, ...], int | float | bool]] = field(default_factory=dict)
+    tables: dict[str, dict[tuple[int | str, ...], int | float | bool]] = field(default_factory=dict)
+    flat: bool = False  # which model of memory the tables are for
     aliased: bool = False
 
 

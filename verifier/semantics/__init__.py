@@ -1,0 +1,52 @@
+"""What an encoding imports. It states an op's meaning by calling the `Execution` with terms of `verifier.terms`."""
+
+from verifier.semantics.control_flow import Jump, Jumps
+from verifier.semantics.dialects import Dialects, op, type_model
+from verifier.semantics.execution import Execution, Turn
+from verifier.semantics.layouts import affine_value, strided_layout
+from verifier.semantics.values import (
+    Index,
+    Scalar,
+    Tensor,
+    choose_lazily,
+    delinearize,
+    in_range,
+    known_count,
+    known_values,
+    linearize,
+    pick,
+    positions,
+    row_major_strides,
+    same_index,
+    select_scalar,
+)
+from verifier.semantics.views import MemRef, Value, select
+
+__all__ = [
+    "Dialects",
+    "Execution",
+    "Index",
+    "Jump",
+    "Jumps",
+    "MemRef",
+    "Scalar",
+    "Tensor",
+    "Turn",
+    "Value",
+    "affine_value",
+    "choose_lazily",
+    "delinearize",
+    "in_range",
+    "known_count",
+    "known_values",
+    "linearize",
+    "op",
+    "pick",
+    "positions",
+    "row_major_strides",
+    "same_index",
+    "select",
+    "select_scalar",
+    "strided_layout",
+    "type_model",
+]

@@ -1,0 +1,185 @@
+"""`@op`, and the plug-ins that use it: the bundled `encodings/`, a dialect at a time, and the user's files."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from verifier.errors import Location, Unsupported
+from verifier.ir import Module, OpaqueType, Operation, OpSpec, Type, parse
+from verifier.semantics.control_flow import Jumps
+from verifier.semantics.views import Value
+
+if TYPE_CHECKING:
+    from verifier.semantics.execution import Execution
+
+Meaning = TypeVar("Meaning", bound=Callable[..., object])
+TypeModel = Callable[[OpaqueType], Type]
+BUNDLED = "mlir_verify_encodings"  # the package that the bundled folder is loaded as
+
+
+@dataclass(frozen=True, eq=False)
+class Encoding:
+    spec: OpSpec
+    meaning: Callable[..., Any]
+    speculatable: bool
+
+    def run(self, run: Execution, op: Operation) -> list[Value] | Jumps:
+        for name in op.attributes.keys() - self.spec.attribute_names:
+            raise Unsupported(
+                f"the attribute {name} of {op.name} has no encoding", op.location, f"{op.name} {{{name}}}"
+            )
+        operands = [
+            [run.value(each) for each in group] if isinstance(group, list) else group and run.value(group)
+            for group in self.spec.groups(op).values()
+        ]
+        results = self.meaning(run, op, *operands)
+        if isinstance(results, Jumps):
+            return results
+        return [] if results is None else list(results) if isinstance(results, list | tuple) else [results]
+
+
+# By the top-level module that defined them, so that one user's plug-in never serves another check.
+_encodings: dict[str, dict[str, Encoding]] = {}
+_type_models: dict[str, dict[str, TypeModel]] = {}
+_loading: list[str] = []
+
+
+def _owner(function: Callable[..., object]) -> str:
+    return _loading[-1] if _loading else function.__module__.partition(".")[0]
+
+
+def op(name: str, *, speculatable: bool = False, **spec: Any) -> Callable[[Meaning], Meaning]:
+    """Give an op its syntax, type rule and meaning. The keywords are those of `OpSpec`.
+
+    The meaning takes the Execution, the Operation, and one argument for each operand group: a value, a list for `*`,
+    a value or None for `?`. It returns a value, a list of them, or nothing; a terminator returns what it yields, or
+    `Jumps`. `speculatable` marks an op that can be undefined although MLIR lets passes hoist it.
+    """
+
+    def register(meaning: Meaning) -> Meaning:
+        _encodings.setdefault(_owner(meaning), {})[name] = Encoding(OpSpec(name, **spec), meaning, speculatable)
+        return meaning
+
+    return register
+
+
+def type_model(name: str) -> Callable[[TypeModel], TypeModel]:
+    """Let a builtin type stand for a dialect's, such as "!gpu.mma_matrix". Without one, its values are tokens."""
+
+    def register(model: TypeModel) -> TypeModel:
+        _type_models.setdefault(_owner(model), {})[name] = model
+        return model
+
+    return register
+
+
+def bundled_folder(name: str) -> Path:
+    """`encodings` or `rewrites`: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).parents[1]
+    return package / f"_{name}" if (package / f"_{name}").is_dir() else package.parent / name
+
+
+@cache
+def _bundled_dialects() -> frozenset[str]:
+    package = sys.modules[BUNDLED] = ModuleType(BUNDLED)
+    package.__path__ = [str(bundled_folder("encodings"))]
+    return frozenset(
+        path.stem for path in bundled_folder("encodings").iterdir() if not path.name.startswith(("_", "."))
+    )
+
+
+class Dialects:
+    """The bundled encodings, and above them those of the user's files."""
+
+    def __init__(self, files: tuple[str, ...]) -> None:
+        self.problems: list[Unsupported] = []  # a plug-in that fails costs only the functions that need it
+        self._owners = [BUNDLED]
+        self._found: dict[str, Encoding | None] = {}
+        for file in files:
+            self._load_file(file)
+
+    @staticmethod
+    @cache
+    def load(files: tuple[str, ...] = ()) -> Dialects:
+        return Dialects(files)
+
+    def _load_file(self, file: str) -> None:
+        name = f"mlir_verify_plugin_{len(_encodings)}"
+        _encodings[name] = {}
+        _loading.append(name)
+        try:
+            spec = importlib.util.spec_from_file_location(name, file)
+            if spec is None or spec.loader is None:
+                raise ImportError("not a Python file")
+            module = sys.modules[name] = importlib.util.module_from_spec(spec)
+            spec.loader.exec_module(module)
+            self._owners.insert(0, name)
+        except (Exception, SystemExit) as error:
+            message = f"the plug-in failed to load: {type(error).__name__}: {error}"
+            self.problems.append(Unsupported(message, _place_of(error, file) or Location(file), file))
+        finally:
+            _loading.pop()
+
+    def _load_dialect(self, dialect: str) -> None:
+        if dialect in _bundled_dialects() and f"{BUNDLED}.{dialect}" not in sys.modules:
+            _loading.append(BUNDLED)
+            try:
+                importlib.import_module(f"{BUNDLED}.{dialect}")
+            finally:
+                _loading.pop()
+
+    def encoding(self, name: str) -> Encoding | None:
+        if name not in self._found:
+            self._load_dialect(name.partition(".")[0])
+            tables = (_encodings.get(owner, {}) for owner in self._owners)
+            self._found[name] = next((table[name] for table in tables if name in table), None)
+        return self._found[name]
+
+    def spec(self, name: str) -> OpSpec | None:
+        encoding = self.encoding(name)
+        return encoding.spec if encoding else None
+
+    def type_model(self, type: OpaqueType) -> Type:
+        self._load_dialect(type.name.lstrip("!").partition(".")[0])
+        tables = (_type_models.get(owner, {}) for owner in self._owners)
+        return next((table[type.name](type) for table in tables if type.name in table), type)
+
+    def __iter__(self) -> Iterator[Encoding]:
+        """Every encoding, by name."""
+        for dialect in _bundled_dialects():
+            self._load_dialect(dialect)
+        names = sorted({name for owner in self._owners for name in _encodings.get(owner, {})})
+        return filter(None, map(self.encoding, names))
+
+    def parse(self, text: str, file: str, **settings: Any) -> Module:
+        return parse(text, file, self.spec, **settings)
+
+    def failure(self, op: Operation, error: Exception) -> Unsupported:
+        """An encoding that raises costs the functions that use it."""
+        encoding = self.encoding(op.name)
+        file = getattr(getattr(encoding and encoding.meaning, "__code__", None), "co_filename", "")
+        place = _place_of(error, file)
+        where = f" ({Path(place.file).name}, line {place.line})" if place else ""
+        return Unsupported(
+            f"the encoding of {op.name}{where} failed: {type(error).__name__}: {error}", op.location, op.name
+        )
+
+
+def _place_of(error: BaseException, file: str) -> Location | None:
+    if isinstance(error, SyntaxError):
+        return Location(file, error.lineno or 1, error.offset or 1)
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if Path(frame.filename).resolve() == Path(file).resolve()
+    ]
+    return Location(file, frames[-1].lineno or 1) if frames else None

@@ -1,0 +1,102 @@
+"""One run of one function, from its arguments to its end."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from verifier.errors import Unsupported
+from verifier.ir import Function, Module, Operation, SymbolRef
+from verifier.semantics.execution import Execution, Loops
+from verifier.semantics.records import NeverReturns, State, Stopped
+from verifier.semantics.views import Value
+from verifier.semantics.world import World
+from verifier.terms import Term
+
+
+@dataclass(frozen=True)
+class Precondition:
+    """A condition over the arguments, which it is given by their SSA names."""
+
+    text: str
+    holds: Callable[[World, Mapping[str, Value]], Term]
+
+
+@dataclass(frozen=True)
+class Program:
+    module: Module
+    function: Function
+
+    @property
+    def argument_names(self) -> list[str]:
+        body = self.function.body
+        return [argument.name for argument in body.blocks[0].arguments] if body else []
+
+    def symbols(self) -> list[Operation]:
+        """The function, and the functions and globals that it refers to, however indirectly."""
+        reached = [self.function.op]
+        for symbol in reached:
+            user = self.module.function_of(symbol)
+            references = (
+                value for op in symbol.walk() for value in op.attributes.values() if isinstance(value, SymbolRef)
+            )
+            for reference in references if user else ():
+                if user and (found := self.module.lookup(reference, user)) is not None and found not in reached:
+                    reached.append(found)
+        return reached
+
+    def functions(self) -> list[Function]:
+        return list(filter(None, map(self.module.function_of, self.symbols())))
+
+    def operations(self) -> Iterator[Operation]:
+        return (op for symbol in self.symbols() for op in symbol.walk())
+
+    def globals(self) -> dict[str, Operation]:
+        return {str(op.attributes.get("sym_name")): op for op in self.symbols() if not self.module.function_of(op)}
+
+
+@dataclass
+class Outcome:
+    run: Execution
+    arguments: list[Value]  # as far as the run got
+    initial: State
+    results: list[Value] | None  # None where the function cannot return
+
+
+def run_program(
+    world: World,
+    program: Program,
+    loops: Loops,
+    *,
+    side: str = "source",
+    names: Sequence[str] | None = None,
+    requires: Sequence[Precondition] = (),
+    other_globals: Mapping[str, Operation] | None = None,
+    budget: float = math.inf,
+    trace: bool = False,
+) -> Outcome:
+    """`names` are those of the unknowns for the arguments. `other_globals` exist too, if only for opaque code."""
+    run = Execution(world, program.module, loops, side, budget)
+    outcome = Outcome(run, [], {}, None)
+    run.op = program.function.op
+    names = names or program.argument_names
+    try:
+        for name, type in zip(names, program.function.type.inputs, strict=True):
+            outcome.arguments.append(run.outside.argument(name, type))
+        for _, op in sorted({**(other_globals or {}), **program.globals()}.items()):
+            if world.dialects.encoding(op.name) is None:
+                raise Unsupported(f"{op.name} has no encoding", op.location, op.name)
+            run.step(op)
+        for condition in requires:
+            run.assume(condition.holds(world, dict(zip(names, outcome.arguments, strict=True))), "")
+        outcome.initial = dict(run.state)
+        run.trace = [] if trace else None
+        outcome.results = run.call(program.function, outcome.arguments)
+        run.outside.escape(outcome.results)
+    except (Stopped, NeverReturns):
+        pass
+    except Unsupported as error:
+        error.location = error.location or program.function.location
+        raise
+    return outcome

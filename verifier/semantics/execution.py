@@ -1,0 +1,439 @@
+"""The interpreter. On symbols it builds a formula; on constants it is a replay.
+
+Both arms of a branch run, each under a guard, and every effect is conditional on the guard.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Protocol
+
+from verifier.errors import LocatedError, Unsupported
+from verifier.ir import (
+    Block,
+    FloatAttr,
+    Function,
+    IntegerAttr,
+    MemRefType,
+    Module,
+    Operation,
+    Region,
+    ShapedType,
+    SSAValue,
+    Type,
+)
+from verifier.results import Need
+from verifier.semantics.control_flow import Jumps, run_blocks
+from verifier.semantics.layouts import shape_of
+from verifier.semantics.memory import Memory
+from verifier.semantics.outside import Outside
+from verifier.semantics.records import (
+    CLOCK,
+    ESCAPES,
+    Access,
+    Ending,
+    Event,
+    Hazard,
+    NeverReturns,
+    Scope,
+    State,
+    Step,
+    Stopped,
+    term_in,
+)
+from verifier.semantics.values import Index, Scalar, Tensor, known_count, positions
+from verifier.semantics.views import MemRef, NeedsFlatMemory, Value, select
+from verifier.semantics.world import OutOfTime, World
+from verifier.terms import (
+    BOOL,
+    FALSE,
+    INT,
+    TRUE,
+    FloatFormat,
+    Symbol,
+    Term,
+    all_of,
+    any_of,
+    constant,
+    integer,
+    lift,
+    loose,
+    product_of,
+    signed,
+    substitute_all,
+)
+
+Body = Callable[[Term, list[Value]], Sequence[Value]]
+EAGER_ELEMENTS = 2048  # a replay computes a tensor of this size at once, and a larger one on demand
+
+
+@dataclass(frozen=True, eq=False)
+class Turn:
+    """One pass through a `while` loop."""
+
+    again: Term
+    carried: Sequence[Value]  # for the next pass, where `again` holds
+    results: Sequence[Value] | None  # of the loop, where it does not; None if this pass cannot be the last
+
+
+class Loops(Protocol):
+    """A way to run loops and recursion: by unrolling, or by a summary."""
+
+    def counted(self, run: Execution, trips: Term, carried: list[Value], body: Body, parallel: bool) -> list[Value]: ...
+
+    def repeated(self, run: Execution, carried: list[Value], turn: Callable[[list[Value]], Turn]) -> list[Value]: ...
+
+    def recursive(self, run: Execution, function: Function, arguments: list[Value]) -> list[Value] | None:
+        """The results, or None to enter the function again."""
+
+
+class GiveUp(Exception):
+    """This way of running loops does not suit the program."""
+
+
+class Execution:
+    def __init__(
+        self, world: World, module: Module, loops: Loops, side: str = "source", budget: float = math.inf
+    ) -> None:
+        self.world, self.module, self.loops, self.side, self.budget = world, module, loops, side, budget
+        self.op: Operation = module.op  # the op being run
+        self.guard: Term = TRUE
+        self.scope: Scope = ()
+        self.parallel: tuple[tuple[Term, Term], ...] = ()
+        self.iterations: tuple[int, ...] = ()
+        self.calls: list[Function] = []
+        self.state: State = {CLOCK: Scalar(integer(0)), ESCAPES: Scalar(integer(0))}
+        self.memory, self.outside = Memory(self), Outside(self)
+        self.hazards: list[Hazard] = []
+        self.events: list[Event] = []
+        self.accesses: list[Access] = []
+        self.notes: dict[str, None] = {}
+        self.granted: set[str] = set()
+        self.unmodelled: dict[str, Operation] = {}
+        self.trace: list[Step] | None = None
+        self.executed = 0
+        self._values: dict[SSAValue, Value] = {}
+        self._freedoms: frozenset[str] = frozenset()
+        self._effects_allowed = True
+        self._index_symbols: dict[tuple[int, float], Symbol] = {}
+
+    # Types and constants
+
+    def width(self, type: Type) -> int:
+        return self.world.width(type)
+
+    def wrap(self, value: Term, type: Type) -> Term:
+        """An exact integer cut down to the type."""
+        return signed(value, self.width(type))
+
+    def shape(self, type: ShapedType, dynamic: Sequence[Term] = ()) -> Index:
+        """The run-time shape of a type, given a size for each `?`."""
+        return shape_of(self.world, type, dynamic)
+
+    def constant(self, attribute: IntegerAttr | FloatAttr) -> Scalar:
+        sort = self.world.sort(attribute.type)
+        if isinstance(sort, FloatFormat):
+            assert isinstance(attribute, FloatAttr)
+            return Scalar(constant(sort.from_bits(attribute.bits), sort))
+        return Scalar(
+            self.wrap(
+                integer(attribute.value if isinstance(attribute, IntegerAttr) else attribute.bits), attribute.type
+            )
+        )
+
+    def zero(self, type: Type) -> Scalar:
+        return Scalar(constant(0, self.world.sort(type)))
+
+    def poison(self, type: Type) -> Value:
+        model = self.world.model(type)
+        if not isinstance(model, ShapedType):
+            return Scalar.poisoned(self.world.sort(model))
+        if isinstance(model, MemRefType):
+            zeros = (integer(0),) * model.rank
+            return MemRef(self.shape(model, zeros), zeros, integer(0), (), TRUE)
+        if None in model.shape:
+            raise Unsupported(f"poison of type {type}, whose shape is dynamic", subject="poison with a dynamic shape")
+        return Tensor.splat(self.shape(model), Scalar.poisoned(self.world.sort(model.element)))
+
+    def uninitialised(self, element: Type) -> Scalar:
+        return self.zero(element) if self.world.zeroed else Scalar.poisoned(self.world.sort(element))
+
+    # Undefined behaviour and assumptions
+
+    def end_if(self, ending: Ending, condition: Term, reason: str, need: Need | None = None) -> None:
+        reached = self.guard & condition
+        if reached is not FALSE:
+            self.hazards.append(Hazard(ending, reached, term_in(self.state, CLOCK), reason, self.op, self.scope, need))
+            if reached is TRUE and not self.scope:
+                raise Stopped
+
+    def undefined_if(self, condition: Term, reason: str) -> None:
+        self.end_if(Ending.UNDEFINED, condition, reason)
+
+    def assume(self, condition: Term, text: str) -> None:
+        """Leave out the runs that break `condition`. A proof lists `text`."""
+        if text and condition is not TRUE:
+            self.note(text)
+        self.end_if(Ending.ASSUMED_AWAY, ~condition, text)
+
+    def note(self, text: str) -> None:
+        """List an assumption beside a proof."""
+        self.notes[text] = None
+
+    def abort_if(self, condition: Term, what: str) -> None:
+        if self.guard & condition is not FALSE:
+            with self.under(condition):
+                self.outside.observe(what)
+                self.end_if(Ending.ABORTED, TRUE, what)
+
+    def defined(self, value: Scalar, what: str = "an index") -> Term:
+        """The bits of an index, size or bound, which must not be poison."""
+        self.undefined_if(value.poison, f"{what} is poison")
+        return value.bits
+
+    def indices(self, values: Sequence[Scalar]) -> Index:
+        return tuple([self.defined(value) for value in values])
+
+    def decided(self, value: Scalar, what: str = "the condition") -> Term:
+        """The bits of a value that control flow depends on."""
+        self.end_if(Ending.UNDEFINED, value.poison, f"{what} is poison", Need.BRANCH_ON_POISON)
+        return value.bits
+
+    def require_sizes(self, shape: Sequence[Term]) -> None:
+        """For a shape that an op makes: a negative size is undefined, and a huge one is assumed away."""
+        self.undefined_if(any_of(dim < 0 for dim in shape), "a size is negative")
+        limit = self.world.size_limit
+        text = f"shapes have fewer than 2^{limit.bit_length() - 1} elements"
+        if known_count(shape) is None:
+            self.note(text)
+        self.assume(all_of(dim < limit for dim in shape), text)
+        self.assume(product_of(shape) < limit, text)
+
+    # Freedoms
+
+    def choose(self, name: str, *operands: Term) -> Term:
+        """A boolean that the implementation picks."""
+        self.note(f"{name} makes the same choice whenever its operands are the same")
+        sorts = ",".join(operand.sort.name for operand in operands)
+        return self.world.unknown(f"choice.{self.side}.{name}.{sorts}", BOOL)(*operands)
+
+    def grant(self, *freedoms: str) -> None:
+        """Keep a replay from refuting for a freedom of the source's.
+
+        With "order", results depend on an order that MLIR leaves open, and no difference in values counts. With any
+        other, such as "reassoc", a difference counts only where no arithmetic was rounded.
+        """
+        self.granted.update(freedoms)
+
+    @contextmanager
+    def freedom(self, *freedoms: str) -> Iterator[None]:
+        """Float arithmetic inside has these fastmath flags too, as in a reduction whose order is free."""
+        outer = self._freedoms
+        self._freedoms = outer.union(freedoms)
+        try:
+            yield
+        finally:
+            self._freedoms = outer
+
+    def relaxed(self, result: Term, flags: frozenset[str] = frozenset()) -> Term:
+        """The result of a float op, given its fastmath flags but for nnan and ninf, which are a matter of poison."""
+        self.grant(*flags, *self._freedoms)
+        return loose(result, flags | self._freedoms)
+
+    # Control
+
+    @contextmanager
+    def under(self, condition: Term) -> Iterator[None]:
+        outer = self.guard
+        self.guard = outer & condition
+        try:
+            yield
+        finally:
+            self.guard = outer
+
+    def branch(
+        self, condition: Term, then: Callable[[], Sequence[Value]], otherwise: Callable[[], Sequence[Value]]
+    ) -> list[Value]:
+        if condition.is_constant:
+            return list(then() if condition is TRUE else otherwise())
+        a, b = self.attempt(condition, then), self.attempt(~condition, otherwise)
+        if a is not None and b is not None:
+            return [select(condition, x, y) for x, y in zip(a, b, strict=True)]
+        if (only := a if b is None else b) is None:
+            raise NeverReturns
+        return only
+
+    def attempt(self, condition: Term, code: Callable[[], Sequence[Value]]) -> list[Value] | None:
+        """Run `code` where the condition holds. None where it is never run, or never returns."""
+        with self.under(condition):
+            try:
+                return None if self.guard is FALSE else list(code())
+            except NeverReturns:
+                return None
+
+    def loop(self, trips: Term | int, carried: Sequence[Value], body: Body, *, parallel: bool = False) -> list[Value]:
+        """`carried = body(k, carried)` for k = 0, ..., trips - 1. With `parallel`, a data race is undefined."""
+        count = lift(trips)
+        return list(carried) if count.high <= 0 else self.loops.counted(self, count, list(carried), body, parallel)
+
+    def nest(
+        self,
+        shape: Sequence[Term],
+        carried: Sequence[Value],
+        body: Callable[[Index, list[Value]], Sequence[Value]],
+        *,
+        parallel: bool = False,
+    ) -> list[Value]:
+        """A loop for each dimension, the last innermost."""
+
+        def level(index: Index, values: list[Value]) -> Sequence[Value]:
+            if len(index) == len(shape):
+                return body(index, values)
+            return self.loop(shape[len(index)], values, lambda k, inner: level((*index, k), inner), parallel=parallel)
+
+        return list(level((), list(carried)))
+
+    def repeat(self, carried: Sequence[Value], turn: Callable[[list[Value]], Turn]) -> list[Value]:
+        """A loop that ends when it will, if ever."""
+        return self.loops.repeated(self, list(carried), turn)
+
+    @contextmanager
+    def ranging(self, scope: Scope) -> Iterator[None]:
+        """What happens inside happens for every value of these indices."""
+        outer = self.scope
+        self.scope = (*outer, *scope)
+        try:
+            yield
+        finally:
+            self.scope = outer
+
+    def tabulate(self, shape: Sequence[Term], element: Callable[[Index], Scalar]) -> Tensor:
+        """A tensor whose elements may run ops: they may load and be undefined, but not store or call opaque code."""
+        return self.tabulate_all(shape, 1, lambda index: [element(index)])[0]
+
+    def for_all(self, shape: Sequence[Term], check: Callable[[Index], None]) -> None:
+        """Run `check`, which states undefined behaviour, at every index."""
+
+        def checked(index: Index) -> list[Scalar]:
+            check(index)
+            return []
+
+        self.tabulate_all(shape, 0, checked)
+
+    def tabulate_all(
+        self, shape: Sequence[Term], count: int, elements: Callable[[Index], Sequence[Scalar]]
+    ) -> list[Tensor]:
+        """`count` tensors of one shape, computed together."""
+        allowed, self._effects_allowed = self._effects_allowed, False
+        try:
+            size = known_count(shape)
+            if size == 1 or (size and size <= EAGER_ELEMENTS and self.world.witness is not None and not self.scope):
+                rows = [elements(index) for index in positions(shape)]
+                return [Tensor.of(shape, [row[at] for row in rows]) for at in range(count)]
+            indices = [self._index_symbol(len(self.scope) + at, dim) for at, dim in enumerate(shape)]
+            with self.ranging(tuple(zip(indices, shape, strict=True))):
+                templates = elements(tuple([index() for index in indices]))
+            return [from_template(shape, indices, template) for template in templates]
+        finally:
+            self._effects_allowed = allowed
+
+    def _index_symbol(self, depth: int, count: Term) -> Symbol:
+        # Shared between ops, so that a chain of elementwise ops substitutes nothing.
+        high = max(count.high - 1, 1)
+        return self._index_symbols.setdefault((depth, high), Symbol(f"i{depth}", INT, 0, high, local=True))
+
+    def require_effects_allowed(self) -> None:
+        if not self._effects_allowed:
+            raise Unsupported(
+                f"{self.op.name} has an effect inside an op that computes a tensor", self.op.location, self.op.name
+            )
+
+    # Running IR
+
+    def value(self, ssa: SSAValue) -> Value:
+        return self._values[ssa]
+
+    def value_or_poison(self, ssa: SSAValue) -> Value:
+        """For a value whose definition may have been skipped."""
+        return self._values[ssa] if ssa in self._values else self.poison(ssa.type)
+
+    def bind(self, names: Sequence[SSAValue], values: Sequence[Value]) -> None:
+        self._values.update(zip(names, values, strict=True))
+
+    def region(self, region: Region, arguments: Sequence[Value] = ()) -> list[Value]:
+        """What the region yields. It may have several blocks."""
+        return run_blocks(self, region, list(arguments))
+
+    def body(self, block: Block, arguments: Sequence[Value] = ()) -> Operation:
+        """Run all but the terminator, and return that."""
+        self.bind(block.arguments, arguments)
+        for op in block.operations[:-1]:
+            self.step(op)
+        return block.operations[-1]
+
+    def call(self, function: Function, arguments: Sequence[Value]) -> list[Value]:
+        if function.problem is not None:
+            raise function.problem
+        if function.body is None:
+            return self.outside.call(f"@{function.name}", arguments, function.type.results)
+        if function in self.calls and (results := self.loops.recursive(self, function, list(arguments))) is not None:
+            return results
+        values, self._values = self._values, {}
+        self.calls.append(function)
+        try:
+            with self.memory.stack_frame():
+                return self.region(function.body, arguments)
+        finally:
+            self.calls.pop()
+            self._values = values
+
+    def step(self, op: Operation) -> list[Value] | Jumps:
+        """Run one op. A terminator gives what it yields, or where it jumps."""
+        self.executed += 1
+        if self.executed > self.budget:
+            raise GiveUp(f"more than {self.budget} ops were run")
+        if not self.executed & 63:
+            self.world.check_time()
+        outer, self.op = self.op, op
+        results: list[Value] | Jumps = []
+        try:
+            results = self._meaning(op)
+            if op.results:
+                assert isinstance(results, list)
+                self.bind(op.results, results)
+            return results
+        except LocatedError as error:
+            error.location = error.location or op.location
+            raise
+        except (Stopped, NeverReturns, GiveUp, OutOfTime, NeedsFlatMemory, MemoryError):
+            raise
+        except Exception as error:
+            raise self.world.dialects.failure(op, error) from error
+        finally:
+            self.op = outer
+            if self.trace is not None and not self.scope:
+                made = tuple(results) if op.results and isinstance(results, list) else ()
+                self.trace.append(Step(op, tuple(self._values[x] for x in op.operands), made, self.iterations))
+
+    def _meaning(self, op: Operation) -> list[Value] | Jumps:
+        for result in op.results:
+            self.world.model(result.type)
+        encoding = self.world.dialects.encoding(op.name)
+        if encoding is None:
+            return self.outside.unknown_op(op, [self._values[operand] for operand in op.operands])
+        for name in op.discardable:
+            self.note(f"the discardable attribute {name} on {op.name} has no meaning")
+        return encoding.run(self, op)
+
+
+def from_template(shape: Sequence[Term], indices: Sequence[Symbol], template: Scalar) -> Tensor:
+    """The tensor whose element at `indices` is `template`."""
+
+    def element(index: Index) -> Scalar:
+        moved = {symbol: at for symbol, at in zip(indices, index, strict=True) if at is not symbol()}
+        return Scalar(*substitute_all([template.bits, template.poison], moved))
+
+    return Tensor(shape, element)

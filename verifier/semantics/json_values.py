@@ -1,0 +1,143 @@
+"""Constant values as JSON, and back.
+
+An `i1` is a boolean, a float that is not finite is "nan", "inf" or "-inf", poison is "poison", and a shaped value is
+nested lists.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+from verifier.errors import InputError
+from verifier.ir import I1, IntegerType, MemRefType, ShapedType, Type
+from verifier.results import Json, Witness
+from verifier.semantics.layouts import strided_layout
+from verifier.semantics.records import State, contents_in
+from verifier.semantics.values import Index, Scalar, Tensor, known_values
+from verifier.semantics.views import MemRef, Value
+from verifier.semantics.world import World
+from verifier.terms import FALSE, TRUE, FloatFormat, Term, integer, signed
+
+LARGEST_SHOWN = 4096
+
+
+def elements_in(state: State, view: MemRef) -> Tensor:
+    """What a constant view shows."""
+    place = next(place for place in view.places if place.when is TRUE)
+    return Tensor(view.shape, lambda index: contents_in(state, place.buffer.store).at(view.cell(place, index)))
+
+
+def to_json(world: World, value: Value, type: Type, state: State, largest: int = LARGEST_SHOWN) -> Json:
+    """A shaped value of more than `largest` elements is given by its shape and its first elements."""
+    model = world.model(type)
+    if isinstance(value, Scalar):
+        return scalar_json(value, model)
+    if isinstance(value, MemRef) and value.poison is not FALSE:
+        return "poison"
+    assert isinstance(model, ShapedType)
+    tensor = elements_in(state, value) if isinstance(value, MemRef) else value
+    shape = known_values(tensor.shape)
+    assert shape is not None
+
+    def nested(index: Index) -> Json:
+        if len(index) == len(shape):
+            return scalar_json(tensor.at(index), model.element)
+        return [nested((*index, integer(at))) for at in range(shape[len(index)])]
+
+    if math.prod(max(dim, 1) for dim in shape) <= largest:
+        return nested(())
+    zeros = [0] * (len(shape) - 1)
+    first = [
+        scalar_json(tensor.at([*zeros, at]), model.element) for at in range(0 if 0 in shape else min(shape[-1], 8))
+    ]
+    return {"shape": list(shape), "first": first}
+
+
+def scalar_json(value: Scalar, type: Type) -> Json:
+    if value.poison is TRUE:
+        return "poison"
+    if not (value.bits.is_constant and value.poison is FALSE):
+        return "?"
+    number = value.bits.data
+    if isinstance(value.bits.sort, FloatFormat):
+        return _shortest(number, value.bits.sort) if math.isfinite(number) else repr(number)
+    if type == I1:
+        return bool(number)
+    return number % (1 << type.width) if isinstance(type, IntegerType) and type.signedness == "u" else number
+
+
+def _shortest(number: float, format: FloatFormat) -> float:
+    """The shortest decimal that rounds to the number in its own format. Small integers stay exact."""
+    if number.is_integer() and abs(number) < 1e9:
+        return number
+    return next(short for digits in range(17) if format.round(short := float(f"{number:.{digits}e}")) == number)
+
+
+def give_argument(world: World, witness: Witness, name: str, type: Type, given: Json) -> None:
+    """Put an argument into the witness. A memref whose layout is dynamic gets the most compact one."""
+    model = world.model(type)
+    if not isinstance(model, ShapedType):
+        _give_scalar(world, witness, name, model, (), given)
+        return
+    shape, inner = [], given
+    for dim in model.shape:
+        shape.append(len(inner) if isinstance(inner, list) else dim if isinstance(dim, int) else 0)
+        inner = inner[0] if isinstance(inner, list) and inner else None
+    scalable = getattr(model, "scalable", ())
+    for at, (dim, size) in enumerate(zip(model.shape, shape, strict=True)):
+        if dim is None:
+            witness.tables[f"{name}.dim{at}"] = {(): size}
+        elif isinstance(dim, int) and at in scalable:
+            vscale = witness.tables.setdefault("vscale", {}).setdefault((), max(size // dim, 1))
+            shape[at] = dim * int(vscale)
+        elif isinstance(dim, int):
+            shape[at] = dim
+    flat = world.flat and isinstance(model, MemRefType)
+    strides, offset = _compact_layout(model, shape) if flat and isinstance(model, MemRefType) else ([], 0)
+    for index, element in _leaves(name, type, given, shape, ()):
+        cell = (offset + sum(map(math.prod, zip(index, strides, strict=True))),) if flat else index
+        _give_scalar(world, witness, name, model.element, cell, element)
+
+
+def _compact_layout(type: MemRefType, shape: list[int]) -> tuple[list[int], int]:
+    layout = strided_layout(type)
+    strides, usual = [], 1
+    for at in reversed(range(len(shape))):
+        given = layout.strides[at] if layout else None
+        strides.append((max(usual, 1) if layout else usual) if given is None else given)
+        usual = strides[-1] * shape[at]
+    return strides[::-1], (layout.offset or 0) if layout else 0
+
+
+def _leaves(
+    name: str, type: Type, given: Json, shape: list[int], index: tuple[int, ...]
+) -> Iterator[tuple[tuple[int, ...], Json]]:
+    if len(index) == len(shape):
+        yield index, given
+    elif not isinstance(given, list) or len(given) != shape[len(index)]:
+        raise InputError(f"the argument {name} must be nested lists in the shape of {type}")
+    else:
+        for at, inner in enumerate(given):
+            yield from _leaves(name, type, inner, shape, (*index, at))
+
+
+def _give_scalar(world: World, witness: Witness, name: str, type: Type, cell: tuple[int, ...], given: Json) -> None:
+    witness.tables.setdefault(f"poison.{name}", {})[cell] = given == "poison"
+    if given != "poison":
+        witness.tables.setdefault(name, {})[cell] = _number(world, name, type, given)
+
+
+def _number(world: World, name: str, type: Type, given: Json) -> int | float:
+    sort = world.sort(type)
+    if isinstance(sort, FloatFormat):
+        if given in ("nan", "inf", "-inf") or isinstance(given, float):
+            return sort.round(float(given))
+        if isinstance(given, int) and not isinstance(given, bool) and abs(given) < 1 << 1000:
+            return sort.round(float(given))
+    elif isinstance(given, int) and (type == I1 or not isinstance(given, bool)):
+        width = world.width(type)
+        if -(1 << width >> 1) <= given < 1 << width:
+            wrapped: Term = signed(integer(int(given)), width)
+            return int(wrapped.data)
+    raise InputError(f"the argument {name} cannot hold {given!r}: that is no {type}")

@@ -1,0 +1,86 @@
+"""Shapes, strides and affine expressions as terms."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+
+from verifier.errors import Unsupported
+from verifier.ir import (
+    AffineBinary,
+    AffineConstant,
+    AffineDim,
+    AffineExpr,
+    AffineMap,
+    AffineSymbol,
+    MemRefType,
+    ShapedType,
+    StridedLayout,
+    VectorType,
+)
+from verifier.semantics.values import Index, row_major_strides
+from verifier.semantics.world import World
+from verifier.terms import Term, ceil_div, integer, linear_parts, variable
+
+
+def shape_of(world: World, type: ShapedType, dynamic: Iterable[Term] = ()) -> Index:
+    """The run-time shape, given a size for each `?`."""
+    sizes = iter(dynamic)
+    shape = []
+    for at, dim in enumerate(type.shape):
+        if dim is None:
+            shape.append(next(sizes))
+        elif isinstance(dim, int):
+            shape.append(dim * world.vscale() if isinstance(type, VectorType) and at in type.scalable else integer(dim))
+        else:
+            shape.append(world.unknown(dim.name, low=0, high=(1 << 48) - 1)())
+    return tuple(shape)
+
+
+def affine_value(
+    expr: AffineExpr,
+    dims: Sequence[Term],
+    symbols: Sequence[Term] = (),
+    seen: Callable[[AffineBinary, Term, Term], None] | None = None,
+) -> Term:
+    """The exact value. `seen` is told each operation, its right operand and its value."""
+    if isinstance(expr, AffineConstant):
+        return integer(expr.value)
+    if isinstance(expr, AffineDim | AffineSymbol):
+        return (dims if isinstance(expr, AffineDim) else symbols)[expr.position]
+    assert isinstance(expr, AffineBinary)
+    left, right = affine_value(expr.left, dims, symbols, seen), affine_value(expr.right, dims, symbols, seen)
+    operations = {"+": Term.__add__, "*": Term.__mul__, "floordiv": Term.__floordiv__, "mod": Term.__mod__}
+    value = ceil_div(left, right) if expr.operator == "ceildiv" else operations[expr.operator](left, right)
+    if seen is not None:
+        seen(expr, right, value)
+    return value
+
+
+def strided_layout(type: MemRefType) -> StridedLayout | None:
+    """The layout as strides, or None for the identity."""
+    layout = type.layout
+    if layout is None or isinstance(layout, StridedLayout):
+        return layout
+    if isinstance(layout, AffineMap) and layout.is_identity:
+        return None
+    if isinstance(layout, AffineMap) and len(layout.results) == 1 and not layout.symbols:
+        dims = [variable(f"d{at}") for at in range(layout.dims)]
+        offset, parts = linear_parts(affine_value(layout.results[0], dims))
+        if parts.keys() <= set(dims):
+            return StridedLayout(tuple(parts.get(dim, 0) for dim in dims), offset)
+    raise Unsupported(f"the layout {layout}, which is not given by strides", subject="memref with an affine layout")
+
+
+def strides_and_offset(
+    type: MemRefType, shape: Index, dynamic: Callable[[int | None, Term], Term]
+) -> tuple[Index, Term]:
+    """`dynamic(position, usual)` gives each `?` stride, innermost first, and with position None a `?` offset."""
+    layout = strided_layout(type)
+    if layout is None:
+        return row_major_strides(shape), integer(0)
+    strides: list[Term] = []
+    usual = integer(1)
+    for at, stride in reversed(list(enumerate(layout.strides))):
+        strides.insert(0, dynamic(at, usual) if stride is None else integer(stride))
+        usual = strides[0] * shape[at]
+    return tuple(strides), dynamic(None, integer(0)) if layout.offset is None else integer(layout.offset)

@@ -1,0 +1,254 @@
+"""Values that come from outside a function: arguments, globals, and whatever opaque code does."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING
+
+from verifier.errors import Unsupported
+from verifier.ir import MemRefType, Operation, ShapedType, Type
+from verifier.semantics.layouts import shape_of, strided_layout, strides_and_offset
+from verifier.semantics.memory import reach
+from verifier.semantics.records import CLOCK, ESCAPES, Event, contents_in, term_in
+from verifier.semantics.values import Index, Scalar, Tensor, known_count, known_values, linearize, positions
+from verifier.semantics.views import Buffer, MemRef, Origin, Value, select
+from verifier.terms import FALSE, TRUE, Term, any_of, integer, ite, minimum, product_of, sum_of
+
+if TYPE_CHECKING:
+    from verifier.semantics.execution import Execution
+
+LARGEST_PURE_OPERAND = 256
+
+
+def overlap_class(type: MemRefType) -> str:
+    """Arguments and mutable globals of one class may overlap."""
+    return f"{type.element}" if type.space is None else f"{type.element}, {type.space}"
+
+
+class Outside:
+    def __init__(self, run: Execution) -> None:
+        self._run, self._world = run, run.world
+        self._shared_stores: dict[str, object] = {}
+
+    def arbitrary(self, name: str, type: Type, args: Index = (), may_be_poison: bool = False) -> Scalar | Tensor:
+        """Any scalar or tensor of the type, as a function of `args`."""
+        world = self._world
+        model = world.model(type)
+        if not isinstance(model, ShapedType):
+            return world.scalar(name, model, args, may_be_poison)
+        world.sort(model.element)
+        return Tensor(
+            self._shape(name, model, args), lambda at: world.scalar(name, model.element, (*args, *at), may_be_poison)
+        )
+
+    def _shape(self, name: str, type: ShapedType, args: Index) -> Index:
+        world = self._world
+        dynamic = [at for at, dim in enumerate(type.shape) if dim is None]
+        shape = shape_of(
+            world, type, [world.unknown(f"{name}.dim{at}", low=0, high=world.size_limit - 1)(*args) for at in dynamic]
+        )
+        self._run.require_sizes(shape)
+        return shape
+
+    def argument(self, name: str, type: Type) -> Value:
+        if isinstance(type, MemRefType):
+            return self._buffer(name, type, Origin.ARGUMENT, (), _identity(name))
+        return self.arbitrary(name, type)
+
+    def global_(self, name: str, type: MemRefType, constant: Tensor | None) -> None:
+        """Make `memory.globals[name]`. A mutable global starts arbitrary."""
+        run = self._run
+        if constant is None:
+            view = self._buffer(name, type, Origin.GLOBAL, (), _identity(name))
+        else:
+            self._world.model(type)
+            if strided_layout(type) is not None:
+                raise Unsupported(f"a constant global of type {type}", subject="global with a layout")
+            shape, flat = constant.shape, self._world.flat
+            buffer = Buffer(
+                name,
+                Origin.GLOBAL,
+                type.element,
+                (product_of(shape),) if flat else shape,
+                flat,
+                object(),
+                writable=False,
+            )
+            # Opaque code learns nothing from it until it is passed, so it escapes like a fresh buffer.
+            view = run.memory.add(buffer, shape, *strides_and_offset(type, shape, lambda _, usual: usual), integer(0))
+            find = view.places[0].find
+            assert find is not None
+            run.state["contents", buffer.store] = Tensor(buffer.shape, lambda cell: constant.at(find(cell)))
+        run.memory.globals[name] = view
+
+    def _buffer(self, name: str, type: MemRefType, origin: Origin, args: Index, identity: Term) -> MemRef:
+        run, world, limit = self._run, self._world, self._world.size_limit - 1
+        world.model(type)
+        world.sort(type.element)
+        shape = self._shape(name, type, args)
+
+        def dynamic(at: int | None, usual: Term) -> Term:
+            if at is None:
+                return world.unknown(f"{name}.offset", low=0, high=limit, usual=usual.known)(*args)
+            return world.unknown(f"{name}.stride{at}", low=-limit, high=limit, usual=max(usual.known or 1, 1))(*args)
+
+        strides, offset = strides_and_offset(type, shape, dynamic)
+        if strided_layout(type) is not None:
+            self._assume_sound_layout(shape, strides, offset)
+        buffer = Buffer(name, origin, type.element, shape, world.flat, object())
+        if world.flat:
+            spare = (
+                integer(0)
+                if origin is Origin.GLOBAL
+                else world.unknown(f"{name}.spare", low=0, high=limit, usual=0)(*args)
+            )
+            buffer.shape = (reach(shape, strides, offset, strided_layout(type) is None) + spare,)
+        cells, contents_name = buffer.shape, name
+        if world.aliased and origin is not Origin.FOREIGN:
+            contents_name = f"memory<{overlap_class(type)}>"
+            buffer.store = self._shared_stores.setdefault(contents_name, buffer.store)
+            buffer.base = world.unknown(f"{name}.base", low=0, high=limit)()
+            cells = (integer(1 << 120),)
+            for other in run.memory.buffers:
+                if origin is Origin.GLOBAL and other.origin is Origin.GLOBAL and other.store is buffer.store:
+                    run.assume(
+                        (buffer.base >= other.base + other.shape[0]) | (other.base >= buffer.base + buffer.shape[0]), ""
+                    )
+        run.state.setdefault(
+            ("contents", buffer.store),
+            Tensor(cells, lambda cell: world.scalar(contents_name, type.element, (*args, *cell))),
+        )
+        return run.memory.add(buffer, shape, strides, offset, identity)
+
+    def _assume_sound_layout(self, shape: Index, strides: Index, offset: Term) -> None:
+        run, world = self._run, self._world
+        if world.flat or world.witness is not None:
+            lowest = offset + sum_of(minimum((dim - 1) * stride, 0) for dim, stride in zip(shape, strides, strict=True))
+            run.assume((lowest >= 0) & (reach(shape, strides, offset, False) <= world.size_limit), "")
+        # A proof does without "never overlaps itself". A replay insists on strides that nest, which implies it.
+        sizes, steps = known_values(shape), known_values(strides)
+        if world.witness is not None and sizes is not None and steps is not None and 0 not in sizes:
+            covered = 0
+            for step, size in sorted(zip(map(abs, steps), sizes, strict=True)):
+                run.assume(TRUE if size == 1 or step > covered else FALSE, "")
+                covered += step * (size - 1)
+
+    def call(
+        self, callee: str, operands: Sequence[Value], types: Sequence[Type], *, may_be_poison: bool = False
+    ) -> list[Value]:
+        """Run opaque code. It is observable, may change the memory that has escaped, and may not return."""
+        run = self._run
+        if any(fnmatchcase(callee.split()[0].lstrip("@"), glob.lstrip("@")) for glob in self._world.options.pure):
+            return self._pure_call(callee, operands, types)
+        run.require_effects_allowed()
+        time = term_in(run.state, CLOCK)
+        self.escape(operands)
+        seen = dict(run.state)
+        run.state[CLOCK] = Scalar(time + ite(run.guard, 1, 0))
+        self._scramble_escaped_memory(time)
+        results: list[Value] = []
+        for at, type in enumerate(types):
+            name = f"{callee}#{at}: {type}"
+            if isinstance(type, MemRefType):
+                run.note("a memref that opaque code returns overlaps no other")
+                results.append(self._buffer(name, type, Origin.FOREIGN, (time,), integer(0)))
+            else:
+                results.append(self.arbitrary(name, type, (time,), may_be_poison))
+        self.escape(results)
+        run.events.append(
+            Event(callee, run.guard, time, tuple(operands), seen, run.op, run.scope, run.parallel, tuple(results))
+        )
+        return results
+
+    def observe(self, what: str, operands: Sequence[Value] = ()) -> None:
+        """An effect that sees its operands and changes nothing, such as an abort."""
+        run = self._run
+        run.require_effects_allowed()
+        time = term_in(run.state, CLOCK)
+        run.events.append(Event(what, run.guard, time, tuple(operands), {}, run.op, run.scope, run.parallel, ()))
+        run.state[CLOCK] = Scalar(time + ite(run.guard, 1, 0))
+
+    def escape(self, values: Sequence[Value]) -> None:
+        state = self._run.state
+        for place in (place for value in values if isinstance(value, MemRef) for place in value.places):
+            identity, escapes = term_in(state, ("identity", place.buffer)), term_in(state, ESCAPES)
+            if (now := self._run.guard & place.when & (identity == 0)) is not FALSE:
+                state["identity", place.buffer] = Scalar(ite(now, escapes + 1, identity))
+                state[ESCAPES] = Scalar(escapes + ite(now, 1, 0))
+
+    def _scramble_escaped_memory(self, time: Term) -> None:
+        run = self._run
+        for buffer in {
+            b.store: b for b in reversed(run.memory.buffers) if b.writable and ("live", b) in run.state
+        }.values():
+            identity = term_in(run.state, ("identity", buffer))
+            if (reached := run.guard & (identity != 0)) is not FALSE:
+                old = contents_in(run.state, buffer.store)
+                new = select(reached, self._scrambled(buffer, old.shape, time, identity), old)
+                assert isinstance(new, Tensor)
+                run.state["contents", buffer.store] = new
+
+    def _scrambled(self, buffer: Buffer, cells: Index, time: Term, identity: Term) -> Tensor:
+        world = self._world
+        if buffer.writable and buffer.origin in (Origin.ARGUMENT, Origin.GLOBAL):
+            return Tensor(cells, lambda cell: world.scalar(f"written.{buffer.name}", buffer.element, (time, *cell)))
+        return Tensor(
+            cells,
+            lambda cell: world.scalar(
+                f"written.{buffer.element}", buffer.element, (time, identity, linearize(cell, cells))
+            ),
+        )
+
+    def _pure_call(self, callee: str, operands: Sequence[Value], types: Sequence[Type]) -> list[Value]:
+        scalars: list[Scalar] = []
+        for operand in operands:
+            if isinstance(operand, Scalar):
+                scalars.append(operand)
+            elif (
+                isinstance(operand, Tensor)
+                and (count := known_count(operand.shape)) is not None
+                and count <= LARGEST_PURE_OPERAND
+            ):
+                scalars.extend(operand.at(index) for index in positions(operand.shape))
+            else:
+                raise Unsupported(
+                    f"{callee} cannot be pure: an operand is a memref or a large tensor", subject="pure call"
+                )
+        if any(isinstance(type, MemRefType) for type in types):
+            raise Unsupported(f"{callee} cannot be pure: it returns a memref", subject="pure call")
+        self._run.note(f"{callee.split()[0]} is a function of its operands, and gives poison just where one is poison")
+        poison, args = any_of(scalar.poison for scalar in scalars), tuple(scalar.bits for scalar in scalars)
+        names = [callee if len(types) == 1 else f"{callee}#{at}" for at in range(len(types))]
+        return [_with_poison(self.arbitrary(name, type, args), poison) for name, type in zip(names, types, strict=True)]
+
+    def unknown_op(self, op: Operation, operands: Sequence[Value]) -> list[Value]:
+        """An op without an encoding, as opaque code."""
+        run, dialects = self._run, self._world.options.dialects
+        types = [result.type for result in op.results]
+        dialect = op.name.partition(".")[0]
+        unregistered = "." not in op.name or dialect == "test" or (dialects is not None and dialect not in dialects)
+        # A registered op that makes one memref from another is probably a view, which opaque code cannot stand for.
+        is_view = any(isinstance(type, MemRefType) for type in types) and any(isinstance(x, MemRef) for x in operands)
+        if op.regions or op.successors or (is_view and not unregistered):
+            raise Unsupported(f"{op.name} has no encoding", op.location, op.name)
+        if not unregistered:
+            run.unmodelled.setdefault(op.name, op)
+        attributes = ", ".join(
+            f"{name} = {value}" for name, value in sorted({**op.attributes, **op.discardable}.items())
+        )
+        signature = f"({', '.join(str(x.type) for x in op.operands)}) -> ({', '.join(map(str, types))})"
+        callee = f"{op.name} {{{attributes}}} : {signature}" if attributes else f"{op.name} : {signature}"
+        return self.call(callee, operands, types, may_be_poison=not unregistered)
+
+
+def _identity(name: str) -> Term:
+    """Negative, so that it is no fresh buffer's, and the same on both sides."""
+    return integer(-1 - zlib.crc32(name.encode(errors="replace")))
+
+
+def _with_poison(value: Scalar | Tensor, poison: Term) -> Value:
+    if isinstance(value, Scalar):
+        return Scalar(value.bits, poison)
+    return Tensor(value.shape, lambda at: Scalar(value.at(at).bits, poison))

@@ -1,0 +1,119 @@
+"""What a run leaves behind: its hazards, its opaque calls and its state."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import Literal
+
+from verifier.ir import Operation
+from verifier.results import Need
+from verifier.semantics.values import Index, Scalar, Tensor
+from verifier.semantics.views import Value
+from verifier.terms import Symbol, Term, exists, local_like, substitute_all
+
+# The indices that a record ranges over, each in [0, count), outermost first.
+Scope = tuple[tuple[Symbol, Term], ...]
+
+# The clock counts opaque calls. A buffer's identity is 0 until it escapes, and then the count of escapes so far.
+Slot = tuple[Literal["clock", "escapes", "contents", "live", "identity"], object]
+State = dict[Slot, Scalar | Tensor]
+CLOCK: Slot = ("clock", None)
+ESCAPES: Slot = ("escapes", None)
+
+
+def somewhere(scope: Sequence[tuple[Symbol, Term]], condition: Term) -> Term:
+    for index, count in reversed(scope):
+        condition = exists(index, count, condition)
+    return condition
+
+
+def term_in(state: State, slot: Slot) -> Term:
+    value = state[slot]
+    assert isinstance(value, Scalar)
+    return value.bits
+
+
+def contents_in(state: State, store: object) -> Tensor:
+    value = state["contents", store]
+    assert isinstance(value, Tensor)
+    return value
+
+
+class Ending(Enum):
+    """Why nothing after a hazard counts."""
+
+    UNDEFINED = "undefined"
+    RACE = "race"  # undefined too, but costly to reason about
+    ABORTED = "aborted"
+    ASSUMED_AWAY = "assumed away"
+    SPINS = "spins"  # for ever, without effects
+    UNFINISHED = "unfinished"  # the run was followed no further
+
+
+@dataclass(frozen=True, eq=False)
+class Hazard:
+    ending: Ending
+    condition: Term
+    time: Term
+    reason: str
+    op: Operation | None
+    scope: Scope = ()
+    need: Need | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Event:
+    """An opaque call."""
+
+    callee: str
+    when: Term
+    time: Term
+    operands: tuple[Value, ...]
+    state: State  # as the callee sees it
+    op: Operation
+    scope: Scope
+    # The start time and trip count of each parallel loop around it, whose iterations have no order.
+    unordered: tuple[tuple[Term, Term], ...]
+    results: tuple[Value, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Access:
+    """A load or store inside a parallel loop."""
+
+    store: object
+    cell: Index
+    when: Term
+    writes: bool
+    atomic: bool
+    scope: Scope
+
+    def renamed(self, depth: int) -> Access:
+        """The same with fresh indices beyond `depth`, to stand for another iteration."""
+        if len(self.scope) == depth:
+            return self
+        fresh = {index: local_like(index) for index, _ in self.scope[depth:]}
+        counts = [count for _, count in self.scope[depth:]]
+        when, *rest = substitute_all([self.when, *self.cell, *counts], {old: new() for old, new in fresh.items()})
+        scope = (*self.scope[:depth], *zip(fresh.values(), rest[len(self.cell) :], strict=True))
+        return replace(self, when=when, cell=tuple(rest[: len(self.cell)]), scope=scope)
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """An executed op, in a traced run. An op that ends the run has no results."""
+
+    op: Operation
+    operands: tuple[Value, ...]
+    results: tuple[Value, ...]
+    iterations: tuple[int, ...]  # of the loops around it
+
+
+class Stopped(Exception):
+    """A hazard is certain, so the run is over."""
+
+
+class NeverReturns(Exception):
+    """No path through a region reaches its end."""

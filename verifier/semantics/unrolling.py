@@ -1,0 +1,148 @@
+"""Loops run one iteration after another."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from verifier.ir import Function
+from verifier.semantics.execution import Body, Execution, GiveUp, Turn
+from verifier.semantics.records import CLOCK, Access, Ending, NeverReturns, somewhere, term_in
+from verifier.semantics.values import Scalar, known_values, same_index
+from verifier.semantics.views import Value, select
+from verifier.terms import FALSE, TRUE, Term, any_of, integer
+
+DEEPEST_RECURSION = 2000
+
+
+@contextmanager
+def without_order(run: Execution, trips: Term, parallel: bool) -> Iterator[None]:
+    """Inside a parallel loop, accesses are logged and calls are marked."""
+    outer = run.parallel
+    if parallel and trips.high > 1:
+        run.parallel = (*outer, (term_in(run.state, CLOCK), trips))
+    try:
+        yield
+    finally:
+        run.parallel = outer
+
+
+def conflict(a: Access, b: Access, depth: int) -> Term:
+    """Whether two accesses race, for some values of their indices beyond `depth`. They must not share those."""
+    if a.store is not b.store or not (a.writes or b.writes) or (a.atomic and b.atomic):
+        return FALSE
+    return somewhere((*a.scope[depth:], *b.scope[depth:]), a.when & b.when & same_index(a.cell, b.cell))
+
+
+class Unroller:
+    """Follows a loop while its control is constant, and for `bound` iterations where it is not.
+
+    With no bound, it gives up where it would have to cut a run short.
+    """
+
+    def __init__(self, bound: int | None) -> None:
+        self.bound = bound
+
+    def _cut(self, run: Execution, goes_on: Term) -> None:
+        if self.bound is None:
+            raise GiveUp("a trip count is not constant")
+        run.end_if(Ending.UNFINISHED, goes_on, f"more than {self.bound} iterations")
+
+    def counted(self, run: Execution, trips: Term, carried: list[Value], body: Body, parallel: bool) -> list[Value]:
+        limit = trips.high if trips.is_constant or trips.high <= 8 else self.bound or 0
+        if limit < trips.high:
+            self._cut(run, trips > int(limit))
+        races, outer = _Races(run), run.iterations
+        try:
+            for k in range(int(limit)):
+                run.iterations, first, runs = (*outer, k), len(run.accesses), trips > k
+                with without_order(run, trips, parallel):
+                    stepped = run.attempt(runs, lambda: body(integer(k), carried))  # noqa: B023
+                if stepped is None:
+                    break
+                carried = [select(runs, new, old) for new, old in zip(stepped, carried, strict=True)]
+                if parallel:
+                    races.add(run.accesses[first:])
+                if not k & 255:
+                    run.world.check_time()
+        finally:
+            run.iterations = outer
+        return carried
+
+    def repeated(self, run: Execution, carried: list[Value], turn: Callable[[list[Value]], Turn]) -> list[Value]:
+        results: Sequence[Value] | None = None
+        alive, undecided, k, outer = TRUE, 0, 0, run.iterations
+        landmark: tuple[object, ...] | None = None
+        try:
+            while alive is not FALSE:
+                run.iterations = (*outer, k)
+                # Brent's cycle search: the same state, clock included, means a silent loop.
+                state = _fingerprint(run, carried)
+                if state == landmark:
+                    run.end_if(Ending.SPINS, alive, "the loop comes back to the same state")
+                    break
+                if k & (k - 1) == 0:
+                    landmark, _kept = state, (carried, dict(run.state))
+                with run.under(alive):
+                    try:
+                        taken = turn(carried)
+                    except NeverReturns:
+                        break
+                if taken.results is not None and taken.again is not TRUE:
+                    ends = list(taken.results)
+                    results = (
+                        ends
+                        if results is None
+                        else [select(alive, new, old) for new, old in zip(ends, results, strict=True)]
+                    )
+                alive, carried, k = alive & taken.again, list(taken.carried), k + 1
+                undecided += not taken.again.is_constant
+                if run.guard & alive is FALSE:
+                    break
+                if undecided > (self.bound or 0):
+                    self._cut(run, alive)
+                    break
+        finally:
+            run.iterations = outer
+        if results is None:
+            raise NeverReturns
+        return list(results)
+
+    def recursive(self, run: Execution, function: Function, arguments: list[Value]) -> list[Value] | None:
+        if run.calls.count(function) <= (DEEPEST_RECURSION if run.guard is TRUE else self.bound or 0):
+            return None
+        self._cut(run, TRUE)
+        raise NeverReturns
+
+
+def _fingerprint(run: Execution, carried: list[Value]) -> tuple[object, ...]:
+    values = (*carried, *run.state.values())
+    return tuple([(value.bits.id, value.poison.id) if isinstance(value, Scalar) else id(value) for value in values])
+
+
+class _Races:
+    """The accesses of a parallel loop's earlier iterations. Constant cells are looked up, not compared."""
+
+    def __init__(self, run: Execution) -> None:
+        self._run = run
+        self._by_cell: dict[tuple[object, ...], dict[tuple[object, ...], Access]] = {}
+        self._others: list[Access] = []
+
+    def add(self, accesses: list[Access]) -> None:
+        run, depth = self._run, len(self._run.scope)
+        accesses = [access.renamed(depth) for access in accesses]
+        cells = [known_values(access.cell) for access in accesses]
+        found = []
+        for access, cell in zip(accesses, cells, strict=True):
+            groups = self._by_cell.values() if cell is None else [self._by_cell.get((access.store, cell), {})]
+            earlier = (*self._others, *(other for group in groups for other in group.values()))
+            found += [conflict(other, access, depth) for other in earlier]
+            run.world.check_time()
+        for access, cell in zip(accesses, cells, strict=True):
+            if cell is None:
+                self._others.append(access)
+            else:
+                self._by_cell.setdefault((access.store, cell), {})[access.when.id, access.writes, access.atomic] = (
+                    access
+                )
+        run.end_if(Ending.RACE, any_of(found), "two iterations of a parallel loop race on memory")

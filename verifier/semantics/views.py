@@ -1,0 +1,159 @@
+"""Buffers, and memrefs as views of them.
+
+A buffer's cells have its own coordinates, so that a proof about `A[i, j]` needs no multiplication. Where a program
+computes addresses, or arguments overlap, memory is flat: a cell is one address.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from typing import NoReturn
+
+from verifier.ir import Type
+from verifier.semantics.values import (
+    Index,
+    Scalar,
+    Tensor,
+    choose_lazily,
+    delinearize,
+    known_values,
+    row_major_strides,
+    select_scalar,
+)
+from verifier.terms import FALSE, TRUE, Term, integer, ite, lift, sum_of
+
+Mapping = Callable[[Index], Index]
+
+
+class NeedsFlatMemory(Exception):
+    """The run must start again with flat memory."""
+
+
+class Origin(Enum):
+    ARGUMENT = "argument"
+    GLOBAL = "global"
+    HEAP = "heap"
+    STACK = "stack"
+    FOREIGN = "foreign"  # returned by opaque code
+
+
+@dataclass(eq=False)
+class Buffer:
+    name: str
+    origin: Origin
+    element: Type
+    shape: Index  # of its cells: one dimension where memory is flat
+    flat: bool
+    store: object  # the key of its contents; buffers that may overlap share one
+    base: Term = field(default_factory=lambda: integer(0))  # where it starts in a shared store
+    writable: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Place:
+    """A buffer that a memref may point into."""
+
+    when: Term
+    buffer: Buffer
+    locate: Mapping  # from an index to a cell
+    find: Mapping | None  # back again, for the cells in view; any index for the others
+    raw: bool = False  # nothing says that the view stays inside the buffer
+
+
+@dataclass(frozen=True, eq=False)
+class MemRef:
+    shape: Index
+    strides: Index
+    offset: Term
+    places: tuple[Place, ...]
+    poison: Term = FALSE
+
+    @property
+    def rank(self) -> int:
+        return len(self.shape)
+
+    def address(self, index: Index) -> Term:
+        return self.offset + sum_of(at * stride for at, stride in zip(index, self.strides, strict=True))
+
+    def cell(self, place: Place, index: Index) -> Index:
+        return (place.buffer.base + self.address(index),) if place.buffer.flat else place.locate(index)
+
+    def reindexed(
+        self, shape: Sequence[Term], strides: Sequence[Term], offset: Term, to_old: Mapping, to_new: Mapping | None
+    ) -> MemRef:
+        """Another view of some of these elements. The metadata must agree with `to_old`.
+
+        `to_new` inverts `to_old` on the elements in the new view, and may give anything for the rest.
+        """
+
+        def compose(place: Place) -> Place:
+            find = place.find
+            inverse = None if find is None or to_new is None else lambda cell: to_new(find(cell))
+            return replace(place, locate=lambda index: place.locate(to_old(index)), find=inverse)
+
+        return MemRef(tuple(shape), tuple(strides), offset, tuple(map(compose, self.places)), self.poison)
+
+    def reinterpreted(self, shape: Sequence[Term], strides: Sequence[Term], offset: Term | int) -> MemRef:
+        """A view of the underlying buffer, by address. An access outside the buffer is undefined."""
+        view = MemRef(tuple(shape), tuple(strides), lift(offset), (), self.poison)
+        places = [Place(p.when, p.buffer, _needs_flat, address_finder(view, p.buffer), raw=True) for p in self.places]
+        return replace(view, places=tuple(places))
+
+
+def _needs_flat(_: Index) -> NoReturn:
+    raise NeedsFlatMemory
+
+
+def address_finder(view: MemRef, buffer: Buffer) -> Mapping | None:
+    """From a flat cell to its index, where the strides are known to nest."""
+    start = buffer.base + view.offset
+    if all(a is b for a, b in zip(view.strides, row_major_strides(view.shape), strict=True)):
+        return lambda cell: delinearize(cell[0] - start, view.shape)
+    strides = known_values(view.strides)
+    if strides is None:
+        return None
+    order = sorted((at for at in range(view.rank) if view.shape[at].high > 1), key=lambda at: strides[at])
+    reach = integer(0)
+    for at in order:
+        if strides[at] <= reach.high:
+            return None
+        reach += (view.shape[at] - 1) * strides[at]
+
+    def find(cell: Index) -> Index:
+        index, rest = [integer(0)] * view.rank, cell[0] - start
+        for at in reversed(order):
+            index[at], rest = rest // strides[at], rest % strides[at]
+        return tuple(index)
+
+    return find
+
+
+Value = Scalar | Tensor | MemRef
+
+
+def select(condition: Term, then: Value, otherwise: Value) -> Value:
+    """One of two whole values of one type."""
+    if condition.is_constant or then is otherwise:
+        return then if condition is TRUE else otherwise
+
+    def merged(a: Index, b: Index) -> Index:
+        return tuple([ite(condition, x, y) for x, y in zip(a, b, strict=True)])
+
+    if isinstance(then, Scalar) and isinstance(otherwise, Scalar):
+        return select_scalar(condition, then, otherwise)
+    if isinstance(then, Tensor) and isinstance(otherwise, Tensor):
+        return Tensor(
+            merged(then.shape, otherwise.shape),
+            lambda at: choose_lazily(condition, lambda: then.at(at), lambda: otherwise.at(at)),
+        )
+    assert isinstance(then, MemRef) and isinstance(otherwise, MemRef)
+    arms = ((condition, then), (~condition, otherwise))
+    return MemRef(
+        merged(then.shape, otherwise.shape),
+        merged(then.strides, otherwise.strides),
+        ite(condition, then.offset, otherwise.offset),
+        tuple([replace(place, when=taken & place.when) for taken, arm in arms for place in arm.places]),
+        ite(condition, then.poison, otherwise.poison),
+    )

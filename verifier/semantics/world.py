@@ -1,0 +1,139 @@
+"""All that a function does not control: its inputs, and what opaque code does. Both sides of a pair share it."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable
+
+from verifier.errors import Unsupported
+from verifier.ir import (
+    FloatType,
+    IndexType,
+    IntegerType,
+    MemRefType,
+    OpaqueType,
+    ShapedType,
+    TensorType,
+    Type,
+    UnrankedType,
+)
+from verifier.options import Options
+from verifier.results import Witness
+from verifier.semantics.dialects import Dialects
+from verifier.semantics.values import Scalar
+from verifier.terms import BOOL, FALSE, FORMATS, INT, Constant, Sort, Symbol, Term, symbol
+
+# Makes up a value that a witness lacks, from the symbol, the arguments, and the usual value if there is one.
+Filler = Callable[[Symbol, tuple[Constant, ...], int | None], Constant]
+TOKEN_WIDTH = 64
+WIDEST_INTEGER = 256
+
+
+class OutOfTime(Exception):
+    pass
+
+
+class World:
+    """Symbolic by default. With a witness, every unknown is a constant."""
+
+    def __init__(
+        self,
+        options: Options,
+        dialects: Dialects,
+        deadline: float = math.inf,
+        *,
+        flat: bool = False,
+        aliased: bool = False,
+    ) -> None:
+        self.options, self.dialects, self.deadline = options, dialects, deadline
+        self.flat, self.aliased = flat or aliased, aliased
+        self.size_limit = 1 << (48 if options.index_width > 32 else 31)
+        self.zeroed = False  # fresh memory holds zeros, to learn whether a finding needs it to be poison
+        self.witness: Witness | None = None
+        self.unknowns: dict[str, Symbol] = {}
+        self._filler: Filler | None = None
+
+    def fix(self, witness: Witness, filler: Filler) -> World:
+        """Take every unknown from `witness`, which gains the values that `filler` makes up."""
+        self.witness, self._filler = witness, filler
+        return self
+
+    def check_time(self) -> None:
+        if time.monotonic() > self.deadline:
+            raise OutOfTime
+
+    def unknown(
+        self, name: str, sort: Sort = INT, low: float = -math.inf, high: float = math.inf, usual: int | None = None
+    ) -> Symbol:
+        """The value or function of this name. One name has one sort, range and signature."""
+        if name not in self.unknowns:
+            self.unknowns[name] = (
+                symbol(name, sort, low, high)
+                if self.witness is None
+                else self._fixed(Symbol(name, sort, low, high), usual)
+            )
+        found = self.unknowns[name]
+        assert (found.sort, found.low, found.high) == (sort, low, high), f"two unknowns are called {name}"
+        return found
+
+    def _fixed(self, unknown: Symbol, usual: int | None) -> Symbol:
+        assert self.witness is not None and self._filler is not None
+        table, filler = self.witness.tables.setdefault(unknown.name, {}), self._filler
+
+        def meaning(args: tuple[Constant, ...]) -> Constant:
+            key = table_key(args)
+            if key not in table:
+                table[key] = filler(unknown, args, usual)
+            value = table[key]
+            return min(max(value, unknown.low), unknown.high) if unknown.sort is INT else value
+
+        unknown.meaning = meaning
+        return unknown
+
+    def scalar(self, name: str, type: Type, args: tuple[Term, ...] = (), may_be_poison: bool = False) -> Scalar:
+        """An arbitrary value of a scalar type, as a function of `args`."""
+        bits = self.unknown(name, self.sort(type), *self.range(type))(*args)
+        if may_be_poison or self.options.poison_inputs:
+            return Scalar(bits, self.unknown(f"poison.{name}", BOOL)(*args))
+        return Scalar(bits, FALSE)
+
+    def vscale(self) -> Term:
+        return self.unknown("vscale", INT, 1, 1 << 16)()
+
+    def model(self, type: Type) -> Type:
+        """The builtin type whose values stand for those of `type`."""
+        if isinstance(type, OpaqueType):
+            return self.dialects.type_model(type)
+        if isinstance(type, UnrankedType):
+            raise Unsupported(f"the unranked type {type}", subject=f"unranked {type.kind}")
+        if isinstance(type, TensorType) and type.encoding is not None:
+            raise Unsupported(f"the tensor encoding {type.encoding}", subject=str(type.encoding).split("<")[0])
+        if isinstance(type, ShapedType) and isinstance(self.model(type.element), ShapedType):
+            kind = "memref" if isinstance(type, MemRefType) else "tensor"
+            raise Unsupported(f"the type {type}, whose elements are shaped", subject=f"{kind} of shaped elements")
+        return type
+
+    def width(self, type: Type) -> int:
+        """Of a scalar type, in bits."""
+        if isinstance(type, IndexType):
+            return self.options.index_width
+        if isinstance(type, IntegerType) and type.width > WIDEST_INTEGER:
+            raise Unsupported(f"{type} is wider than {WIDEST_INTEGER} bits", subject=str(type))
+        return type.width if isinstance(type, IntegerType | FloatType) else TOKEN_WIDTH
+
+    def sort(self, type: Type) -> Sort:
+        """A float type that is not IEEE-like is held as its bit pattern, like an integer."""
+        assert not isinstance(self.model(type), ShapedType)
+        return FORMATS.get(type.name, INT) if isinstance(type, FloatType) else INT
+
+    def range(self, type: Type) -> tuple[float, float]:
+        if self.sort(type) is not INT:
+            return -math.inf, math.inf
+        half = 1 << self.width(type) >> 1
+        return -half, max(half - 1, 0)
+
+
+def table_key(args: tuple[Constant, ...]) -> tuple[int | str, ...]:
+    """Floats go by their spelling, as NaN is not equal to itself and the zeros are equal."""
+    return tuple([repr(arg) if isinstance(arg, float) else arg for arg in args])
