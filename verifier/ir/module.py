@@ -26,7 +26,8 @@ MODULE = OpSpec(
 
 _SYMBOL = re.compile(rf"@(?:{STRING}|[A-Za-z_][\w$.]*)")
 _REFERENCE = re.compile(rf"{STRING}|({_SYMBOL.pattern}(?: ?:: ?{_SYMBOL.pattern})*)")
-_HOLDS_FUNCTION = re.compile(r'\.func[ "]')
+# In an op of unknown syntax: a function somewhere inside, or a head like `my.kernel private @name(`.
+_HOLDS_FUNCTION = re.compile(rf'\.func[ "]|^\S+ (?:\w+ )?{_SYMBOL.pattern} \(')
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +60,7 @@ class Module:
         self.text = text
         self.file = file
         self.functions: dict[str, Function] = {}
+        self.skipped: list[Unsupported] = []  # ops of unknown syntax outside all functions
         self._functions_by_op: dict[Operation, Function] = {}
         self._parents: dict[Operation, Operation] = {}
         self._tables: dict[Operation, dict[str, Operation]] = {}
@@ -76,12 +78,13 @@ class Module:
                 table[name] = op
             elif name is not None and not op.unread:
                 raise InputError(f"the symbol @{name} is defined twice", op.location)
-            if op.name.startswith("transform."):
-                continue
+            is_script = op.name.startswith("transform.")
             is_function = name is not None and _attribute(op, "function_type") is not None
-            if is_function or (op.unread and _HOLDS_FUNCTION.search(op.unread.text)):
+            if not is_script and (is_function or (op.unread and _HOLDS_FUNCTION.search(op.unread.text))):
                 self._add_function(op, prefix + (op.name if name is None else name))
-            elif op.regions:
+            elif op.unread:
+                self.skipped.append(op.unread.problem)
+            elif op.regions and not is_script:
                 self._collect(op, prefix if name is None else f"{prefix}{name}::")
 
     def _add_function(self, op: Operation, name: str) -> None:

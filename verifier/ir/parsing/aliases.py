@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import pairwise
 
 from verifier.errors import Location
 from verifier.ir.attributes import Attribute, VerbatimAttr, quoted
@@ -103,17 +104,8 @@ class AliasCursor(Cursor):
                 raise self.error("this '<' is never closed", start)
             depth += (text == "<" or is_shape(text)) - (text == ">")
             self.skip()
-        pieces, previous, in_shape = [], "(", False
-        for text in map(self._expanded, self.texts[start + 1 : self.position - 1]):
-            # `4 x 8 x f32` is `4x8xf32`.
-            after_x = in_shape and previous[-1] == "x"
-            joins_shape = after_x or (in_shape and text[0] == "x")
-            if not joins_shape and _needs_space(previous, text):
-                pieces.append(" ")
-            pieces.append(text)
-            in_shape = text[0].isdigit() or text == "?" or is_shape(text) or (joins_shape and text[0] == "x")
-            previous = text
-        return "".join(pieces)
+        texts = ["(", *map(self._expanded, self.texts[start + 1 : self.position - 1])]
+        return "".join(" " * _needs_space(left, right) + right for left, right in pairwise(texts))
 
     def _raw_text(self, start: int) -> str:
         """The tokens from `start` to here, as a text that MLIR reads and that depends on nothing else in the file."""
@@ -143,4 +135,6 @@ def _is_small_number(text: str) -> bool:
 def _needs_space(left: str, right: str) -> bool:
     if left == "," or left in _SPACED or right in _SPACED:
         return True
+    if left[-1] == "x" and (left[0].isdigit() or is_shape(left)):
+        return False
     return (left[-1].isalnum() or left[-1] in '_$."') and (right[0].isalnum() or right[0] in '_"#!@%^-')

@@ -70,6 +70,8 @@ class _FileParser(OpParser):
         if not is_generic and not is_word(self.peek()):
             raise self.expected("an operation")
         name = self.string() if is_generic else self._full_name(self.take())
+        if not is_generic and "." not in name and self._in_module and outer.op.name == MODULE.name:
+            raise self.error(f"expected an operation, found '{name}'", named_at)
         op = Operation(name, self.location(named_at))
         self.draft = draft = Draft(op, self._specs(name))
         try:
