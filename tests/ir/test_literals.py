@@ -111,6 +111,13 @@ def test_malformed_literals_are_refused(text):
         parse_attribute(text)
 
 
+def test_a_resource_that_does_not_fit_is_elided_but_still_compared():
+    text = 'module attributes {a.b = dense_resource<r> : tensor<i8>} {} {-# builtin: { r: "0x01000000%s" } #-}'
+    one, other = (read(text % data).op.discardable["a.b"] for data in ("0102", "0103"))
+    assert isinstance(one, ElidedElements)
+    assert one != other
+
+
 def test_resources_are_resolved_or_kept_as_elided():
     module = read(
         "module attributes {a.here = dense_resource<blob> : tensor<2xi8>, a.gone = dense_resource<x> : tensor<2xi8>} {}"

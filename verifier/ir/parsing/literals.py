@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
+from verifier.errors import InputError
 from verifier.ir.affine import AffineMap
 from verifier.ir.attributes import (
     I64,
@@ -250,12 +251,11 @@ class LiteralReader(AliasCursor):
             return None if self.accept("?") else self.integer()
 
         self.expect("strided", "<")
-        strides, offset = self.delimited("[", read_entry), None
+        strides = self.delimited("[", read_entry)
+        offset: int | None = 0
         if self.accept(","):
             self.expect("offset", ":")
             offset = read_entry()
-        else:
-            offset = 0
         self.expect(">")
         return StridedLayout(tuple(strides), offset)
 
@@ -284,14 +284,22 @@ class LiteralReader(AliasCursor):
             elif kind == "sparse":
                 contents = read_sparse(self, shaped, part)
             else:
-                data, name = self._resource_at(self.position), self.keyword()
-                contents = ElidedElements(name, shaped)
-                if data is not None:
-                    contents = DenseElements(decode_elements(self, read_hex(self, data)[4:], shaped, part), shaped)
+                contents = self._resource(shaped, part)
             self.expect(">")
             return contents
 
         return self._reread(start + 2, read_contents)
+
+    def _resource(self, type: ShapedType, part: Type | None) -> Attribute:
+        text, name = self._resource_at(self.position), self.keyword()
+        if text is None:
+            return ElidedElements(name, type)
+        data = read_hex(self, text)[4:]
+        try:
+            return DenseElements(decode_elements(self, data, type, part), type)
+        except InputError:
+            # MLIR accepts a resource that does not fit its type. It means nothing, but other data is another constant.
+            return ElidedElements(f"{name}.{data.hex()}", type)
 
 
 def parse_type(text: str, aliases: Mapping[str, Type] | None = None) -> Type:
