@@ -1,0 +1,166 @@
+"""Satisfiability, by trying the readers in turn: the coarse and quick ones first."""
+
+from __future__ import annotations
+
+import itertools
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import partial
+from pathlib import Path
+
+from verifier.errors import InputError
+from verifier.options import Options
+from verifier.smt.backends import backend
+from verifier.smt.bit_reader import BitScript
+from verifier.smt.grounding import EFFORTS, Grounding, needs_grounding
+from verifier.smt.integer_reader import IntegerScript
+from verifier.smt.lemmas import is_nonlinear
+from verifier.smt.models import Model, read_model
+from verifier.smt.script import Floats, Script
+from verifier.terms import FALSE, INT, TRUE, FloatFormat, Term, all_of, outside_binders, postorder
+
+FIRST_SLICE = 0.25  # seconds for each reader, before any gets more
+NARROW = 1 << 17  # products of smaller values are quick on bit-vectors
+
+
+class Answer(Enum):
+    UNSAT = "unsat"
+    SAT = "sat"
+    MAYBE = "maybe"  # an abstraction of the query has a model
+    UNKNOWN = "unknown"
+
+
+@dataclass
+class Reply:
+    answer: Answer
+    model: Model = field(default_factory=dict)
+
+
+Reader = Callable[[Sequence[Term]], Script]
+
+
+def readers(assertions: Sequence[Term]) -> list[Reader]:
+    terms = list(postorder(assertions, outside_binders))
+    has_floats = any(isinstance(term.sort, FloatFormat) for term in terms)
+    bitwise = any(term.op.startswith(("bit_", "shift_", "float_to_", "float_from_")) for term in terms)
+    nonlinear = [term for term in terms if is_nonlinear(term)]
+    narrow = all(term.low > -NARROW and term.high < NARROW for term in terms if term.op == "apply" and term.sort is INT)
+    found: list[Reader] = [partial(IntegerScript, floats=Floats.OPAQUE), partial(BitScript, floats=Floats.OPAQUE)]
+    if bitwise and (narrow or not nonlinear):
+        found.reverse()
+    if nonlinear:
+        found.append(partial(IntegerScript, floats=Floats.OPAQUE, nonlinear=True))
+    if has_floats:
+        found += [partial(BitScript, floats=Floats.COMPARED), partial(BitScript, floats=Floats.IEEE)]
+    return found
+
+
+class Solver:
+    def __init__(self, options: Options, deadline: float, label: str = "query") -> None:
+        self._options, self._deadline, self._label = options, deadline, label
+
+    def impossible(self, assertions: Sequence[Term], seconds: float, efforts: int = 1) -> bool:
+        """For side conditions: true only where the assertions cannot all hold."""
+        return self.check(assertions, seconds, efforts=efforts, models=False).answer is Answer.UNSAT
+
+    def check(
+        self,
+        assertions: Sequence[Term],
+        seconds: float,
+        accept: Callable[[Model], bool] | None = None,
+        efforts: int = len(EFFORTS),
+        models: bool = True,
+    ) -> Reply:
+        """`accept` is shown the models of abstractions, and ends the search if one is good enough.
+
+        Under a limit of steps, `seconds` plays no part, so that the answer does not depend on the machine.
+        """
+        everything = all_of(assertions)
+        if everything.is_constant:
+            return Reply(Answer.UNSAT if everything is FALSE else Answer.SAT)
+        assertions = [term for term in assertions if term is not TRUE]
+        end = self._deadline if self._options.solver_steps else min(self._deadline, time.monotonic() + seconds)
+        quantified = needs_grounding(assertions)
+        stages = (
+            (Grounding(assertions, effort).assertions for effort in EFFORTS[:efforts])
+            if quantified
+            else iter([assertions])
+        )
+        reply = Reply(Answer.UNKNOWN)
+        unfinished: list[Script] = []
+        for script in self._attempts(stages, unfinished):
+            left = end - time.monotonic()
+            if left <= 0:
+                return Reply(Answer.UNKNOWN, reply.model)
+            retry = script in unfinished
+            share = (
+                left / (len(unfinished) - unfinished.index(script))
+                if retry
+                else min(left, FIRST_SLICE + len(script.lines) / 8000)
+            )
+            answer, model = self._run(script, left if self._options.solver_steps else share, models)
+            script.answer = answer
+            if answer == "unsat":
+                return Reply(Answer.UNSAT)
+            if answer == "sat":
+                reply = Reply(Answer.SAT if script.exact and not quantified else Answer.MAYBE, model)
+                if reply.answer is Answer.SAT or (accept is not None and accept(model)):
+                    return reply
+        return Reply(Answer.UNKNOWN, reply.model) if any(script.answer == "unknown" for script in unfinished) else reply
+
+    def _attempts(self, stages: Iterator[Sequence[Term]], unfinished: list[Script]) -> Iterator[Script]:
+        """Each reader of each stage briefly, then again those that ran out of time."""
+        waiting: list[Script] = []
+        size = 0
+        for assertions in stages:
+            if len(assertions) == size:
+                continue
+            size = len(assertions)
+            tried: list[Script] = []
+            for reader in readers(assertions):
+                script = reader(assertions)
+                if not any(_settles(earlier, script) for earlier in tried):
+                    yield script
+                    tried.append(script)
+            waiting += [s for s in tried if s.answer == "unknown" and not any(_settles(other, s) for other in tried)]
+        unfinished[:] = waiting
+        if not self._options.solver_steps:
+            yield from waiting
+
+    def _run(self, script: Script, seconds: float, models: bool) -> tuple[str, Model]:
+        text, options = "\n".join(script.lines), self._options
+        names = ("z3", "cvc5") if options.solver == "both" else (options.solver,)
+        answers = {
+            name: backend(name).check(text, isinstance(script, BitScript), seconds / len(names), options.solver_steps)
+            for name in names
+        }
+        decided = {answer: name for name, answer in answers.items() if answer in ("sat", "unsat")}
+        if options.emit_smt:
+            self._emit(Path(options.emit_smt), text, next(iter(decided), "unknown"), script.exact)
+        if len(decided) > 1:
+            raise InputError(
+                f"the solvers disagree on {self._label}: z3 says {answers['z3']}, cvc5 says {answers['cvc5']}"
+            )
+        if "sat" in decided:
+            return "sat", read_model(backend(decided["sat"]), script) if models else {}
+        return next(iter(decided), "unknown"), {}
+
+    def _emit(self, folder: Path, text: str, answer: str, exact: bool) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        stem = re.sub(r"[^\w-]+", "_", self._label, flags=re.ASCII)[:100]
+        note = "" if exact else "; This is an abstraction: only unsat says something of the programs.\n"
+        for number in itertools.count(1):
+            try:
+                with (folder / f"{stem}.{number}.smt2").open("x", encoding="utf-8") as file:
+                    file.write(f"{note}(set-info :status {answer})\n{text}\n(check-sat)\n")
+                return
+            except FileExistsError:
+                continue
+
+
+def _settles(earlier: Script, later: Script) -> bool:
+    """Whether the model of one script shows that another has one too, as it abstracts no less."""
+    return earlier.answer == "sat" and earlier.abstracted <= later.abstracted
