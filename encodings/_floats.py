@@ -1,0 +1,181 @@
+"""Float arithmetic on scalars, with its fastmath flags."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+
+from verifier import terms
+from verifier.errors import Unsupported
+from verifier.ir import FloatAttr, IntegerAttr, Operation, Type
+from verifier.semantics import Execution, Scalar
+from verifier.terms import (
+    FALSE,
+    FORMATS,
+    Rounding,
+    Term,
+    any_of,
+    float_constant,
+    float_equal,
+    float_less,
+    float_neg,
+    format_of,
+    is_infinite,
+    is_nan,
+    is_negative,
+    ite,
+)
+
+from ._integers import NO_FLAGS, Flags
+from ._small_floats import SMALL_FORMATS, SmallFormat
+
+FASTMATH = "(fastmath angled($fastmath, #arith.fastmath))?"
+NO_FASTMATH = {"fastmath": "#arith.fastmath<none>"}
+ALL_FLAGS = frozenset({"reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn"})
+PREDICATES = ("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true")  # fmt: skip
+
+
+def fastmath(op: Operation) -> Flags:
+    flags = op.flags("fastmath")
+    if unknown := flags - ALL_FLAGS - {"fast"}:
+        raise Unsupported(f"the fastmath flag {min(unknown)}", op.location, min(unknown))
+    return ALL_FLAGS if "fast" in flags else flags
+
+
+def _small_format(type: Type) -> SmallFormat:
+    if str(type) not in SMALL_FORMATS:
+        raise Unsupported(f"arithmetic on {type}", subject=str(type))
+    return SMALL_FORMATS[str(type)]
+
+
+def value_of(a: Scalar, type: Type) -> Term:
+    """A float term, even for a type that is held as its bit pattern."""
+    return a.bits if str(type) in FORMATS else _small_format(type).decode(a.bits)
+
+
+def rounded_to(value: Term, type: Type, mode: Rounding = Rounding.NEAREST_EVEN) -> Scalar:
+    if str(type) in FORMATS:
+        return Scalar(terms.float_convert(value, FORMATS[str(type)], mode))
+    return _small_format(type).encode(value, mode)
+
+
+def number(value: float, type: Type) -> Scalar:
+    return rounded_to(float_constant(value, FORMATS["f64"]), type)
+
+
+def literal(run: Execution, attribute: IntegerAttr | FloatAttr) -> Scalar:
+    """Like `run.constant`, but for every float type that has casts."""
+    if isinstance(attribute, IntegerAttr) or attribute.type.name not in SMALL_FORMATS:
+        return run.constant(attribute)
+    if isinstance(attribute.literal, str):
+        return number(float(attribute.literal), attribute.type)
+    return Scalar(SMALL_FORMATS[attribute.type.name].canonical(run.constant(attribute).bits))
+
+
+def is_zero(a: Term) -> Term:
+    return float_equal(a, float_constant(0.0, format_of(a)))
+
+
+def broken_promise(values: Sequence[Term], flags: Flags) -> Term:
+    tests = [test for flag, test in (("nnan", is_nan), ("ninf", is_infinite)) if flag in flags]
+    return any_of(test(value) for test in tests for value in values)
+
+
+def either_zero(run: Execution, value: Term, flags: Flags) -> Term:
+    """Under `nsz`, a zero may change its sign."""
+    if "nsz" not in flags or (zero := is_zero(value)) is FALSE:
+        return value
+    return ite(zero & ~run.choose("nsz", value), float_neg(value), value)
+
+
+def finish(
+    run: Execution, result: Term, operands: Sequence[Term], type: Type, flags: Flags, *, rounds: bool = True
+) -> Scalar:
+    """The result of an op on `operands`, as its flags leave it."""
+    poison = broken_promise([*operands, result], flags)
+    if rounds:
+        result = run.relaxed(result, flags - {"nnan", "ninf", "nsz"})
+    return rounded_to(either_zero(run, result, flags), type).poison_if(poison)
+
+
+def _extreme(*, largest: bool, ignores_nan: bool) -> Callable[[Execution, Term, Term], Term]:
+    def extreme(run: Execution, a: Term, b: Term) -> Term:
+        if a is b:
+            return a
+        beats = float_less(b, a) if largest else float_less(a, b)
+        if not ignores_nan:
+            return ite(is_nan(a) | beats | (float_equal(a, b) & (is_negative(a) ^ largest)), a, b)
+        zeros = is_zero(a) & is_zero(b) & (a != b)
+        if zeros is not FALSE:
+            beats |= zeros & run.choose("maxnumf" if largest else "minnumf", a, b)
+        return ite(is_nan(b) | beats, a, b)
+
+    return extreme
+
+
+ARITHMETIC = {
+    "addf": terms.float_add,
+    "subf": terms.float_sub,
+    "mulf": terms.float_mul,
+    "divf": terms.float_div,
+    "remf": terms.float_rem,
+}
+EXTREMES = {
+    "maximumf": _extreme(largest=True, ignores_nan=False),
+    "minimumf": _extreme(largest=False, ignores_nan=False),
+    "maxnumf": _extreme(largest=True, ignores_nan=True),
+    "minnumf": _extreme(largest=False, ignores_nan=True),
+}
+
+
+def binary(run: Execution, name: str, a: Scalar, b: Scalar, type: Type, flags: Flags = NO_FLAGS) -> Scalar:
+    """The op of this name in arith. Small formats compute in f32, which is wide enough that rounding twice is safe."""
+    x, y = value_of(a, type), value_of(b, type)
+    if name in EXTREMES:
+        result = EXTREMES[name](run, x, y)
+    else:
+        result = ARITHMETIC[name](x, either_zero(run, y, flags) if name == "divf" else y)
+    return finish(run, result, [x, y], type, flags, rounds=name in ARITHMETIC).poison_if(a.poison | b.poison)
+
+
+def compare(predicate: str, a: Scalar, b: Scalar, type: Type, flags: Flags = NO_FLAGS) -> Scalar:
+    x, y = value_of(a, type), value_of(b, type)
+    less, equal, greater = float_less(x, y), float_equal(x, y), float_less(y, x)
+    ordered = {
+        "false": FALSE,
+        "oeq": equal,
+        "ogt": greater,
+        "oge": greater | equal,
+        "olt": less,
+        "ole": less | equal,
+        "one": less | greater,
+        "ord": ~is_nan(x) & ~is_nan(y),
+    }
+    opposites = dict(zip(("true", "une", "ule", "ult", "uge", "ugt", "ueq", "uno"), ordered.values(), strict=True))
+    holds = ordered[predicate] if predicate in ordered else ~opposites[predicate]
+    return Scalar.of_truth(holds, a.poison | b.poison | broken_promise([x, y], flags))
+
+
+def nan_bits(run: Execution, a: Term) -> Term:
+    """The unsigned pattern of `a` where it is NaN. All NaNs are alike, so it may be that of any."""
+    format = format_of(a)
+    sign, infinity = 1 << (format.width - 1), format.to_bits(math.inf)
+    quiet = format.to_bits(math.nan)
+    if is_nan(a) is FALSE:
+        return terms.integer(quiet)
+    if run.world.witness is not None and run.side == "source":
+        run.grant("order")  # a replay tries too few patterns to know what the source could not have given
+    run.note(f"all NaNs of type {format.name} that are read as bits have one pattern")
+    size = run.world.unknown(f"NaN.{format.name}.bits", low=infinity + 1, high=sign - 1, usual=quiet)()
+    arbitrary = size + sign * run.world.unknown(f"NaN.{format.name}.sign", low=0, high=1, usual=0)()
+
+    def kept(x: Term) -> Term:
+        if x.op == "float_neg":
+            return terms.unsigned(kept(x.args[0]) + sign, format.width)
+        if x.op == "float_abs":
+            return kept(x.args[0]) % sign
+        if x.op == "float_from_bits":
+            return terms.unsigned(x.args[0], format.width)
+        return terms.integer(quiet) if x.is_constant else arbitrary
+
+    return arbitrary if kept(a) is arbitrary else ite(run.choose("reading a NaN as bits", a), kept(a), arbitrary)

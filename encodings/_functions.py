@@ -1,0 +1,77 @@
+"""What the function ops of all dialects share."""
+
+from __future__ import annotations
+
+from verifier.errors import Unsupported
+from verifier.ir import FUNCTION_ATTRIBUTES, Function, Operation, SymbolRef, TypeCheck, function_syntax
+from verifier.semantics import Execution, Value, op
+
+HINTS = "no_inline, arg_attrs, res_attrs"
+
+
+def referenced(check: TypeCheck, symbol: SymbolRef, kind: str) -> Function:
+    function = check.module.function_of(check.lookup(symbol))
+    if function is None or function.op.name != kind:
+        check.fail(f"refers to {symbol}, which is no '{kind}'")
+    return function
+
+
+def callee(run: Execution, symbol: SymbolRef) -> Function:
+    function = run.module.function_of(run.module.lookup(symbol, run.calls[-1]))
+    if function is None:
+        raise run.op.malformed(f"refers to {symbol}, which is no function")
+    return function
+
+
+def define_functions(dialect: str) -> None:
+    """Register the dialect's `func`, `return` and `call`."""
+    func = f"{dialect}.func"
+
+    def function_types(check: TypeCheck, op: Operation) -> None:
+        if not op.regions[0].blocks:
+            visibility = op.string("sym_visibility") if op.has("sym_visibility") else "public"
+            check.require(visibility != "public", "is a declaration, which cannot be public")
+
+    @op(
+        func,
+        results="",
+        regions="body",
+        attributes=f"{FUNCTION_ATTRIBUTES}, no_inline",
+        syntax=function_syntax,
+        types=function_types,
+        isolated=True,
+    )
+    def nested_function(run: Execution, op: Operation) -> None:
+        raise Unsupported("a function inside a function", op.location, f"nested {func}")
+
+    def return_types(check: TypeCheck, op: Operation) -> None:
+        check.require(check.parent.name == func, f"must stand directly in a '{func}'")
+        if check.parent is check.function.op:
+            check.same(op.operands, check.function.type.results, "its operands and the function's results")
+
+    @op(
+        f"{dialect}.return",
+        operands="values*",
+        results="",
+        syntax="attr-dict ($values : type($values))?",
+        types=return_types,
+        terminator=True,
+    )
+    def return_(run: Execution, op: Operation, values: list[Value]) -> list[Value]:
+        return values
+
+    def call_types(check: TypeCheck, op: Operation) -> None:
+        type = referenced(check, op.attr("callee", SymbolRef), func).type
+        check.same(op.operands, type.inputs, "its operands and the callee's arguments")
+        check.same(op.results, type.results, "its results and the callee's")
+
+    @op(
+        f"{dialect}.call",
+        operands="arguments*",
+        results="outputs*",
+        attributes=HINTS,
+        syntax="$callee `(` $arguments `)` attr-dict : functional-type(operands, results)",
+        types=call_types,
+    )
+    def call(run: Execution, op: Operation, arguments: list[Value]) -> list[Value]:
+        return run.call(callee(run, op.attr("callee", SymbolRef)), arguments)

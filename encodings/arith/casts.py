@@ -1,0 +1,113 @@
+"""Casts."""
+
+from __future__ import annotations
+
+import operator
+
+from verifier.errors import Unsupported
+from verifier.ir import INDEX, FloatType, MemRefType, Operation, Type, TypeCheck, TypeRule, UnrankedType, element_of
+from verifier.semantics import Execution, MemRef, Scalar
+from verifier.terms import Rounding
+
+from .._casts import bitcast, convert
+from .._elementwise import (
+    FIXED_INTEGERS,
+    FLOATS,
+    INTEGERS,
+    Elements,
+    cast_types,
+    elementwise,
+    is_signless,
+)
+from .._floats import FASTMATH, broken_promise, either_zero, fastmath, rounded_to, value_of
+from .._integers import wrapped
+from .integers import NO_OVERFLOW, OVERFLOW, promises
+
+TYPES = "attr-dict : type($in) to type($result)"
+ROUNDINGS = {
+    "to_nearest_even": Rounding.NEAREST_EVEN,
+    "downward": Rounding.DOWN,
+    "upward": Rounding.UP,
+    "toward_zero": Rounding.TOWARD_ZERO,
+    "to_nearest_away": Rounding.NEAREST_AWAY,
+}
+ROUNDING = f"(enum($roundingmode, {' '.join(ROUNDINGS)}, i32))?"
+NUMBERS = Elements("signless integers or floats", lambda type: is_signless(type) or isinstance(type, FloatType))
+
+
+def ends(op: Operation, operand: Scalar | MemRef) -> tuple[Type, Type]:
+    """The element types that a cast goes from and to."""
+    if isinstance(operand, MemRef):
+        raise Unsupported(f"{op.name} of a memref", op.location, f"{op.name} of a memref")
+    return element_of(op.operands[0].type), element_of(op.type)
+
+
+def or_memrefs(rule: TypeRule) -> TypeRule:
+    def either(check: TypeCheck, op: Operation) -> None:
+        types = op.operands[0].type, op.type
+        if not all(isinstance(t, MemRefType) or (isinstance(t, UnrankedType) and t.kind == "memref") for t in types):
+            rule(check, op)
+
+    return either
+
+
+def index_cast_types(check: TypeCheck, op: Operation) -> None:
+    cast_types(INTEGERS, INTEGERS)(check, op)
+    source, target = element_of(op.operands[0].type), element_of(op.type)
+    check.require((source == INDEX) != (target == INDEX), f"cannot cast {source} to {target}")
+
+
+def conversion(name: str, types: TypeRule, *, is_signed: bool) -> None:
+    @elementwise(f"arith.{name}", operands="in", syntax=f"$in {TYPES}", types=types)
+    def meaning(run: Execution, op: Operation, a: Scalar) -> Scalar:
+        return convert(run, a, *ends(op, a), is_signed=is_signed)
+
+
+conversion("extsi", cast_types(FIXED_INTEGERS, FIXED_INTEGERS, operator.lt), is_signed=True)
+conversion("extui", cast_types(FIXED_INTEGERS, FIXED_INTEGERS, operator.lt), is_signed=False)
+conversion("sitofp", cast_types(FIXED_INTEGERS, FLOATS), is_signed=True)
+conversion("uitofp", cast_types(FIXED_INTEGERS, FLOATS), is_signed=False)
+conversion("fptosi", cast_types(FLOATS, FIXED_INTEGERS), is_signed=True)
+conversion("fptoui", cast_types(FLOATS, FIXED_INTEGERS), is_signed=False)
+conversion("index_cast", or_memrefs(index_cast_types), is_signed=True)
+conversion("index_castui", or_memrefs(index_cast_types), is_signed=False)
+
+
+@elementwise(
+    "arith.trunci",
+    operands="in",
+    syntax=f"$in {OVERFLOW} {TYPES}",
+    defaults=NO_OVERFLOW,
+    types=cast_types(FIXED_INTEGERS, FIXED_INTEGERS, operator.gt),
+)
+def trunci(run: Execution, op: Operation, a: Scalar) -> Scalar:
+    source, target = map(run.width, ends(op, a))
+    return wrapped(lambda x: x, [a.bits], source, target, promises(op)).poison_if(a.poison)
+
+
+@elementwise(
+    "arith.bitcast", operands="in", syntax=f"$in {TYPES}", types=or_memrefs(cast_types(NUMBERS, NUMBERS, operator.eq))
+)
+def bitcast_(run: Execution, op: Operation, a: Scalar) -> Scalar:
+    return bitcast(run, a, *ends(op, a))
+
+
+def truncf_types(check: TypeCheck, op: Operation) -> None:
+    cast_types(FLOATS, FLOATS, operator.gt)(check, op)
+    check.require(not op.has("roundingmode") or 0 <= op.int("roundingmode") < len(ROUNDINGS), "has an unknown rounding")
+
+
+@elementwise(
+    "arith.extf", operands="in", syntax=f"$in {FASTMATH} {TYPES}", types=cast_types(FLOATS, FLOATS, operator.lt)
+)
+@elementwise("arith.truncf", operands="in", syntax=f"$in {ROUNDING} {FASTMATH} {TYPES}", types=truncf_types)
+def resize_float(run: Execution, op: Operation, a: Scalar) -> Scalar:
+    (source, target), flags = ends(op, a), fastmath(op)
+    mode = list(ROUNDINGS.values())[op.int("roundingmode")] if op.has("roundingmode") else Rounding.NEAREST_EVEN
+    value = value_of(a, source)
+    result = rounded_to(value, target, mode)
+    if flags:
+        rounded = value_of(result, target)
+        relaxed = either_zero(run, run.relaxed(rounded, flags - {"nnan", "ninf", "nsz"}), flags)
+        result = rounded_to(relaxed, target).poison_if(result.poison | broken_promise([value, rounded], flags))
+    return result.poison_if(a.poison)
