@@ -70,8 +70,12 @@ class Compiler:
 
     def ask(self, *flags: str) -> Reply:
         """Runs on an empty input; the output is what the compiler prints."""
+        return self.run(flags, "", QUERY_SECONDS)
+
+    def run(self, flags: Sequence[str], text: str, seconds: float) -> Reply:
+        """With these flags and no others; the output is what the program prints."""
         with tempfile.TemporaryDirectory(prefix="mlir-verify-") as scratch:
-            return self._start(self._confined(flags, scratch), "", QUERY_SECONDS, scratch)
+            return self._start(self._confined(flags, scratch), text, seconds, scratch)
 
     def refusal(self, flags: Sequence[str]) -> str | None:
         """The compiler's message, if it accepts these flags for no input at all."""

@@ -157,8 +157,11 @@ class Outside:
             else:
                 results.append(self.arbitrary(name, type, (time,), may_be_poison))
         self.escape(results)
+        after = {} if self._world.witness is None else dict(run.state)
         run.events.append(
-            Event(callee, run.guard, time, tuple(operands), seen, run.op, run.scope, run.parallel, tuple(results))
+            Event(
+                callee, run.guard, time, tuple(operands), seen, run.op, run.scope, run.parallel, tuple(results), after
+            )
         )
         return results
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Literal
 
@@ -77,6 +77,7 @@ class Event:
     # The start time and trip count of each parallel loop around it, whose iterations have no order.
     unordered: tuple[tuple[Term, Term], ...]
     results: tuple[Value, ...]
+    after: State = field(default_factory=dict)  # as the callee leaves it; kept only in a run on constants
 
 
 @dataclass(frozen=True, eq=False)
