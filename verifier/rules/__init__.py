@@ -1,0 +1,5 @@
+"""The rule language: templates of rewrites, their expansion into pairs of functions, and what they expect."""
+
+from verifier.rules.conditions import preconditions
+
+__all__ = ["preconditions"]

@@ -1,0 +1,107 @@
+"""A rule as it was written."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from verifier.errors import InputError, Location
+from verifier.results import Kind
+
+
+@dataclass(frozen=True, eq=False)
+class RuleFile:
+    name: str
+    text: str
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return line_starts(self.text)
+
+    def location(self, offset: int) -> Location:
+        line = bisect_right(self._line_starts, offset)
+        return Location(self.name, line, offset - self._line_starts[line - 1] + 1)
+
+    def error(self, message: str, offset: int) -> InputError:
+        return InputError(message, self.location(offset))
+
+    def quote(self, node: Node) -> str:
+        """An expression in the user's own words, on one line."""
+        return " ".join(self.text[node.start : node.end].split())
+
+
+def line_starts(text: str) -> list[int]:
+    starts = [0]
+    for line in text.split("\n"):
+        starts.append(starts[-1] + len(line) + 1)
+    return starts[:-1]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Node:
+    """An expression. MLIR with splices is one too, of the kind "text"."""
+
+    kind: str
+    start: int  # offsets in the file
+    end: int
+    children: tuple[Node, ...] = ()
+    data: Any = None
+    depth: int = 1
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    members: Node  # of the kind "members" or "function"
+
+
+@dataclass
+class Variant:
+    """With all that it inherits from its rule."""
+
+    name: str  # empty for a rule that has no variants
+    start: int
+    expected: Kind | None  # None is `proved`
+    target: Node
+    lets: dict[str, Node] = field(default_factory=dict)
+    when: list[Node] = field(default_factory=list)
+    requires: list[Node] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    start: int
+    flags: tuple[str, ...]
+    appendix: Node | None
+
+
+@dataclass(eq=False)
+class Rule:
+    file: RuleFile
+    name: str
+    start: int
+    parameters: list[Parameter]
+    lines: list[Node]  # of plain MLIR; each one's data is its first word
+    lets: dict[str, Node]
+    signature: Node
+    source: Node
+    variants: list[Variant]
+    reproduction: Reproduction | None
+
+    def full_name(self, variant: Variant) -> str:
+        return f"{self.name}/{variant.name}" if variant.name else self.name
+
+    def sets(self) -> list[str]:
+        return [f"{each.name} in {self.file.quote(each.members)}" for each in self.parameters]
+
+    def spell_out(self, variant: Variant, conditions: list[Node]) -> list[str]:
+        """The text of each condition; where that is the name of a `let`, the text that it stands for."""
+        texts = []
+        for node in conditions:
+            for _ in variant.lets:
+                if node.kind == "name":
+                    node = variant.lets.get(node.data, node)
+            texts.append(self.file.quote(node))
+        return texts
