@@ -67,6 +67,33 @@ class Standing(StrEnum):
 
 
 @dataclass
+class Agreement:
+    """On how many instances the real pass does what a variant says."""
+
+    agrees: int = 0
+    differs: int = 0
+    undecided: int = 0
+
+
+@dataclass
+class VariantRecord:
+    """What `prove` knows of a variant, beyond its result."""
+
+    rule: str
+    variant: str  # empty for a rule without variants
+    expected: str  # "proved", or a kind of refutation
+    meets: bool | None  # whether the expectation is met; None where that is undecided
+    text: str  # of the whole rule file
+    sets: list[str]  # such as "!I in index, integer"
+    when: list[str]
+    instances: dict[str, int]  # by verdict, and "unmatched"
+    parameters: dict[str, str]  # of the instance that the counterexample, the formula or the reason is of
+    equivalent: bool | None = None  # of a proved variant: whether the source refines the target too
+    confirmed: bool | None = None  # with --confirm: whether the real pass shows the counterexample
+    agreement: Agreement | None = None  # with --confirm
+
+
+@dataclass
 class Finding:
     """One checked function, or one variant of a rule."""
 
@@ -80,6 +107,16 @@ class Finding:
     base_verdict: Verdict | None = None  # with --base-opt
     failing: bool = False  # whether it counts against the exit status
     extra: dict[str, Json] = field(default_factory=dict)  # a command's own fields of the JSON, such as `expected`
+    variant: VariantRecord | None = None
+
+    @property
+    def judged_as(self) -> Verdict:
+        """The verdict for the exit status. A variant counts by its expectation."""
+        if self.variant is None:
+            return self.result.verdict
+        if self.variant.meets is None:
+            return Verdict.UNKNOWN if self.result.verdict is Verdict.REFUTED else self.result.verdict
+        return Verdict.PROVED if self.variant.meets else Verdict.REFUTED
 
     @staticmethod
     def blank(key: Key, line: int = 1) -> Finding:

@@ -25,12 +25,12 @@ class Policy:
         result = finding.result
         # Every counterexample rests on each of the needs, so disputing one of them dismisses the refutation.
         tolerated = result.verdict is Verdict.REFUTED and not self.tolerate.isdisjoint(result.needs)
-        return result.verdict in self.fail_on and finding.standing is not Standing.KNOWN and not tolerated
+        return finding.judged_as in self.fail_on and finding.standing is not Standing.KNOWN and not tolerated
 
 
 def status_of(run: Run) -> Status:
     """The exit status, once the failing findings are marked. A run that checked nothing is no success."""
-    failing = {finding.result.verdict for finding in run.findings if finding.failing}
+    failing = {finding.judged_as for finding in run.findings if finding.failing}
     if run.interrupted:
         return Status.INTERRUPTED
     if any(skipped.bad_input for skipped in run.skipped):
