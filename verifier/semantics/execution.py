@@ -416,7 +416,8 @@ class Execution:
             self.op = outer
             if self.trace is not None and not self.scope:
                 made = tuple(results) if op.results and isinstance(results, list) else ()
-                self.trace.append(Step(op, tuple(self._values[x] for x in op.operands), made, self.iterations))
+                given = tuple(self._values[x] for x in op.operands)
+                self.trace.append(Step(op, given, made, self.iterations, dict(self.state)))
 
     def _meaning(self, op: Operation) -> list[Value] | Jumps:
         for result in op.results:

@@ -110,6 +110,7 @@ class Step:
     operands: tuple[Value, ...]
     results: tuple[Value, ...]
     iterations: tuple[int, ...]  # of the loops around it
+    state: State  # after it
 
 
 class Stopped(Exception):
