@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from verifier.errors import Unsupported
-from verifier.ir import Operation, Region
-from verifier.semantics import Execution, Value
-from verifier.terms import FALSE, Term, ceil_div, maximum
+from verifier.ir import INDEX, Operation, Region
+from verifier.semantics import Execution, Index, Scalar, Value
+from verifier.terms import FALSE, Term, any_of, ceil_div, maximum
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +47,19 @@ def if_then_else(run: Execution, op: Operation, condition: Term) -> list[Value]:
     return run.branch(condition, lambda: run.region(then), lambda: run.region(otherwise) if otherwise.blocks else [])
 
 
-def depends_on_order(run: Execution, op: Operation, what: str) -> None:
-    """Ascending order is one thing that a source may do, but not all that a target may do."""
-    if run.side != "source":
-        raise Unsupported(f"{what} depends on the order of parallel iterations", op.location, f"order of {op.name}")
-    run.grant("order")
+def parallel_nest(
+    run: Execution,
+    spans: Sequence[Range],
+    carried: Sequence[Value],
+    body: Callable[[list[Value], list[Value]], Sequence[Value]],
+) -> list[Value]:
+    """`carried = body(induction values, carried)`, once for each point."""
+    run.undefined_if(any_of(span.step <= 0 for span in spans), "a step is not positive")
+    largest = largest_signed(run.width(INDEX))
+    run.assume(~any_of(span.passes(largest) for span in spans), "the counters of parallel loops do not overflow")
+
+    def point(trips: Index, values: list[Value]) -> Sequence[Value]:
+        with run.memory.stack_frame():
+            return body([Scalar(span.at(trip)) for span, trip in zip(spans, trips, strict=True)], values)
+
+    return run.nest([span.trips for span in spans], carried, point, parallel=True)
