@@ -40,7 +40,7 @@ def mixed_terms(run: Execution, op: Operation, group: str, attribute: str) -> In
 
 
 def kept_dims(sizes: Sequence[Dim], reduced: Sequence[Dim]) -> tuple[int, ...]:
-    """The positions of `sizes` that `reduced` keeps, if it is `sizes` without some ones. The first that fit are kept."""
+    """The positions of `sizes` that `reduced` keeps, if it is `sizes` without some ones. Early ones stay."""
     kept: list[int] = []
     for at, size in enumerate(sizes):
         wanted = reduced[len(kept) :]
@@ -138,6 +138,13 @@ def slice_of(run: Execution, op: Operation, whole: Index, part: ShapedType) -> S
 
 def require_same_shape(run: Execution, a: Index, b: Index, what: str = "the shapes") -> None:
     run.undefined_if(any_of(x != y for x, y in zip(a, b, strict=True)), f"{what} disagree")
+
+
+def typed_shape(run: Execution, type: ShapedType, actual: Index) -> Index:
+    """`actual` with the type's static sizes in it. Where those disagree with it, the run is undefined."""
+    shape = run.shape(type, [size for size, dim in zip(actual, type.shape, strict=True) if dim is None])
+    require_same_shape(run, shape, actual, f"the run-time shape and {type}")
+    return shape
 
 
 def insertion(run: Execution, op: Operation, source: Index, dest: Index) -> Slice:

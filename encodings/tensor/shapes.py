@@ -1,0 +1,93 @@
+"""Ops that keep the elements, in row-major order, and change the type."""
+
+from __future__ import annotations
+
+from verifier.ir import IndexType, IntegerType, Operation, TensorType, TypeCheck, element_of
+from verifier.semantics import Execution, Scalar, Tensor, delinearize, linearize, op, same_index
+from verifier.terms import TRUE, product_of
+
+from .._reshapes import (
+    COLLAPSE_SYNTAX,
+    EXPAND_OPERANDS,
+    EXPAND_SYNTAX,
+    check_output_shape,
+    check_reassociation,
+    collapsing,
+    expanding,
+)
+from .._slices import require_same_shape, typed_shape
+from .elements import any_tensor, result_type
+
+CAST = "$source attr-dict : type($source) to type($result)"
+
+
+def compatible_shapes(check: TypeCheck, op: Operation) -> None:
+    source, result = any_tensor(check, op.operands[0].type), any_tensor(check, op.type)
+    if source and result:
+        check.compatible(source.shape, result.shape, "its shapes")
+
+
+def cast_types(check: TypeCheck, op: Operation) -> None:
+    compatible_shapes(check, op)
+    check.same(element_of(op.operands[0].type), element_of(op.type), "the element types")
+
+
+@op("tensor.cast", operands="source", syntax=CAST, types=cast_types, speculatable=True)
+def cast(run: Execution, op: Operation, source: Tensor) -> Tensor:
+    shape = typed_shape(run, result_type(op), source.shape)
+    return source if same_index(shape, source.shape) is TRUE else Tensor(shape, source.at)
+
+
+def reshape_types(check: TypeCheck, op: Operation) -> None:
+    source, result = any_tensor(check, op.operand("source").type), any_tensor(check, op.type)
+    check.same(element_of(op.operand("source").type), element_of(op.type), "the element types")
+    sizes = check.expect(op.operand("shape"), TensorType, "the shape")
+    check.require(sizes.rank == 1 and is_signless(sizes.element), "needs a list of integers for the shape")
+    if result:
+        check.same_dim(sizes.shape[0], result.rank, "the length of the shape and the result's rank")
+    if source and result and None not in source.shape + result.shape:
+        before, after = (product_of(map(check.extent, each.shape)) for each in (source, result))
+        check.require(before == after, f"needs as many elements in {result} as in {source}")
+
+
+def is_signless(type: object) -> bool:
+    return isinstance(type, IndexType) or (isinstance(type, IntegerType) and not type.signedness)
+
+
+@op(
+    "tensor.reshape",
+    operands="source, shape",
+    syntax="$source `(` $shape `)` attr-dict : functional-type(operands, results)",
+    types=reshape_types,
+    speculatable=True,
+)
+def reshape(run: Execution, op: Operation, source: Tensor, sizes: Tensor) -> Tensor:
+    result = result_type(op)
+    shape = typed_shape(run, result, run.indices([sizes.at([at]) for at in range(result.rank)]))
+    require_same_shape(run, (product_of(shape),), (product_of(source.shape),), "the counts of elements")
+    run.require_sizes(shape)
+    if len(shape) == source.rank and same_index(shape, source.shape) is TRUE:
+        return source
+    return Tensor(shape, lambda index: source.at(delinearize(linearize(index, shape), source.shape)))
+
+
+def collapse_types(check: TypeCheck, op: Operation) -> None:
+    check_reassociation(check, op, check.expect(op.operand("src"), TensorType), check.expect(op.type, TensorType))
+
+
+@op("tensor.collapse_shape", operands="src", syntax=COLLAPSE_SYNTAX, types=collapse_types)
+def collapse_shape(run: Execution, op: Operation, source: Tensor) -> Tensor:
+    groups = collapsing(run, op, source.shape)
+    return Tensor(groups.collapsed, lambda index: source.at(groups.expand(index)))
+
+
+def expand_types(check: TypeCheck, op: Operation) -> None:
+    result = check.expect(op.type, TensorType)
+    check_reassociation(check, op, result, check.expect(op.operand("src"), TensorType))
+    check_output_shape(check, op, result)
+
+
+@op("tensor.expand_shape", operands=EXPAND_OPERANDS, syntax=EXPAND_SYNTAX, types=expand_types, speculatable=True)
+def expand_shape(run: Execution, op: Operation, source: Tensor, sizes: list[Scalar]) -> Tensor:
+    groups = expanding(run, op, source.shape)
+    return Tensor(groups.expanded, lambda index: source.at(groups.collapse(index)))
