@@ -2,13 +2,19 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: prove test lint
+.PHONY: prove test soak lint
 
 prove: $(VENV)/has-product
 	$(BIN)/mlir-verify prove
 
 test: $(VENV)/has-test
 	$(BIN)/pytest -n 2 -rs
+
+# The seeded tests on many more inputs. `make soak SEED=7` repeats a run.
+SOAK ?= 20
+SEED := $(shell date +%s)
+soak: $(VENV)/has-test
+	SOAK=$(SOAK) SEED=$(SEED) $(BIN)/pytest -n 2 -rs
 
 lint: $(VENV)/has-lint
 	$(BIN)/ruff check .

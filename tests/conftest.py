@@ -25,3 +25,10 @@ def mlir_opt_19():
 @pytest.fixture(scope="session")
 def mlir_runner():
     return find_tool("mlir-runner-22")
+
+
+@pytest.fixture(scope="session")
+def toolchain(mlir_opt, mlir_runner):
+    from verifier.drivers.native.toolchain import Toolchain
+
+    return Toolchain(mlir_opt, mlir_runner)

@@ -82,7 +82,13 @@ class Finished:
 
 
 def execute(
-    program: Program, arguments: Sequence[Json], options: Options, deadline: float = math.inf, *, trace: bool = False
+    program: Program,
+    arguments: Sequence[Json],
+    options: Options,
+    deadline: float = math.inf,
+    *,
+    trace: bool = False,
+    budget: float = math.inf,
 ) -> Finished:
     """Run a verified function on arguments given as JSON. Opaque code gives zeros."""
     names, signature = program.argument_names, program.function.type
@@ -96,7 +102,7 @@ def execute(
         witness = Witness(flat=flat)
         for name, type, given in zip(names, signature.inputs, arguments, strict=True):
             give_argument(world, witness, name, type, given)
-        outcome = run_program(world.fix(witness, zeros), program, Unroller(REPLAY_BOUND), trace=trace)
+        outcome = run_program(world.fix(witness, zeros), program, Unroller(REPLAY_BOUND), budget=budget, trace=trace)
         hazard, state = first_hazard(outcome), outcome.run.state
         if hazard is not None or outcome.results is None:
             return Finished(outcome, hazard, [], {})

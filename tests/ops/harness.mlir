@@ -1,0 +1,29 @@
+// Each kind of value and of opaque code that real execution has to feed and print.
+
+func.func @integers(%a: i1, %b: i3, %c: ui8, %d: si16, %e: index, %f: i100) -> (i1, i3, ui8, si16, index, i100) {
+  return %a, %b, %c, %d, %e, %f : i1, i3, ui8, si16, index, i100
+}
+
+func.func @floats(%a: f16, %b: bf16, %c: f32, %d: f64, %e: f8E5M2, %f: f8E4M3FN) -> (f16, bf16, f32, f64, f8E5M2, f8E4M3FN) {
+  return %a, %b, %c, %d, %e, %f : f16, bf16, f32, f64, f8E5M2, f8E4M3FN
+}
+
+func.func @vectors(%a: vector<f32>, %b: vector<5xi1>, %c: vector<2x3xi5>) -> (vector<f32>, vector<5xi1>, vector<2x3xi5>) {
+  return %a, %b, %c : vector<f32>, vector<5xi1>, vector<2x3xi5>
+}
+
+func.func @tensors(%a: tensor<f32>, %b: tensor<?x2xi1>, %c: tensor<0xindex>) -> (tensor<f32>, tensor<?x2xi1>, tensor<0xindex>) {
+  return %a, %b, %c : tensor<f32>, tensor<?x2xi1>, tensor<0xindex>
+}
+
+func.func @memrefs(%a: memref<i8>, %b: memref<?x2xf16, strided<[?, 3], offset: 5>>, %c: memref<?x?xi32, 3>) -> memref<?x?xi32, 3> {
+  return %c : memref<?x?xi32, 3>
+}
+
+func.func private @outside(i32, memref<?xi16>, tensor<2xf32>) -> (i32, tensor<?xf32>, memref<2xi8>, vector<2xi8>)
+
+func.func @opaque_code(%a: i32, %m: memref<?xi16>, %t: tensor<2xf32>) -> (i32, memref<2xi8>, f32) {
+  %r:4 = call @outside(%a, %m, %t) : (i32, memref<?xi16>, tensor<2xf32>) -> (i32, tensor<?xf32>, memref<2xi8>, vector<2xi8>)
+  %x = "test.anything"(%r#1, %r#3) {note = "100%"} : (tensor<?xf32>, vector<2xi8>) -> f32
+  return %r#0, %r#2, %x : i32, memref<2xi8>, f32
+}

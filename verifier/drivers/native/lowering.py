@@ -1,0 +1,75 @@
+"""Picks the passes that take a module to the LLVM dialect: as few as will do, as each may have faults of its own."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+_SMALL_FLOAT = r"\bf[468]E\d|x(f[468]E\d)"
+_BUFFERIZE = (
+    "one-shot-bufferize=bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map"
+    " allow-return-allocs-from-loops allow-unknown-ops"
+)
+
+
+@dataclass(frozen=True)
+class _Step:
+    needed_by: str  # a pattern over the module's text, and over what earlier steps leave
+    ways: tuple[str, ...]  # each a series of passes, with ";" between them; the best way first
+    leaves: str = ""
+
+
+_STEPS = (
+    _Step(r"vector\.mask\b", ("lower-vector-mask",)),
+    _Step(r"vector\.multi_reduction", ("lower-vector-multi-reduction",)),
+    _Step(r"vector\.scan", ("test-vector-scan-lowering",)),
+    _Step(r'"(arith|math)\.(?!constant).*tensor<', ("convert-elementwise-to-linalg",), "linalg."),
+    _Step(r"tensor<(?!.*> *\}> *: \(\) -> (memref|\(\)))", (_BUFFERIZE,)),
+    _Step(r"tensor\.(pad|generate|splat)", (), "linalg."),
+    _Step(r"tensor\.\w*(slice|shape|pad|concat)", (), "memref.subview"),
+    _Step(r"bufferization\.(clone|dealloc)", ("convert-bufferization-to-memref",)),
+    _Step(r"linalg\.", ("convert-linalg-to-loops", "convert-linalg-to-parallel-loops"), "affine.apply"),
+    _Step(r"vector\.transfer_", ("convert-vector-to-scf=full-unroll", "convert-vector-to-scf"), "affine.apply"),
+    _Step(r"memref\.realloc", ("expand-realloc",), "memref.subview"),
+    _Step(r"(memref|tensor)\.reshape", ("memref-expand",)),
+    _Step(r"memref\.(subview|expand_shape|collapse_shape)", ("expand-strided-metadata",), "affine.apply"),
+    _Step(r"affine\.", ("lower-affine",), "scf."),
+    _Step(r"arith\.scaling_", ("arith-expand=include-f8e8m0",)),
+    _Step(rf'"arith\.(?!constant|bitcast|select).*({_SMALL_FLOAT})', ("convert-arith-to-apfloat",)),
+    _Step(r"math\.(ipowi)", ("convert-math-to-funcs",), "vector."),
+    _Step(r"math\.(clampf)", ("math-expand-ops=ops=clampf",)),
+    _Step(r"math\.(erf|cbrt|a(sin|cos|tan)h|expm1|log1p)", ("convert-math-to-libm",), "vector."),
+    _Step(r"scf\.", ("convert-scf-to-cf",)),
+    _Step(r"vector\.", ("convert-vector-to-llvm=force-32bit-vector-indices=false",)),
+    _Step(
+        "",
+        (
+            "convert-to-llvm",
+            "convert-math-to-llvm;finalize-memref-to-llvm;convert-func-to-llvm;convert-arith-to-llvm;"
+            "convert-cf-to-llvm;convert-index-to-llvm;convert-ub-to-llvm",
+        ),
+    ),
+    _Step("", ("reconcile-unrealized-casts",)),
+)
+
+
+@dataclass(frozen=True)
+class Lowering:
+    flags: tuple[str, ...]
+    unavoidable: tuple[str, ...]  # the passes to avoid that it uses, as there is no other way
+
+
+def lowering_for(text: str, avoid: Collection[str] = ()) -> Lowering:
+    """`avoid` holds names of passes, without dashes in front."""
+    chosen: list[str] = []
+    for step in _STEPS:
+        if re.search(step.needed_by, text):
+            ways = [way.split(";") for way in step.ways]
+            chosen += min(ways, key=lambda way: sum(_name(each) in avoid for each in way), default=[])
+            text += f"\n{step.leaves}"
+    return Lowering(tuple(f"--{each}" for each in chosen), tuple(name for name in map(_name, chosen) if name in avoid))
+
+
+def _name(flag: str) -> str:
+    return flag.partition("=")[0]
