@@ -52,7 +52,7 @@ def _discard_output() -> None:
 
 
 class _Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *unused: object) -> None:  # type: ignore[override]
+    def __call__(self, parser: argparse.ArgumentParser, *unused: object) -> None:
         from importlib.metadata import version
 
         print("mlir-verify", version("mlir-verify"))

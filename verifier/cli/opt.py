@@ -21,7 +21,7 @@ def execute(arguments: Namespace) -> int:
     from functools import partial
 
     from verifier.cli.session import Session
-    from verifier.drivers.compiling import PASS_DECLINED
+    from verifier.drivers.failures import PASS_DECLINED
     from verifier.drivers.optimising import Request
     from verifier.drivers.policy import Status
 

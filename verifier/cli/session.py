@@ -46,7 +46,11 @@ class Session:
             preconditions(self.options.assume)
         if self.options.emit_smt:
             Path(self.options.emit_smt).mkdir(parents=True, exist_ok=True)
-        Dialects.load(self.options.encodings)  # once, for all the workers that are forked later
+        for file in self.options.encodings:
+            if not Path(file).is_file():
+                raise InputError(f"cannot read the encoding {file}: no such file")
+        for problem in Dialects.load(self.options.encodings).problems:  # workers that are forked later inherit them
+            print(f"{problem.location}: warning: {problem.message}", file=sys.stderr)
 
     def executor(self) -> Executor:
         return LocalPool(self.arguments.jobs, self.arguments.memory)

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 
 from verifier.drivers.comparing import Comparison, Subject
 from verifier.drivers.compiler import Ending
-from verifier.drivers.compiling import Job, failure, fault_of, undecided, unreadable
 from verifier.drivers.executor import GRACE, Outcome, Products, Task
+from verifier.drivers.failures import failure, find_faults, undecided, unreadable
 from verifier.drivers.findings import Finding
+from verifier.drivers.jobs import Job
 from verifier.drivers.outline import Chunk
 from verifier.drivers.pipelines import Pass
 from verifier.results import Kind, Verdict
@@ -45,7 +46,8 @@ class EachPass(Task):
             current = reading.output
         [reply] = job.transform([Chunk(current)])
         if reply.ending is not Ending.SUCCESS:
-            outcomes = failure(job, chunk, current, reply, given=Chunk(current))
+            [fault] = find_faults(job, [Chunk(current)], [reply])
+            outcomes = failure(job, chunk, current, reply, fault)
             return [FindPattern(job)(each) if isinstance(each, Finding) else each for each in outcomes]
         programs = job.programs(chunk, current, reply.output)
         rest = (
@@ -106,8 +108,8 @@ class _Bisection(Task):
         job = replace(self.job, stages=((*self.job.stages[0], counter),))
         [reply] = job.transform([chunk])
         if reply.ending is not Ending.SUCCESS:
-            fault = fault_of(job, chunk, reply)
-            return Verdict.REFUTED if fault and fault[0] is self.finding.result.kind else Verdict.UNKNOWN
+            [fault] = find_faults(job, [chunk], [reply])
+            return Verdict.REFUTED if fault and fault.kind is self.finding.result.kind else Verdict.UNKNOWN
         if self.finding.programs.after is None or self.finding.result.kind is Kind.INVALID_IR:
             return Verdict.PROVED  # the fault that is sought is gone
         programs = replace(self.finding.programs, after=reply.output)

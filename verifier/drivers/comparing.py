@@ -93,6 +93,7 @@ class Comparison(Task):
 
     subject: Subject
     only: str | None = None
+    on_unparsed: Callable[[LocatedError], Task] | None = None
 
     @property
     def deadline(self) -> float:
@@ -105,6 +106,8 @@ class Comparison(Task):
             if subject.programs.source_name:
                 _require(source, subject.programs)
         except LocatedError as error:
+            if self.on_unparsed:
+                return [self.on_unparsed(error)]
             if isinstance(error, InputError) and subject.origin.invocation is None:
                 return [subject.bad_input(error)]
             return [subject.origin.about(_beyond_model(name, error)) for name in self._names()]
@@ -150,6 +153,8 @@ class Comparison(Task):
         present = before if is_gone else after
         assert present
         side = "source" if is_gone else "target"
+        if present.body is None:
+            return Skipped(f"only the {side} has this declaration", present.location, function=name)
         if present.private and not (before and after):
             # Nobody outside can call it, and the functions that do are checked through it.
             reason = f"only the {side} has this private function"

@@ -38,6 +38,7 @@ class Reply:
     output: str
     messages: str
     status: int = 0  # as `subprocess` gives it: a signal is negative
+    is_shared: bool = False  # a run on several chunks failed, and this one may not be to blame
 
 
 @dataclass(frozen=True)

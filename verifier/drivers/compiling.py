@@ -1,90 +1,25 @@
-"""Running a compiler's passes on the chunks of a file, and telling its ways of failing apart."""
+"""Compiling chunks together, and narrowing a failure down to a chunk and then to a function."""
 
 from __future__ import annotations
 
-import signal
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 
 from verifier.drivers.comparing import Comparison, Subject
-from verifier.drivers.compiler import Compiler, Ending, Reply
+from verifier.drivers.compiler import Ending, Reply
 from verifier.drivers.executor import GRACE, Outcome, Products, Task
-from verifier.drivers.findings import WHOLE_CHUNK, Finding, Flags, Invocation, Key, Programs, Skipped
-from verifier.drivers.flags import reading_flags
-from verifier.drivers.origins import relocate, relocate_messages, restore_names
-from verifier.drivers.outline import Chunk, definitions, isolate
-from verifier.errors import InputError, Location
-from verifier.options import Options
-from verifier.results import Kind, Result, Verdict
+from verifier.drivers.failures import Fault, failure, find_faults, first_error, refutation, undecided, unreadable
+from verifier.drivers.findings import Finding, Skipped
+from verifier.drivers.jobs import Job
+from verifier.drivers.outline import Chunk, isolate
+from verifier.errors import LocatedError, Location
+from verifier.results import Kind, Verdict
 
-PASS_DECLINED = "the pass reported an error"
-
-_MARKER = "// =-=-= next chunk =-=-="
-_BATCH = (f"--split-input-file={_MARKER}", f"--output-split-marker={_MARKER}")
 _BATCH_CHARACTERS = 1 << 20
-_MESSAGE_CHARACTERS = 2000
 
 
-@dataclass(frozen=True)
-class Job:
-    """What to do to each chunk of one file."""
-
-    key: Key
-    compiler: Compiler
-    stages: tuple[Flags, ...]
-    options: Options
-    strict: bool = False  # whether an input that the compiler cannot read is the user's error
-    pass_name: str | None = None
-
-    @property
-    def reading(self) -> Flags:
-        return reading_flags(self.stages[0])
-
-    def compile(self, flags: Flags, chunks: Sequence[Chunk]) -> list[Reply]:
-        """One run for all the chunks. Where it dies on several, each has that reply, though one may be to blame."""
-        text = f"\n{_MARKER}\n".join(chunk.text for chunk in chunks)
-        if len(chunks) == 1:
-            reply, file, shift = (
-                self.compiler.compile(flags, text, self.options.timeout),
-                self.key.file,
-                chunks[0].line - 1,
-            )
-            output, messages = relocate(reply.output, file, shift), relocate_messages(reply.messages, file, shift)
-            return [replace(reply, output=output, messages=messages)]
-        reply = self.compiler.compile(flags + _BATCH, text, self.options.timeout)
-        outputs = reply.output.split(_MARKER + "\n")
-        if reply.ending not in (Ending.SUCCESS, Ending.ERROR) or len(outputs) != len(chunks):
-            return [Reply(Ending.ERROR if reply.ending is Ending.SUCCESS else reply.ending, "", "")] * len(chunks)
-        replies, line = [], 1
-        for chunk, output in zip(chunks, outputs, strict=True):
-            ending = Ending.SUCCESS if output.strip() else Ending.ERROR
-            replies.append(Reply(ending, relocate(output, self.key.file, chunk.line - line), ""))
-            line += chunk.text.count("\n") + 2
-        return replies
-
-    def transform(self, chunks: Sequence[Chunk], extra: Flags = ()) -> list[Reply]:
-        """For each chunk, the reply of the last stage, or of the first that failed."""
-        replies = self.compile(self.stages[0] + extra, chunks)
-        for flags in self.stages[1:]:
-            alive = [index for index, reply in enumerate(replies) if reply.ending is Ending.SUCCESS]
-            inputs = [Chunk(replies[index].output) for index in alive]
-            for index, reply in zip(alive, self.compile(flags + extra, inputs) if alive else [], strict=True):
-                replies[index] = reply
-        return replies
-
-    def finding(self, chunk: Chunk) -> Finding:
-        """The record that each function of the chunk starts from."""
-        invocation = Invocation(self.compiler.program, self.compiler.version, self.stages)
-        blank = Finding.blank(replace(self.key, chunk=chunk.index), chunk.line)
-        return replace(blank, invocation=invocation, pass_name=self.pass_name)
-
-    def programs(self, chunk: Chunk, before: str, after: str | None, name: str = "") -> Programs:
-        file = self.key.file
-        return Programs(restore_names(before, chunk), after and restore_names(after, chunk), name, name, file, file)
-
-
-def compilations(job: Job, chunks: Sequence[Chunk]) -> list[Compilation]:
-    """Starting a compiler costs more than most chunks do, so many share a run."""
+def compilations(job: Job, chunks: Sequence[Chunk], *, flags_are_new: bool = False) -> list[Compilation]:
     batches: list[list[Chunk]] = []
     size = _BATCH_CHARACTERS
     for chunk in chunks:
@@ -93,132 +28,109 @@ def compilations(job: Job, chunks: Sequence[Chunk]) -> list[Compilation]:
             batches.append([])
             size = len(chunk.text)
         batches[-1].append(chunk)
-    return [Compilation(job, tuple(batch)) for batch in batches]
+    return [Compilation(job, tuple(batch), flags_are_new) for batch in batches]
 
 
 @dataclass(frozen=True)
-class Compilation(Task):
-    """Compiles chunks together. Those that fail are tried alone, and then one function at a time."""
-
+class _CompilerTask(Task):
     job: Job
-    chunks: tuple[Chunk, ...]
 
     @property
     def deadline(self) -> float:
-        return (1 + 2 * len(self.job.stages)) * self.job.options.timeout + 4 * GRACE
+        """Each run of the compiler has its own time limit, so this only backs those up."""
+        return (2 + 3 * len(self.job.stages)) * self.job.options.timeout + 4 * GRACE
+
+
+@dataclass(frozen=True)
+class Compilation(_CompilerTask):
+    chunks: tuple[Chunk, ...]
+    flags_are_new: bool = False  # whether the compiler may yet turn out to refuse them
 
     def run(self) -> Products:
         job, chunks = self.job, self.chunks
         afters = job.transform(chunks)
-        if len(chunks) > 2 and all(after.ending is Ending.CRASH for after in afters):
-            return [Compilation(job, chunks[: len(chunks) // 2]), Compilation(job, chunks[len(chunks) // 2 :])]
+        if all(after.is_shared and after.ending is not Ending.ERROR for after in afters):
+            return self._smaller(chunks, afters[0].ending)
+        if self.flags_are_new and all(after.ending is Ending.ERROR for after in afters):
+            for refusal in filter(None, map(job.compiler.refusal, job.stages)):
+                where = Location(job.key.file, job.key.run_line)
+                return [Skipped("the compiler refuses the flags", where, refusal.splitlines()[0])]
         products: list[Outcome | Task] = []
+        failed: list[tuple[Chunk, Reply, Reply]] = []
         for chunk, before, after in zip(chunks, job.compile(job.reading, chunks), afters, strict=True):
-            if before.ending is after.ending is Ending.SUCCESS:
-                programs = job.programs(chunk, before.output, after.output)
-                products.append(Comparison(Subject(job.finding(chunk), programs, job.options), chunk.only))
-            elif len(chunks) > 1:
+            if before.is_shared or after.is_shared:
                 products.append(Compilation(job, (chunk,)))
+            elif before.ending is not Ending.SUCCESS:
+                products += _by_function(job, chunk, unreadable(job, chunk, before))
+            elif after.ending is not Ending.SUCCESS:
+                failed.append((chunk, before, after))
             else:
-                products += _after_failure(job, chunk, before, after)
+                subject = Subject(job.finding(chunk), job.programs(chunk, before.output, after.output), job.options)
+                products.append(Comparison(subject, chunk.only, partial(_Unparsed, job, chunk)))
+        faults = find_faults(job, [each[0] for each in failed], [each[2] for each in failed])
+        for (chunk, before, after), fault in zip(failed, faults, strict=True):
+            products += _by_function(job, chunk, failure(job, chunk, before.output, after, fault))
         return products
 
     def lost(self, why: str) -> Products:
         if len(self.chunks) > 1:
-            return [Compilation(self.job, (chunk,)) for chunk in self.chunks]
+            return self._smaller(self.chunks, Ending.OUT_OF_TIME)
         return undecided(self.job, self.chunks[0], f"{why} while compiling")
 
-
-def undecided(job: Job, chunk: Chunk, reason: str) -> list[Finding]:
-    return [_finding(job, chunk, name, line, Verdict.UNKNOWN, reason) for name, line in _functions(chunk)]
-
-
-def fault_of(job: Job, chunk: Chunk, failed: Reply) -> tuple[Kind, str, str | None] | None:
-    """The kind, reason and output of a failure that is the compiler's fault, and not a pass that declines."""
-    if failed.ending is Ending.CRASH:
-        lines = failed.messages.splitlines()
-        said = [line for line in lines if any(sign in line for sign in ("Assertion", "LLVM ERROR", "UNREACHABLE"))]
-        return Kind.CRASH, "\n".join([f"the compiler crashed ({signal.strsignal(-failed.status)})", *said[:1]]), None
-    if failed.ending is Ending.ERROR:
-        # The error was the verifier's if it goes away with the verifier.
-        [unverified] = job.transform([chunk], ("--verify-each=false",))
-        if unverified.ending in (Ending.SUCCESS, Ending.CRASH):
-            return Kind.INVALID_IR, f"the output fails verification: {_first_error(failed)}", unverified.output or None
-    return None
+    def _smaller(self, chunks: tuple[Chunk, ...], ending: Ending) -> Products:
+        """Halves, unless each failing half would cost the whole time limit again."""
+        size = 1 if ending is Ending.OUT_OF_TIME else (len(chunks) + 1) // 2
+        return [Compilation(self.job, chunks[at : at + size]) for at in range(0, len(chunks), size)]
 
 
-def failure(job: Job, chunk: Chunk, before: str, failed: Reply, given: Chunk | None = None) -> list[Outcome]:
-    """What a failed run says of a readable chunk's functions. `given` was its input, if that was not the chunk."""
-    functions = _functions(chunk)
-    if fault := fault_of(job, given or chunk, failed):
-        kind, reason, after = fault
-        name, line = functions[0] if len(functions) == 1 else (WHOLE_CHUNK, chunk.line)
-        finding = _finding(job, chunk, name, line, Verdict.REFUTED, reason)
-        finding.result.kind, finding.programs = kind, job.programs(chunk, before, after, name)
-        return [finding]
-    if failed.ending is Ending.ERROR:
-        return [*_skipped(job, chunk, PASS_DECLINED, failed)]
-    lacking = "time" if failed.ending is Ending.OUT_OF_TIME else "memory"
-    return [*undecided(job, chunk, f"the compiler ran out of {lacking}")]
+def _parts(chunk: Chunk) -> list[Chunk]:
+    """One chunk a function, or none where there is nothing to take apart."""
+    parts = isolate(chunk) if chunk.only is None else []
+    return parts if len(parts) > 1 else []
 
 
-def unreadable(job: Job, chunk: Chunk, failed: Reply) -> list[Outcome]:
-    if failed.ending in (Ending.OUT_OF_TIME, Ending.OUT_OF_MEMORY):
-        return [*undecided(job, chunk, "the compiler ran out of time or memory while reading the input")]
-    if job.strict:
-        raise InputError(
-            f"{job.compiler.program} cannot read the input:\n{failed.messages[:_MESSAGE_CHARACTERS].strip()}"
-        )
-    return [*_skipped(job, chunk, "the compiler cannot read the input", failed)]
-
-
-def _after_failure(job: Job, chunk: Chunk, before: Reply, after: Reply) -> Products:
-    readable = before.ending is Ending.SUCCESS
-    outcomes = failure(job, chunk, before.output, after) if readable else unreadable(job, chunk, before)
-    if chunk.only is not None or len(parts := isolate(chunk)) < 2:
+def _by_function(job: Job, chunk: Chunk, outcomes: Sequence[Outcome]) -> Products:
+    """Replaces what a chunk's failure says of all its functions by a try of each."""
+    if not (parts := _parts(chunk)):
         return outcomes
     refuted = [each for each in outcomes if isinstance(each, Finding) and each.result.verdict is Verdict.REFUTED]
     return [*compilations(job, parts), *(_JointFault(job, tuple(parts), each) for each in refuted)]
 
 
 @dataclass(frozen=True)
-class _JointFault(Task):
-    """Keeps the refutation of a whole chunk, unless one of its functions shows a fault alone."""
+class _JointFault(_CompilerTask):
+    """Keeps the refutation of a whole chunk, unless one of its functions shows such a fault alone."""
 
-    job: Job
     parts: tuple[Chunk, ...]
     finding: Finding
 
-    @property
-    def deadline(self) -> float:
-        return 2 * len(self.job.stages) * self.job.options.timeout + GRACE
-
     def run(self) -> Products:
-        [reply] = self.job.transform(self.parts[:1])
-        if fault_of(self.job, self.parts[0], reply):
-            return []
-        return [replace(self, parts=self.parts[1:]) if self.parts[1:] else self.finding]
+        faults = find_faults(self.job, self.parts, self.job.transform(self.parts))
+        return [] if any(fault and fault.kind is self.finding.result.kind for fault in faults) else [self.finding]
 
     def lost(self, why: str) -> Products:
         return [self.finding]
 
 
-def _functions(chunk: Chunk) -> list[tuple[str, int]]:
-    spans = [span for span in definitions(chunk.text) if chunk.only in (None, span.name)]
-    return [(span.name, chunk.line + span.line - 1) for span in spans] or [(WHOLE_CHUNK, chunk.line)]
+@dataclass(frozen=True)
+class _Unparsed(_CompilerTask):
+    """What the compiler printed does not parse here. That is its fault only if it cannot read the text either."""
 
+    chunk: Chunk
+    error: LocatedError
 
-def _finding(job: Job, chunk: Chunk, name: str, line: int, verdict: Verdict, reason: str) -> Finding:
-    return job.finding(chunk).about(Result(name, verdict, reason, location=Location(job.key.file, line)))
+    def run(self) -> Products:
+        job, chunk = self.job, self.chunk
+        if parts := _parts(chunk):
+            return compilations(job, parts)
+        [before], [after] = job.compile(job.reading, [chunk]), job.transform([chunk])
+        permissive = (*job.reading, "--allow-unregistered-dialect")
+        source, target = (job.compile(permissive, [Chunk(reply.output)])[0] for reply in (before, after))
+        if source.ending is Ending.SUCCESS and target.ending is Ending.ERROR:
+            reason = f"the compiler cannot read its own output: {first_error(target).rpartition('error: ')[2]}"
+            return [refutation(job, chunk, before.output, Fault(Kind.INVALID_IR, reason, after.output))]
+        return self.lost("")
 
-
-def _skipped(job: Job, chunk: Chunk, reason: str, failed: Reply) -> list[Skipped]:
-    return [
-        Skipped(reason, Location(job.key.file, line), _first_error(failed), name) for name, line in _functions(chunk)
-    ]
-
-
-def _first_error(reply: Reply) -> str:
-    lines = reply.messages.splitlines()
-    first = next((line for line in lines if "error" in line), lines[0] if lines else "no message")
-    return first[:_MESSAGE_CHARACTERS]
+    def lost(self, why: str) -> Products:
+        reason = f"cannot parse what the compiler printed: {self.error.message}"
+        return undecided(self.job, self.chunk, reason, Verdict.UNSUPPORTED)

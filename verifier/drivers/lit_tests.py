@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from verifier.drivers.compiler import QUERY_SECONDS, Compiler
-from verifier.drivers.compiling import Job, compilations
-from verifier.drivers.executor import Outcome, Products, Task
+from verifier.drivers.compiler import Compiler
+from verifier.drivers.compiling import compilations
+from verifier.drivers.executor import GRACE, Outcome, Products, Task
 from verifier.drivers.files import mlir_files
 from verifier.drivers.findings import Key, Skipped
+from verifier.drivers.jobs import Job
 from verifier.drivers.outline import Chunk, split
 from verifier.drivers.runlines import read_pipes
 from verifier.errors import InputError, Location
@@ -36,7 +37,7 @@ class LitTest(Task):
 
     @property
     def deadline(self) -> float:
-        return 4 * QUERY_SECONDS
+        return self.options.timeout + 4 * GRACE
 
     def jobs(self) -> list[tuple[Job, list[Chunk]] | Skipped]:
         """What each RUN line does, and to which chunks."""
@@ -52,9 +53,7 @@ class LitTest(Task):
             except InputError as error:
                 jobs.append(Skipped("the input cannot be read", where, str(error)))
                 continue
-            if refusal := next(filter(None, map(compiler.refusal, pipe.stages)), None):
-                jobs.append(Skipped("the compiler refuses the flags", where, refusal.splitlines()[0]))
-            elif not chunks:
+            if not chunks:
                 jobs.append(Skipped("the input is empty", where))
             else:
                 jobs.append((Job(Key(pipe.file, pipe.line), compiler, pipe.stages, self.options), chunks))
@@ -63,7 +62,7 @@ class LitTest(Task):
     def run(self) -> Products:
         products: list[Outcome | Task] = []
         for each in self.jobs():
-            products += [each] if isinstance(each, Skipped) else compilations(*each)
+            products += [each] if isinstance(each, Skipped) else compilations(*each, flags_are_new=True)
         return products
 
     def lost(self, why: str) -> Products:

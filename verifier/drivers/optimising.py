@@ -7,11 +7,12 @@ from dataclasses import dataclass
 
 from verifier.drivers.blaming import EachPass
 from verifier.drivers.compiler import Compiler
-from verifier.drivers.compiling import Job, compilations
+from verifier.drivers.compiling import compilations
 from verifier.drivers.executor import Task
 from verifier.drivers.files import read_input
 from verifier.drivers.findings import Flags, Key
 from verifier.drivers.flags import parse_stage
+from verifier.drivers.jobs import Job
 from verifier.drivers.outline import Chunk, split
 from verifier.drivers.pipelines import passes_of
 from verifier.errors import InputError, Location

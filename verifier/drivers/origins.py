@@ -32,7 +32,17 @@ def relocate(output: str, file: str, shift: int) -> str:
 
 
 def relocate_messages(messages: str, file: str, shift: int) -> str:
-    return _MESSAGE.sub(lambda match: f"{file}:{int(match[2]) + shift}", messages)
+    return _MESSAGE.sub(lambda match: f"{file}:{_line(match) + shift}", messages)
+
+
+def errors_by_line(messages: str) -> list[tuple[int, str]]:
+    """Each error that points into standard input, after its line there."""
+    places = [(_MESSAGE.match(message), message) for message in messages.splitlines() if ": error: " in message]
+    return [(_line(place), message) for place, message in places if place]
+
+
+def _line(place: re.Match[str]) -> int:
+    return int(place[1] or 1) - 1 + int(place[2])
 
 
 def restore_names(generic: str, chunk: Chunk) -> str:
