@@ -11,7 +11,15 @@ from verifier.terms import integer
 from . import _floats, _integers
 from ._integers import NO_FLAGS, Flags
 
-_SHORT_NAMES = {"and": "andi", "or": "ori", "xor": "xori", "mins": "minsi", "maxs": "maxsi", "minu": "minui", "maxu": "maxui"}  # fmt: skip
+_SHORT_NAMES = {
+    "and": "andi",
+    "or": "ori",
+    "xor": "xori",
+    "mins": "minsi",
+    "maxs": "maxsi",
+    "minu": "minui",
+    "maxu": "maxui",
+}
 _FLOAT_IDENTITIES = {
     "addf": -0.0,
     "mulf": 1.0,
@@ -23,7 +31,7 @@ _FLOAT_IDENTITIES = {
 
 
 def arith_name(kind: str, type: Type) -> str | None:
-    """The op of arith that a kind ("add", "addf", "maxs", "maxsi", "and") means, or None if it does not fit the type."""
+    """The op of arith that a kind ("add", "addf", "maxs", "maxsi", "and") means, if it fits the type."""
     is_float = isinstance(type, FloatType)
     name = kind + ("f" if is_float else "i") if kind in ("add", "sub", "mul") else _SHORT_NAMES.get(kind, kind)
     fits = name in _floats.ARITHMETIC or name in _floats.EXTREMES if is_float else name in _integers.BINARY

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Any, TypeVar
 
 from verifier.ir import (
@@ -32,6 +33,8 @@ def each_element(
     shapes = [operand.shape for operand in operands if isinstance(operand, Tensor)]
     if not shapes:
         return compute(*operands)
+    if isinstance(type := run.op.type, TensorType):
+        shapes.append(run.shape(type, [size for size, dim in zip(shapes[0], type.shape, strict=True) if dim is None]))
     for shape in shapes[1:]:
         run.undefined_if(~same_index(shape, shapes[0]), "the operands' shapes disagree")
 
@@ -72,8 +75,11 @@ class Elements:
     def same(self, check: TypeCheck, op: Operation) -> None:
         """The type rule of an op whose operands and results have one type."""
         self.require(check, op.type)
-        for value in (*op.operands, *op.results[1:]):
-            check.same(value, op.type, "its operands and results")
+        values = [*op.operands, *op.results]
+        for value in values:
+            check.same(element_of(value.type), element_of(op.type), "its operands and results")
+        for a, b in combinations(values, 2):
+            compatible_shapes(check, a.type, b.type)
 
     def test(self, check: TypeCheck, op: Operation) -> None:
         """The type rule of an op that gives an `i1` for each element of its operands."""
@@ -93,7 +99,11 @@ FLOATS = Elements("floats", lambda type: isinstance(type, FloatType))
 
 
 def is_container(type: Type) -> bool:
-    return isinstance(type, VectorType | TensorType) or (isinstance(type, UnrankedType) and type.kind == "tensor")
+    return isinstance(type, VectorType) or _is_tensor(type)
+
+
+def _is_tensor(type: Type) -> bool:
+    return isinstance(type, TensorType) or (isinstance(type, UnrankedType) and type.kind == "tensor")
 
 
 def with_element(type: Type, element: Type) -> Type:
@@ -109,6 +119,14 @@ def same_shape(check: TypeCheck, a: Type, b: Type) -> None:
     """Tensor encodings may differ."""
     a, b = (replace(type, encoding=None) if isinstance(type, TensorType) else type for type in (a, b))
     check.same(with_element(a, element_of(b)), b, "the shapes of its operands and results")
+
+
+def compatible_shapes(check: TypeCheck, a: Type, b: Type) -> None:
+    """Generic form lets one tensor have `?` or no rank where another has more."""
+    if isinstance(a, TensorType) and isinstance(b, TensorType):
+        check.compatible(a.shape, b.shape, "the shapes of its operands and results")
+    elif not (_is_tensor(a) and _is_tensor(b)):
+        same_shape(check, a, b)
 
 
 def cast_types(source: Elements, target: Elements, widths: Callable[[int, int], bool] | None = None) -> TypeRule:

@@ -32,7 +32,8 @@ from ._small_floats import SMALL_FORMATS, SmallFormat
 FASTMATH = "(fastmath angled($fastmath, #arith.fastmath))?"
 NO_FASTMATH = {"fastmath": "#arith.fastmath<none>"}
 ALL_FLAGS = frozenset({"reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn"})
-PREDICATES = ("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true")  # fmt: skip
+ORDERED = ("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord")
+PREDICATES = (*ORDERED, "ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true")
 
 
 def fastmath(op: Operation) -> Flags:
@@ -141,18 +142,9 @@ def binary(run: Execution, name: str, a: Scalar, b: Scalar, type: Type, flags: F
 def compare(predicate: str, a: Scalar, b: Scalar, type: Type, flags: Flags = NO_FLAGS) -> Scalar:
     x, y = value_of(a, type), value_of(b, type)
     less, equal, greater = float_less(x, y), float_equal(x, y), float_less(y, x)
-    ordered = {
-        "false": FALSE,
-        "oeq": equal,
-        "ogt": greater,
-        "oge": greater | equal,
-        "olt": less,
-        "ole": less | equal,
-        "one": less | greater,
-        "ord": ~is_nan(x) & ~is_nan(y),
-    }
-    opposites = dict(zip(("true", "une", "ule", "ult", "uge", "ugt", "ueq", "uno"), ordered.values(), strict=True))
-    holds = ordered[predicate] if predicate in ordered else ~opposites[predicate]
+    ordered = (FALSE, equal, greater, greater | equal, less, less | equal, less | greater, ~is_nan(x) & ~is_nan(y))
+    opposites = ("true", "une", "ule", "ult", "uge", "ugt", "ueq", "uno")
+    holds = ordered[ORDERED.index(predicate)] if predicate in ORDERED else ~ordered[opposites.index(predicate)]
     return Scalar.of_truth(holds, a.poison | b.poison | broken_promise([x, y], flags))
 
 

@@ -27,10 +27,9 @@ def compare(predicate: str, a: Scalar, b: Scalar) -> Scalar:
     less = unsigned_less if predicate[0] == "u" else operator.lt
     relation = predicate[-2:]
     if relation in ("eq", "ne"):
-        holds = x == y
-    else:
-        holds = less(x, y) if relation in ("lt", "ge") else less(y, x)
-    return Scalar.of_truth(~holds if relation in ("ne", "ge", "le") else holds, a.poison | b.poison)
+        return Scalar.of_truth(x == y if relation == "eq" else x != y, a.poison | b.poison)
+    holds = less(x, y) if relation in ("lt", "ge") else less(y, x)
+    return Scalar.of_truth(~holds if relation in ("ge", "le") else holds, a.poison | b.poison)
 
 
 def wrapped(exact: Callable[..., Term], operands: list[Term], source_width: int, width: int, flags: Flags) -> Scalar:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import operator
+from typing import Any
 
 from verifier.errors import Unsupported
 from verifier.ir import INDEX, FloatType, MemRefType, Operation, Type, TypeCheck, TypeRule, UnrankedType, element_of
-from verifier.semantics import Execution, MemRef, Scalar
+from verifier.semantics import Execution, MemRef, Scalar, select_scalar
 from verifier.terms import Rounding
 
 from .._casts import bitcast, convert
@@ -16,11 +17,13 @@ from .._elementwise import (
     INTEGERS,
     Elements,
     cast_types,
+    compatible_shapes,
     elementwise,
+    is_container,
     is_signless,
 )
-from .._floats import FASTMATH, broken_promise, either_zero, fastmath, rounded_to, value_of
-from .._integers import wrapped
+from .._floats import FASTMATH, binary, broken_promise, fastmath, finish, rounded_to, value_of
+from .._integers import Flags, wrapped
 from .integers import NO_OVERFLOW, OVERFLOW, promises
 
 TYPES = "attr-dict : type($in) to type($result)"
@@ -32,6 +35,7 @@ ROUNDINGS = {
     "to_nearest_away": Rounding.NEAREST_AWAY,
 }
 ROUNDING = f"(enum($roundingmode, {' '.join(ROUNDINGS)}, i32))?"
+SCALE = FloatType("f8E8M0FNU", 8)
 NUMBERS = Elements("signless integers or floats", lambda type: is_signless(type) or isinstance(type, FloatType))
 
 
@@ -92,22 +96,63 @@ def bitcast_(run: Execution, op: Operation, a: Scalar) -> Scalar:
     return bitcast(run, a, *ends(op, a))
 
 
-def truncf_types(check: TypeCheck, op: Operation) -> None:
+def narrowing_types(check: TypeCheck, op: Operation) -> None:
     cast_types(FLOATS, FLOATS, operator.gt)(check, op)
     check.require(not op.has("roundingmode") or 0 <= op.int("roundingmode") < len(ROUNDINGS), "has an unknown rounding")
 
 
-@elementwise(
-    "arith.extf", operands="in", syntax=f"$in {FASTMATH} {TYPES}", types=cast_types(FLOATS, FLOATS, operator.lt)
-)
-@elementwise("arith.truncf", operands="in", syntax=f"$in {ROUNDING} {FASTMATH} {TYPES}", types=truncf_types)
-def resize_float(run: Execution, op: Operation, a: Scalar) -> Scalar:
-    (source, target), flags = ends(op, a), fastmath(op)
-    mode = list(ROUNDINGS.values())[op.int("roundingmode")] if op.has("roundingmode") else Rounding.NEAREST_EVEN
+widening_types = cast_types(FLOATS, FLOATS, operator.lt)
+
+
+def resized(
+    run: Execution, a: Scalar, source: Type, target: Type, flags: Flags, mode: Rounding | None = None
+) -> Scalar:
     value = value_of(a, source)
-    result = rounded_to(value, target, mode)
+    result = rounded_to(value, target, mode or Rounding.NEAREST_EVEN)
+    if target == SCALE and mode is None:
+        # MLIR's documents round to the nearest scale, and its lowering keeps the exponent's bits.
+        down = rounded_to(value, target, Rounding.TOWARD_ZERO)
+        result = select_scalar(run.choose("rounding to a scale", value), result, down)
     if flags:
-        rounded = value_of(result, target)
-        relaxed = either_zero(run, run.relaxed(rounded, flags - {"nnan", "ninf", "nsz"}), flags)
-        result = rounded_to(relaxed, target).poison_if(result.poison | broken_promise([value, rounded], flags))
-    return result.poison_if(a.poison)
+        result = finish(run, value_of(result, target), [], target, flags).poison_if(result.poison)
+    return result.poison_if(a.poison | broken_promise([value], flags))
+
+
+def rounding(op: Operation) -> Rounding | None:
+    return list(ROUNDINGS.values())[op.int("roundingmode")] if op.has("roundingmode") else None
+
+
+@elementwise("arith.extf", operands="in", syntax=f"$in {FASTMATH} {TYPES}", types=widening_types)
+@elementwise("arith.truncf", operands="in", syntax=f"$in {ROUNDING} {FASTMATH} {TYPES}", types=narrowing_types)
+def resize_float(run: Execution, op: Operation, a: Scalar) -> Scalar:
+    return resized(run, a, *ends(op, a), fastmath(op), rounding(op))
+
+
+def scaling(flags: str, rule: TypeRule) -> dict[str, Any]:
+    def types(check: TypeCheck, op: Operation) -> None:
+        rule(check, op)
+        FLOATS.require(check, scale := op.operand("scale").type)
+        if is_container(scale):
+            compatible_shapes(check, scale, op.type)
+
+    syntax = f"$in, $scale {flags} attr-dict : type($in), type($scale) to type($result)"
+    return {"operands": "in, scale", "syntax": syntax, "types": types}
+
+
+def factor(run: Execution, op: Operation, scale: Scalar, type: Type) -> Scalar:
+    """The scale as a power of two of this type."""
+    given, flags = element_of(op.operand("scale").type), fastmath(op)
+    return resized(run, scale if given == SCALE else resized(run, scale, given, SCALE, flags), SCALE, type, flags)
+
+
+@elementwise("arith.scaling_extf", **scaling(FASTMATH, widening_types))
+def scaling_extf(run: Execution, op: Operation, a: Scalar, scale: Scalar) -> Scalar:
+    (source, target), flags = ends(op, a), fastmath(op)
+    return binary(run, "mulf", resized(run, a, source, target, flags), factor(run, op, scale, target), target, flags)
+
+
+@elementwise("arith.scaling_truncf", **scaling(f"{ROUNDING} {FASTMATH}", narrowing_types))
+def scaling_truncf(run: Execution, op: Operation, a: Scalar, scale: Scalar) -> Scalar:
+    (source, target), flags = ends(op, a), fastmath(op)
+    scaled = binary(run, "divf", a, factor(run, op, scale, source), source, flags)
+    return resized(run, scaled, source, target, flags, rounding(op))

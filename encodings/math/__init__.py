@@ -1,0 +1,5 @@
+"""The math dialect."""
+
+from . import floats, integers
+
+__all__ = ["floats", "integers"]
