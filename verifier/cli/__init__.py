@@ -11,7 +11,7 @@ from verifier.drivers.policy import Status
 from verifier.errors import LocatedError
 
 # Each has a docstring, `EXAMPLE`, `configure(parser)` and `execute(arguments) -> int`.
-COMMANDS = ("check", "opt", "lit")
+COMMANDS = ("prove", "check", "opt", "lit")
 
 _EPILOG = """example:
   mlir-verify opt test.mlir -- --canonicalize

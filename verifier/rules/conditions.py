@@ -7,8 +7,7 @@ from dataclasses import replace
 from functools import cache
 
 from verifier.errors import InputError, Unsupported
-from verifier.ir import TensorType, extent_term
-from verifier.ir.types import I1
+from verifier.ir import I1, IndexType, IntegerType, TensorType, Type, extent_term
 from verifier.options import Options
 from verifier.rules.evaluation import Definitions, Scope
 from verifier.rules.parser import parse_expression
@@ -22,10 +21,10 @@ from verifier.terms import INT, TRUE, Term, all_of, lift, substitute, variable
 
 
 class Placeholders:
-    """Arguments known only by name, to try a condition out. None stands for any name."""
+    """Arguments known only by name, and perhaps by type, to try a condition out. None stands for any name."""
 
-    def __init__(self, names: Collection[str] | None) -> None:
-        self._names = names
+    def __init__(self, names: Collection[str] | None, types: Mapping[str, Type] | None = None) -> None:
+        self._names, self._types = names, types or {}
         self.integers: set[str] = set()
         self.dims: set[tuple[str, int]] = set()
 
@@ -33,10 +32,14 @@ class Placeholders:
         return self._names is None or name in self._names
 
     def integer(self, name: str) -> Term:
+        if not isinstance(self._types.get(name, I1), IndexType | IntegerType):
+            raise Misuse(f"{name} is not an integer")
         self.integers.add(str(name))
         return variable(str(name))
 
     def dim(self, name: str, position: int) -> Term:
+        if name in self._types and not 0 <= position < getattr(self._types[name], "rank", 0):
+            raise Misuse(f"{name} has no dimension {position}")
         self.dims.add((str(name), position))
         return variable(f"dim({name}, {position})")
 

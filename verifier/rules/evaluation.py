@@ -12,7 +12,6 @@ from verifier.ir import FunctionType, IntegerType, Type, floats, parse_type
 from verifier.rules import limits
 from verifier.rules.operators import (
     ARITIES,
-    UNNAMED,
     Arguments,
     Operators,
     Truth,
@@ -24,7 +23,7 @@ from verifier.rules.operators import (
     whole,
 )
 from verifier.rules.syntax import Node, RuleFile
-from verifier.rules.values import Datum, Members, Misuse, Text, describe, extents_of, item_count
+from verifier.rules.values import UNNAMED, Datum, Members, Misuse, Text, describe, extents_of, item_count
 from verifier.terms import BOOL, Term, ite, lift
 
 Locals = Mapping[str, Datum]

@@ -21,7 +21,7 @@ from verifier.ir import (
     extent_term,
 )
 from verifier.rules.limits import MAX_BITS, MAX_ITEMS, MAX_RANK
-from verifier.rules.values import Datum, Members, Misuse, describe
+from verifier.rules.values import UNNAMED, Datum, Members, Misuse, describe, is_fixed
 from verifier.terms import BOOL, TRUE, Term, all_of, any_of, fits_signed, lift
 
 Truth = bool | Term
@@ -90,7 +90,7 @@ def items(value: Datum) -> tuple[Datum, ...]:
 def key(value: Datum) -> Datum:
     if isinstance(value, tuple):
         return tuple(map(key, value))
-    if isinstance(value, dict | Term):
+    if isinstance(value, dict) or not is_fixed(value):
         raise Misuse(f"{describe(value)} cannot be a key")
     return value
 
@@ -266,6 +266,3 @@ class Operators:
             raise Misuse(f"this set is over the limit of {MAX_ITEMS} items")
         shapes = [shape for rank in ranks for shape in itertools.product((UNNAMED, None), repeat=rank)]
         return Members(TensorType(shape, self._as_type(each)) for each in elements for shape in shapes)
-
-
-UNNAMED = Extent("")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -89,6 +90,11 @@ class Rule:
     source: Node
     variants: list[Variant]
     reproduction: Reproduction | None
+
+    @property
+    def function_name(self) -> str:
+        """Of both functions of an instance."""
+        return re.sub(r"\W|^(?=\d)", "_", self.name)
 
     def full_name(self, variant: Variant) -> str:
         return f"{self.name}/{variant.name}" if variant.name else self.name

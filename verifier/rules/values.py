@@ -13,6 +13,8 @@ Datum = Any
 # From this offset of a text on, it came from that offset of the rule file; verbatim, or as the value of what is there.
 Origin = tuple[int, int, bool]
 
+UNNAMED = Extent("")  # of a member of `tensor(...)`, until a parameter takes it
+
 
 class Misuse(Exception):
     """An operation does not apply. The evaluator adds where."""
@@ -53,6 +55,13 @@ class Text(str):
 
 def extents_of(value: Datum) -> list[Extent]:
     return [dim for dim in value.shape if isinstance(dim, Extent)] if isinstance(value, ShapedType) else []
+
+
+def is_fixed(value: Datum) -> bool:
+    """Whether nothing in it is symbolic."""
+    if isinstance(value, tuple | dict):
+        return all(map(is_fixed, value.values() if isinstance(value, dict) else value))
+    return not isinstance(value, Term) and not extents_of(value)
 
 
 def item_count(value: Datum) -> int:

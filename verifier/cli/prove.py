@@ -1,0 +1,79 @@
+"""Check rules against what they expect.
+
+A RULE is a file, a folder of files, or a name from the catalogue, as `rule` or `rule/variant`. The default is the
+whole catalogue.
+"""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from verifier.cli import flags
+
+EXAMPLE = "mlir-verify prove while-to-for/buggy my-rule.rewrite"
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("rules", metavar="RULE", nargs="*", help="a file, a folder, a name, or - for standard input")
+    parser.add_argument("--list", action="store_true", help="name the variants and what they expect, and check nothing")
+    parser.add_argument("--confirm", action="store_true", help="compare each variant with the real pass")
+    flags.add_compiler(parser)
+    flags.add_common(parser)
+    flags.add_policy(parser)
+
+
+def execute(arguments: Namespace) -> int:
+    if arguments.list:
+        return _list(arguments)
+
+    from contextlib import closing
+
+    from verifier.cli.progress import watching
+    from verifier.cli.session import Session
+    from verifier.drivers.executor import Progress
+    from verifier.drivers.findings import Finding, Run
+    from verifier.drivers.proofs import Proofs
+    from verifier.results import Verdict
+    from verifier.rules.catalogue import select
+
+    session = Session(arguments)
+    proofs = Proofs(select(arguments.rules), session.options)
+    confirmation = None
+    if arguments.confirm:
+        from verifier.drivers.compiler import Compiler
+        from verifier.drivers.confirm import Confirmation
+
+        confirmation = Confirmation(proofs, Compiler.find(arguments.mlir_opt))
+    run, progress = Run(arguments.command, session.options), Progress()
+    try:
+        with closing(session.executor()) as executor, watching(progress, sys.stderr.isatty()) as show:
+
+            def count(finding: Finding) -> None:
+                if finding.result.verdict is not Verdict.REFUTED:  # most are expected, and no news
+                    show(finding)
+
+            proofs.carry_out(executor, progress, count)
+            if confirmation:
+                confirmation.carry_out(executor, progress)
+    except KeyboardInterrupt:
+        run.interrupted = True
+    run.findings = proofs.findings()
+    return session.conclude(run)
+
+
+def _list(arguments: Namespace) -> int:
+    import json
+
+    from tabulate import tabulate
+
+    from verifier.rules.catalogue import select
+
+    rows = [
+        {"name": rule.full_name(variant), "expected": variant.expected or "proved", "file": rule.file.name}
+        for rule in select(arguments.rules)
+        for variant in rule.variants
+    ]
+    if arguments.format == "json":
+        print(json.dumps({"schema": 1, "rules": rows}, indent=1))
+    else:
+        print(tabulate(rows, "keys", disable_numparse=True))
+    return 0
