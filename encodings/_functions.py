@@ -23,6 +23,26 @@ def callee(run: Execution, symbol: SymbolRef) -> Function:
     return function
 
 
+def define_return(dialect: str) -> None:
+    func = f"{dialect}.func"
+
+    def return_types(check: TypeCheck, op: Operation) -> None:
+        check.require(check.parent.name == func, f"must stand directly in a '{func}'")
+        if check.parent is check.function.op:
+            check.same(op.operands, check.function.type.results, "its operands and the function's results")
+
+    @op(
+        f"{dialect}.return",
+        operands="values*",
+        results="",
+        syntax="attr-dict ($values : type($values))?",
+        types=return_types,
+        terminator=True,
+    )
+    def return_(run: Execution, op: Operation, values: list[Value]) -> list[Value]:
+        return values
+
+
 def define_functions(dialect: str) -> None:
     """Register the dialect's `func`, `return` and `call`."""
     func = f"{dialect}.func"
@@ -44,21 +64,7 @@ def define_functions(dialect: str) -> None:
     def nested_function(run: Execution, op: Operation) -> None:
         raise Unsupported("a function inside a function", op.location, f"nested {func}")
 
-    def return_types(check: TypeCheck, op: Operation) -> None:
-        check.require(check.parent.name == func, f"must stand directly in a '{func}'")
-        if check.parent is check.function.op:
-            check.same(op.operands, check.function.type.results, "its operands and the function's results")
-
-    @op(
-        f"{dialect}.return",
-        operands="values*",
-        results="",
-        syntax="attr-dict ($values : type($values))?",
-        types=return_types,
-        terminator=True,
-    )
-    def return_(run: Execution, op: Operation, values: list[Value]) -> list[Value]:
-        return values
+    define_return(dialect)
 
     def call_types(check: TypeCheck, op: Operation) -> None:
         type = referenced(check, op.attr("callee", SymbolRef), func).type

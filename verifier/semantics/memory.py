@@ -152,9 +152,14 @@ class Memory:
 
         return Tensor(view.shape, element)
 
-    def read(self, view: MemRef) -> Tensor:
-        """Load every element."""
-        self._run.for_all(view.shape, lambda index: self._touch(view, index, writes=False))
+    def read(self, view: MemRef, enabled: Callable[[Index], Term] | None = None) -> Tensor:
+        """Load every element, or those that are `enabled`."""
+
+        def touch(index: Index) -> None:
+            with self._run.under(TRUE if enabled is None else enabled(index)):
+                self._touch(view, index, writes=False)
+
+        self._run.for_all(view.shape, touch)
         return self.peek(view)
 
     def write(self, view: MemRef, value: Tensor) -> None:

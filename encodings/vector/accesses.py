@@ -1,0 +1,262 @@
+"""Loads and stores of whole vectors: plain, masked, gathered and compressed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from verifier.errors import Unsupported
+from verifier.ir import IndexType, IntegerType, MemRefType, Operation, TensorType, TypeCheck, VectorType
+from verifier.semantics import (
+    Execution,
+    Index,
+    MemRef,
+    Scalar,
+    Tensor,
+    op,
+    positions,
+    same_index,
+    strided_layout,
+)
+from verifier.terms import Term, integer, ite, product_of
+
+from .masks import blend, both, maskable
+from .transfers import indexed_base
+from .typing_rules import mask_for, vector
+from .windows import Source, Window, undefined_outside
+
+_MASKED_LOAD = "$base [$indices], $mask, $value attr-dict : type($base), type($mask), type($value) into type($result)"
+_MASKED_STORE = "$base [$indices], $mask, $value attr-dict : type($base), type($mask), type($value)"
+_INDEXED = (
+    "$base [$indices] [$offsets], $mask, $value attr-dict : type($base), type($offsets), type($mask), type($value)"
+)
+_MOST_COMPRESSED_LANES = 1024
+
+
+def _access_types(check: TypeCheck, op: Operation, type: VectorType) -> MemRefType | TensorType:
+    base = indexed_base(check, op)
+    check.same(base.element, type.element, "the element types of its base and its vector")
+    if op.has("alignment"):
+        check.require(op.int("alignment") > 0 and op.int("alignment").bit_count() == 1, "aligns to a power of two")
+    return base
+
+
+def _plain_types(check: TypeCheck, op: Operation) -> None:
+    type = vector(check, (op.results or op.operands)[0])
+    base = check.expect(_access_types(check, op, type), MemRefType)
+    check.require(type.rank <= base.rank, "needs a base of at least the vector's rank")
+    if type.scalable or any(size != 1 for size in type.shape):
+        layout = strided_layout(base)
+        check.require(layout is None or layout.strides[-1] == 1, "needs a last stride of 1")
+
+
+def _lane_types(check: TypeCheck, op: Operation) -> MemRefType | TensorType:
+    type = vector(check, op.operand("value"), 1)
+    check.same(op.operand("mask"), mask_for(type), "the shapes of its mask and its vector")
+    return _access_types(check, op, type)
+
+
+def _masked_types(check: TypeCheck, op: Operation) -> None:
+    check.expect(_lane_types(check, op), MemRefType)
+    check.same(op.results, [op.operand("value")] * len(op.results), "its result and its passthru")
+
+
+def _indexed_types(check: TypeCheck, op: Operation) -> None:
+    base, offsets = _lane_types(check, op), vector(check, op.operand("offsets"))
+    check.require(isinstance(offsets.element, IntegerType | IndexType), "needs a vector of integer offsets")
+    check.same(op.operand("mask"), mask_for(offsets), "the shapes of its mask and its offsets")
+    if op.name == "vector.gather":
+        check.same(op.type, op.operand("value"), "its result and its passthru")
+    else:
+        check.same(op.results, [base] if isinstance(base, TensorType) else [], "its result and its base")
+
+
+def _start(run: Execution, op: Operation, indices: list[Scalar]) -> Index:
+    if op.has("alignment"):
+        run.note(f"{op.name} is as aligned as it says")
+    return run.indices(indices)
+
+
+def _window(
+    run: Execution, op: Operation, base: MemRef, indices: list[Scalar], shape: Index, mask: Tensor | None = None
+) -> Window:
+    """A lane that overruns is undefined: MLIR leaves it to the machine, which may trap."""
+    _require_contiguous(op, len(shape), product_of(shape))
+    walked = range(base.rank - len(shape), base.rank)
+    return Window(base, _start(run, op, indices), walked, shape, mask, by_address=True)
+
+
+def _require_contiguous(op: Operation, rank: int, lanes: Term) -> None:
+    base = op.operand("base").type
+    assert isinstance(base, MemRefType)
+    layout = strided_layout(base)
+    if rank > base.rank or (lanes.known != 1 and layout is not None and layout.strides[-1] != 1):
+        raise Unsupported(f"{op.name} on {base}, which has no contiguous rows for it", op.location, op.name)
+
+
+# `nontemporal` is a hint to the cache.
+@op(
+    "vector.load",
+    operands="base, indices*",
+    attributes="alignment",
+    defaults={"nontemporal": "false"},
+    syntax="$base [$indices] attr-dict : type($base), type($result)",
+    types=_plain_types,
+)
+def load(run: Execution, op: Operation, base: MemRef, indices: list[Scalar]) -> Tensor:
+    assert isinstance(op.type, VectorType)
+    return _window(run, op, base, indices, run.shape(op.type)).read(run)
+
+
+@op(
+    "vector.store",
+    operands="value, base, indices*",
+    results="",
+    attributes="alignment",
+    defaults={"nontemporal": "false"},
+    syntax="$value, $base [$indices] attr-dict : type($base), type($value)",
+    types=_plain_types,
+)
+def store(run: Execution, op: Operation, value: Tensor, base: MemRef, indices: list[Scalar]) -> None:
+    _window(run, op, base, indices, value.shape).write(run, value)
+
+
+_MASKED = {"operands": "base, indices*, mask, value", "attributes": "alignment", "types": _masked_types}
+
+
+@op("vector.maskedload", syntax=_MASKED_LOAD, **_MASKED)
+def maskedload(
+    run: Execution, op: Operation, base: MemRef, indices: list[Scalar], mask: Tensor, passthru: Tensor
+) -> Tensor:
+    return _window(run, op, base, indices, mask.shape, mask).read(run, passthru.at)
+
+
+@op("vector.maskedstore", results="", syntax=_MASKED_STORE, **_MASKED)
+def maskedstore(
+    run: Execution, op: Operation, base: MemRef, indices: list[Scalar], mask: Tensor, value: Tensor
+) -> None:
+    _window(run, op, base, indices, mask.shape, mask).write(run, value)
+
+
+class _Lanes:
+    """Lanes that each have their own offset along the last dimension."""
+
+    def __init__(
+        self, run: Execution, op: Operation, base: Source, start: Index, offsets: Tensor, mask: Tensor
+    ) -> None:
+        if not start:
+            raise Unsupported(f"{op.name} on a base of rank 0", op.location, op.name)
+        self._run, self._base, self._start, self._offsets, self._mask = run, base, start, offsets, mask
+        run.for_all(mask.shape, self._check)
+
+    def _index(self, lane: Index) -> Index:
+        return (*self._start[:-1], self._start[-1] + self._offsets.at(lane).bits)
+
+    def _check(self, lane: Index) -> None:
+        run, mask = self._run, self._mask.at(lane)
+        run.defined(mask, "a lane of the mask")
+        run.undefined_if(mask.truth & self._offsets.at(lane).poison, "an index is poison")
+        undefined_outside(run, self._base, self._index(lane), mask.truth, by_address=True)
+
+    def read(self, passthru: Tensor) -> Tensor:
+        base, mask, memory = self._base, self._mask, self._run.memory
+        if isinstance(base, MemRef):
+            contents = memory.peek(base)
+            self._each_enabled(lambda lane: memory.load(base, self._index(lane)))
+        else:
+            contents = base
+        return blend(mask, Tensor(mask.shape, lambda lane: contents.at(self._index(lane))), passthru)
+
+    def write(self, value: Tensor) -> list[Tensor]:
+        run, base, mask = self._run, self._base, self._mask
+        if isinstance(base, MemRef):
+            run.memory.scatter(base, mask.shape, lambda lane: (mask.at(lane).truth, self._index(lane), value.at(lane)))
+            return []
+
+        def put(lane: Index, carried: list) -> list[Tensor]:  # type: ignore[type-arg]
+            return [carried[0].updated(self._index(lane), value.at(lane), mask.at(lane).truth)]
+
+        (result,) = run.nest(mask.shape, [base], put)
+        assert isinstance(result, Tensor)
+        return [result]
+
+    def _each_enabled(self, action: Callable[[Index], object]) -> None:
+        def guarded(lane: Index) -> None:
+            with self._run.under(self._mask.at(lane).truth):
+                action(lane)
+
+        self._run.for_all(self._mask.shape, guarded)
+
+
+@op(
+    "vector.gather",
+    operands="base, indices*, offsets, mask, value",
+    attributes="alignment",
+    syntax=f"{_INDEXED} into type($result)",
+    types=_indexed_types,
+)
+def gather(
+    run: Execution,
+    op: Operation,
+    base: Source,
+    indices: list[Scalar],
+    offsets: Tensor,
+    mask: Tensor,
+    passthru: Tensor,
+    lanes: Tensor | None = None,
+) -> Tensor:
+    """Lanes that a `vector.mask` switches off are poison: the manual leaves them open, and the lowering gives 0."""
+    found = _Lanes(run, op, base, _start(run, op, indices), offsets, both(mask, lanes) or mask).read(passthru)
+    open_lanes = run.poison(op.type)
+    assert isinstance(open_lanes, Tensor)
+    return found if lanes is None else blend(lanes, found, open_lanes)
+
+
+maskable("vector.gather", lambda op: mask_for(op.type))
+
+
+@op(
+    "vector.scatter",
+    operands="base, indices*, offsets, mask, value",
+    results="result?",
+    attributes="alignment",
+    syntax=f"{_INDEXED} (-> type($result))?",
+    types=_indexed_types,
+)
+def scatter(
+    run: Execution, op: Operation, base: Source, indices: list[Scalar], offsets: Tensor, mask: Tensor, value: Tensor
+) -> list[Tensor]:
+    def check_pair(pair: Index) -> None:
+        a, b = pair[: mask.rank], pair[mask.rank :]
+        clash = mask.at(a).truth & mask.at(b).truth & (offsets.at(a).bits == offsets.at(b).bits)
+        run.undefined_if(clash & ~same_index(a, b), "two enabled lanes have the same index")
+
+    lanes = _Lanes(run, op, base, _start(run, op, indices), offsets, mask)
+    run.for_all(mask.shape * 2, check_pair)
+    return lanes.write(value)
+
+
+def _packed(run: Execution, op: Operation, base: MemRef, indices: list[Scalar], mask: Tensor) -> _Lanes:
+    """Each enabled lane takes the next element."""
+    count = mask.shape[0].known
+    if mask.rank != 1 or count is None or count > _MOST_COMPRESSED_LANES:
+        raise Unsupported(f"{op.name} with a mask of type {op.operand('mask').type}", op.location, op.name)
+    _require_contiguous(op, 1, mask.shape[0])
+    before = [integer(0)]
+    for lane in positions(mask.shape):
+        before.append(before[-1] + ite(mask.at(lane).truth, 1, 0))
+    offsets = Tensor.of(mask.shape, [Scalar(enabled) for enabled in before[:-1]])
+    return _Lanes(run, op, base, _start(run, op, indices), offsets, mask)
+
+
+@op("vector.expandload", syntax=_MASKED_LOAD, **_MASKED)
+def expandload(
+    run: Execution, op: Operation, base: MemRef, indices: list[Scalar], mask: Tensor, passthru: Tensor
+) -> Tensor:
+    return _packed(run, op, base, indices, mask).read(passthru)
+
+
+@op("vector.compressstore", results="", syntax=_MASKED_STORE, **_MASKED)
+def compressstore(
+    run: Execution, op: Operation, base: MemRef, indices: list[Scalar], mask: Tensor, value: Tensor
+) -> None:
+    _packed(run, op, base, indices, mask).write(value)

@@ -1,0 +1,184 @@
+"""Ops that combine the lanes of a vector."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Sequence
+
+from verifier.errors import Unsupported
+from verifier.ir import FloatType, IndexType, IntegerType, Operation, Type, TypeCheck, element_of
+from verifier.semantics import Execution, Index, Scalar, Tensor, Value, op, pick, positions
+from verifier.terms import FALSE, Term, any_of, integer
+
+from .._combiners import arith_name, combine, identity
+from .._floats import FASTMATH, NO_FASTMATH, fastmath
+from .masks import maskable, masked
+from .typing_rules import axes, mask_for, vector, vector_of, vector_or_scalar
+
+KIND = "angled($kind, #vector.kind)"
+_LONGEST_SCAN = 1024
+
+
+def require_kind(check: TypeCheck, op: Operation, element: Type) -> None:
+    kind = op.keyword("kind")
+    is_number = isinstance(element, IntegerType | IndexType | FloatType)
+    check.require(is_number and arith_name(kind, element) is not None, f"cannot combine {element} by {kind}")
+
+
+def accumulate(
+    run: Execution,
+    shape: Sequence[Term],
+    start: Scalar,
+    step: Callable[[Scalar, Index], Scalar],
+    lane: Callable[[Index], Scalar] | None = None,
+) -> Scalar:
+    """`step` at every index in row-major order, but for those whose `lane` of a mask is off."""
+
+    def body(at: Index, carried: list[Value]) -> list[Scalar]:
+        (so_far,) = carried
+        assert isinstance(so_far, Scalar)
+        return [masked(lane(at), lambda: step(so_far, at), lambda: so_far) if lane else step(so_far, at)]
+
+    (result,) = run.nest(shape, [start], body)
+    assert isinstance(result, Scalar)
+    return result
+
+
+def for_each_accumulator(run: Execution, acc: Scalar | Tensor, reduce: Callable[[Scalar, Index], Scalar]) -> Value:
+    """For a reduction whose order and fusion are free."""
+    with run.freedom("reassoc", "contract"):
+        if isinstance(acc, Scalar):
+            return reduce(acc, ())
+        return run.tabulate(acc.shape, lambda at: reduce(acc.at(at), at))
+
+
+def _source_mask(op: Operation) -> Type:
+    return mask_for(op.operands[0].type)
+
+
+def _reduction_types(check: TypeCheck, op: Operation) -> None:
+    source = vector(check, op.operands[0])
+    check.require(source.rank <= 1, "reduces only vectors of rank 0 or 1")
+    for value in (*op.results, *op.group("acc")):
+        check.same(value, source.element, "its result, its accumulator and the element")
+    require_kind(check, op, source.element)
+
+
+@op(
+    "vector.reduction",
+    operands="source, acc?",
+    defaults=NO_FASTMATH,
+    syntax=f"{KIND}, $source (, $acc)? {FASTMATH} attr-dict : type($source) into type($result)",
+    types=_reduction_types,
+)
+def reduction(run: Execution, op: Operation, source: Tensor, acc: Scalar | None, lanes: Tensor | None = None) -> Scalar:
+    """From left to right, as it is lowered. Without an accumulator, the first lane is the start."""
+    kind, flags, shape = op.keyword("kind"), fastmath(op), source.shape
+    if run.side == "source":
+        _excuse_what_is_open(run, op, acc, lanes)
+
+    def step(so_far: Scalar, at: Index) -> Scalar:
+        return combine(run, kind, so_far, source.at(at), op.type, flags)
+
+    if acc is not None or lanes is not None:
+        return accumulate(run, shape, acc or identity(run, kind, op.type), step, lanes.at if lanes else None)
+    if not shape:
+        return source.at(())
+    return accumulate(run, [shape[0] - 1], source.at([0]), lambda so_far, at: step(so_far, (at[0] + 1,)))
+
+
+def _excuse_what_is_open(run: Execution, op: Operation, acc: Scalar | None, lanes: Tensor | None) -> None:
+    """The manual fixes no order and no result of no lanes, and MLIR's rewrites differ on both: refute for neither."""
+    if isinstance(op.type, FloatType) and op.keyword("kind") in ("add", "mul"):
+        run.grant("reassoc")
+    replay = run.world.witness is not None and not run.scope
+    if replay and lanes and acc is None and any_of(lanes.at(at).truth for at in positions(lanes.shape)) is FALSE:
+        run.grant("order")
+
+
+maskable("vector.reduction", _source_mask)
+
+
+def _multi_reduction_types(check: TypeCheck, op: Operation) -> None:
+    source, reduced = vector(check, op.operands[0], 1), op.ints("reduction_dims")
+    kept = [axis for at, axis in enumerate(axes(source)) if at not in reduced]
+    for value in (op.type, op.operands[1]):
+        check.same(value, vector_or_scalar(kept, source.element), "its result, its accumulator and what is left")
+
+
+@op(
+    "vector.multi_reduction",
+    operands="source, acc",
+    syntax=f"{KIND}, $source, $acc attr-dict ints($reduction_dims) : type($source) to type($acc, $result)",
+    types=_multi_reduction_types,
+)
+def multi_reduction(
+    run: Execution, op: Operation, source: Tensor, acc: Scalar | Tensor, lanes: Tensor | None = None
+) -> Value:
+    kind, element, named = op.keyword("kind"), element_of(op.type), op.ints("reduction_dims")
+    reduced = [dim for dim in range(source.rank) if dim in named]
+
+    def reduce(start: Scalar, outer: Index) -> Scalar:
+        def index(inner: Index) -> Index:
+            return merged(outer, inner, reduced)
+
+        return accumulate(
+            run,
+            [source.shape[dim] for dim in reduced],
+            start,
+            lambda so_far, at: combine(run, kind, so_far, source.at(index(at)), element),
+            (lambda at: lanes.at(index(at))) if lanes else None,
+        )
+
+    return for_each_accumulator(run, acc, reduce)
+
+
+def merged(outer: Index, inner: Index, dims: Sequence[int]) -> Index:
+    """`inner` at the ascending positions `dims`, and `outer` at the others."""
+    index = list(outer)
+    for dim, at in zip(dims, inner, strict=True):
+        index.insert(dim, at)
+    return tuple(index)
+
+
+maskable("vector.multi_reduction", _source_mask)
+
+
+def _scan_types(check: TypeCheck, op: Operation) -> None:
+    source, dim = vector(check, op.operands[0], 1), op.int("reduction_dim")
+    op.int("inclusive")
+    check.require(0 <= dim < source.rank, "needs one of its dimensions to scan")
+    left = [axis for at, axis in enumerate(axes(source)) if at != dim]
+    check.same(op.operands[1], vector_of(left, source.element), "its initial value and the other dimensions")
+    check.same(op.results, op.operands, "its results and its operands")
+    require_kind(check, op, source.element)
+
+
+@op(
+    "vector.scan",
+    operands="source, initial",
+    results="dest, last",
+    attributes="reduction_dim, inclusive",
+    syntax=f"{KIND}, $source, $initial attr-dict : type($source, $dest), type($initial, $last)",
+    types=_scan_types,
+)
+def scan(run: Execution, op: Operation, source: Tensor, initial: Tensor) -> list[Tensor]:
+    """As in its lowering, an inclusive scan ignores the initial value, and the second result is the last slice."""
+    kind, element, dim, inclusive = (
+        op.keyword("kind"),
+        element_of(op.type),
+        op.int("reduction_dim"),
+        op.int("inclusive"),
+    )
+    length = source.shape[dim].known
+    if length is None or length > _LONGEST_SCAN:
+        raise Unsupported(f"a scan along dimension {dim} of {op.type}", op.location, op.name)
+
+    def prefixes(outer: Index) -> list[Scalar]:
+        row = [source.at(merged(outer, (integer(at),), [dim])) for at in range(length)]
+        values = row if inclusive else [initial.at(outer), *row[:-1]]
+        return list(itertools.accumulate(values, lambda a, b: combine(run, kind, a, b, element)))
+
+    slices = run.tabulate_all(initial.shape, length, prefixes)
+    whole = Tensor(source.shape, lambda at: pick(at[dim], length, lambda k: slices[k].at(at[:dim] + at[dim + 1 :])))
+    return [whole, slices[-1]]

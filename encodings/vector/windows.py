@@ -1,0 +1,119 @@
+"""The part of a memref or tensor that a vector access covers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from verifier.semantics import Execution, Index, MemRef, Scalar, Tensor, choose_lazily, in_range, linearize, same_index
+from verifier.semantics.records import Ending
+from verifier.terms import TRUE, Term, all_of, any_of, integer, product_of, within
+
+Source = MemRef | Tensor
+
+
+def undefined_outside(run: Execution, base: Source, index: Index, when: Term, *, by_address: bool) -> None:
+    """An access out of range is undefined.
+
+    Some ops are lowered to plain addresses, and MLIR's own rewrites let those run on into the next row. Its manual
+    promises nothing there, so a target that does it is neither proved nor refuted.
+    """
+    outside = when & ~in_range(index, base.shape)
+    if by_address and run.side != "source":
+        if isinstance(base, Tensor):
+            lands = within(linearize(index, base.shape), product_of(base.shape))
+        else:
+            address = base.address(index)
+            lands = any_of(place.when & within(address, product_of(place.buffer.shape)) for place in base.places)
+        run.end_if(Ending.UNFINISHED, outside & lands, "a vector access leaves its row, but not its buffer")
+    run.undefined_if(outside, "the index is out of range")
+
+
+@dataclass(frozen=True, eq=False)
+class Window:
+    """Lanes that run from `start` along the dimensions `walked` of `base`, in ascending order of dimension."""
+
+    base: Source
+    start: Index
+    walked: Sequence[int]
+    sizes: Index
+    mask: Tensor | None = None
+    clipped: frozenset[int] = frozenset()  # along these dimensions, a lane past the end is switched off
+    by_address: bool = False
+
+    def index(self, lane: Index) -> Index:
+        index = list(self.start)
+        for dim, at in zip(self.walked, lane, strict=True):
+            index[dim] += at
+        return tuple(index)
+
+    def lane(self, index: Index) -> Index:
+        return tuple([index[dim] - self.start[dim] for dim in self.walked])
+
+    def enabled(self, lane: Index) -> Term:
+        index = self.index(lane)
+        before_end = all_of(index[dim] < self.base.shape[dim] for dim in sorted(self.clipped))
+        return before_end if self.mask is None else before_end & self.mask.at(lane).truth
+
+    def read(self, run: Execution, fallback: Callable[[Index], Scalar] | None = None) -> Tensor:
+        """`fallback` gives the lanes that are switched off."""
+        self._require_in_range(run)
+        if isinstance(self.base, Tensor):
+            base = self.base
+            found = Tensor(self.sizes, lambda lane: base.at(self.index(lane)))
+        else:
+            view = self._view(self.base)
+            found = run.memory.read(view, None if self._all_enabled else self.enabled)
+        if fallback is None:
+            return found
+        return Tensor(
+            self.sizes, lambda lane: choose_lazily(self.enabled(lane), lambda: found.at(lane), lambda: fallback(lane))
+        )
+
+    def write(self, run: Execution, value: Tensor) -> list[Tensor]:
+        """The new tensor, or nothing for a memref."""
+        self._require_in_range(run)
+        base = self.base
+        if isinstance(base, MemRef):
+            run.memory.scatter(
+                self._view(base), self.sizes, lambda lane: (self.enabled(lane), lane, value.at(lane)), lambda at: at
+            )
+            return []
+
+        def element(index: Index) -> Scalar:
+            lane = self.lane(index)
+            covered = in_range(lane, self.sizes) & same_index(self.index(lane), index)
+            return choose_lazily(covered & self._unmasked(lane), lambda: value.at(lane), lambda: base.at(index))
+
+        return [Tensor(base.shape, element)]
+
+    def _unmasked(self, lane: Index) -> Term:
+        return TRUE if self.mask is None else self.mask.at(lane).truth
+
+    @property
+    def _last(self) -> Index:
+        return tuple([size - 1 for size in self.sizes])
+
+    @property
+    def _all_enabled(self) -> bool:
+        return self.mask is None and self.enabled(self._last) is TRUE
+
+    def _view(self, base: MemRef) -> MemRef:
+        strides = [base.strides[dim] for dim in self.walked]
+        return base.reindexed(self.sizes, strides, base.address(self.start), self.index, self.lane)
+
+    def _require_in_range(self, run: Execution) -> None:
+        """Only enabled lanes count. Clipping guards the upper end alone, as in MLIR's lowerings."""
+        mask = self.mask
+        if mask is not None:
+
+            def check(lane: Index) -> None:
+                run.defined(mask.at(lane), "a lane of the mask")
+                undefined_outside(run, self.base, self.index(lane), self.enabled(lane), by_address=self.by_address)
+
+            run.for_all(self.sizes, check)
+            return
+        first = (integer(0),) * len(self.sizes)
+        far = tuple(integer(0) if dim in self.clipped else at for dim, at in zip(self.walked, self._last, strict=True))
+        for lane in (first, far):
+            undefined_outside(run, self.base, self.index(lane), self.enabled(first), by_address=self.by_address)
