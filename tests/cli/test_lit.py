@@ -47,3 +47,13 @@ def test_a_test_writes_nothing_outside_the_scratch_folder(tmp_path, mlir_opt, mo
     file = write(tmp_path / "a.mlir", text)
     assert as_json("lit", "--mlir-opt", mlir_opt, file).verdicts == {"f": "proved"}
     assert (list(tmp_path.iterdir()), file.read_text()) == ([file], text)
+
+
+def test_chunks_share_runs_of_the_compiler_even_where_some_fail(tmp_path, mlir_opt):
+    chunks = [adds(f"f{n}", 1) if n % 2 else "func.func @bad() { no.such_op }\n" for n in range(20)]
+    file = write(tmp_path / "a.mlir", "// RUN: mlir-opt %s -split-input-file -cse\n", "// -----\n".join(chunks))
+    compiler = script(tmp_path / "counting-opt", f'echo >> {tmp_path}/runs; exec {mlir_opt} "$@"')
+    answer = as_json("lit", "--mlir-opt", compiler, file)
+    assert len(answer.results) == len(answer.report["skipped"]) == 10
+    assert all(f"a.mlir:{each['location']['line']}:" in each["detail"] for each in answer.report["skipped"])
+    assert (tmp_path / "runs").read_text().count("\n") < 6

@@ -107,7 +107,7 @@ class Compiler:
             if not original.is_absolute() and ".." not in original.parts:
                 return match[0]
             folder = Path(tempfile.mkdtemp(dir=scratch))
-            for file in original.iterdir() if original.is_dir() else [original]:
+            for file in original.glob("*.mlir") if original.is_dir() else [original]:
                 if file.is_file():
                     shutil.copyfile(file, folder / file.name)
             return str(folder if original.is_dir() else folder / original.name)

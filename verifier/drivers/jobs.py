@@ -12,7 +12,7 @@ from verifier.drivers.origins import errors_by_line, relocate, relocate_messages
 from verifier.drivers.outline import Chunk
 from verifier.options import Options
 
-_MARKER = "// =-=-= next chunk =-=-="
+_MARKER = "=-=-= next chunk =-=-="
 _BATCH = (f"--split-input-file={_MARKER}", f"--output-split-marker={_MARKER}")
 
 
