@@ -52,6 +52,8 @@ class OpSpec:
     # The types of results that custom form does not spell: a type, the name of an operand group or of a typed
     # attribute, or a function of the op (whose operands, attributes and regions are in place).
     infer: Inference | None = None
+    # Rewrites an op of either form where two spellings mean the same. It runs before verification, and must not raise.
+    normalise: Callable[[Operation], None] | None = None
     terminator: bool = False
     implicit_terminator: str | None = None  # the op that custom form may leave out at the end of a region
     no_terminator: bool = False  # its blocks end without one

@@ -106,7 +106,7 @@ class Outside:
             )
             buffer.shape = (reach(shape, strides, offset, strided_layout(type) is None) + spare,)
         cells, contents_name = buffer.shape, name
-        if world.aliased and origin is not Origin.FOREIGN:
+        if world.aliased and origin is not Origin.FOREIGN and name not in world.unaliased:
             contents_name = f"memory<{overlap_class(type)}>"
             buffer.store = self._shared_stores.setdefault(contents_name, buffer.store)
             buffer.base = world.unknown(f"{name}.base", low=0, high=limit)()
@@ -135,12 +135,16 @@ class Outside:
                 run.assume(TRUE if size == 1 or step > covered else FALSE, "")
                 covered += step * (size - 1)
 
+    def is_pure(self, callee: str) -> bool:
+        """Whether the user declared this opaque function or op a function of its operands."""
+        return any(fnmatchcase(callee.split()[0].lstrip("@"), glob.lstrip("@")) for glob in self._world.options.pure)
+
     def call(
         self, callee: str, operands: Sequence[Value], types: Sequence[Type], *, may_be_poison: bool = False
     ) -> list[Value]:
         """Run opaque code. It is observable, may change the memory that has escaped, and may not return."""
         run = self._run
-        if any(fnmatchcase(callee.split()[0].lstrip("@"), glob.lstrip("@")) for glob in self._world.options.pure):
+        if self.is_pure(callee):
             return self._pure_call(callee, operands, types)
         run.require_effects_allowed()
         time = term_in(run.state, CLOCK)

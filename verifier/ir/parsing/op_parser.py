@@ -157,11 +157,15 @@ class OpParser(LiteralReader, ABC):
 
     def attr_dict(self, keyword: bool = False) -> None:
         """An optional `{...}`, or with `keyword` an optional `attributes {...}`."""
-        if not (self.accept("attributes") if keyword else self.at("{")):
-            return
-        start, op = self.position, self.op
+        if self.accept("attributes") if keyword else self.at("{"):
+            start = self.position
+            self.add_attributes(self.dictionary(), start)
+
+    def add_attributes(self, entries: Mapping[str, Attribute], start: int) -> None:
+        """Sorts the entries of a dictionary, read at `start`, into inherent and discardable ones."""
+        op = self.op
         declared = self.draft.spec.attribute_names if self.draft.spec else ()
-        for name, value in self.dictionary().items():
+        for name, value in entries.items():
             if op.attributes.get(name, value) != value:
                 raise self.error(f"the attribute '{name}' is given twice", start)
             if name in declared:
@@ -251,6 +255,8 @@ def apply_spec(op: Operation, spec: OpSpec) -> None:
         is_flag_set = isinstance(default, DialectAttr) and default.body == "none"
         if is_flag_set and value is not default and isinstance(value, DialectAttr):
             op.attributes[name] = DialectAttr(value.name, ", ".join(sorted(op.flags(name))) or "none")
+    if spec.normalise:
+        spec.normalise(op)
 
 
 def assemble_operands(draft: Draft, spec: OpSpec) -> None:
