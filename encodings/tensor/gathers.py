@@ -9,14 +9,15 @@ from verifier.ir import Operation, TensorType, TypeCheck
 from verifier.semantics import Execution, Index, Tensor, Value, choose_lazily, in_range, op, same_index
 from verifier.terms import integer
 
+from .._elementwise import INTEGERS
 from .._slices import require_same_shape
 from .elements import result_type
-from .shapes import is_signless
 
 
 def check_listed(check: TypeCheck, op: Operation, whole: TensorType, listed: TensorType, dims: Sequence[int]) -> None:
     indices = check.expect(op.operand("indices"), TensorType)
-    check.require(indices.rank > 0 and is_signless(indices.element), "needs a tensor of integer coordinates")
+    check.require(indices.rank > 0, "needs a dimension for the coordinates")
+    INTEGERS.require(check, indices)
     ascending = bool(dims) and list(dims) == sorted(set(dims) & set(range(whole.rank)))
     check.require(ascending, "needs ascending dimensions below the rank")
     check.same_dim(indices.shape[-1], len(dims), "the length of a coordinate and the count of its dimensions")

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from verifier.ir import IndexType, IntegerType, Operation, TensorType, TypeCheck, element_of
+from verifier.ir import FloatType, IntegerType, Operation, TensorType, TypeCheck, element_of
 from verifier.semantics import Execution, Scalar, Tensor, delinearize, linearize, op, same_index
 from verifier.terms import TRUE, product_of
 
+from .. import _casts
+from .._elementwise import INTEGERS
 from .._reshapes import (
     COLLAPSE_SYNTAX,
     EXPAND_OPERANDS,
@@ -38,20 +40,31 @@ def cast(run: Execution, op: Operation, source: Tensor) -> Tensor:
     return source if same_index(shape, source.shape) is TRUE else Tensor(shape, source.at)
 
 
+def bitcast_types(check: TypeCheck, op: Operation) -> None:
+    compatible_shapes(check, op)
+    types = [element_of(op.operands[0].type), element_of(op.type)]
+    widths = [type.width for type in types if isinstance(type, IntegerType | FloatType)]
+    check.require(len(widths) == 2 and widths[0] == widths[1], "needs integers or floats of one width")
+
+
+@op("tensor.bitcast", operands="source", syntax=CAST, types=bitcast_types, speculatable=True)
+def bitcast(run: Execution, op: Operation, source: Tensor) -> Tensor:
+    before, after = element_of(op.operands[0].type), result_type(op)
+    shape = typed_shape(run, after, source.shape)
+    return run.tabulate(shape, lambda index: _casts.bitcast(run, source.at(index), before, after.element))
+
+
 def reshape_types(check: TypeCheck, op: Operation) -> None:
     source, result = any_tensor(check, op.operand("source").type), any_tensor(check, op.type)
     check.same(element_of(op.operand("source").type), element_of(op.type), "the element types")
     sizes = check.expect(op.operand("shape"), TensorType, "the shape")
-    check.require(sizes.rank == 1 and is_signless(sizes.element), "needs a list of integers for the shape")
+    check.require(sizes.rank == 1, "needs a shape of rank 1")
+    INTEGERS.require(check, sizes)
     if result:
         check.same_dim(sizes.shape[0], result.rank, "the length of the shape and the result's rank")
     if source and result and None not in source.shape + result.shape:
         before, after = (product_of(map(check.extent, each.shape)) for each in (source, result))
         check.require(before == after, f"needs as many elements in {result} as in {source}")
-
-
-def is_signless(type: object) -> bool:
-    return isinstance(type, IndexType) or (isinstance(type, IntegerType) and not type.signedness)
 
 
 @op(

@@ -1,0 +1,129 @@
+"""Pack and unpack: between a plain tensor and one whose last dimensions are tiles of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from verifier.ir import Operation, TensorType, TypeCheck
+from verifier.semantics import Execution, Index, Scalar, Tensor, choose_lazily, op
+from verifier.terms import all_of, any_of, ceil_div, integer
+
+from ._slices import check_mixed, mixed_terms, require_same_shape
+
+TILING = (
+    "(outer_dims_perm = ints($outer_dims_perm))? inner_dims_pos = ints($inner_dims_pos)"
+    " inner_tiles = mixed($inner_tiles, $static_inner_tiles) into $dest attr-dict : type($source) -> type($dest, $result)"
+)
+
+
+def outer_order(op: Operation, rank: int) -> tuple[int, ...]:
+    return op.ints("outer_dims_perm") or tuple(range(rank))
+
+
+def check_tiling(check: TypeCheck, op: Operation, plain: TensorType, packed: TensorType) -> None:
+    tiled, order = op.ints("inner_dims_pos"), outer_order(op, plain.rank)
+    tiles = check_mixed(check, op, "inner_tiles", "static_inner_tiles", len(tiled))
+    check.same(op.type, op.operand("dest"), "the result and the destination")
+    check.same(plain.element, packed.element, "the element types")
+    check.require(len(set(tiled) & set(range(plain.rank))) == len(tiled), "needs distinct dimensions to tile")
+    check.require(sorted(order) == list(range(plain.rank)), "needs a permutation of the outer dimensions")
+    check.require(packed.rank == plain.rank + len(tiled), "needs a packed dimension for each tile")
+    check.require(0 not in tiles, "cannot have a tile of size 0")
+    for tile, dim in zip(tiles, packed.shape[plain.rank :], strict=True):
+        if tile is not None:
+            check.compatible(tile, dim, "a tile and its packed dimension")
+    tile_of = dict(zip(tiled, tiles, strict=True))
+    for at, count in zip(order, packed.shape, strict=False):
+        size, tile = plain.shape[at], tile_of.get(at, 1)
+        if size is not None and tile is not None and count is not None:
+            check.require(ceil_div(check.extent(size), tile) == check.extent(count), "needs just enough tiles")
+
+
+def pack_types(check: TypeCheck, op: Operation) -> None:
+    plain, packed = (check.expect(op.operand(name), TensorType) for name in ("source", "dest"))
+    check_tiling(check, op, plain, packed)
+    if padding := op.optional("padding_value"):
+        check.same(padding, plain.element, "the padding and the element")
+        return
+    for at, tile in zip(op.ints("inner_dims_pos"), op.ints("static_inner_tiles"), strict=True):
+        if plain.shape[at] is not None and tile > 0:
+            check.require(check.extent(plain.shape[at]) % tile == 0, "needs a padding value for its partial tiles")
+
+
+def unpack_types(check: TypeCheck, op: Operation) -> None:
+    check_tiling(check, op, *(check.expect(op.operand(name), TensorType) for name in ("dest", "source")))
+
+
+@dataclass(frozen=True, eq=False)
+class Tiling:
+    order: tuple[int, ...]  # the plain dimension behind each outer one
+    tiled: tuple[int, ...]  # and behind each inner one
+    tiles: Index
+
+    @staticmethod
+    def of(run: Execution, op: Operation, packed: Index) -> Tiling:
+        tiles = mixed_terms(run, op, "inner_tiles", "static_inner_tiles")
+        rank = len(packed) - len(tiles)
+        run.undefined_if(any_of(tile <= 0 for tile in tiles), "a tile's size is not positive")
+        require_same_shape(run, tiles, packed[rank:], "the tiles and the packed shape")
+        return Tiling(outer_order(op, rank), op.ints("inner_dims_pos"), tiles)
+
+    def plain(self, index: Index) -> Index:
+        cell = [index[self.order.index(at)] for at in range(len(self.order))]
+        for at, tile, inner in zip(self.tiled, self.tiles, index[len(self.order) :], strict=True):
+            cell[at] = cell[at] * tile + inner
+        return tuple(cell)
+
+    def packed(self, index: Index) -> Index:
+        tile_of = dict(zip(self.tiled, self.tiles, strict=True))
+        outer = [index[at] // tile_of.get(at, 1) for at in self.order]
+        return (*outer, *(index[at] % tile for at, tile in tile_of.items()))
+
+    def require_fit(self, run: Execution, plain: Index, packed: Index) -> Index:
+        """Requires the tiles to hold the plain shape, and gives how much more they hold in each tiled dimension."""
+        room = self.plain((*packed[: len(self.order)], *[integer(0)] * len(self.tiles)))
+        short = [room[at] < size if at in self.tiled else room[at] != size for at, size in enumerate(plain)]
+        run.undefined_if(any_of(short), "the packed shape and the plain one disagree")
+        return tuple([room[at] - plain[at] for at in self.tiled])
+
+
+def pack(run: Execution, op: Operation, source: Tensor, dest: Tensor, padding: Scalar | None, _: object) -> Tensor:
+    tiling = Tiling.of(run, op, dest.shape)
+    spare = tiling.require_fit(run, source.shape, dest.shape)
+    if padding is None:
+        run.undefined_if(any_of(extra != 0 for extra in spare), "the tiles need padding, and there is no value for it")
+        return Tensor(dest.shape, lambda index: source.at(tiling.plain(index)))
+    too_much = any_of(extra >= tile for extra, tile in zip(spare, tiling.tiles, strict=True))
+    run.undefined_if(too_much, "a whole tile is padding")
+
+    def element(index: Index) -> Scalar:
+        cell = tiling.plain(index)
+        inside = all_of(cell[at] < source.shape[at] for at in tiling.tiled)
+        return choose_lazily(inside, lambda: source.at(cell), lambda: padding)
+
+    return Tensor(dest.shape, element)
+
+
+def unpack(run: Execution, op: Operation, source: Tensor, dest: Tensor, _: object) -> Tensor:
+    tiling = Tiling.of(run, op, source.shape)
+    tiling.require_fit(run, dest.shape, source.shape)
+    return Tensor(dest.shape, lambda index: source.at(tiling.packed(index)))
+
+
+def define_packing(dialect: str) -> None:
+    """The ops moved from tensor to linalg in MLIR 21."""
+    defaults = {"outer_dims_perm": "array<i64>"}
+    op(
+        f"{dialect}.pack",
+        operands="source, dest, padding_value?, inner_tiles*",
+        syntax=f"$source (padding_value `(` $padding_value : type($padding_value) `)`)? {TILING}",
+        defaults=defaults,
+        types=pack_types,
+    )(pack)
+    op(
+        f"{dialect}.unpack",
+        operands="source, dest, inner_tiles*",
+        syntax=f"$source {TILING}",
+        defaults=defaults,
+        types=unpack_types,
+    )(unpack)

@@ -1,0 +1,110 @@
+"""The region of a structured op: what it uses, whether its order matters, and one run of it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from verifier.ir import MemRefType, Operation, SSAValue, SymbolRef
+from verifier.semantics import Execution, Index, Scalar, Value
+
+from .._order import ASSOCIATIVE_AND_COMMUTATIVE
+
+QUIET_DIALECTS = ("arith.", "math.", "index.", "ub.", "tensor.", "linalg.", "affine.", "scf.", "func.return")
+READS = ("memref.load", "affine.load", "memref.dim")
+SUMS = {"arith.subf": "arith.addf", "arith.subi": "arith.addi", "math.fma": "arith.addf"}
+
+
+class Payload:
+    def __init__(self, op: Operation) -> None:
+        self.block = op.regions[0].blocks[0]
+        self.operations = [inner for outer in self.block.operations for inner in outer.walk()]
+        self.uses = Counter(operand for inner in self.operations for operand in inner.operands)
+        self.accumulators = self.block.arguments[len(op.operands) - len(op.group("outputs")) :]
+        self._makers = {result: inner for inner in self.block.operations for result in inner.results}
+
+    def reads(self, operand: int) -> bool:
+        return self.block.arguments[operand] in self.uses
+
+    @property
+    def loads(self) -> bool:
+        return any(isinstance(value.type, MemRefType) for value in self.uses) or any(
+            inner.name == "func.call" for inner in self.operations
+        )
+
+    def has_effects(self, run: Execution) -> bool:
+        """False only if it certainly does no more than compute, load, or be undefined."""
+        pending, entered = [(inner, run.calls[-1]) for inner in self.operations], set()
+        while pending:
+            op, caller = pending.pop()
+            if op.name == "func.call":
+                callee = run.module.function_of(run.module.lookup(op.attr("callee", SymbolRef), caller))
+                if callee is None or (callee.body is None and not run.outside.is_pure(callee.name)):
+                    return True
+                if callee not in entered:
+                    entered.add(callee)
+                    pending += [(inner, callee) for inner in callee.op.walk() if inner is not callee.op]
+            elif not _is_quiet(run, op):
+                return True
+        return False
+
+    def is_order_free(self) -> bool:
+        """Whether each output is evidently combined by one associative and commutative op."""
+        yielded = self.block.operations[-1].operands
+        return all(map(self._combines, self.accumulators, yielded))
+
+    def _combines(self, accumulator: SSAValue, yielded: SSAValue) -> bool:
+        if self._picks_extreme(accumulator, yielded):
+            return True
+        value, kinds = accumulator, set()
+        while value is not yielded and self.uses[value] == 1:
+            user = next((op for op in self.block.operations if value in op.operands and op.results), None)
+            if user is None or user.flags("overflowFlags"):
+                return False
+            is_summand = user.operands[-1 if user.name == "math.fma" else 0] is value
+            kinds.add(SUMS.get(user.name, user.name) if is_summand else user.name)
+            value = user.results[0]
+        return value is yielded and self.uses[value] == 1 and len(kinds) < 2 and kinds <= ASSOCIATIVE_AND_COMMUTATIVE
+
+    def _picks_extreme(self, accumulator: SSAValue, yielded: SSAValue) -> bool:
+        """An integer minimum or maximum, spelt as a comparison and a selection."""
+        select = self._makers.get(yielded)
+        compare = self._makers.get(select.operands[0]) if select and select.name == "arith.select" else None
+        return (
+            select is not None
+            and compare is not None
+            and compare.name == "arith.cmpi"
+            and compare.int("predicate") > 1
+            and accumulator in compare.operands
+            and set(compare.operands) == set(select.operands[1:])
+            and (self.uses[accumulator], self.uses[compare.results[0]], self.uses[yielded]) == (2, 1, 1)
+        )
+
+    def combiners(self) -> set[Operation]:
+        """The ops whose order a reduction leaves free, with the products that may be fused into them."""
+        carried, found = set(self.accumulators), set()
+        for op in self.block.operations[:-1]:
+            if any(carried.intersection(inner.operands) for inner in op.walk()):
+                carried.update(op.results)
+                found.add(op)
+        sums = [op for op in found if op.name in ("arith.addf", "arith.subf")]
+        summands = [self._makers.get(operand) for op in sums for operand in op.operands]
+        return found | {op for op in summands if op and op.name == "arith.mulf"}
+
+    def evaluate(self, run: Execution, index: Index, arguments: Sequence[Value], free: set[Operation]) -> list[Scalar]:
+        """What it yields. The ops in `free` have a reduction's freedoms."""
+        run.bind(self.block.arguments, arguments)
+        for op in self.block.operations:
+            if op.name == "linalg.index":
+                run.bind(op.results, [Scalar(index[op.int("dim")])])
+            with run.freedom(*(("reassoc", "contract") if op in free else ())):
+                yielded = run.step(op)
+        assert isinstance(yielded, list)
+        return [value for value in yielded if isinstance(value, Scalar)]
+
+
+def _is_quiet(run: Execution, op: Operation) -> bool:
+    if run.world.dialects.encoding(op.name) is None:
+        return run.outside.is_pure(op.name)
+    touches_memory = any(isinstance(value.type, MemRefType) for value in op.operands + op.results)
+    return op.name in READS or (op.name.startswith(QUIET_DIALECTS) and not touches_memory)
