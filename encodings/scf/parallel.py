@@ -46,7 +46,8 @@ def forall_types(check: TypeCheck, op: Operation) -> None:
     check.same(op.group("outputs"), op.results, "its shared outputs and results")
     ending(check, 0, [*[INDEX] * rank, *op.results], "scf.forall.in_parallel")
     if op.has("mapping") and (mapping := op.attr("mapping", ArrayAttr).values):
-        check.require(len(mapping) >= rank, "needs a mapping for each dimension")
+        dimensions = [entry for entry in mapping if not str(entry).startswith("#gpu.mask")]
+        check.require(len(dimensions) == rank, "needs a mapping for each dimension")
 
 
 def forall_bounds(run: Execution, op: Operation, attribute: str, operands: list[Scalar]) -> Index:

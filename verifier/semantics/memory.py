@@ -98,7 +98,7 @@ class Memory:
                 run.undefined_if(place.when & ~whole, "frees part of a buffer")
             for other in self.buffers:
                 if other.store is buffer.store and ("live", other) in run.state:
-                    dies = run.guard & place.when & (TRUE if other is buffer else _overlap(buffer, other))
+                    dies = run.guard & place.when & (TRUE if other is buffer else buffer.overlaps(other))
                     run.state["live", other] = Scalar(term_in(run.state, ("live", other)) & ~dies)
 
     def _require_live(self, view: MemRef) -> None:
@@ -228,7 +228,3 @@ class Memory:
 
 def _same(index: Index) -> Index:
     return index
-
-
-def _overlap(a: Buffer, b: Buffer) -> Term:
-    return (a.base < b.base + b.shape[0]) & (b.base < a.base + a.shape[0])

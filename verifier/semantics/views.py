@@ -50,6 +50,10 @@ class Buffer:
     base: Term = field(default_factory=lambda: integer(0))  # where it starts in a shared store
     writable: bool = True
 
+    def overlaps(self, other: Buffer) -> Term:
+        """Of two buffers that share a store."""
+        return (self.base < other.base + other.shape[0]) & (other.base < self.base + self.shape[0])
+
 
 @dataclass(frozen=True, eq=False)
 class Place:

@@ -1,0 +1,179 @@
+"""Loads, stores, copies and atomics."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from verifier.ir import FloatType, MemRefType, Operation, TypeCheck
+from verifier.semantics import Execution, Index, MemRef, Scalar, Value, op, same_index
+from verifier.semantics.entry import Program
+from verifier.terms import FALSE, Term
+
+from .._atomic_kinds import KIND_WORDS, KINDS, check_kind
+from .._buffers import PREFETCH_ATTRIBUTES, any_memref, element_of_memref, for_shared_cells, prefetch_hints
+from .._combiners import combine
+from .._elementwise import is_signless
+from .._order import depends_on_order
+from .._regions import all_indices, inside, yields
+from .._slices import require_same_shape
+from .alignment import check_alignment, trust_alignment
+
+ELEMENT = "$memref [$indices]"
+
+
+def index_types(check: TypeCheck, op: Operation) -> MemRefType:
+    type = check.expect(op.operand("memref"), MemRefType)
+    check.require(len(op.group("indices")) == type.rank, "needs an index for each dimension")
+    all_indices(check, op.group("indices"))
+    return type
+
+
+def access_types(check: TypeCheck, op: Operation) -> None:
+    check.same((op.results or op.operands)[0], index_types(check, op).element, "the value and the element")
+    check_alignment(check, op)
+
+
+@op(
+    "memref.load",
+    operands="memref, indices*",
+    attributes="alignment",
+    defaults={"nontemporal": "false"},
+    syntax=f"{ELEMENT} attr-dict : type($memref)",
+    infer=element_of_memref,
+    types=access_types,
+)
+def load(run: Execution, op: Operation, memref: MemRef, indices: list[Scalar]) -> Scalar:
+    trust_alignment(run, op)
+    return run.memory.load(memref, run.indices(indices))
+
+
+@op(
+    "memref.store",
+    operands="value, memref, indices*",
+    results="",
+    attributes="alignment",
+    defaults={"nontemporal": "false"},
+    syntax=f"$value, {ELEMENT} attr-dict : type($memref)",
+    types=access_types,
+)
+def store(run: Execution, op: Operation, value: Scalar, memref: MemRef, indices: list[Scalar]) -> None:
+    trust_alignment(run, op)
+    run.memory.store(memref, run.indices(indices), value)
+
+
+@op(
+    "memref.prefetch",
+    operands="memref, indices*",
+    results="",
+    attributes=PREFETCH_ATTRIBUTES,
+    syntax=(ELEMENT, prefetch_hints, "attr-dict : type($memref)"),
+    types=index_types,
+)
+def prefetch(run: Execution, op: Operation, memref: MemRef, indices: list[Scalar]) -> None:
+    """A hint, which may name any address."""
+
+
+def copy_types(check: TypeCheck, op: Operation) -> None:
+    source, target = (any_memref(check, operand.type) for operand in op.operands)
+    check.same(source.element, target.element, "the element types")
+    if isinstance(source, MemRefType) and isinstance(target, MemRefType):
+        check.compatible(source.shape, target.shape, "its shapes")
+
+
+@op(
+    "memref.copy",
+    operands="source, target",
+    results="",
+    syntax="$source, $target attr-dict : type($source) to type($target)",
+    types=copy_types,
+)
+def copy(run: Execution, op: Operation, source: MemRef, target: MemRef) -> None:
+    """An overlap is undefined. But bufferization copies a slice onto itself wherever it has computed it in place."""
+    require_same_shape(run, source.shape, target.shape)
+
+    def overlap(read: Index, written: Index, shared: Term) -> None:
+        if shared is not FALSE and is_half_bufferized(run.calls[-1].op):
+            run.note("beside bufferization ops, a memref.copy of elements onto themselves is defined")
+            shared &= ~same_index(read, written)
+        run.undefined_if(shared, "the source and the target of the copy overlap")
+
+    for_shared_cells(run, source, target, overlap)
+    run.memory.write(target, run.memory.read(source))
+
+
+@lru_cache(maxsize=2)
+def is_half_bufferized(function: Operation) -> bool:
+    return any(op.name.startswith("bufferization.") for op in function.walk())
+
+
+def atomic_types(check: TypeCheck, op: Operation) -> None:
+    element = index_types(check, op).element
+    check.require(is_signless(element) or isinstance(element, FloatType), "needs signless integers or floats")
+    check.same(op.type, element, "the result and the element")
+    if op.regions:
+        yields(check, 0, [element], "memref.atomic_yield", [element])
+    else:
+        check.same(op.operand("value"), element, "the value and the element")
+        check_kind(check, op.int("kind"), element)
+
+
+@lru_cache(maxsize=64)
+def commutes(atomic: Operation, symbols: tuple[Operation, ...]) -> bool:
+    """Whether nothing shows in which order this atomic and the program's others happen."""
+    ops = [op for symbol in symbols for op in symbol.walk()]
+    rivals = [op for op in ops if op.name.endswith("atomic_rmw") and op.results and op.type == atomic.type]
+    kinds = {KINDS[op.int("kind")] if op.name == "memref.atomic_rmw" else "assign" for op in rivals}
+    return len(kinds) == 1 and "assign" not in kinds and not any(atomic.results[0] in op.operands for op in ops)
+
+
+def update(run: Execution, op: Operation, memref: MemRef, index: Index, new: Callable[[Scalar], Value]) -> Scalar:
+    """Gives the old value, as the lowering does."""
+    if run.parallel and not commutes(op, tuple(Program(run.module, run.calls[0]).symbols())):
+        depends_on_order(run, op, "what an atomic reads")
+    old = run.memory.load(memref, index, atomic=True)
+    with run.freedom(*(["reassoc"] if run.parallel else [])):
+        value = new(old)
+    assert isinstance(value, Scalar)
+    run.memory.store(memref, index, value, atomic=True)
+    return old
+
+
+@op(
+    "memref.atomic_rmw",
+    operands="value, memref, indices*",
+    syntax=f"enum($kind, {KIND_WORDS}) $value, {ELEMENT} attr-dict"
+    " : `(` type($value), type($memref) `)` -> type($result)",
+    types=atomic_types,
+)
+def atomic_rmw(run: Execution, op: Operation, value: Scalar, memref: MemRef, indices: list[Scalar]) -> Scalar:
+    kind = KINDS[op.int("kind")]
+
+    def new(old: Scalar) -> Scalar:
+        return value if kind == "assign" else combine(run, kind, old, value, op.type)
+
+    return update(run, op, memref, run.indices(indices), new)
+
+
+@op(
+    "memref.generic_atomic_rmw",
+    operands="memref, indices*",
+    regions="body",
+    syntax=f"{ELEMENT} : type($memref) $body attr-dict",
+    infer=element_of_memref,
+    types=atomic_types,
+)
+def generic_atomic_rmw(run: Execution, op: Operation, memref: MemRef, indices: list[Scalar]) -> Scalar:
+    return update(run, op, memref, run.indices(indices), lambda old: run.region(op.regions[0], [old])[0])
+
+
+@op(
+    "memref.atomic_yield",
+    operands="value",
+    results="",
+    terminator=True,
+    syntax="$value attr-dict : type($value)",
+    types=inside("memref.generic_atomic_rmw"),
+)
+def atomic_yield(run: Execution, op: Operation, value: Scalar) -> Scalar:
+    return value

@@ -1,0 +1,174 @@
+"""Ops that make buffers and end their lives. The alignment that they ask for changes no value."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from verifier.ir import (
+    AffineMap,
+    Attribute,
+    MemRefType,
+    Operation,
+    OpParser,
+    StridedLayout,
+    StringAttr,
+    SymbolRef,
+    TensorType,
+    TypeAttr,
+    TypeCheck,
+    UnitAttr,
+)
+from verifier.semantics import Execution, MemRef, Scalar, Tensor, Value, op
+from verifier.terms import integer
+
+from .._buffers import any_memref, entries, memref_type, sliced
+from .._constants import constant_value
+from .._regions import all_indices, inside, yields
+from .._slices import Slice
+from .alignment import check_alignment
+
+
+def alloc_types(check: TypeCheck, op: Operation) -> None:
+    type = check.expect(op.type, MemRefType)
+    all_indices(check, op.operands, "its operands")
+    check.require(len(op.group("dynamicSizes")) == type.shape.count(None), "needs a size for each `?`")
+    symbols = entries(type.layout).count(None) if isinstance(type.layout, StridedLayout) else 0
+    symbols = type.layout.symbols if isinstance(type.layout, AffineMap) else symbols
+    check.require(len(op.group("symbolOperands")) == symbols, "needs an operand for each symbol of its layout")
+    check_alignment(check, op)
+
+
+def alloc(run: Execution, op: Operation, sizes: list[Scalar], _symbols: list[Scalar]) -> MemRef:
+    type = memref_type(op.type)
+    shape = run.shape(type, [run.defined(size, "a size") for size in sizes])
+    return run.memory.allocate(type, shape, on_stack=op.name == "memref.alloca")
+
+
+for name in ("memref.alloc", "memref.alloca"):
+    op(
+        name,
+        operands="dynamicSizes*, symbolOperands*",
+        attributes="alignment",
+        syntax="`(` $dynamicSizes `)` ([$symbolOperands])? attr-dict : type($result)",
+        types=alloc_types,
+    )(alloc)
+
+
+@op(
+    "memref.dealloc",
+    operands="memref",
+    results="",
+    syntax="$memref attr-dict : type($memref)",
+    types=lambda check, op: any_memref(check, op.operands[0].type),
+)
+def dealloc(run: Execution, op: Operation, memref: MemRef) -> None:
+    run.memory.free(memref)
+
+
+def realloc_types(check: TypeCheck, op: Operation) -> None:
+    source, result = check.expect(op.operand("source"), MemRefType), check.expect(op.type, MemRefType)
+    is_plain = source.rank == result.rank == 1 and source.layout is None and result.layout is None
+    check.require(is_plain, "needs memrefs of one dimension and no layout")
+    check.same(replace(source, shape=result.shape), result, "the element types and memory spaces")
+    check.require(len(op.group("size")) == result.shape.count(None), "needs a size just if its result has `?`")
+    all_indices(check, op.group("size"), "its size")
+    check_alignment(check, op)
+
+
+@op(
+    "memref.realloc",
+    operands="source, size?",
+    attributes="alignment",
+    syntax="$source (`(` $size `)`)? attr-dict : type($source) to type($result)",
+    types=realloc_types,
+)
+def realloc(run: Execution, op: Operation, source: MemRef, size: Scalar | None) -> list[Value]:
+    type = memref_type(op.type)
+    shape = run.shape(type, [run.defined(size, "the size")] if size else [])
+    run.require_sizes(shape)
+    run.note("memref.realloc moves a buffer just if it grows, as its lowering does")
+
+    def move() -> list[MemRef]:
+        grown = run.memory.allocate(type, shape)
+        start = sliced(grown, Slice((integer(0),), source.shape, (integer(1),), (0,)))
+        run.memory.write(start, run.memory.read(source))
+        run.memory.free(source)
+        return [grown]
+
+    return run.branch(shape[0] > source.shape[0], move, lambda: [source.reinterpreted(shape, [integer(1)], 0)])
+
+
+@op(
+    "memref.alloca_scope",
+    results="results*",
+    regions="body",
+    implicit_terminator="memref.alloca_scope.return",
+    syntax="arrow-types($results) $body attr-dict",
+    types=lambda check, op: yields(check, 0, [], "memref.alloca_scope.return", op.results),
+)
+def alloca_scope(run: Execution, op: Operation) -> list[Value]:
+    with run.memory.stack_frame():
+        return run.region(op.regions[0])
+
+
+@op(
+    "memref.alloca_scope.return",
+    operands="values*",
+    results="",
+    terminator=True,
+    syntax="attr-dict ($values : type($values))?",
+    types=inside("memref.alloca_scope"),
+)
+def alloca_scope_return(run: Execution, op: Operation, values: list[Value]) -> list[Value]:
+    return values
+
+
+def initial_value_syntax(p: OpParser) -> None:
+    type = p.type_of(MemRefType)
+    p.op.attributes["type"] = TypeAttr(type)
+    if p.accept("="):
+        is_blank = p.accept("uninitialized")
+        p.op.attributes["initial_value"] = UnitAttr() if is_blank else p.elements(TensorType(type.shape, type.element))
+
+
+def global_name(definition: Operation) -> str:
+    return f"@{definition.attr('sym_name', StringAttr).value}"
+
+
+@op(
+    "memref.global",
+    results="",
+    attributes="type, initial_value, alignment",
+    syntax=(
+        "(string($sym_visibility))? (constant unit($constant))? symbol($sym_name) :",
+        initial_value_syntax,
+        "attr-dict",
+    ),
+)
+def global_(run: Execution, op: Operation) -> None:
+    """Run once, on entry. Earlier code may have written a mutable global, so its initial value says nothing."""
+    type, name = memref_type(op.attr("type", TypeAttr).value), global_name(op)
+    initial = op.optional_attr("initial_value", Attribute)
+    contents: Value | None
+    if not op.has("constant"):
+        contents = None
+    elif initial is None:
+        contents = run.outside.arbitrary(f"constant {name}", TensorType(type.shape, type.element))
+    elif isinstance(initial, UnitAttr):
+        contents = Tensor.splat(run.shape(type), run.uninitialised(type.element))
+    else:
+        contents = constant_value(run, initial)
+    assert contents is None or isinstance(contents, Tensor)
+    run.outside.global_(name, type, contents)
+
+
+def get_global_types(check: TypeCheck, op: Operation) -> None:
+    definition = check.lookup(op.attr("name", SymbolRef))
+    if definition is None or definition.name != "memref.global":
+        check.fail(f"needs {op.attributes['name']} to be a memref.global")
+    check.same(op.type, definition.attr("type", TypeAttr).value, "its result and the global")
+
+
+@op("memref.get_global", syntax="$name : type($result) attr-dict", types=get_global_types)
+def get_global(run: Execution, op: Operation) -> MemRef:
+    return run.memory.globals[f"@{op.attr('name', SymbolRef).name}"]

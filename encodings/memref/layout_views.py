@@ -1,0 +1,189 @@
+"""Ops that read, restate or replace a memref's sizes, strides and offset."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import combinations
+
+from verifier.errors import Unsupported
+from verifier.ir import INDEX, IntegerType, MemRefType, Operation, TypeCheck
+from verifier.semantics import (
+    Execution,
+    MemRef,
+    Scalar,
+    Value,
+    delinearize,
+    linearize,
+    op,
+    pick,
+    row_major_strides,
+)
+from verifier.terms import integer, product_of, within
+
+from .._buffers import any_memref, entries, for_shared_cells, memref_type, static_layout, typed
+from .._regions import all_indices
+from .._slices import SLICE_OPERANDS, check_mixed, mixed_terms
+from .alignment import check_alignment, trust_alignment
+
+CAST = "$source attr-dict : type($source) to type($result)"
+BYTE = IntegerType(8)
+
+
+def query_types(check: TypeCheck, op: Operation) -> None:
+    source = any_memref(check, op.operands[0].type)
+    all_indices(check, op.operands[1:] + op.results)
+    is_scalar = isinstance(source, MemRefType) and source.rank == 0
+    check.require(op.name == "memref.rank" or not is_scalar, "needs a memref with a dimension")
+
+
+@op(
+    "memref.dim",
+    operands="source, index",
+    syntax="attr-dict $source, $index : type($source)",
+    infer=INDEX,
+    types=query_types,
+)
+def dim(run: Execution, op: Operation, source: MemRef, index: Scalar) -> Scalar:
+    position = run.defined(index, "the dimension")
+    run.undefined_if(~within(position, integer(source.rank)), "the memref has no such dimension")
+    return pick(position, source.rank, lambda at: Scalar(source.shape[at], source.poison))
+
+
+@op("memref.rank", operands="source", syntax="$source attr-dict : type($source)", infer=INDEX, types=query_types)
+def rank(run: Execution, op: Operation, source: MemRef) -> Scalar:
+    return Scalar(integer(source.rank), source.poison)
+
+
+def cast_types(check: TypeCheck, op: Operation) -> None:
+    source, result = any_memref(check, op.operands[0].type), any_memref(check, op.type)
+    check.same(source.element, result.element, "the element types")
+    check.require(source.space == result.space, "needs its source and result in one memory space")
+    if isinstance(source, MemRefType) and isinstance(result, MemRefType):
+        check.compatible(source.shape, result.shape, "its shapes")
+        if source.layout != result.layout:
+            check.compatible(entries(static_layout(source)), entries(static_layout(result)), "its offsets and strides")
+
+
+@op("memref.cast", operands="source", syntax=CAST, types=cast_types, speculatable=True)
+def cast(run: Execution, op: Operation, source: MemRef) -> MemRef:
+    return typed(run, source, op.type)
+
+
+def space_cast_types(check: TypeCheck, op: Operation) -> None:
+    source, result = any_memref(check, op.operands[0].type), any_memref(check, op.type)
+    check.same(replace(source, space=result.space), result, "all but the memory spaces")
+
+
+@op("memref.memory_space_cast", operands="source", syntax=CAST, types=space_cast_types)
+def memory_space_cast(run: Execution, op: Operation, source: MemRef) -> MemRef:
+    return source
+
+
+def promise_types(check: TypeCheck, op: Operation) -> None:
+    check.require(bool(op.operands), "needs an operand")
+    check.same([check.expect(operand, MemRefType) for operand in op.operands], op.results, "its operands and results")
+    check_alignment(check, op)
+
+
+@op(
+    "memref.assume_alignment",
+    operands="memref",
+    syntax="$memref, int($alignment, i32) attr-dict : type($memref, $result)",
+    types=promise_types,
+)
+def assume_alignment(run: Execution, op: Operation, memref: MemRef) -> MemRef:
+    trust_alignment(run, op)
+    return memref
+
+
+@op(
+    "memref.distinct_objects",
+    operands="memrefs*",
+    results="results*",
+    syntax="$memrefs attr-dict : type($memrefs)",
+    infer="memrefs",
+    types=promise_types,
+    speculatable=True,
+)
+def distinct_objects(run: Execution, op: Operation, memrefs: list[MemRef]) -> list[MemRef]:
+    for a, b in combinations(memrefs, 2):
+        for_shared_cells(run, a, b, lambda _i, _j, shared: run.undefined_if(shared, "two of the memrefs overlap"))
+    return memrefs
+
+
+def metadata_types(check: TypeCheck, op: Operation) -> None:
+    source = check.expect(op.operands[0], MemRefType)
+    base = replace(source, shape=(), layout=None)
+    check.same(op.results, [base, *[INDEX] * (1 + 2 * source.rank)], "its results and its source's metadata")
+
+
+@op(
+    "memref.extract_strided_metadata",
+    operands="source",
+    results="results*",
+    syntax="$source : type($source) -> type($results) attr-dict",
+    types=metadata_types,
+)
+def extract_strided_metadata(run: Execution, op: Operation, source: MemRef) -> list[Value]:
+    numbers = [Scalar(run.wrap(term, INDEX), source.poison) for term in (source.offset, *source.shape, *source.strides)]
+    return [source.reinterpreted((), (), 0), *numbers]
+
+
+def reinterpret_types(check: TypeCheck, op: Operation) -> None:
+    source, result = any_memref(check, op.operands[0].type), check.expect(op.type, MemRefType)
+    check.same(source.element, result.element, "the element types")
+    check.require(source.space == result.space, "needs its source and result in one memory space")
+    layout = static_layout(result)
+    for name, stated in (("offsets", (layout.offset,)), ("sizes", result.shape), ("strides", layout.strides)):
+        for given, entry in zip(check_mixed(check, op, name, f"static_{name}", len(stated)), stated, strict=True):
+            if entry is not None:
+                check.same_dim(given, entry, f"its {name} and its result's")
+
+
+@op(
+    "memref.reinterpret_cast",
+    operands=f"source, {SLICE_OPERANDS}",
+    syntax="$source to offset: mixed($offsets, $static_offsets), sizes: mixed($sizes, $static_sizes),"
+    " strides: mixed($strides, $static_strides) attr-dict : type($source) to type($result)",
+    types=reinterpret_types,
+    speculatable=True,
+)
+def reinterpret_cast(run: Execution, op: Operation, source: MemRef, *_lists: list[Scalar]) -> MemRef:
+    """The offset counts from the start of the source's buffer, not of its view."""
+    offset, sizes, strides = (mixed_terms(run, op, name, f"static_{name}") for name in ("offsets", "sizes", "strides"))
+    run.require_sizes(sizes)
+    return typed(run, source.reinterpreted(sizes, strides, offset[0]), op.type)
+
+
+def view_types(check: TypeCheck, op: Operation) -> None:
+    source, result = check.expect(op.operands[0], MemRefType), check.expect(op.type, MemRefType)
+    check.require(source.rank == 1 and source.element == BYTE, "needs a list of bytes as its source")
+    check.require(source.layout is None and result.layout is None, "needs memrefs without a layout")
+    check.require(source.space == result.space, "needs its source and result in one memory space")
+    check.require(len(op.group("sizes")) == result.shape.count(None), "needs a size for each `?`")
+    all_indices(check, op.operands[1:], "its shift and sizes")
+
+
+@op(
+    "memref.view",
+    operands="source, byte_shift, sizes*",
+    syntax="$source [$byte_shift] [$sizes] attr-dict : type($source) to type($result)",
+    types=view_types,
+    speculatable=True,
+)
+def view(run: Execution, op: Operation, source: MemRef, shift: Scalar, sizes: list[Scalar]) -> MemRef:
+    type = memref_type(op.type)
+    if type.element != BYTE:
+        raise Unsupported(f"memref.view of bytes as {type.element}", op.location, op.name)
+    start, shape = run.defined(shift, "the shift"), run.shape(type, [run.defined(size, "a size") for size in sizes])
+    run.require_sizes(shape)
+    run.undefined_if((start < 0) | (start + product_of(shape) > source.shape[0]), "the view is out of range")
+    if start.known != 0:
+        raise Unsupported("memref.view with a shift, which moves the start of the buffer", op.location, op.name)
+    return source.reindexed(
+        shape,
+        row_major_strides(shape),
+        source.offset,
+        lambda index: (linearize(index, shape),),
+        lambda index: delinearize(index[0], shape),
+    )
