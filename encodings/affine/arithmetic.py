@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import reduce
 
-from verifier.ir import DYNAMIC, INDEX, AffineMap, Operation, OpParser, TypeCheck
+from verifier.ir import DYNAMIC, I1, INDEX, AffineMap, IntegerAttr, Operation, OpParser, TypeCheck
 from verifier.semantics import Execution, Scalar, delinearize, in_range, linearize, op
 from verifier.terms import Term, any_of, integer, maximum, minimum, product_of
 
@@ -87,6 +87,7 @@ def delinearize_index(run: Execution, op: Operation, position: Scalar, _basis: l
 @op(
     "affine.linearize_index",
     operands="multi_index*, dynamic_basis*",
+    defaults={"disjoint": "false"},
     syntax=f"(disjoint unit($disjoint))? [$multi_index] by {BASIS} attr-dict : type($result)",
     types=lambda check, op: check_basis(check, op, len(op.group("multi_index"))),
 )
@@ -98,6 +99,6 @@ def linearize_index(run: Execution, op: Operation, digits: list[Scalar], dynamic
         assume_outer_bound(run, digits[0].poison_if(basis[0].poison), basis.pop(0).bits)
     index, inner = [digit.bits for digit in digits], [size.bits for size in basis]
     poison = any_of(value.poison for value in digits + basis)
-    if op.has("disjoint"):
+    if op.attributes["disjoint"] != IntegerAttr(0, I1):
         poison |= ~in_range(index[1:], inner)
     return assume_fits(run, Scalar(linearize(index, [integer(1), *inner][: len(index)]), poison))
