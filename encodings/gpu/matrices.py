@@ -40,11 +40,13 @@ def _parts(type: Type) -> tuple[VectorType, str] | None:
     return (elements, match[2]) if match and isinstance(elements, VectorType) and elements.rank == 2 else None
 
 
-@type_model(MATRIX)
 def elements_of(type: Type) -> VectorType:
     if (parts := _parts(type)) is None:
         raise Unsupported(f"the type {type}", subject=MATRIX)
     return parts[0]
+
+
+type_model(MATRIX)(elements_of)
 
 
 def _matrix(check: TypeCheck, type: Type, roles: str = "ABC") -> VectorType:

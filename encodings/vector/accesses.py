@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 from verifier.errors import Unsupported
 from verifier.ir import IndexType, IntegerType, MemRefType, Operation, TensorType, TypeCheck, VectorType
@@ -12,6 +13,7 @@ from verifier.semantics import (
     MemRef,
     Scalar,
     Tensor,
+    Value,
     op,
     positions,
     same_index,
@@ -21,7 +23,7 @@ from verifier.terms import Term, integer, ite, product_of
 
 from .masks import blend, both, maskable
 from .transfers import indexed_base
-from .typing_rules import mask_for, vector
+from .typing_rules import mask_for, same_lanes, vector
 from .windows import Source, Window, undefined_outside
 
 _MASKED_LOAD = "$base [$indices], $mask, $value attr-dict : type($base), type($mask), type($value) into type($result)"
@@ -51,7 +53,7 @@ def _plain_types(check: TypeCheck, op: Operation) -> None:
 
 def _lane_types(check: TypeCheck, op: Operation) -> MemRefType | TensorType:
     type = vector(check, op.operand("value"), 1)
-    check.same(op.operand("mask"), mask_for(type), "the shapes of its mask and its vector")
+    same_lanes(check, op.operand("mask"), mask_for(type), "the shapes of its mask and its vector")
     return _access_types(check, op, type)
 
 
@@ -63,7 +65,7 @@ def _masked_types(check: TypeCheck, op: Operation) -> None:
 def _indexed_types(check: TypeCheck, op: Operation) -> None:
     base, offsets = _lane_types(check, op), vector(check, op.operand("offsets"))
     check.require(isinstance(offsets.element, IntegerType | IndexType), "needs a vector of integer offsets")
-    check.same(op.operand("mask"), mask_for(offsets), "the shapes of its mask and its offsets")
+    same_lanes(check, op.operand("mask"), mask_for(offsets), "the shapes of its mask and its offsets")
     if op.name == "vector.gather":
         check.same(op.type, op.operand("value"), "its result and its passthru")
     else:
@@ -120,7 +122,7 @@ def store(run: Execution, op: Operation, value: Tensor, base: MemRef, indices: l
     _window(run, op, base, indices, value.shape).write(run, value)
 
 
-_MASKED = {"operands": "base, indices*, mask, value", "attributes": "alignment", "types": _masked_types}
+_MASKED: dict[str, Any] = {"operands": "base, indices*, mask, value", "attributes": "alignment", "types": _masked_types}
 
 
 @op("vector.maskedload", syntax=_MASKED_LOAD, **_MASKED)
@@ -172,8 +174,10 @@ class _Lanes:
             run.memory.scatter(base, mask.shape, lambda lane: (mask.at(lane).truth, self._index(lane), value.at(lane)))
             return []
 
-        def put(lane: Index, carried: list) -> list[Tensor]:  # type: ignore[type-arg]
-            return [carried[0].updated(self._index(lane), value.at(lane), mask.at(lane).truth)]
+        def put(lane: Index, carried: list[Value]) -> list[Tensor]:
+            (so_far,) = carried
+            assert isinstance(so_far, Tensor)
+            return [so_far.updated(self._index(lane), value.at(lane), mask.at(lane).truth)]
 
         (result,) = run.nest(mask.shape, [base], put)
         assert isinstance(result, Tensor)

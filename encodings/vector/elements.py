@@ -11,7 +11,7 @@ from verifier.semantics import Execution, Index, Scalar, Tensor, choose_lazily, 
 from verifier.terms import FALSE, Term, all_of, any_of, integer, unsigned
 
 from .._regions import all_indices
-from .typing_rules import Axis, axes, source_and_result, vector, vector_of
+from .typing_rules import Axis, axes, source_and_result, vector, vector_of, vector_or_scalar
 
 POISON_INDEX = -1
 _MOST_LISTED = 1 << 16
@@ -47,7 +47,7 @@ def _poisoned_if(bad: Term, value: Tensor) -> Tensor:
 def _extract(source: Tensor, position: Sequence[Scalar], type: Type) -> Scalar | Tensor:
     index, bad = _located(position, source)
     if not isinstance(type, VectorType):
-        return source.at(index).poison_if(bad)
+        return source.at((*index, integer(0))[: source.rank]).poison_if(bad)
     if len(index) == source.rank:
         return Tensor.splat(type.shape, source.at(index).poison_if(bad))
     return _poisoned_if(bad, Tensor(source.shape[len(index) :], lambda at: source.at((*index, *at))))
@@ -68,9 +68,9 @@ def _insert(value: Scalar | Tensor, dest: Tensor, position: Sequence[Scalar]) ->
 def _extract_types(check: TypeCheck, op: Operation) -> None:
     source = vector(check, op.operand("source"))
     left = _position_types(check, op, source)
-    if not left and isinstance(op.type, VectorType):
-        left = [Axis(1)]  # MLIR lets a vector of one element stand for the scalar
-    check.same(op.type, vector_of(left, source.element) if left else source.element, "its result and that part")
+    if left in ([], [Axis(1)]):  # MLIR lets a vector of one element and the scalar stand for each other
+        left = [Axis(1)] if isinstance(op.type, VectorType) else []
+    check.same(op.type, vector_or_scalar(left, source.element), "its result and that part")
 
 
 @op(

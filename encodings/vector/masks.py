@@ -12,7 +12,7 @@ from verifier.semantics import Execution, Scalar, Tensor, Value, choose_lazily, 
 from verifier.terms import Term, all_of, any_of
 
 from .._regions import all_indices
-from .typing_rules import axes, mask_for, vector
+from .typing_rules import Axis, axes, mask_for, vector
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def create_mask(run: Execution, op: Operation, bounds: list[Scalar]) -> Tensor:
 def _constant_mask_types(check: TypeCheck, op: Operation) -> None:
     bounds = op.ints("mask_dim_sizes")
     type = _mask_result(check, op, len(bounds))
-    for bound, (size, scalable) in zip(bounds, axes(type) or [(1, False)], strict=True):
+    for bound, (size, scalable) in zip(bounds, axes(type) or [Axis(1)], strict=True):
         check.require(0 <= bound <= size, f"has the bound {bound} in a dimension of size {size}")
         check.require(not scalable or bound in (0, size), "sets all of a scalable dimension, or none")
     check.require(all(bounds) or not any(bounds), "needs every bound to be 0 if one is")

@@ -30,7 +30,7 @@ from .._combiners import combine
 from .._elementwise import FLOATS
 from .masks import blend, maskable
 from .reductions import accumulate, for_each_accumulator, require_kind
-from .typing_rules import Axis, axes, mask_for, vector, vector_of, vector_or_scalar
+from .typing_rules import Axis, axes, mask_for, same_lanes, vector, vector_of, vector_or_scalar
 
 _ADD = {"kind": "#vector.kind<add>"}
 Dims = Sequence[int]  # for each dimension of an operand, its iterator
@@ -117,13 +117,16 @@ def _contract_types(check: TypeCheck, op: Operation) -> None:
     check.same_shape([size for size, _ in axes(result)], [size for size, _ in axes(op.type)], "its result's shape")
     # MLIR's verifier lets these through, and gives them no meaning.
     regular = result == op.type and axes(lhs) == [space[dim] for dim in dims[0]]
-    if not regular or reduced != space.keys() - set(dims[2]):
+    misnamed = reduced ^ (space.keys() - set(dims[2]))
+    if not regular or any(space[dim] != Axis(1) for dim in misnamed):
         raise Unsupported("a contraction whose iterators do not fit its operands", subject=op.name)
 
 
 def require_widening(op: Operation, factor: Type, element: Type) -> None:
-    both_sized = isinstance(factor, IntegerType | FloatType) and isinstance(element, IntegerType | FloatType)
-    if factor != element and not (both_sized and type(factor) is type(element) and factor.width < element.width):  # type: ignore[attr-defined]
+    narrower = (
+        isinstance(factor, IntegerType | FloatType) and type(element) is type(factor) and factor.width < element.width
+    )
+    if factor != element and not narrower:
         raise Unsupported(f"{op.name} of {factor} into {element}", op.location, op.name)
 
 
@@ -132,7 +135,12 @@ def require_widening(op: Operation, factor: Type, element: Type) -> None:
     operands="lhs, rhs, acc",
     attributes="indexing_maps, iterator_types",
     defaults=_ADD,
-    syntax=(_traits, "$lhs, $rhs, $acc attr-dict : type($lhs), type($rhs) into type($acc, $result)"),
+    syntax=(
+        _traits,
+        "$lhs, $rhs, $acc attr-dict : type($lhs), type($rhs)",
+        lambda p: p.accept(",") and p.types(),  # MLIR reads further types, and drops them
+        "into type($acc, $result)",
+    ),
     types=_contract_types,
 )
 def contract(
@@ -178,8 +186,9 @@ def _outerproduct_types(check: TypeCheck, op: Operation) -> None:
     check.require(lhs.rank == 1, "needs a left factor of rank 1")
     check.same(rhs, vector_or_scalar(axes(rhs)[:1], lhs.element), "its right factor and a row or scalar")
     check.require(not lhs.scalable or all(axis.scalable for axis in axes(rhs)), "cannot scale dimension 0 alone")
-    for value in (*op.results, *op.group("acc")):
-        check.same(value, _outer_type(op), "its result, its accumulator and its factors")
+    for acc in op.group("acc"):
+        check.same(acc, op.type, "its result and its accumulator")
+    same_lanes(check, op.results[0], _outer_type(op), "its result and its factors")
     require_kind(check, op, lhs.element)
 
 

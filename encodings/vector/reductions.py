@@ -13,7 +13,7 @@ from verifier.terms import FALSE, Term, any_of, integer
 from .._combiners import arith_name, combine, identity
 from .._floats import FASTMATH, NO_FASTMATH, fastmath
 from .masks import maskable, masked
-from .typing_rules import axes, mask_for, vector, vector_of, vector_or_scalar
+from .typing_rules import axes, mask_for, same_lanes, vector, vector_of, vector_or_scalar
 
 KIND = "angled($kind, #vector.kind)"
 _LONGEST_SCAN = 1024
@@ -149,7 +149,7 @@ def _scan_types(check: TypeCheck, op: Operation) -> None:
     op.int("inclusive")
     check.require(0 <= dim < source.rank, "needs one of its dimensions to scan")
     left = [axis for at, axis in enumerate(axes(source)) if at != dim]
-    check.same(op.operands[1], vector_of(left, source.element), "its initial value and the other dimensions")
+    same_lanes(check, op.operands[1], vector_of(left, source.element), "its initial value and the other dimensions")
     check.same(op.results, op.operands, "its results and its operands")
     require_kind(check, op, source.element)
 

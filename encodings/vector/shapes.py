@@ -13,7 +13,7 @@ from verifier.terms import Term, any_of, integer, signed, sum_of, unsigned
 
 from .._casts import bitcast as same_bits
 from .elements import POISON_INDEX
-from .typing_rules import Axis, axes, source_and_result, vector, vector_of
+from .typing_rules import Axis, axes, same_lanes, source_and_result, vector, vector_of
 
 _CAST = "$source attr-dict : type($source) to type($result)"
 
@@ -54,9 +54,8 @@ op(
 def _transpose_types(check: TypeCheck, op: Operation) -> None:
     (source, result), order = source_and_result(check, op), op.ints("permutation")
     check.require(sorted(order) == list(range(source.rank)), "needs a permutation of its dimensions")
-    check.same_shape(result.shape, [source.shape[at] for at in order], "its result and the permuted shape")
-    if axes(result) != [axes(source)[at] for at in order]:  # MLIR's verifier does not look
-        raise Unsupported("a transpose that changes which dimensions are scalable", subject=op.name)
+    permuted = vector_of([axes(source)[at] for at in order], result.element)
+    same_lanes(check, op.results[0], permuted, "its result and the permuted shape")
 
 
 @op(
@@ -135,7 +134,7 @@ def shuffle(run: Execution, op: Operation, a: Tensor, b: Tensor) -> Tensor:
         if row == POISON_INDEX:
             return poison
         source, row = (a, row) if row < split else (b, row - split)
-        return source.at((row, *rest)[: source.rank])
+        return source.at((integer(row), *rest)[: source.rank])
 
     return Tensor(_result_shape(run, op), lambda at: pick(at[0], len(mask), lambda k: chosen(mask[k], at[1:])))
 

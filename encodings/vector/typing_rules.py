@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from verifier.errors import Unsupported
 from verifier.ir import I1, Operation, SSAValue, Type, TypeCheck, VectorType
 
 
@@ -39,6 +40,14 @@ def vector(check: TypeCheck, value: SSAValue | Type, least_rank: int = 0) -> Vec
     type = check.expect(value, VectorType)
     check.require(type.rank >= least_rank, f"needs a vector of rank {least_rank} or more, not {type}")
     return type
+
+
+def same_lanes(check: TypeCheck, value: SSAValue, wanted: VectorType, what: str) -> None:
+    """For where MLIR's verifier compares the sizes alone. What else it lets through has no meaning."""
+    found = vector(check, value)
+    check.same_shape(found.shape, wanted.shape, what)
+    if found != wanted:
+        raise Unsupported(f"{check.op.name} with {found} in the place of {wanted}", subject=check.op.name)
 
 
 def source_and_result(check: TypeCheck, op: Operation, least_rank: int = 0) -> tuple[VectorType, VectorType]:

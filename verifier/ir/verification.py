@@ -106,12 +106,12 @@ class _Verifier:
         try:
             for value, spelled in op.mistyped:
                 check.same(value, spelled, f"the type of {value.name} and the type that it is used as")
-            if op is self._function.op and (body := self._function.body):
-                check.same(body.blocks[0].arguments, self._function.type.inputs, "its arguments and its signature")
             if spec:
                 _check_counts(check, op, spec)
                 if spec.types:
                     spec.types(check, op)
+            if op is self._function.op and (body := self._function.body):
+                check.same(body.blocks[0].arguments, self._function.type.inputs, "its arguments and its signature")
         except MalformedOp as error:
             check.violations.append(Violation(error.message, error.location or op.location))
         except Unsupported as error:

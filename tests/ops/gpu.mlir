@@ -1,0 +1,21 @@
+!A = !gpu.mma_matrix<16x16xf16, "AOp">
+!B = !gpu.mma_matrix<16x16xf16, "BOp">
+!C = !gpu.mma_matrix<16x16xf16, "COp">
+
+// not run: it needs a GPU
+func.func @product(%m: memref<32x16xf16>, %i: index, %x: f16) {
+  %a = gpu.subgroup_mma_load_matrix %m[%i, %i] {leadDimension = 16 : index} : memref<32x16xf16> -> !A
+  %b = gpu.subgroup_mma_load_matrix %m[%i, %i] {leadDimension = 32 : index, transpose} : memref<32x16xf16> -> !B
+  %c = gpu.subgroup_mma_constant_matrix %x : !C
+  %d = gpu.subgroup_mma_compute %a, %b, %c {b_transpose} : !A, !B -> !C
+  %e = gpu.subgroup_mma_elementwise addf %d, %c : (!C, !C) -> !C
+  gpu.subgroup_mma_store_matrix %e, %m[%i, %i] {leadDimension = 16 : index} : !C, memref<32x16xf16>
+  return
+}
+
+gpu.module @kernels {
+  // not run: it needs a GPU
+  gpu.func @nothing(%x: i32) kernel {
+    gpu.return
+  }
+}
