@@ -117,7 +117,7 @@ class _Builder(Transformer[Token, Any]):
         return _node("comparison", parts, tuple(parts[1::2]))
 
     def slice(self, parts: list[Any]) -> Node:
-        return _node("slice", parts, (parts[2] is not None, parts[4] is not None))
+        return _node("slice", parts, (isinstance(parts[2], Node), isinstance(parts[-2], Node)))
 
     def comprehension(self, parts: list[Any]) -> Node:
         return _node("comprehension", parts, str(parts[3]))
@@ -151,7 +151,7 @@ def _syntax_error(file: RuleFile, error: UnexpectedInput) -> InputError:
     rest = file.text[offset:]
     found = "the text" if at_end else "the line" if rest[0] in "\r\n" else None
     found = f"the end of {found}" if found else repr((rest.split(maxsplit=1) or [rest])[0][:20])
-    accepted = set(error.interactive_parser.accepts())
+    accepted = {name.lstrip("_") for name in error.interactive_parser.accepts()}  # type: ignore[no-untyped-call]
     return file.error(f"expected {_describe(accepted)}, found {found}", offset)
 
 
