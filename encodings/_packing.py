@@ -12,7 +12,8 @@ from ._slices import check_mixed, mixed_terms, require_same_shape
 
 TILING = (
     "(outer_dims_perm = ints($outer_dims_perm))? inner_dims_pos = ints($inner_dims_pos)"
-    " inner_tiles = mixed($inner_tiles, $static_inner_tiles) into $dest attr-dict : type($source) -> type($dest, $result)"
+    " inner_tiles = mixed($inner_tiles, $static_inner_tiles) into $dest attr-dict"
+    " : type($source) -> type($dest, $result)"
 )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from verifier.ir import Operation, ShapedType, TypeCheck
 from verifier.semantics import Execution, Index, delinearize, linearize
-from verifier.terms import integer, product_of
+from verifier.terms import any_of, integer, product_of
 
 from ._slices import check_mixed, mixed_terms, require_same_shape
 
@@ -23,7 +23,7 @@ def check_reassociation(check: TypeCheck, op: Operation, expanded: ShapedType, c
     check.same(expanded.element, collapsed.element, "the element types")
     check.require(len(groups) == collapsed.rank, "needs a group for each collapsed dimension")
     if not groups:
-        check.same_shape(expanded.shape, [1] * expanded.rank, "a shape that collapses to rank 0 and ones")
+        check.compatible(expanded.shape, [1] * expanded.rank, "a shape that collapses to rank 0 and ones")
         return
     in_order = all(groups) and [at for group in groups for at in group] == list(range(expanded.rank))
     check.require(in_order, "needs groups that list the expanded dimensions in order")
@@ -58,6 +58,10 @@ class Reassociation:
         parts = [delinearize(at, self._of(group, self.expanded)) for at, group in zip(index, self.groups, strict=True)]
         return tuple([at for part in parts for at in part]) or (integer(0),) * len(self.expanded)
 
+    def require_ones(self, run: Execution) -> None:
+        if not self.groups:
+            run.undefined_if(any_of(size != 1 for size in self.expanded), "rank 0 holds exactly one element")
+
     @staticmethod
     def _of(group: tuple[int, ...], terms: Index) -> Index:
         return tuple([terms[at] for at in group])
@@ -66,6 +70,7 @@ class Reassociation:
 def collapsing(run: Execution, op: Operation, shape: Index) -> Reassociation:
     """What a `collapse_shape` does to a value of this shape."""
     reassociation = Reassociation(op.int_lists("reassociation"), shape)
+    reassociation.require_ones(run)
     if len(reassociation.groups) > 1:  # beside an empty dimension, a group may be huge
         run.require_sizes(reassociation.collapsed)
     return reassociation
@@ -76,5 +81,6 @@ def expanding(run: Execution, op: Operation, shape: Index) -> Reassociation:
     sizes = mixed_terms(run, op, "output_shape", "static_output_shape")
     reassociation = Reassociation(op.int_lists("reassociation"), sizes)
     require_same_shape(run, reassociation.collapsed, shape, "the output shape and the source's sizes")
+    reassociation.require_ones(run)
     run.require_sizes(sizes)
     return reassociation

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from verifier.errors import Unsupported
 from verifier.ir import (
     I32,
     INDEX,
@@ -108,6 +109,8 @@ structured(
 
 def parent_structure(check: TypeCheck, op: Operation) -> Callable[[Operation], Structure]:
     check.require(check.parent.name.startswith("linalg."), "needs a structured op as its parent")
+    if check.parent.name not in STRUCTURES:
+        raise Unsupported(f"{check.parent.name} has no encoding", check.parent.location, check.parent.name)
     return STRUCTURES[check.parent.name]
 
 

@@ -130,7 +130,7 @@ def window_steps(op: Operation, name: str, count: int) -> tuple[int, ...]:
     if not op.has(name):
         return (1,) * count
     type = op.attr(name, DenseElements).type
-    if static_shape(type) != (count,) or element_of(type) != I64:
+    if (type.shape, type.element) != ((count,), I64):
         raise op.malformed(f"needs {count} {name} of type i64")
     return op.ints(name)
 
@@ -229,8 +229,8 @@ def contract_structure(op: Operation) -> Structure:
     if len(maps) != 3 or not all(map(is_projection, maps)):
         raise op.malformed("needs three maps that permute some of its loops")
     left, right, output = (set(plain_loops(map)) for map in maps)
-    if not output <= left | right or not left ^ right <= output or not (left & right) - output:
-        raise op.malformed("needs a loop to contract, and each loop in at least two operands")
+    if not left ^ right <= output or not (left & right) - output:
+        raise op.malformed("needs a loop to contract, and each such loop in both inputs")
     return Structure(maps, maps[0].dims, frozenset(range(maps[0].dims)) - output)
 
 

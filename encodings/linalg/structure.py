@@ -89,7 +89,7 @@ def check_structure(check: TypeCheck, op: Operation, structure: Structure) -> No
             (map.dims, map.symbols) == (structure.loops, 0), f"needs maps of just its {structure.loops} loops"
         )
         check.require(len(map.results) == len(static_shape(type)), f"needs a map result for each dimension of {type}")
-    elements = list(payload_type(type) for type in types)
+    elements = [payload_type(type) for type in types]
     yields(check, 0, elements, "linalg.yield", elements[len(types) - len(outputs) :])
     _check_static_shapes(check, structure, [static_shape(type) for type in types])
 
