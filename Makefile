@@ -2,10 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: prove test soak lint
+.PHONY: reports prove test soak lint
 
 prove: $(VENV)/has-product
 	$(BIN)/mlir-verify prove
+
+reports: $(VENV)/has-product
+	$(BIN)/python tools/write_reports.py
 
 test: $(VENV)/has-test
 	$(BIN)/pytest -n 2 -rs

@@ -32,3 +32,13 @@ def toolchain(mlir_opt, mlir_runner):
     from verifier.drivers.native.toolchain import Toolchain
 
     return Toolchain(mlir_opt, mlir_runner)
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    return find_tool("chromium")
+
+
+@pytest.fixture(scope="session")
+def chromedriver():
+    return find_tool("chromedriver")

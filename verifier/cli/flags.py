@@ -30,6 +30,7 @@ def add_output(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("output").add_argument
     add("--format", choices=list(FORMATS), default="text", help="the form of the report (default: text)")
     add("--output", metavar="FILE", help="write the report to FILE, not to standard output")
+    add("--report-dir", metavar="DIR", type=Path, help="also write HTML, Markdown, JSON and reproducers to DIR")
     add("--show-formula", action="store_true", help="show the precondition and the postcondition")
     add("--emit-smt", metavar="DIR", help="write each solver query to DIR, as SMT-LIB")
 

@@ -22,6 +22,7 @@ from verifier.drivers.reviewing import mark_against_base
 from verifier.errors import InputError
 from verifier.options import Options
 from verifier.reporting import render
+from verifier.results import Verdict
 from verifier.semantics import Dialects
 
 if TYPE_CHECKING:
@@ -36,6 +37,11 @@ class Session:
     def __init__(self, arguments: Namespace) -> None:
         self.arguments = arguments
         self.options = options_of(arguments)
+        self._folder = None
+        if arguments.report_dir:
+            from verifier.reporting.folder import ReportFolder
+
+            self._folder = ReportFolder(arguments.report_dir)
         self._output = None if arguments.output in (None, "-") else Path(arguments.output)
         if self._output:
             require_writable(self._output)
@@ -104,11 +110,26 @@ class Session:
         return status_of(run)
 
     def report(self, run: Run) -> None:
-        text = render(run, self.arguments.format)
+        self._explain(run)
+        text = render(run, self.arguments.format, terminal=not self._output and sys.stdout.isatty())
         if self._output:
             write_whole(self._output, text)
         else:
             sys.stdout.write(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
+        if self._folder:
+            self._folder.write(run)
+
+    def _explain(self, run: Run) -> None:
+        """Comes last, so that it tells of each finding as blaming and shrinking have left it."""
+        refuted = [each for each in run.findings if each.result.verdict is Verdict.REFUTED and each.programs]
+        if refuted and not run.interrupted:
+            from verifier.drivers.explanations import add_explanations
+
+            try:
+                with closing(self.executor()) as executor:
+                    add_explanations(refuted, run.options, executor, reproduce=self._folder is not None)
+            except KeyboardInterrupt:
+                run.interrupted = True
 
 
 def _baseline_of(arguments: Namespace) -> Baseline | None:

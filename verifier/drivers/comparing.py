@@ -48,13 +48,17 @@ class Subject:
             programs.after, programs.after_file, encodings
         )
 
-    def check(self, name: str) -> Result:
+    def pair(self, name: str) -> Pair:
         source, target = self.modules()
         pair = Pair(source=source, target=target, source_name=name, target_name=self._target_name(name))
         if self.options.assume:
             from verifier.rules import preconditions
 
             pair = replace(pair, requires=preconditions(self.options.assume))
+        return pair
+
+    def check(self, name: str) -> Result:
+        pair = self.pair(name)
         if self.origin.invocation is None:
             return check_function(pair, self.options)
         # The compiler's own verifier accepted both sides, so where ours objects, the model is what falls short.

@@ -6,10 +6,15 @@ import shlex
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from verifier.errors import Location
 from verifier.options import Options
 from verifier.results import Json, Result, Verdict
+
+if TYPE_CHECKING:
+    from verifier.drivers.native.reproducer import Reproducer
+    from verifier.explaining import Explanation
 
 Flags = tuple[str, ...]
 
@@ -108,6 +113,8 @@ class Finding:
     failing: bool = False  # whether it counts against the exit status
     extra: dict[str, Json] = field(default_factory=dict)  # a command's own fields of the JSON, such as `expected`
     variant: VariantRecord | None = None
+    explanation: Explanation | None = None
+    reproducer: Reproducer | None = None  # with --report-dir
 
     @property
     def judged_as(self) -> Verdict:

@@ -11,6 +11,10 @@ SCHEMA = 1
 
 
 def render(run: Run) -> str:
+    return json.dumps(report(run), indent=1) + "\n"
+
+
+def report(run: Run) -> dict[str, Json]:
     changed = [finding.result for finding in run.findings if finding.result.changed]
     summary = {
         "verdicts": Counter(result.verdict for result in changed),
@@ -21,14 +25,13 @@ def render(run: Run) -> str:
             {"name": name, "unlocks": alone, "blocks": total} for name, alone, total in run.unsupported_subjects()
         ],
     }
-    report = {
+    return {
         "schema": SCHEMA,
         "results": [describe(finding) for finding in run.findings],
         "skipped": [asdict(skipped) for skipped in run.skipped],
         "summary": summary,
         "interrupted": run.interrupted,
     }
-    return json.dumps(report, indent=1) + "\n"
 
 
 def describe(finding: Finding) -> dict[str, Json]:
@@ -49,10 +52,11 @@ def describe(finding: Finding) -> dict[str, Json]:
         "file": key.file,
         "failing": finding.failing,
     }
-    optional = {
+    optional: dict[str, Json] = {
         "unsupported": result.unsupported,
         "strategies": result.strategies,
         "formula": result.formula and asdict(result.formula),
+        "explanation": finding.explanation and asdict(finding.explanation),
         "run_line": key.run_line,
         "step": key.step,
         "pass": finding.pass_name,

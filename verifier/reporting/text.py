@@ -1,31 +1,56 @@
 """The terminal form of a run."""
 
-from collections import Counter
-
-from tabulate import tabulate
+import os
+from itertools import groupby
 
 from verifier.drivers.findings import Finding, Run
-from verifier.results import Verdict
+from verifier.reporting.blocks import one_line
+from verifier.reporting.narrative import details, has_details
+from verifier.reporting.plain import LEGEND, WIDTH, Pen, wrap
+from verifier.reporting.summary import conclusion, group_of, leftovers, listed, notes_of, place_of, title_of, verdict_of
+
+_TINTS = {"proved": "green", "refuted": "red", "unchanged": "dim", "unobservable": "dim"}
 
 
-def render(run: Run) -> str:
-    rows = [(f.result.name, f.result.verdict, f.result.kind, f.result.reason.partition("\n")[0]) for f in run.findings]
-    parts = [tabulate(rows, ("name", "verdict", "kind", "reason"), disable_numparse=True)] if rows else []
-    parts += [explain(finding) for finding in run.findings if finding.result.verdict is Verdict.REFUTED]
-    parts += [f"skipped {each.location}: {each.reason}: {each.detail}" for each in run.skipped]
-    if subjects := run.unsupported_subjects():
-        parts.append(tabulate(subjects, ("unsupported", "would unlock", "blocks")))
-    counts = Counter(f.result.verdict if f.result.changed else "unchanged" for f in run.findings)
-    parts.append(", ".join(f"{count} {what}" for what, count in counts.items()) or "nothing was checked")
-    return "\n\n".join(parts + ["interrupted"] * run.interrupted) + "\n"
+def wants_colour(terminal: bool) -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    return bool(os.environ.get("FORCE_COLOR")) or (terminal and os.environ.get("TERM") != "dumb")
 
 
-def explain(finding: Finding) -> str:
-    result = finding.result
-    lines = [f"{result.location or finding.key.file}: {result.name}: {result.reason}"]
-    if example := result.counterexample:
-        lines += [f"{each.name}: {each.type} = {each.value}" for each in example.inputs]
-        lines += [f"source gives {example.source}", f"target gives {example.target}"]
-    command = finding.invocation and finding.invocation.command(finding.key.file)
-    facts = {"pass": finding.pass_name, "pattern": finding.pattern, "command": command}
-    return "\n  ".join(lines + [f"{name}: {value}" for name, value in facts.items() if value])
+def render(run: Run, colour: bool = False) -> str:
+    pen = Pen(colour)
+    files = [(file, list(group)) for file, group in groupby(listed(run), _heading)]
+    parts = [[*wrap(one_line(file), WIDTH)] * (len(files) > 1) + _table(pen, group) for file, group in files]
+    parts += [_section(pen, finding) for finding in run.findings if has_details(finding)]
+    if any(finding.explanation for finding in run.findings):
+        parts.append([pen.paint(f"In the code above, {LEGEND}.", "dim")])
+    parts += map(pen.draw, leftovers(run))
+    parts.append([pen.paint(line, "bold") for line in wrap(conclusion(run), WIDTH)])
+    return "\n\n".join("\n".join(lines) for lines in parts) + "\n"
+
+
+def body(finding: Finding, colour: bool = False) -> list[str]:
+    """All that is said of one result, under its heading."""
+    pen = Pen(colour, WIDTH - 2)
+    return [line for lines in map(pen.draw, details(finding)) if lines for line in ("", *lines)][1:]
+
+
+def _heading(finding: Finding) -> str:
+    key = finding.key
+    return "" if finding.variant else key.file + (f", RUN on line {key.run_line}" if key.run_line else "")
+
+
+def _tint(finding: Finding) -> str:
+    return _TINTS.get(group_of(finding), "yellow")
+
+
+def _table(pen: Pen, findings: list[Finding]) -> list[str]:
+    rows = [(one_line(title_of(each)), verdict_of(each), "\n".join(notes_of(each))) for each in findings]
+    return pen.table(("name", "verdict", "notes"), rows, [(None, _tint(each), None) for each in findings])
+
+
+def _section(pen: Pen, finding: Finding) -> list[str]:
+    heading = one_line(f"{place_of(finding)}: {title_of(finding)}: {verdict_of(finding)}")
+    lines = [pen.paint(line, _tint(finding)) for line in wrap(heading, WIDTH, "  ")]
+    return lines + [line and f"  {line}" for line in body(finding, pen.colour)]

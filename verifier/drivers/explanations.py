@@ -1,0 +1,104 @@
+"""Explaining refutations, in workers. Whatever goes wrong there, the finding stays as it was."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from verifier.drivers.comparing import Subject
+from verifier.drivers.executor import GRACE, Executor, Products, Task, drain
+from verifier.drivers.findings import Finding, Invocation, Key
+from verifier.drivers.flags import reading_flags
+from verifier.errors import LocatedError
+from verifier.explaining import explain, with_names_of
+from verifier.ir import Module, canonical_text
+from verifier.options import Options
+from verifier.semantics import Dialects
+
+
+def add_explanations(findings: Sequence[Finding], options: Options, executor: Executor, *, reproduce: bool) -> None:
+    """For refuted findings that have their programs. With `reproduce`, each gains its reproducer too."""
+    # The arguments of a rule may be poison. Lookup tables have taken the place of its pure functions.
+    of_rules = replace(options, poison_inputs=True)
+    tasks = [_Explain(at, each, of_rules if each.variant else options, reproduce) for at, each in enumerate(findings)]
+    for made in drain(executor, tasks):
+        assert isinstance(made, Finding)
+        finding = findings[made.key.chunk]
+        finding.explanation, finding.reproducer = made.explanation, made.reproducer
+
+
+@dataclass(frozen=True)
+class _FollowUp(Task):
+    """Its finding has `number` as the key's chunk."""
+
+    number: int
+    finding: Finding
+    options: Options
+
+    @property
+    def deadline(self) -> float:
+        return max(self.options.timeout, Options.timeout) + GRACE
+
+    def lost(self, why: str) -> Products:
+        return [replace(self.finding, key=Key("", chunk=self.number))]
+
+
+@dataclass(frozen=True)
+class _Explain(_FollowUp):
+    reproduce: bool
+
+    def run(self) -> Products:
+        with suppress(LocatedError):  # a crash leaves no target, and invalid IR may be unreadable
+            return self._handed_on(self._explained())
+        return self._handed_on(self.finding)
+
+    def lost(self, why: str) -> Products:
+        return self._handed_on(self.finding)
+
+    def _handed_on(self, finding: Finding) -> Products:
+        following = _Reproduce(self.number, finding, self.options)
+        return [following] if self.reproduce else following.lost("")
+
+    def _explained(self) -> Finding:
+        finding, programs = self.finding, self.finding.programs
+        assert programs is not None
+        if programs.after is None:
+            before = self._in_custom_form(Dialects.load(self.options.encodings).parse(programs.before, "before.mlir"))
+            return replace(finding, programs=replace(programs, before=before.text if before else programs.before))
+        pair = Subject(finding, programs, self.options).pair(programs.source_name)
+        before, after = self._in_custom_form(pair.source), self._in_custom_form(pair.target)
+        readable = replace(programs, before=(before or pair.source).text, after=(after or pair.target).text)
+        is_paired = pair.source_name in pair.source.functions and pair.target_name in pair.target.functions
+        explanation = explain(pair, finding.result, self.options, (before, after)) if is_paired else None
+        if explanation and finding.invocation:
+            explanation.target.file = f"the compiler's output, with the lines of {programs.before_file}"
+        return replace(finding, programs=readable, explanation=explanation)
+
+    def _in_custom_form(self, module: Module) -> Module | None:
+        """A compiler's module as people read it. None unless that is certain to be the same module."""
+        if self.finding.invocation is None or not (text := _printed(self.finding.invocation, module.text)):
+            return None
+        parse = Dialects.load(self.options.encodings).parse
+        with suppress(LocatedError):
+            named = parse(with_names_of(module, parse(text, module.file)), module.file)
+            if [op.name for op in named.op.walk()] == [op.name for op in module.op.walk()]:
+                return named if canonical_text(named.op) == canonical_text(parse(text, module.file).op) else None
+        return None
+
+
+def _printed(invocation: Invocation, generic: str) -> str:
+    from verifier.drivers.compiler import Compiler
+
+    compiler = Compiler(invocation.program, shutil.which(invocation.program) or invocation.program)
+    return compiler.run(reading_flags(invocation.stages[0]), generic, GRACE).output.rstrip()
+
+
+class _Reproduce(_FollowUp):
+    def run(self) -> Products:
+        from verifier.drivers.native.reproducer import reproduce
+
+        with suppress(LocatedError):
+            self.finding.reproducer = reproduce(self.finding, self.options)
+        return self.lost("")

@@ -1,0 +1,96 @@
+"""The text of a program's functions, with the row on which each op stands."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+
+from verifier.explaining.model import Line
+from verifier.ir import Module, Operation, print_op
+from verifier.semantics.entry import Program
+
+MOST_LINES = 200
+LONGEST_LINE = 400
+
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|//.*')
+
+
+class Listing:
+    """`readable` is the same module in custom form, for one that a compiler printed in generic form."""
+
+    def __init__(self, program: Program, functions: list[Operation], readable: Module | None = None) -> None:
+        self.lines: list[Line] = []
+        self._rows: dict[Operation, Line] = {}
+        module = program.module
+        text = module.text.split("\n")
+        for op in functions:
+            function = module.function_of(op)
+            twin = readable.functions.get(function.name) if readable and function else None
+            if readable and twin and _names(twin.op) == _names(op):
+                first, twins = twin.op.location.line, zip(op.walk(), twin.op.walk(), strict=True)
+                rows = {each: other.location.line - first for each, other in twins}
+                self._add(_excerpt(twin.op, readable.text.split("\n")), rows)
+            elif "loc(" not in module.text and _stands_in(op, text):
+                rows = {each: each.location.line - op.location.line for each in op.walk()}
+                self._add(_excerpt(op, text), rows, first=op.location.line)
+            else:
+                self._add_printed(op)
+
+    def line_of(self, op: Operation) -> Line | None:
+        """None for an op that the text leaves out, as it may a terminator."""
+        return self._rows.get(op)
+
+    def bounded(self) -> list[Line]:
+        """In a long program, the lines that matter most. One line of dots stands for each gap."""
+
+        def rank(at: int) -> tuple[bool, ...]:
+            line = self.lines[at]
+            return line.culprit, line.frames, line.leads, line.changed
+
+        kept = set(sorted(range(len(self.lines)), key=rank)[-MOST_LINES:])
+        return [
+            line if at in kept else Line(None, "...")
+            for at, line in enumerate(self.lines)
+            if at in kept or at == 0 or at - 1 in kept
+        ]
+
+    def _add(self, texts: list[str], rows: dict[Operation, int], first: int | None = None) -> None:
+        lines = [
+            Line(first and first + at, text if len(text) <= LONGEST_LINE else text[:LONGEST_LINE] + "...")
+            for at, text in enumerate(textwrap.dedent("\n".join(texts)).split("\n"))
+        ]
+        for op, row in rows.items():
+            if 0 <= row < len(lines) and (op.results or _short_name(op) in texts[row]):
+                self._rows[op] = lines[row]
+                lines[row].number = lines[row].number or op.location.line
+        self.lines += lines
+
+    def _add_printed(self, function: Operation) -> None:
+        rows: dict[Operation, int] = {}
+        text = print_op(function, lambda op, line: rows.setdefault(op, line - 1))
+        self._add(text.rstrip("\n").split("\n"), rows)
+
+
+def _names(function: Operation) -> list[str]:
+    return [op.name for op in function.walk()]
+
+
+def _short_name(op: Operation) -> str:
+    return op.name.rpartition(".")[2]
+
+
+def _stands_in(function: Operation, text: list[str]) -> bool:
+    """Whether the locations point into the text."""
+    named = [op for op in function.walk() if op.results or op is function]
+    return all(0 < op.location.line <= len(text) and _short_name(op) in text[op.location.line - 1] for op in named)
+
+
+def _excerpt(function: Operation, text: list[str]) -> list[str]:
+    last, depth, lines = max(op.location.line for op in function.walk()), 0, []
+    for number in range(function.location.line, len(text) + 1):
+        lines.append(text[number - 1].rstrip().expandtabs(2))
+        code = _STRING_OR_COMMENT.sub("", lines[-1])
+        depth += code.count("{") - code.count("}")
+        if number >= last and depth <= 0:
+            break
+    return lines

@@ -1,0 +1,62 @@
+"""The loops of a trace, as tables of their iterations."""
+
+from __future__ import annotations
+
+from verifier.explaining.model import LoopTable
+from verifier.explaining.slicing import Slice
+from verifier.explaining.structure import arguments_of
+from verifier.explaining.values import Seen
+from verifier.ir import Operation, SSAValue
+
+MOST_LOOPS = 3
+MOST_COLUMNS = 6
+FIRST_ROWS, LAST_ROWS = 4, 3
+
+
+def loop_tables(slice: Slice) -> list[LoopTable]:
+    """One execution of each loop that takes part in the difference."""
+    trace, structure = slice.trace, slice.trace.structure
+    ends: dict[Operation, int] = {}
+    for op, at in slice.shown.items():
+        for loop in (op, *structure.around(op)) if at is not None else ():
+            if loop.regions and at is not None:
+                end = trace.next(loop, at)
+                ends.setdefault(loop, len(trace.steps) if end is None else end)
+    tables = [table for loop, end in ends.items() if (table := _table(slice, loop, end))]
+    return sorted(tables[:MOST_LOOPS], key=lambda table: table.line)
+
+
+def _table(slice: Slice, loop: Operation, end: int) -> LoopTable | None:
+    trace, structure = slice.trace, slice.trace.structure
+    depth = len(trace.steps[end].iterations) if end < len(trace.steps) else 0
+    own = [op for region in loop.regions for block in region.blocks for op in block.operations]
+    start = trace.last(loop, end)
+    moments = sorted(at for op in own for at in trace.moments.get(op, []) if start < at < end)
+    passes: dict[tuple[int, ...], list[int]] = {}
+    previous = start
+    for at in moments:
+        if number := trace.steps[at].iterations[depth:]:
+            passes.setdefault(number, []).extend(range(previous + 1, at + 1))
+        previous = at
+    if not passes:
+        return None
+
+    def row(number: tuple[int, ...]) -> dict[SSAValue, Seen]:
+        values = ((at, *pair) for at in passes[number] for pair in (*trace.operands(at), *trace.results(at)))
+        return {ssa: trace.seen(at, ssa, value) for at, ssa, value in values}
+
+    numbers = list(passes)
+    cut = len(numbers) > FIRST_ROWS + LAST_ROWS
+    rows = {number: row(number) for number in (numbers[:FIRST_ROWS] + numbers[-LAST_ROWS:] if cut else numbers)}
+    candidates = [*arguments_of(loop), *(result for op in own if op.operands for result in op.results)]
+    present = [ssa for ssa in candidates if any(ssa in values for values in rows.values())]
+    telling = sorted(present, key=lambda ssa: ssa in structure.maker and structure.maker[ssa] not in slice.shown)
+    columns = [ssa for ssa in present if ssa in telling[:MOST_COLUMNS]]
+    if not columns:
+        return None
+    texts = [
+        [", ".join(map(str, number)), *(str(values.get(ssa, "")) for ssa in columns)] for number, values in rows.items()
+    ]
+    if cut:
+        texts.insert(FIRST_ROWS, ["..."] + [""] * len(columns))
+    return LoopTable(loop.name, loop.location.line, len(numbers), ["pass", *(ssa.name for ssa in columns)], texts)

@@ -1,0 +1,73 @@
+"""An explanation, as plain data of bounded size. Values are text, ready to be shown."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Line:
+    number: int | None  # in the side's file; None where a compiler printed a line that holds no op
+    text: str
+    changed: bool = False  # the other side has no op like it
+    leads: bool = False  # to the difference
+    frames: bool = False  # it opens a region that holds a line which leads there
+    culprit: bool = False  # the difference shows here, or the fault is here
+    values: str = ""
+
+
+@dataclass
+class Fault:
+    """An op that broke a condition."""
+
+    what: str  # "undefined behaviour", "poison", "abort", "endless loop" or "invalid IR"
+    op: str
+    line: int
+    condition: str
+
+
+@dataclass
+class LoopTable:
+    op: str
+    line: int
+    passes: int  # for a `while` loop, the pass that leaves it counts
+    columns: list[str]
+    rows: list[list[str]]  # the first and the last few; each starts with the number of its pass
+
+
+@dataclass
+class Call:
+    number: int  # from 0
+    text: str  # "@f(1, 2) -> 3"
+    differs: bool = False
+
+
+@dataclass
+class Side:
+    file: str
+    lines: list[Line]
+    fault: Fault | None = None
+    loops: list[LoopTable] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)  # those around the difference
+    call_count: int = 0
+
+
+@dataclass
+class Grid:
+    """A window on the last two dimensions of a value that differs. A cell that a side lacks is empty."""
+
+    title: str
+    rows: list[str]
+    columns: list[str]
+    source: list[list[str]]
+    target: list[list[str]]
+    wrong: list[list[bool]]
+    whole: bool
+
+
+@dataclass
+class Explanation:
+    difference: str  # one sentence; empty where nothing was replayed
+    source: Side
+    target: Side
+    grids: list[Grid] = field(default_factory=list)

@@ -1,0 +1,207 @@
+"""From a refutation to its explanation."""
+
+from __future__ import annotations
+
+from verifier.explaining.faults import hazard_fault, poison_origin
+from verifier.explaining.listing import Listing
+from verifier.explaining.loops import loop_tables
+from verifier.explaining.model import Call, Explanation, Fault, Grid, Side
+from verifier.explaining.slicing import Slice, Trace
+from verifier.explaining.structure import Structure, changed_ops
+from verifier.explaining.values import Cell, Seen, grid_of
+from verifier.ir import MemRefType, Module, Operation, verify
+from verifier.options import Options
+from verifier.proving.pair import Pair
+from verifier.proving.replays import Difference, replay
+from verifier.results import Kind, Result
+from verifier.semantics import Dialects
+from verifier.semantics.entry import Outcome, Program
+from verifier.semantics.records import Event, Hazard
+from verifier.semantics.views import MemRef
+from verifier.terms import TRUE
+
+MOST_CALLS = 8
+MOST_GRIDS = 3
+
+
+def explain(
+    pair: Pair, result: Result, options: Options, readable: tuple[Module | None, Module | None] = (None, None)
+) -> Explanation:
+    """`readable` holds the two modules in custom form, where the pair was read from generic form."""
+    structures = Structure(pair.before), Structure(pair.after)
+    changed = changed_ops(*structures)
+    source = _Story(pair.before, structures[0], changed, readable[0])
+    target = _Story(pair.after, structures[1], changed, readable[1])
+    words, grids = "", []
+    if result.kind is Kind.INVALID_IR:
+        target.blame_invalid(options)
+    elif result.counterexample:
+        runs = replay(pair, result.counterexample.witness, options, trace=True)
+        if difference := runs.difference:
+            ours = _Run(source, runs.source, runs.source_hazard, difference)
+            theirs = _Run(target, runs.target, runs.target_hazard, difference)
+            ours.tell(seek_poison=False)
+            theirs.tell(seek_poison=True)
+            words, grids = difference.words, _grids(ours, theirs)
+    return Explanation(words, source.finished(), target.finished(), grids)
+
+
+class _Story:
+    """One side of an explanation, while it is being made."""
+
+    def __init__(
+        self, program: Program, structure: Structure, changed: set[Operation], readable: Module | None
+    ) -> None:
+        self.program, self.structure = program, structure
+        entry, *callees = structure.functions
+        # A callee that is the same on both sides is not to blame, so the story stays outside it.
+        self.told = [entry, *(callee for callee in callees if not changed.isdisjoint(callee.walk()))]
+        self.listing = Listing(program, self.told, readable)
+        self.side = Side(program.function.location.file, [])
+        for line in filter(None, map(self.listing.line_of, changed)):
+            line.changed = True
+
+    def lead(self, op: Operation, values: str = "", *, culprit: bool = False) -> None:
+        if line := self.listing.line_of(op):
+            line.leads, line.culprit = True, line.culprit or culprit
+            if values and values not in line.values:
+                line.values = f"{line.values}; {values}" if line.values and not culprit else values
+        for outer in filter(None, map(self.listing.line_of, self.structure.around(op))):
+            outer.frames = True
+
+    def blame_invalid(self, options: Options) -> None:
+        program = self.program
+        violation = next(iter(verify(program.module, program.function, Dialects.load(options.encodings).spec)), None)
+        inside_out = reversed(self.structure.ops)
+        if violation and (op := next((op for op in inside_out if op.location == violation.location), None)):
+            self.side.fault = Fault("invalid IR", op.name, op.location.line, violation.message)
+            self.lead(op, culprit=True)
+            for maker in filter(None, map(self.structure.maker.get, op.operands)):
+                self.lead(maker)
+
+    def finished(self) -> Side:
+        self.side.lines = self.listing.bounded()
+        return self.side
+
+
+class _Run:
+    """One side's replay."""
+
+    def __init__(self, story: _Story, outcome: Outcome, hazard: Hazard | None, difference: Difference) -> None:
+        self.story, self.outcome, self.hazard, self.difference = story, outcome, hazard, difference
+        self.trace = Trace(outcome, story.structure)
+        self.cell: Cell | None = tuple(difference.index) if difference.index is not None else None
+        self.slice = Slice(self.trace, self.cell, story.told)
+        self.events = [event for event in outcome.run.events if event.when is TRUE]
+        position = difference.position if difference.part == "call" else None
+        self.event = self.events[position] if position is not None and position < len(self.events) else None
+
+    def tell(self, seek_poison: bool) -> None:
+        story, side = self.story, self.story.side
+        culprits = self._slice_from_difference()
+        side.fault = hazard_fault(self.hazard) if self.difference.part == "ending" else None
+        is_about_poison = self.difference.kind is Kind.MORE_POISON or (side.fault and "poison" in side.fault.condition)
+        if seek_poison and is_about_poison and (origin := poison_origin(self.slice)):
+            at, fault = origin
+            culprits.append(at)
+            if side.fault:
+                side.fault.condition += f", which comes from {fault.op} on line {fault.line}: {fault.condition}"
+            side.fault = side.fault or fault
+        for op, moment in self.slice.shown.items():
+            story.lead(op, "" if moment is None else self._values(moment))
+        for at in culprits:
+            story.lead(self.trace.steps[at].op, self._values(at, every_operand=True), culprit=True)
+        side.loops = loop_tables(self.slice)
+        side.calls, side.call_count = self._calls(), len(self.events)
+
+    def _slice_from_difference(self) -> list[int]:
+        """Gives the moments at which the difference shows."""
+        trace, difference, end = self.trace, self.difference, len(self.trace.steps)
+        if self.event is not None:
+            earlier = sum(event.op is self.event.op for event in self.events[: self.events.index(self.event)])
+            moments = trace.moments.get(self.event.op, [])
+            at = moments[min(earlier, len(moments) - 1)] if moments else None
+            operands = None if difference.operand is None else [difference.operand - len(self.event.operands)]
+        elif self.hazard is not None and self.hazard.op is not None:
+            at, operands = self._moment_of(self.hazard.op), None
+        else:
+            at = end - 1 if end and difference.part != "memory" else None
+            operands = (
+                [difference.position] if difference.part == "result" and difference.position is not None else None
+            )
+        if at is not None:
+            self.slice.add(at, operands)
+        if (buffer := self.buffer()) and isinstance(buffer.value, MemRef):
+            self.slice.add_memory(end if at is None else at, buffer.value)
+            if at is None:
+                return [moment for moment in self.slice.shown.values() if moment is not None][:1]
+        return [] if at is None else [at]
+
+    def _moment_of(self, op: Operation) -> int | None:
+        """The last execution of the op, or of the nearest around it that the trace holds."""
+        moments = (self.trace.moments.get(each) for each in (op, *self.story.structure.around(op)))
+        return next((each[-1] for each in moments if each), None)
+
+    def _values(self, at: int, every_operand: bool = False) -> str:
+        trace, op = self.trace, self.trace.steps[at].op
+        before = trace.state_before(at)
+        given = {
+            ssa.name: Seen(trace.world, value, ssa.type, before)
+            for ssa, value in trace.operands(at)
+            if every_operand or (ssa in trace.structure.owner and not op.regions)
+        }
+        made = {ssa.name: trace.seen(at, ssa, value) for ssa, value in trace.results(at)}
+        for ssa, value in trace.operands(at):
+            stores = [place.buffer.store for place in value.places] if isinstance(value, MemRef) else []
+            if any(before.get(("contents", s)) is not trace.steps[at].state.get(("contents", s)) for s in stores):
+                made[ssa.name] = trace.seen(at, ssa, value)
+        parts = [", ".join(f"{name} = {seen}" for name, seen in values.items()) for values in (given, made)]
+        return " -> ".join(filter(None, parts))
+
+    def _calls(self) -> list[Call]:
+        position = self.difference.position if self.difference.part == "call" else None
+        start = max(position + 2 - MOST_CALLS, 0) if position is not None else 0
+        window = list(enumerate(self.events))[start : start + MOST_CALLS]
+        return [Call(number, self._call_text(event), number == position) for number, event in window]
+
+    def _call_text(self, event: Event) -> str:
+        given = ", ".join(map(str, self.operands_of(event)))
+        results = zip(event.results, event.op.results, strict=False)
+        made = ", ".join(str(Seen(self.trace.world, value, ssa.type, event.state)) for value, ssa in results)
+        callee = event.callee.split()[0] if event.callee.startswith(event.op.name) else event.callee
+        return f"{callee}({given})" + (f" -> {made}" if made else "")
+
+    def operands_of(self, event: Event) -> list[Seen]:
+        operands = zip(event.operands, event.op.operands[-len(event.operands) :], strict=False)
+        return [Seen(self.trace.world, value, ssa.type, event.state) for value, ssa in operands]
+
+    def results(self) -> list[Seen]:
+        results = zip(self.outcome.results or [], self.story.program.function.type.results, strict=False)
+        return [Seen(self.trace.world, value, type, self.outcome.run.state) for value, type in results]
+
+    def buffer(self) -> Seen | None:
+        """The argument or global that the difference names, as it is when the difference shows."""
+        run = self.outcome.run
+        for view in (*self.outcome.arguments, *run.memory.globals.values(), *(self.outcome.results or ())):
+            if isinstance(view, MemRef) and any(p.buffer.name == self.difference.buffer for p in view.places):
+                type = MemRefType((None,) * view.rank, view.places[0].buffer.element)
+                return Seen(self.trace.world, view, type, self.event.state if self.event else run.state)
+        return None
+
+
+def _grids(source: _Run, target: _Run) -> list[Grid]:
+    difference = source.difference
+    compared: list[tuple[str, Seen, Seen, bool]] = []
+    if (ours := source.buffer()) and (theirs := target.buffer()):
+        when = f"at call {difference.position}" if source.event else "at the end"
+        compared.append((f"{difference.buffer} {when}", ours, theirs, True))
+    elif source.event and target.event:
+        for at, (a, b) in enumerate(
+            zip(source.operands_of(source.event), target.operands_of(target.event), strict=False)
+        ):
+            compared.append((f"operand {at} of call {difference.position}", a, b, at == difference.operand))
+    elif not source.hazard and not target.hazard:
+        for at, (a, b) in enumerate(zip(source.results(), target.results(), strict=False)):
+            compared.append((f"result {at}", a, b, at == difference.position))
+    grids = (grid_of(title, a, b, source.cell if is_named else None) for title, a, b, is_named in compared)
+    return list(filter(None, grids))[:MOST_GRIDS]

@@ -1,0 +1,66 @@
+"""Where each op and value of a program stands, and which ops the other program lacks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+from verifier.ir import Operation, SSAValue
+from verifier.semantics.entry import Program
+
+MOST_ALIGNED = 2000  # ops; aligning is quadratic
+
+
+class Structure:
+    def __init__(self, program: Program) -> None:
+        self.functions = [function.op for function in program.functions() if function.body]
+        self.ops = [op for function in self.functions for op in function.walk()]
+        self.parent: dict[Operation, Operation] = {}
+        self.maker: dict[SSAValue, Operation] = {}  # of a result
+        self.owner: dict[SSAValue, Operation] = {}  # of a block argument
+        self.terminators: set[Operation] = set()
+        for op in self.ops:
+            self.maker.update(dict.fromkeys(op.results, op))
+            self.owner.update(dict.fromkeys(arguments_of(op), op))
+            for block in (block for region in op.regions for block in region.blocks):
+                self.parent.update(dict.fromkeys(block.operations, op))
+                self.terminators.update(block.operations[-1:])
+
+    def around(self, op: Operation) -> Iterator[Operation]:
+        """From the inside out, up to the function."""
+        while op in self.parent:
+            op = self.parent[op]
+            yield op
+
+    def function_of(self, op: Operation) -> Operation:
+        return [op, *self.around(op)][-1]
+
+
+def arguments_of(op: Operation) -> list[SSAValue]:
+    return [argument for region in op.regions for block in region.blocks for argument in block.arguments]
+
+
+def changed_ops(source: Structure, target: Structure) -> set[Operation]:
+    """The ops of both sides that have no counterpart with the same operands. Names of values do not matter."""
+
+    def keys(side: Structure) -> list[tuple[str, str]]:
+        def key(op: Operation) -> str:
+            return "" if op in side.functions else ", ".join(sorted(f"{k}={v}" for k, v in op.attributes.items()))
+
+        return [(op.name, key(op)) for op in side.ops]
+
+    hurried = len(source.ops) + len(target.ops) > MOST_ALIGNED
+    blocks = SequenceMatcher(None, keys(source), keys(target), autojunk=hurried).get_matching_blocks()
+    pairs = [(source.ops[a + at], target.ops[b + at]) for a, b, size in blocks for at in range(size)]
+    counterpart: dict[SSAValue, SSAValue] = {}
+    for old, new in pairs:
+        counterpart.update(zip(old.results, new.results, strict=False))
+        for ours, theirs in zip(old.regions, new.regions, strict=False):
+            for a, b in zip(ours.blocks, theirs.blocks, strict=False):
+                counterpart.update(zip(a.arguments, b.arguments, strict=False))
+    changed = {*source.ops, *target.ops}
+    for old, new in pairs:
+        same_types = [value.type for value in old.results] == [value.type for value in new.results]
+        if same_types and [counterpart.get(value) for value in old.operands] == new.operands:
+            changed -= {old, new}
+    return changed

@@ -1,0 +1,124 @@
+"""What there is to say about one result."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import TYPE_CHECKING
+
+from verifier.drivers.findings import Finding, VariantRecord
+from verifier.reporting.blocks import Block, Code, Facts, Grids, Listings, Paragraph, Table
+from verifier.results import Counterexample, Json, Need, Result, Verdict
+
+if TYPE_CHECKING:
+    from verifier.explaining import Explanation, Side
+
+LONGEST_VALUE = 400  # characters; the JSON has the whole of it
+
+NEEDS = {
+    Need.POISON_ARGUMENT: "an input is poison",
+    Need.ALIASING: "two memref arguments or globals overlap",
+    Need.HUGE_VALUE: "an input is near the limits of its type",
+    Need.BRANCH_ON_POISON: "control flow that depends on poison is undefined",
+    Need.SPECULATED_PURE_OP: "an op that MLIR marks as pure can be undefined",
+    Need.UNINITIALISED_MEMORY: "uninitialised elements are poison",
+    Need.OPAQUE_OP: "an op without a model is observable, and may give anything",
+}
+
+
+def show(value: Json) -> str:
+    if isinstance(value, dict) and value.keys() == {"shape", "first"}:
+        return f"{'x'.join(map(str, value['shape']))} {show([*value['first'], '...'])}"
+    text = value if isinstance(value, str) else json.dumps(value).replace('"', "")
+    return text if len(text) <= LONGEST_VALUE else text[:LONGEST_VALUE].rpartition(" ")[0] + " ..."
+
+
+def headline(finding: Finding) -> str:
+    return (finding.explanation and finding.explanation.difference) or finding.result.reason
+
+
+def has_details(finding: Finding) -> bool:
+    """Whether there is more to say than fits in its row."""
+    result = finding.result
+    return result.verdict is Verdict.REFUTED or result.formula is not None
+
+
+def details(finding: Finding) -> list[Block]:
+    result, explanation = finding.result, finding.explanation
+    blocks: list[Block] = [Paragraph(headline(finding))] if headline(finding) else []
+    if facts := list(_facts(finding)):
+        blocks.append(Facts(facts))
+    if explanation:
+        blocks += _explained(explanation)
+    return blocks + _formula(result)
+
+
+def _labelled(label: str, texts: Sequence[str]) -> list[tuple[str, str]]:
+    return [("" if at else label, text) for at, text in enumerate(texts)]
+
+
+def _facts(finding: Finding) -> Iterator[tuple[str, str]]:
+    result, explanation = finding.result, finding.explanation
+    if finding.variant:
+        yield from _variant_facts(finding.variant)
+    if example := result.counterexample:
+        yield from _labelled("inputs", [f"{each.name}: {each.type} = {show(each.value)}" for each in example.inputs])
+    for name, results, side in _sides(example, explanation):
+        if side and (fault := side.fault):
+            yield name, f"{fault.what} at {fault.op}, line {fault.line}: {fault.condition}"
+        if results:
+            several = [f"result {at} = {show(value)}" for at, value in enumerate(results)]
+            if len(results) == 1 or sum(map(len, several)) < 100:
+                several = [", ".join(map(show, results))]
+            yield from _labelled(f"{name} gives", several)
+    yield from _labelled("needs", [f"{need}: {NEEDS[need]}" for need in result.needs])
+    yield from _labelled("assumes", result.assumptions)
+    yield from _labelled("proved by", result.strategies)
+    command = finding.invocation and finding.invocation.command(finding.key.file)
+    for label, text in (("pass", finding.pass_name), ("pattern", finding.pattern), ("command", command)):
+        if text and result.verdict is Verdict.REFUTED:
+            yield label, text
+    if finding.reproducer:
+        yield "run.sh", finding.reproducer.shows
+
+
+def _sides(
+    example: Counterexample | None, explanation: Explanation | None
+) -> Iterator[tuple[str, list[Json], Side | None]]:
+    yield "source", example.source if example else [], explanation.source if explanation else None
+    yield "target", example.target if example else [], explanation.target if explanation else None
+
+
+def _variant_facts(variant: VariantRecord) -> Iterator[tuple[str, str]]:
+    yield "instances", ", ".join(f"{count} {what}" for what, count in variant.instances.items() if count)
+    if variant.parameters:
+        yield "this one", ", ".join(f"{name} = {value}" for name, value in variant.parameters.items())
+    if variant.confirmed is not None:
+        yield "real pass", "shows this counterexample too" if variant.confirmed else "does not show this counterexample"
+
+
+def _explained(explanation: Explanation) -> list[Block]:
+    source, target = explanation.source, explanation.target
+    blocks: list[Block] = [Listings(source, target), *map(Grids, explanation.grids)]
+    if source.calls or target.calls:
+        pairs = list(zip_longest(source.calls, target.calls))
+        rows = [(str((a or b).number), a.text if a else "no call", b.text if b else "no call") for a, b in pairs]
+        marked = next((at for at, (a, b) in enumerate(pairs) if (a or b).differs), None)
+        cut = max(source.call_count, target.call_count) > len(rows)
+        title = "opaque calls" + f" (the source makes {source.call_count}, the target {target.call_count})" * cut
+        blocks.append(Table(title, ("call", "source", "target"), rows, marked))
+    for name, side in (("source", source), ("target", target)):
+        blocks += [Table(f"{name}: {loop.op} on line {loop.line}", loop.columns, loop.rows) for loop in side.loops]
+    return blocks
+
+
+def _formula(result: Result) -> list[Block]:
+    if (formula := result.formula) is None:
+        return []
+    parts = {
+        "precondition": formula.precondition or ("true",),
+        "postcondition": formula.postcondition or ("true",),
+        "where": formula.definitions,
+    }
+    return [Code(title, "\n".join(lines)) for title, lines in parts.items() if lines]

@@ -1,0 +1,34 @@
+const search = document.getElementById("search");
+const boxes = [...document.querySelectorAll("#filters [type=checkbox]")];
+const results = [...document.getElementById("results").children].map((element) => ({
+  element,
+  name: element.querySelector(".name").textContent.toLowerCase(),
+}));
+
+function filter() {
+  const groups = new Set(boxes.filter((box) => box.checked).map((box) => box.value));
+  const words = search.value.toLowerCase().split(/\s+/);
+  let shown = 0;
+  for (const { element, name } of results) {
+    const wanted = groups.has(element.dataset.group) && words.every((word) => name.includes(word));
+    if (element.hidden === wanted) element.hidden = !wanted;
+    shown += wanted;
+  }
+  document.getElementById("shown").value = `${shown} of ${results.length} shown`;
+}
+
+function openLinked() {
+  const linked = document.getElementById(location.hash.slice(1));
+  if (linked) linked.open = true;
+}
+
+document.getElementById("filters").addEventListener("input", filter);
+addEventListener("hashchange", openLinked);
+addEventListener("keydown", (event) => {
+  if (event.key === "/" && event.target !== search) {
+    event.preventDefault();
+    search.focus();
+  }
+});
+filter();
+openLinked();
