@@ -33,8 +33,6 @@ def each_element(
     shapes = [operand.shape for operand in operands if isinstance(operand, Tensor)]
     if not shapes:
         return compute(*operands)
-    if isinstance(type := run.op.type, TensorType):
-        shapes.append(run.shape(type, [size for size, dim in zip(shapes[0], type.shape, strict=True) if dim is None]))
     for shape in shapes[1:]:
         run.undefined_if(~same_index(shape, shapes[0]), "the operands' shapes disagree")
 
@@ -75,11 +73,12 @@ class Elements:
     def same(self, check: TypeCheck, op: Operation) -> None:
         """The type rule of an op whose operands and results have one type."""
         self.require(check, op.type)
-        values = [*op.operands, *op.results]
-        for value in values:
-            check.same(element_of(value.type), element_of(op.type), "its operands and results")
-        for a, b in combinations(values, 2):
-            compatible_shapes(check, a.type, b.type)
+        check.same(op.results, [op.operands[0]] * len(op.results), "its operands and results")
+        for a, b in combinations([operand.type for operand in op.operands], 2):
+            if isinstance(a, TensorType) and isinstance(b, TensorType):
+                compatible_shapes(check, a, b)
+                a = replace(b, element=a.element)
+            check.same(a, b, "its operands")
 
     def test(self, check: TypeCheck, op: Operation) -> None:
         """The type rule of an op that gives an `i1` for each element of its operands."""

@@ -82,21 +82,48 @@ def broken_promise(values: Sequence[Term], flags: Flags) -> Term:
     return any_of(test(value) for test in tests for value in values)
 
 
-def either_zero(run: Execution, value: Term, flags: Flags) -> Term:
-    """Under `nsz`, a zero may change its sign."""
+def _matched_by_structure(run: Execution, flags: Flags) -> bool:
+    """A proof compares regrouped sums by their structure, which a choice at each step would hide. There, `nsz` is
+    one more flag of `run.relaxed`."""
+    return run.world.witness is None and "nsz" in flags and not flags.isdisjoint({"reassoc", "contract"})
+
+
+def either_zero(run: Execution, value: Term, flags: Flags, folded: Term | None = None) -> Term:
+    """Under `nsz`, a zero may change its sign. `folded` is the zero that a folder would give, which proofs then try."""
     if "nsz" not in flags or (zero := is_zero(value)) is FALSE:
         return value
-    return ite(zero & ~run.choose("nsz", value), float_neg(value), value)
+    if folded is None and _matched_by_structure(run, flags):
+        return value
+    run.grant("nsz")
+    other = float_neg(value) if folded is None else ite(run.choose("nsz in a fold", value), float_neg(folded), folded)
+    return ite(zero & ~run.choose("nsz", value), other, value)
 
 
 def finish(
-    run: Execution, result: Term, operands: Sequence[Term], type: Type, flags: Flags, *, rounds: bool = True
+    run: Execution,
+    result: Term,
+    operands: Sequence[Term],
+    type: Type,
+    flags: Flags,
+    *,
+    rounds: bool = True,
+    folded: Term | None = None,
 ) -> Scalar:
     """The result of an op on `operands`, as its flags leave it."""
     poison = broken_promise([*operands, result], flags)
-    if rounds:
+    if folded is None and _matched_by_structure(run, flags):
+        result = run.relaxed(result, flags - {"nnan", "ninf"})
+    elif rounds:
         result = run.relaxed(result, flags - {"nnan", "ninf", "nsz"})
-    return rounded_to(either_zero(run, result, flags), type).poison_if(poison)
+    return rounded_to(either_zero(run, result, flags, folded), type).poison_if(poison)
+
+
+def _folded_zero(name: str, a: Term, b: Term) -> Term | None:
+    """What `x + 0`, `x - 0` and `x * 0` become once zeros have no sign."""
+    for x, y in ((a, b), (b, a)):
+        if y.is_constant and y.data == 0 and name in ("addf", "subf", "mulf"):
+            return y if name == "mulf" else x if name == "addf" or x is a else float_neg(x)
+    return None
 
 
 def _extreme(*, largest: bool, ignores_nan: bool) -> Callable[[Execution, Term, Term], Term]:
@@ -136,7 +163,8 @@ def binary(run: Execution, name: str, a: Scalar, b: Scalar, type: Type, flags: F
         result = EXTREMES[name](run, x, y)
     else:
         result = ARITHMETIC[name](x, either_zero(run, y, flags) if name == "divf" else y)
-    return finish(run, result, [x, y], type, flags, rounds=name in ARITHMETIC).poison_if(a.poison | b.poison)
+    finished = finish(run, result, [x, y], type, flags, rounds=name in ARITHMETIC, folded=_folded_zero(name, x, y))
+    return finished.poison_if(a.poison | b.poison)
 
 
 def compare(predicate: str, a: Scalar, b: Scalar, type: Type, flags: Flags = NO_FLAGS) -> Scalar:

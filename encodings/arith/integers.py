@@ -8,7 +8,7 @@ from verifier.ir import I1, Operation, TypeCheck, element_of
 from verifier.semantics import Execution, Scalar
 from verifier.terms import Term, signed, unsigned
 
-from .._elementwise import INTEGERS, booleans_like_operand, elementwise, with_element
+from .._elementwise import INTEGERS, booleans_like_operand, compatible_shapes, elementwise
 from .._integers import BINARY, PREDICATES, Flags, compare
 
 OVERFLOW = "(overflow angled($overflowFlags, #arith.overflow))?"
@@ -43,7 +43,8 @@ for name in ("ceildivsi", "ceildivui", "andi", "ori", "xori", "minsi", "maxsi", 
 def carry_types(check: TypeCheck, op: Operation) -> None:
     INTEGERS.require(check, op.type)
     check.same(op.operands, [op.type, op.type], "its operands and its sum")
-    check.same(op.results[1], with_element(op.type, I1), "its overflow and its operands' shape")
+    check.same(element_of(op.results[1].type), I1, "its overflow and the type i1")
+    compatible_shapes(check, op.results[1].type, op.type)
 
 
 @elementwise(
@@ -59,11 +60,16 @@ def addui_extended(run: Execution, op: Operation, a: Scalar, b: Scalar) -> list[
     return [Scalar(signed(total, width), poison), Scalar.of_truth(total >= 1 << width, poison)]
 
 
+def extended_types(check: TypeCheck, op: Operation) -> None:
+    INTEGERS.same(check, op)
+    check.same(op.operands[1], op.type, "its operands and results")
+
+
 EXTENDED: dict[str, Any] = {
     "operands": "lhs, rhs",
     "results": "low, high",
     "syntax": "$lhs, $rhs attr-dict : type($lhs, $rhs, $low, $high)",
-    "types": INTEGERS.same,
+    "types": extended_types,
 }
 
 

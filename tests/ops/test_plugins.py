@@ -1,0 +1,69 @@
+"""A user's own encodings, starting from the example in the manual."""
+
+import re
+from pathlib import Path
+
+import pytest
+from support.command import adds, as_json, write
+
+PAGE = (Path(__file__).parents[2] / "docs" / "encodings.md").read_text(encoding="utf-8")
+EXAMPLE = dict(re.findall(r"```(\w+)\n(.*?)```", PAGE, re.S))
+
+SATURATING = """
+  %x = arith.extsi %a : i8 to i9
+  %y = arith.extsi %b : i8 to i9
+  %low = arith.constant -128 : i9
+  %high = arith.constant 127 : i9
+  %exact = arith.addi %x, %y : i9
+  %capped = arith.minsi %exact, %high : i9
+  %clamped = arith.maxsi %capped, %low : i9
+  %sum = arith.trunci %clamped : i9 to i8
+"""
+
+
+def check(tmp_path, *texts, plugin=EXAMPLE["python"]):
+    files = [write(tmp_path / f"{at}.mlir", text) for at, text in enumerate(texts)]
+    return as_json("check", *files, "--encoding", write(tmp_path / "dsp.py", plugin))
+
+
+def test_the_manuals_command_refutes_the_wrapping_sum(tmp_path, monkeypatch):
+    write(tmp_path / "dsp.py", EXAMPLE["python"])
+    write(tmp_path / "lowering.mlir", EXAMPLE["mlir"])
+    monkeypatch.chdir(tmp_path)
+    (result,) = as_json(*EXAMPLE["sh"].split()[1:]).results
+    assert result["kind"] == "wrong-value"
+    assert not -128 <= sum(each["value"] for each in result["counterexample"]["inputs"]) <= 127
+
+
+def test_a_right_lowering_is_proved(tmp_path):
+    assert check(tmp_path, EXAMPLE["mlir"].replace("%sum = arith.addi %a, %b : i8", SATURATING)).status == 0
+
+
+@pytest.mark.parametrize(("at", "type", "kind"), [("%i", "index", "introduces-ub"), ("%a", "i8", "invalid-ir")])
+def test_undefined_behaviour_and_type_rules_count(tmp_path, at, type, kind):
+    def function(body):
+        return f"func.func @f(%t: tensor<4xi8>, %i: index, %a: i8) -> i8 {{\n{body}\nreturn %a : i8\n}}"
+
+    lookup = f'%x = "dsp.lookup"(%t, {at}) : (tensor<4xi8>, {type}) -> i8'
+    (result,) = check(tmp_path, function(""), function(lookup)).results
+    assert result["kind"] == kind
+
+
+def check_beside_another_function(tmp_path, plugin):
+    source, target = EXAMPLE["mlir"].replace("@tgt", "@src").split("\n\n")
+    other = adds("other", 0)
+    answer = check(tmp_path, source + other, target + other.replace("addi", "subi"), plugin=plugin)
+    assert answer.verdicts == {"src": "unsupported", "other": "proved"}
+    return answer
+
+
+@pytest.mark.parametrize(("line", "cause"), [("import missing", "ModuleNotFoundError"), ("def (", "SyntaxError")])
+def test_a_file_that_fails_to_load_costs_only_its_ops(tmp_path, line, cause):
+    answer = check_beside_another_function(tmp_path, f"\n{line}\n")
+    assert re.search(rf"dsp\.py:2\b.*{cause}", answer.err + answer.out)
+    assert "dsp.add_sat" in answer.results[0]["reason"]
+
+
+def test_an_encoding_that_raises_costs_only_its_op(tmp_path):
+    answer = check_beside_another_function(tmp_path, EXAMPLE["python"].replace("lhs.bits + rhs.bits", "1 // 0"))
+    assert re.search(r"dsp\.add_sat \(dsp\.py, line 14\).*ZeroDivisionError", answer.results[0]["reason"])
