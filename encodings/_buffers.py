@@ -69,6 +69,11 @@ def static_layout(type: MemRefType) -> StridedLayout:
     return StridedLayout(tuple(reversed(strides[: type.rank])))
 
 
+def is_identity(type: MemRefType) -> bool:
+    """As MLIR's verifiers see it: by the layout's map, which for `strided<[1]>` is the identity too."""
+    return type.layout is None or strided_layout(type) in (None, StridedLayout((1,)))
+
+
 def entries(layout: StridedLayout) -> tuple[Static, ...]:
     return (layout.offset, *layout.strides)
 

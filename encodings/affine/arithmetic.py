@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import reduce
+from itertools import takewhile
 
-from verifier.ir import DYNAMIC, I1, INDEX, AffineMap, IntegerAttr, Operation, OpParser, TypeCheck
+from verifier.ir import DYNAMIC, I1, INDEX, AffineMap, IntegerAttr, Operation, OpParser, SSAValue, TypeCheck
 from verifier.semantics import Execution, Scalar, delinearize, in_range, linearize, op
 from verifier.terms import Term, any_of, integer, maximum, minimum, product_of
 
@@ -21,12 +22,19 @@ def map_syntax(p: OpParser) -> None:
     p.attr_dict()
 
 
+def check_no_counter_as_symbol(check: TypeCheck, symbols: list[SSAValue]) -> None:
+    for loop in takewhile(lambda parent: parent.name.startswith("affine."), check.ancestors):
+        for counter in check.block(0, loop).arguments[:1]:
+            check.require(counter not in symbols, f"cannot use {counter.name} as an affine symbol")
+
+
 def map_types(check: TypeCheck, op: Operation) -> None:
     map = op.attr("map", AffineMap)
     check_operands(check, map, op.operands)
     all_indices(check, op.results, "its result")
     if op.name == "affine.apply":
         check.require(len(map.results) == 1, "needs a map with one result")
+        check_no_counter_as_symbol(check, op.operands[map.dims :])
     check.require(bool(map.results), "needs a map with a result")
 
 

@@ -21,7 +21,7 @@ from verifier.ir import (
 from verifier.semantics import Execution, MemRef, Scalar, Tensor, Value, op
 from verifier.terms import integer
 
-from .._buffers import any_memref, entries, memref_type, sliced
+from .._buffers import any_memref, entries, is_identity, memref_type, sliced
 from .._constants import constant_value
 from .._regions import all_indices, inside, yields
 from .._slices import Slice
@@ -67,9 +67,9 @@ def dealloc(run: Execution, op: Operation, memref: MemRef) -> None:
 
 def realloc_types(check: TypeCheck, op: Operation) -> None:
     source, result = check.expect(op.operand("source"), MemRefType), check.expect(op.type, MemRefType)
-    is_plain = source.rank == result.rank == 1 and source.layout is None and result.layout is None
+    is_plain = source.rank == result.rank == 1 and is_identity(source) and is_identity(result)
     check.require(is_plain, "needs memrefs of one dimension and no layout")
-    check.same(replace(source, shape=result.shape), result, "the element types and memory spaces")
+    check.same(replace(source, shape=result.shape, layout=result.layout), result, "the element types and memory spaces")
     check.require(len(op.group("size")) == result.shape.count(None), "needs a size just if its result has `?`")
     all_indices(check, op.group("size"), "its size")
     check_alignment(check, op)

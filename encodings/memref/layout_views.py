@@ -20,7 +20,7 @@ from verifier.semantics import (
 )
 from verifier.terms import integer, product_of, within
 
-from .._buffers import any_memref, entries, for_shared_cells, memref_type, static_layout, typed
+from .._buffers import any_memref, entries, for_shared_cells, is_identity, memref_type, static_layout, typed
 from .._regions import all_indices
 from .._slices import SLICE_OPERANDS, check_mixed, mixed_terms
 from .alignment import check_alignment, trust_alignment
@@ -158,7 +158,7 @@ def reinterpret_cast(run: Execution, op: Operation, source: MemRef, *_lists: lis
 def view_types(check: TypeCheck, op: Operation) -> None:
     source, result = check.expect(op.operands[0], MemRefType), check.expect(op.type, MemRefType)
     check.require(source.rank == 1 and source.element == BYTE, "needs a list of bytes as its source")
-    check.require(source.layout is None and result.layout is None, "needs memrefs without a layout")
+    check.require(is_identity(source) and is_identity(result), "needs memrefs without a layout")
     check.require(source.space == result.space, "needs its source and result in one memory space")
     check.require(len(op.group("sizes")) == result.shape.count(None), "needs a size for each `?`")
     all_indices(check, op.operands[1:], "its shift and sizes")

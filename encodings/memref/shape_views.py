@@ -28,7 +28,17 @@ from verifier.semantics import (
 )
 from verifier.terms import integer, product_of
 
-from .._buffers import Static, any_memref, has_other_strides, memref_type, sliced, static_layout, static_product, typed
+from .._buffers import (
+    Static,
+    any_memref,
+    has_other_strides,
+    is_identity,
+    memref_type,
+    sliced,
+    static_layout,
+    static_product,
+    typed,
+)
 from .._elementwise import is_signless
 from .._reshapes import (
     COLLAPSE_SYNTAX,
@@ -91,7 +101,7 @@ def subview(run: Execution, op: Operation, source: MemRef, *_lists: list[Scalar]
 
 def check_regrouping(check: TypeCheck, source: MemRefType, result: MemRefType) -> bool:
     """Whether there are strides to check: the identity layout stays the identity, and no other becomes it."""
-    is_strided = strided_layout(source) is not None
+    is_strided = not is_identity(source)
     check.require(is_strided == (strided_layout(result) is not None), "needs a layout on both types or on neither")
     return is_strided
 
@@ -204,7 +214,7 @@ def reshape_types(check: TypeCheck, op: Operation) -> None:
     check.require(sizes.rank == 1 and (sizes.element == INDEX or is_signless(sizes.element)), "needs a list of sizes")
     check.same(source.element, result.element, "the element types")
     for type in (source, result):
-        check.require(not isinstance(type, MemRefType) or type.layout is None, "needs memrefs without a layout")
+        check.require(not isinstance(type, MemRefType) or is_identity(type), "needs memrefs without a layout")
     if isinstance(result, MemRefType):
         check.same_dim(sizes.shape[0], result.rank, "the number of sizes and its result's rank")
 

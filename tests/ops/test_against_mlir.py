@@ -60,6 +60,7 @@ def test_runs_agree_with_mlir_runner(file, toolchain):
 def test_every_encoding_has_a_sample():
     sampled = {op.name for file in FILES for sample in samples_of(file) for op in sample.program.operations()}
     sampled |= {"vector.splat", "vector.extractelement", "vector.insertelement"}  # MLIR 19's: see test_vector.py
+    sampled.add("bufferization.to_memref")  # likewise: see test_control_and_memory.py
     missing = [encoding.spec.name for encoding in Dialects.load() if encoding.spec.name not in sampled]
     assert not missing, f"no function in tests/ops/*.mlir uses {', '.join(missing)}"
 
