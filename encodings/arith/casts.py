@@ -62,9 +62,12 @@ def index_cast_types(check: TypeCheck, op: Operation) -> None:
 
 
 def conversion(name: str, types: TypeRule, *, is_signed: bool) -> None:
-    @elementwise(f"arith.{name}", operands="in", syntax=f"$in {TYPES}", types=types)
+    flag = "(nneg unit($nonNeg))?" if name in ("extui", "uitofp", "index_castui") else ""  # newer than MLIR 22
+
+    @elementwise(f"arith.{name}", operands="in", syntax=f"$in {flag} {TYPES}", types=types)
     def meaning(run: Execution, op: Operation, a: Scalar) -> Scalar:
-        return convert(run, a, *ends(op, a), is_signed=is_signed)
+        result = convert(run, a, *ends(op, a), is_signed=is_signed)
+        return result.poison_if(a.bits < 0) if op.has("nonNeg") else result
 
 
 conversion("extsi", cast_types(FIXED_INTEGERS, FIXED_INTEGERS, operator.lt), is_signed=True)

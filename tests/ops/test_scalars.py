@@ -16,8 +16,8 @@ def function(signature, body, name="f"):
     """Ops are split by `;`. The result is `%r`, or else the first argument."""
     inputs, result = signature.split(" -> ")
     arguments = ", ".join(f"%{name}: {type}" for name, type in zip("abc", inputs.split(), strict=False))
-    lines = "\n".join(body.split("; "))
-    return f"func.func @{name}({arguments}) -> {result} {{\n{lines}\nreturn {'%r' if '%r' in body else '%a'} : {result}\n}}\n"
+    lines = "\n".join([*body.split("; "), f"return {'%r' if '%r' in body else '%a'} : {result}"])
+    return f"func.func @{name}({arguments}) -> {result} {{\n{lines}\n}}\n"
 
 
 RUNS = [
@@ -39,6 +39,7 @@ RUNS = [
     ("i8 i8 -> i8", "math.ipowi %a, %b : i8", [0, -1], "poison"),
     ("i16 -> i8", "arith.trunci %a overflow<nuw> : i16 to i8", [-1], "poison"),
     ("i16 -> i8", "arith.trunci %a overflow<nsw> : i16 to i8", [128], "poison"),
+    ("i8 -> i16", "arith.extui %a nneg : i8 to i16", [-1], "poison"),
     ("f32 -> i8", "arith.fptosi %a : f32 to i8", [128.0], "poison"),
     ("f32 -> i8", "arith.fptoui %a : f32 to i8", [-1.0], "poison"),
     ("f16 -> i32", "arith.fptosi %a : f16 to i32", ["-inf"], "poison"),
