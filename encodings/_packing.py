@@ -8,7 +8,7 @@ from verifier.ir import Operation, TensorType, TypeCheck
 from verifier.semantics import Execution, Index, Scalar, Tensor, choose_lazily, op
 from verifier.terms import all_of, any_of, ceil_div, integer
 
-from ._slices import check_mixed, mixed_terms, require_same_shape
+from ._slices import check_mixed, mixed_dims, mixed_terms, require_one_element_type, require_same_shape
 
 TILING = (
     "(outer_dims_perm = ints($outer_dims_perm))? inner_dims_pos = ints($inner_dims_pos)"
@@ -25,14 +25,13 @@ def check_tiling(check: TypeCheck, op: Operation, plain: TensorType, packed: Ten
     tiled, order = op.ints("inner_dims_pos"), outer_order(op, plain.rank)
     tiles = check_mixed(check, op, "inner_tiles", "static_inner_tiles", len(tiled))
     check.same(op.type, op.operand("dest"), "the result and the destination")
-    check.same(plain.element, packed.element, "the element types")
     check.require(len(set(tiled) & set(range(plain.rank))) == len(tiled), "needs distinct dimensions to tile")
     check.require(sorted(order) == list(range(plain.rank)), "needs a permutation of the outer dimensions")
     check.require(packed.rank == plain.rank + len(tiled), "needs a packed dimension for each tile")
     check.require(0 not in tiles, "cannot have a tile of size 0")
     for tile, dim in zip(tiles, packed.shape[plain.rank :], strict=True):
-        if tile is not None:
-            check.compatible(tile, dim, "a tile and its packed dimension")
+        agree = check.compatible if op.name.startswith("tensor.") else check.same_dim
+        agree(tile, dim, "a tile and its packed dimension")
     tile_of = dict(zip(tiled, tiles, strict=True))
     for at, count in zip(order, packed.shape, strict=False):
         size, tile = plain.shape[at], tile_of.get(at, 1)
@@ -46,9 +45,11 @@ def pack_types(check: TypeCheck, op: Operation) -> None:
     if padding := op.optional("padding_value"):
         check.same(padding, plain.element, "the padding and the element")
         return
-    for at, tile in zip(op.ints("inner_dims_pos"), op.ints("static_inner_tiles"), strict=True):
-        if plain.shape[at] is not None and tile > 0:
-            check.require(check.extent(plain.shape[at]) % tile == 0, "needs a padding value for its partial tiles")
+    for at, tile in zip(op.ints("inner_dims_pos"), mixed_dims(op, "static_inner_tiles"), strict=True):
+        factor = tile or packed.shape[outer_order(op, plain.rank).index(at)]
+        if plain.shape[at] is not None and factor is not None:
+            divides = check.extent(plain.shape[at]) % check.extent(factor) == 0
+            check.require(divides, "needs a padding value for its partial tiles")
 
 
 def unpack_types(check: TypeCheck, op: Operation) -> None:
@@ -63,6 +64,7 @@ class Tiling:
 
     @staticmethod
     def of(run: Execution, op: Operation, packed: Index) -> Tiling:
+        require_one_element_type(op)
         tiles = mixed_terms(run, op, "inner_tiles", "static_inner_tiles")
         rank = len(packed) - len(tiles)
         run.undefined_if(any_of(tile <= 0 for tile in tiles), "a tile's size is not positive")

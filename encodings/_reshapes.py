@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from verifier.ir import Operation, ShapedType, TypeCheck
+from verifier.ir import MemRefType, Operation, ShapedType, TypeCheck
 from verifier.semantics import Execution, Index, delinearize, linearize
 from verifier.terms import any_of, integer, product_of
 
-from ._slices import check_mixed, mixed_terms, require_same_shape
+from ._slices import check_mixed, mixed_terms, require_same_shape, typed_shape
 
 COLLAPSE_SYNTAX = "$src $reassociation attr-dict : type($src) into type($result)"
 EXPAND_OPERANDS = "src, output_shape*"
@@ -23,7 +23,8 @@ def check_reassociation(check: TypeCheck, op: Operation, expanded: ShapedType, c
     check.same(expanded.element, collapsed.element, "the element types")
     check.require(len(groups) == collapsed.rank, "needs a group for each collapsed dimension")
     if not groups:
-        check.compatible(expanded.shape, [1] * expanded.rank, "a shape that collapses to rank 0 and ones")
+        if isinstance(expanded, MemRefType):
+            check.same_shape(expanded.shape, [1] * expanded.rank, "a shape that collapses to rank 0 and ones")
         return
     in_order = all(groups) and [at for group in groups for at in group] == list(range(expanded.rank))
     check.require(in_order, "needs groups that list the expanded dimensions in order")
@@ -37,7 +38,7 @@ def check_reassociation(check: TypeCheck, op: Operation, expanded: ShapedType, c
 def check_output_shape(check: TypeCheck, op: Operation, expanded: ShapedType) -> None:
     sizes = check_mixed(check, op, "output_shape", "static_output_shape", expanded.rank)
     for size, dim in zip(sizes, expanded.shape, strict=True):
-        if dim is not None:
+        if dim is not None and isinstance(expanded, MemRefType):  # a tensor's is left to run time
             check.same_dim(size, dim, "its output shape and its result type")
 
 
@@ -78,7 +79,8 @@ def collapsing(run: Execution, op: Operation, shape: Index) -> Reassociation:
 
 def expanding(run: Execution, op: Operation, shape: Index) -> Reassociation:
     """What an `expand_shape` does to a value of this shape. Sizes that do not multiply to it are undefined."""
-    sizes = mixed_terms(run, op, "output_shape", "static_output_shape")
+    assert isinstance(op.type, ShapedType)
+    sizes = typed_shape(run, op.type, mixed_terms(run, op, "output_shape", "static_output_shape"))
     reassociation = Reassociation(op.int_lists("reassociation"), sizes)
     require_same_shape(run, reassociation.collapsed, shape, "the output shape and the source's sizes")
     reassociation.require_ones(run)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from verifier.ir import DYNAMIC, Dim, Extent, Operation, ShapedType, SSAValue, TypeCheck
+from verifier.errors import Unsupported
+from verifier.ir import DYNAMIC, Dim, Extent, Operation, ShapedType, SSAValue, TypeCheck, element_of
 from verifier.semantics import Execution, Index, Scalar, in_range
 from verifier.terms import FALSE, Term, all_of, any_of, integer, within
 
@@ -138,6 +139,12 @@ def slice_of(run: Execution, op: Operation, whole: Index, part: ShapedType) -> S
 
 def require_same_shape(run: Execution, a: Index, b: Index, what: str = "the shapes") -> None:
     run.undefined_if(any_of(x != y for x, y in zip(a, b, strict=True)), f"{what} disagree")
+
+
+def require_one_element_type(op: Operation) -> None:
+    """For an op that only moves elements, but whose verifier in MLIR lets their type change."""
+    if element_of(op.operands[0].type) != element_of(op.type):
+        raise Unsupported(f"{op.name} changes the element type", op.location, op.name)
 
 
 def typed_shape(run: Execution, type: ShapedType, actual: Index) -> Index:

@@ -130,8 +130,8 @@ def window_steps(op: Operation, name: str, count: int) -> tuple[int, ...]:
     if not op.has(name):
         return (1,) * count
     type = op.attr(name, DenseElements).type
-    if (type.shape, type.element) != ((count,), I64):
-        raise op.malformed(f"needs {count} {name} of type i64")
+    if (type.shape, type.element) != ((count,), I64) or 0 in op.ints(name):
+        raise op.malformed(f"needs {count} {name} of type i64, none of them 0")
     return op.ints(name)
 
 

@@ -17,6 +17,7 @@ from .._slices import (
     check_slice,
     insertion,
     mixed_terms,
+    require_one_element_type,
     require_same_shape,
     slice_of,
     typed_shape,
@@ -78,7 +79,6 @@ def pad_types(check: TypeCheck, op: Operation) -> None:
     source, result = check.expect(op.operand("source"), TensorType), check.expect(op.type, TensorType)
     low, high = (check_mixed(check, op, side, f"static_{side}", source.rank) for side in ("low", "high"))
     check.require(source.rank == result.rank, "needs a result of its source's rank")
-    check.same(source.element, result.element, "the element types")
     for dim, before, after, padded in zip(source.shape, low, high, result.shape, strict=True):
         if dim is not None and before is not None and after is not None:
             fits = padded is not None and check.extent(padded) == check.extent(dim) + before + after
@@ -96,6 +96,7 @@ def pad_types(check: TypeCheck, op: Operation) -> None:
     speculatable=True,
 )
 def pad(run: Execution, op: Operation, source: Tensor, *_: list[Scalar]) -> Tensor:
+    require_one_element_type(op)
     low, high = (mixed_terms(run, op, side, f"static_{side}") for side in ("low", "high"))
     run.undefined_if(any_of(amount < 0 for amount in low + high), "the padding is negative")
     shape = typed_shape(run, result_type(op), tuple(map(sum_of, zip(low, source.shape, high, strict=True))))
