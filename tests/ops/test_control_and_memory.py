@@ -6,8 +6,9 @@ import pytest
 from support.snippets import function, outcome, parsed
 
 from verifier.errors import Unsupported
+from verifier.ir import parse_type
 from verifier.options import Options
-from verifier.semantics import Dialects
+from verifier.semantics import Dialects, strided_layout
 from verifier.semantics.entry import Program, run_program
 from verifier.semantics.unrolling import Unroller
 from verifier.semantics.world import World
@@ -186,6 +187,19 @@ RUNS = {
 @pytest.mark.parametrize(("text", "arguments", "expected"), RUNS.values(), ids=RUNS)
 def test_corner_case(text, arguments, expected):
     assert outcome(text, arguments) == expected
+
+
+@pytest.mark.parametrize(
+    ("address", "layout"),
+    [("(i + j * 3) * 2 + 1", "strided<[2, 6], offset: 1>"), ("i * s * 4 + j + s", "strided<[?, 1], offset: ?>")],
+)
+def test_a_linear_layout_has_strides(address, layout):
+    assert str(strided_layout(parse_type(f"memref<4x4xi8, affine_map<(i, j)[s] -> ({address})>>"))) == layout
+
+
+def test_a_tiled_layout_has_none():
+    with pytest.raises(Unsupported, match="not given by strides"):
+        strided_layout(parse_type("memref<4x4xi8, affine_map<(i, j) -> (i floordiv 2 + j * 2)>>"))
 
 
 def run_as(side, text):

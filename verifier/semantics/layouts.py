@@ -19,7 +19,7 @@ from verifier.ir import (
 )
 from verifier.semantics.values import Index, row_major_strides
 from verifier.semantics.world import World
-from verifier.terms import Term, ceil_div, integer, linear_parts, variable
+from verifier.terms import Term, ceil_div, integer, sum_of, variable
 
 
 def shape_of(world: World, type: ShapedType, dynamic: Iterable[Term] = ()) -> Index:
@@ -63,11 +63,16 @@ def strided_layout(type: MemRefType) -> StridedLayout | None:
         return layout
     if isinstance(layout, AffineMap) and layout.is_identity:
         return None
-    if isinstance(layout, AffineMap) and len(layout.results) == 1 and not layout.symbols:
+    if isinstance(layout, AffineMap) and len(layout.results) == 1:
         dims = [variable(f"d{at}") for at in range(layout.dims)]
-        offset, parts = linear_parts(affine_value(layout.results[0], dims))
-        if parts.keys() <= set(dims):
-            return StridedLayout(tuple(parts.get(dim, 0) for dim in dims), offset)
+        symbols = [variable(f"s{at}") for at in range(layout.symbols)]
+        offset, *neighbours = [
+            affine_value(layout.results[0], [integer(int(dim is moved)) for dim in dims], symbols)
+            for moved in (None, *dims)
+        ]
+        strides = [address - offset for address in neighbours]
+        if affine_value(layout.results[0], dims, symbols) is offset + sum_of(map(Term.__mul__, dims, strides)):
+            return StridedLayout(tuple(stride.known for stride in strides), offset.known)
     raise Unsupported(f"the layout {layout}, which is not given by strides", subject="memref with an affine layout")
 
 
