@@ -16,7 +16,7 @@ from verifier.semantics.json_values import give_argument, to_json
 from verifier.semantics.records import Hazard, somewhere
 from verifier.semantics.unrolling import Unroller
 from verifier.semantics.views import MemRef, NeedsFlatMemory
-from verifier.semantics.world import World
+from verifier.semantics.world import Filler, World
 from verifier.terms import FALSE, TRUE, Constant, Symbol, Term, any_of, integer, outside_binders, postorder
 from verifier.terms.substitution import instantiate, rebuild
 
@@ -89,8 +89,9 @@ def execute(
     *,
     trace: bool = False,
     budget: float = math.inf,
+    filler: Filler = zeros,
 ) -> Finished:
-    """Run a verified function on arguments given as JSON. Opaque code gives zeros."""
+    """Run a verified function on arguments given as JSON. All else that comes from outside comes from `filler`."""
     names, signature = program.argument_names, program.function.type
     if len(arguments) != len(names):
         raise InputError(
@@ -102,7 +103,7 @@ def execute(
         witness = Witness(flat=flat)
         for name, type, given in zip(names, signature.inputs, arguments, strict=True):
             give_argument(world, witness, name, type, given)
-        outcome = run_program(world.fix(witness, zeros), program, Unroller(REPLAY_BOUND), budget=budget, trace=trace)
+        outcome = run_program(world.fix(witness, filler), program, Unroller(REPLAY_BOUND), budget=budget, trace=trace)
         hazard, state = first_hazard(outcome), outcome.run.state
         if hazard is not None or outcome.results is None:
             return Finished(outcome, hazard, [], {})

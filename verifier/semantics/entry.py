@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from verifier.errors import Unsupported
-from verifier.ir import Function, Module, Operation, SymbolRef
-from verifier.semantics.execution import Execution, Loops
-from verifier.semantics.records import NeverReturns, State, Stopped
+from verifier.ir import Function, FunctionType, Module, Operation, SymbolRef
+from verifier.semantics.execution import Execution, GiveUp, Loops
+from verifier.semantics.records import CLOCK, Ending, Hazard, NeverReturns, State, Stopped, term_in
 from verifier.semantics.views import Value
 from verifier.semantics.world import World
-from verifier.terms import Term
+from verifier.terms import TRUE, Term
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Precondition:
 
     text: str
     holds: Callable[[World, Mapping[str, Value]], Term]
+    excuses_invalid_ir: bool = False  # it speaks of a rule's extents alone, as the rest of a `when` does
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Program:
 @dataclass
 class Outcome:
     run: Execution
+    signature: FunctionType
     arguments: list[Value]  # as far as the run got
     initial: State
     results: list[Value] | None  # None where the function cannot return
@@ -78,7 +80,7 @@ def run_program(
 ) -> Outcome:
     """`names` are those of the unknowns for the arguments. `other_globals` exist too, if only for opaque code."""
     run = Execution(world, program.module, loops, side, budget)
-    outcome = Outcome(run, [], {}, None)
+    outcome = Outcome(run, program.function.type, [], {}, None)
     run.op = program.function.op
     names = names or program.argument_names
     try:
@@ -89,13 +91,18 @@ def run_program(
                 raise Unsupported(f"{op.name} has no encoding", op.location, op.name)
             run.step(op)
         for condition in requires:
-            run.assume(condition.holds(world, dict(zip(names, outcome.arguments, strict=True))), "")
+            run.assume(world.adopt(condition.holds(world, dict(zip(names, outcome.arguments, strict=True)))), "")
         outcome.initial = dict(run.state)
         run.trace = [] if trace else None
         outcome.results = run.call(program.function, outcome.arguments)
         run.outside.escape(outcome.results)
     except (Stopped, NeverReturns):
         pass
+    except GiveUp as error:
+        if world.witness is None:
+            raise
+        # What a replay did so far still counts.
+        run.hazards.append(Hazard(Ending.UNFINISHED, TRUE, term_in(run.state, CLOCK), str(error), None))
     except Unsupported as error:
         error.location = error.location or program.function.location
         raise

@@ -115,6 +115,8 @@ class Execution:
         self.unmodelled: dict[str, Operation] = {}
         self.trace: list[Step] | None = None
         self.executed = 0
+        self.looped = False
+        self.left_uninitialised = False
         self._values: dict[SSAValue, Value] = {}
         self._freedoms: frozenset[str] = frozenset()
         self._effects_allowed = True
@@ -159,6 +161,7 @@ class Execution:
         return Tensor.splat(self.shape(model), Scalar.poisoned(self.world.sort(model.element)))
 
     def uninitialised(self, element: Type) -> Scalar:
+        self.left_uninitialised = True
         return self.zero(element) if self.world.zeroed else Scalar.poisoned(self.world.sort(element))
 
     # Undefined behaviour and assumptions
@@ -276,7 +279,7 @@ class Execution:
 
     def loop(self, trips: Term | int, carried: Sequence[Value], body: Body, *, parallel: bool = False) -> list[Value]:
         """`carried = body(k, carried)` for k = 0, ..., trips - 1. With `parallel`, a data race is undefined."""
-        count = lift(trips)
+        count, self.looped = lift(trips), True
         return list(carried) if count.high <= 0 else self.loops.counted(self, count, list(carried), body, parallel)
 
     def nest(

@@ -45,6 +45,7 @@ class Memory:
         self._run = run
         self.buffers: list[Buffer] = []
         self.globals: dict[str, MemRef] = {}
+        self.changes_shared = False  # an argument or a global is written or freed
         self._stack: list[Buffer] = []
 
     def add(self, buffer: Buffer, shape: Index, strides: Index, offset: Term, identity: Term) -> MemRef:
@@ -93,6 +94,7 @@ class Memory:
             run.undefined_if(
                 place.when & (buffer.origin in (Origin.STACK, Origin.GLOBAL)), "frees memory that is not on the heap"
             )
+            self.changes_shared |= buffer.origin is Origin.ARGUMENT
             if buffer.origin is Origin.HEAP and not place.raw:
                 whole = product_of(view.shape) >= product_of(buffer.shape)
                 run.undefined_if(place.when & ~whole, "frees part of a buffer")
@@ -136,6 +138,7 @@ class Memory:
 
     def _set(self, place: Place, contents: Tensor) -> None:
         self._run.require_effects_allowed()
+        self.changes_shared |= place.buffer.origin in (Origin.ARGUMENT, Origin.GLOBAL)
         self._run.state["contents", place.buffer.store] = contents
 
     def peek(self, view: MemRef) -> Tensor:

@@ -52,6 +52,8 @@ class Unroller:
         limit = trips.high if trips.is_constant or trips.high <= 8 else self.bound or 0
         if limit < trips.high:
             self._cut(run, trips > int(limit))
+        if limit > run.budget and run.side == "source":
+            raise GiveUp(f"a loop has {limit} trips")
         races, outer = _Races(run), run.iterations
         try:
             for k in range(int(limit)):

@@ -82,6 +82,10 @@ class Tensor:
     def rank(self) -> int:
         return len(self.shape)
 
+    def written_cells(self) -> list[tuple[int, ...]]:
+        """The constant positions of the latest updates: where to look first in a large tensor."""
+        return []
+
     @staticmethod
     def splat(shape: Sequence[Term | int], value: Scalar) -> Tensor:
         return Tensor(shape, lambda _: value)
@@ -124,6 +128,9 @@ class _Patched(Tensor):
         history.setdefault(cell, []).append((len(log), value))
         log.append(cell)
         return _Patched(base, log, history)
+
+    def written_cells(self) -> list[tuple[int, ...]]:
+        return list(self.history)
 
     def _written(self, cell: tuple[int, ...]) -> Scalar | None:
         return next((value for at, value in reversed(self.history.get(cell, ())) if at < self.length), None)

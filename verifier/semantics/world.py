@@ -22,11 +22,12 @@ from verifier.options import Options
 from verifier.results import Witness
 from verifier.semantics.dialects import Dialects
 from verifier.semantics.values import Scalar
-from verifier.terms import BOOL, FALSE, FORMATS, INT, Constant, Sort, Symbol, Term, symbol
+from verifier.terms import BOOL, FALSE, FORMATS, INT, Constant, Sort, Symbol, Term, ite, postorder, substitute, symbol
 
 # Makes up a value that a witness lacks, from the symbol, the arguments, and the usual value if there is one.
 Filler = Callable[[Symbol, tuple[Constant, ...], int | None], Constant]
 TOKEN_WIDTH = 64
+TWO_NANS = FloatType("f8E4M3FN", 8)  # held as bits, of which 0x7F stands for 0xFF too, as all NaNs are alike
 WIDEST_INTEGER = 256
 
 
@@ -50,6 +51,8 @@ class World:
         self.flat, self.aliased = flat or aliased, aliased
         self.size_limit = 1 << (48 if options.index_width > 32 else 31)
         self.zeroed = False  # fresh memory holds zeros, to learn whether a finding needs it to be poison
+        self.unaliased: frozenset[str] = frozenset()  # arguments that promise to overlap nothing
+        self.has_preconditions = False
         self.witness: Witness | None = None
         self.unknowns: dict[str, Symbol] = {}
         self._filler: Filler | None = None
@@ -91,9 +94,18 @@ class World:
         unknown.meaning = meaning
         return unknown
 
+    def adopt(self, term: Term) -> Term:
+        """A term that was built without this world, as a type rule's is, over this world's unknowns."""
+        if self.witness is None:
+            return term
+        strangers = {each.data for each in postorder([term]) if each.op == "apply" and not each.data.local}
+        return substitute(term, {old: self.unknown(old.name, old.sort, old.low, old.high) for old in strangers})
+
     def scalar(self, name: str, type: Type, args: tuple[Term, ...] = (), may_be_poison: bool = False) -> Scalar:
         """An arbitrary value of a scalar type, as a function of `args`."""
         bits = self.unknown(name, self.sort(type), *self.range(type))(*args)
+        if type == TWO_NANS:
+            bits = ite(bits == -1, 127, bits)
         if may_be_poison or self.options.poison_inputs:
             return Scalar(bits, self.unknown(f"poison.{name}", BOOL)(*args))
         return Scalar(bits, FALSE)

@@ -119,6 +119,8 @@ class Grounding:
     def _meet(self, term: Term, generation: int) -> None:
         for site, operand in _sites(term):
             self._ground.setdefault(site, {})[_without_wraps(operand)] = None
+        if term.op == "apply" and term.data.local and not term.args and not term.data.axiom and term.sort is INT:
+            self._witnesses[term] = None
         if term.op in BINDERS:
             self._counts[term.args[0]] = None
             if term.args[0].high <= self._effort.written_out:
@@ -193,9 +195,7 @@ class Grounding:
 
     def _score(self, guess: Term, votes: float) -> float:
         """An index that a witness reaches is the likeliest to matter."""
-        reached = any(
-            symbol() in self._witnesses for symbol in guess.locals if not symbol.level and symbol.name == "witness"
-        )
+        reached = any(symbol() in self._witnesses for symbol in guess.locals if not symbol.axiom)
         return (votes + 4 * reached) / (1 + len(linear_parts(guess)[1]) / 4)
 
 

@@ -1,0 +1,332 @@
+"""Relating the target's recurrences to the source's loops, with invariants that are guessed and then checked.
+
+A guess says: after k trips, a target's track is what a source's track is after `offset + stride * k`. That covers
+lockstep, peeling, unrolling, strip-mining, fusion and fission. A guess that holds at the start and over one iteration
+replaces the recurrence, so that the final formula speaks of the source's loops alone.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from verifier.proving.freedoms import Freedoms
+from verifier.proving.loops.closed_forms import linear_in, unwrapped
+from verifier.proving.loops.model import Loop, Track
+from verifier.proving.obligations import Excuses, in_scope
+from verifier.semantics.world import World
+from verifier.smt import Solver
+from verifier.terms import (
+    FALSE,
+    INT,
+    TRUE,
+    Replacement,
+    Symbol,
+    Term,
+    conjuncts,
+    implies,
+    integer,
+    ite,
+    linear_parts,
+    maximum,
+    minimum,
+    postorder,
+    show,
+    substitute,
+    substitute_all,
+    within,
+)
+
+CHECK_SECONDS = 1.5
+MOST_PLACEMENTS = 10
+MOST_RIVALS = 3  # source tracks tried for one target track
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """Where the iterations of a target's loop fall in a source's loop."""
+
+    loop: Loop
+    outer: tuple[Term, ...]  # the source loop's outer indices
+    position: Term  # over the target loop's `done`
+
+    def terms(self, terms: Sequence[Term]) -> list[Term]:
+        return substitute_all(terms, dict(zip(self.loop.outer_indices, self.outer, strict=True)))
+
+    def value(self, track: Track, like: Track) -> Term:
+        assert track.solution is not None
+        moved = {**dict(zip(self.loop.outer_indices, self.outer, strict=True)), self.loop.done: self.position}
+        return substitute(
+            track.solution, {**moved, **{old: new() for old, new in zip(track.cells, like.cells, strict=True)}}
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Guess:
+    placement: Placement
+    rival: Track
+    weak: bool  # only where the source is not poison
+
+
+@dataclass
+class Aligned:
+    replacements: dict[Symbol, Replacement] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def copy(self) -> Aligned:
+        return Aligned(dict(self.replacements), list(self.notes))
+
+    def apply(self, term: Term) -> Term:
+        return substitute(term, self.replacements)
+
+
+class Aligner:
+    def __init__(
+        self, source: list[Loop], target: list[Loop], excuses: Excuses, assumed: Excuses, solver: Solver, world: World
+    ) -> None:
+        self._source, self._target, self._excuses, self._assumed = source, target, excuses, assumed
+        self._solver, self._world = solver, world
+        self.freedoms = Freedoms()
+        self.failures: list[str] = []
+
+    def align(self) -> Aligned:
+        return self._children(None, [], Aligned())
+
+    def _children(self, parent: Loop | None, placements: list[Placement], known: Aligned) -> Aligned:
+        for loop in self._target:
+            if loop.parent is parent and self._is_open(loop):
+                known = self._align(loop, placements, known)
+        return known
+
+    def _is_open(self, loop: Loop) -> bool:
+        inside = any(self._is_open(other) for other in self._target if other.parent is loop)
+        return inside or loop.again is not None or any(track.recurrence for track in loop.tracks)
+
+    def _holds(self, loop: Loop, claim: Term, time: Term, in_iteration: bool, known: Aligned, efforts: int = 2) -> bool:
+        self._world.check_time()
+        where = in_scope(loop.outer) & loop.reached & (within(loop.index(), loop.trips) if in_iteration else TRUE)
+        if (broken := known.apply(where) & ~claim) is FALSE:
+            return True
+        time = known.apply(time)
+        return self._solver.impossible(
+            [broken, ~self._excuses.by(time), ~self._assumed.by(time)], CHECK_SECONDS, efforts
+        )
+
+    def _align(self, loop: Loop, around: list[Placement], known: Aligned) -> Aligned:
+        open_tracks = [track for track in loop.tracks if track.recurrence]
+        placements = list(itertools.islice(self._placements(loop, around, known, open_tracks), MOST_PLACEMENTS))
+        best: tuple[int, Aligned] = (-1, known)
+        for count in self._counts(loop, placements, known):
+            counted = known.copy()
+            if count is not None:
+                counted.replacements[loop.trips.data] = _function(loop.outer_indices, count)
+                counted.notes.append(f"target, line {loop.line}: makes {show(count)} trips")
+            if (found := self._invariants(loop, open_tracks, placements, counted, count is not None)) is not None:
+                if count is None or self._ends(loop, found):
+                    return found
+                best = max(best, (len(found.replacements), found), key=lambda each: each[0])
+        return best[1]
+
+    def _counts(self, loop: Loop, placements: list[Placement], known: Aligned) -> Iterator[Term | None]:
+        """Guesses at the trip count of a `while` loop: that of a source's loop, or where its own test turns."""
+        if loop.again is None:
+            yield None
+            return
+        counts = [p.terms([p.loop.trips])[0] - less for less in (0, 1) for p in placements if p.position is loop.done()]
+        own = []
+        for part in conjuncts(known.apply(loop.again)):
+            test = part.args[0] if part.op == "not" else part
+            if test.op in ("non_negative", "is_zero") and (line := linear_in(unwrapped(test.args[0]), loop.index)):
+                start, step = (-1 - line[0], -line[1]) if part is not test and test.op == "non_negative" else line
+                own.append(start // -step + int(test.op == "non_negative"))
+        half = len(counts) // 2
+        yield from dict.fromkeys(maximum(count, 0) for count in (*counts[:half], *own, *counts[half:]))
+
+    def _ends(self, loop: Loop, known: Aligned) -> bool:
+        assert loop.again is not None and loop.start_time is not None
+        goes_on, time = substitute_all([loop.again, loop.start_time], {loop.index: loop.trips})
+        return self._holds(loop, ~known.apply(goes_on), time, False, known, efforts=3)
+
+    def _placements(
+        self, loop: Loop, around: list[Placement], known: Aligned, tracks: list[Track]
+    ) -> Iterator[Placement]:
+        done, seen = loop.done(), set()
+        starts: list[tuple[Loop, tuple[Term, ...], Term]] = []
+        # Where a track starts as a source's recurrence, the loop takes up the source's from there.
+        owners = {track.recurrence: other for other in self._source for track in other.tracks if track.recurrence}
+        for track in tracks:
+            for term in postorder([known.apply(track.initial)], lambda term: term.args if term.op == "ite" else ()):
+                if term.op == "apply" and (other := owners.get(term.data)):
+                    starts.append((other, term.args[: len(other.outer)], term.args[len(other.outer)]))
+        fresh: list[tuple[Loop, tuple[Term, ...]]] = []
+        if loop.parent is None:
+            fresh += [(other, ()) for other in self._source if other.parent is None and not other.outer]
+        for placement in around:
+            assert loop.parent is not None
+            inside = (*placement.outer, substitute(placement.position, {loop.parent.done: loop.parent.index()}))
+            fresh += [
+                (other, inside)
+                for other in self._source
+                if other.parent is placement.loop and len(other.outer) == len(inside)
+            ]
+        # Loops inside the element of a tensor have its indices around them.
+        own = tuple(index() for index in loop.outer_indices)
+        fresh += [(other, own) for other in self._source if own and len(other.outer) == len(own) and not around]
+        rank = [other for other in self._target if other.parent is loop.parent].index(loop)
+        fresh = sorted(
+            fresh, key=lambda each: (-_likeness(loop.terms(), each[0].terms()), abs(fresh.index(each) - rank))
+        )
+        nested = [(other, outer, integer(0)) for other, outer in fresh]
+        candidates = [
+            (other, outer, offset + stride * done)
+            for other, outer, offset in (*nested, *starts)
+            for stride in _strides(loop, other)
+        ]
+        candidates.sort(
+            key=lambda each: (
+                not any(
+                    each[0] is s[0] and linear_parts(each[2] - s[2])[1].keys() <= {done}
+                    for s in starts
+                    if s[2].known != 0
+                )
+            )
+        )
+        for inner in (other for other in self._target if other.parent is loop and 1 < other.trips.high < 1 << 20):
+            for other, outer in fresh:
+                limit = Placement(other, outer, done).terms([other.trips])[0]
+                candidates.append((other, outer, minimum(done * int(inner.trips.high), limit)))
+        candidates += [(other, outer, 1 + done) for other, outer in fresh]
+        for other, outer, position in candidates:
+            if (key := (id(other), position.id, *[term.id for term in outer])) not in seen:
+                seen.add(key)
+                yield Placement(other, outer, position)
+
+    def _guesses(self, loop: Loop, track: Track, placements: list[Placement], known: Aligned) -> Iterator[Guess]:
+        """Those that hold before the first iteration."""
+        assert loop.start_time is not None
+        start_time = substitute(loop.start_time, {loop.index: integer(0)})
+        for placement in placements:
+            alike = [
+                t
+                for t in placement.loop.tracks
+                if (t.head.sort, len(t.cells), t.is_clock) == (track.head.sort, len(track.cells), track.is_clock)
+            ]
+            alike = [t for t in alike if t.solution is not t.initial]
+            alike.sort(
+                key=lambda t: (
+                    -_likeness([track.next], [t.next]),
+                    abs(placement.loop.tracks.index(t) - loop.tracks.index(track)),
+                )
+            )
+            for rival in alike[:MOST_RIVALS]:
+                for weak in (False, True) if rival.poison or rival.name.startswith("poison.") else (False,):
+                    guess = Guess(placement, rival, weak)
+                    claim = self._claim(loop, track, guess, integer(0), known.apply(track.initial))
+                    if self._holds(loop, claim, start_time, False, known):
+                        yield guess
+
+    def _claim(self, loop: Loop, track: Track, guess: Guess, count: Term, value: Term) -> Term:
+        """That `value` is what the guess says of the track after `count` trips."""
+        theirs = substitute(guess.placement.value(guess.rival, track), {loop.done: count})
+        if not guess.weak:
+            return implies(track.in_shape, self.freedoms.permits(theirs, value))
+        if guess.rival.poison is None:
+            return implies(track.in_shape & value, theirs)
+        poison = substitute(guess.placement.value(guess.rival.poison, track), {loop.done: count})
+        return implies(track.in_shape & ~poison, self.freedoms.permits(theirs, value))
+
+    def _replacement(self, loop: Loop, track: Track, guess: Guess) -> Replacement:
+        assert track.solution is not None
+        value = guess.placement.value(guess.rival, track)
+        if guess.weak and guess.rival.poison is None:
+            value &= track.solution
+        elif guess.weak and guess.rival.poison:
+            value = ite(guess.placement.value(guess.rival.poison, track), track.solution, value)
+        return _function((*loop.outer_indices, loop.done, *track.cells), value)
+
+    def _invariants(
+        self, loop: Loop, tracks: list[Track], placements: list[Placement], known: Aligned, counted: bool
+    ) -> Aligned | None:
+        """Suppose a guess for each track, and move on from those that an iteration breaks. None if the count is wrong."""
+        assert loop.start_time is not None and loop.end_time is not None
+        supply = {track: self._guesses(loop, track, placements, known) for track in tracks}
+        chosen = {track: guess for track in tracks if (guess := next(supply[track], None))}
+        while True:
+            trial = known.copy()
+            trial.replacements.update(
+                {t.recurrence: self._replacement(loop, t, g) for t, g in chosen.items() if t.recurrence}
+            )
+            used = list(dict.fromkeys(guess.placement for guess in chosen.values())) or placements[:2]
+            trial = self._children(loop, used, trial)
+            following = loop.index() + 1
+            broken = [
+                track
+                for track, guess in chosen.items()
+                if not self._holds(
+                    loop,
+                    self._claim(loop, track, guess, following, trial.apply(track.next)),
+                    loop.end_time,
+                    True,
+                    trial,
+                    3,
+                )
+            ]
+            if not broken:
+                break
+            for track in broken:
+                self.failures.append(
+                    f"no invariant was found for {track.name} in the target's loop at line {loop.line}"
+                )
+                del chosen[track]
+                if guess := next(supply[track], None):
+                    chosen[track] = guess
+        if (
+            counted
+            and loop.again is not None
+            and not self._holds(loop, trial.apply(loop.again), loop.start_time, True, trial, 3)
+        ):
+            return None
+        for track, guess in chosen.items():
+            theirs = f"{guess.rival.name} of the source's line {guess.placement.loop.line} after {show(guess.placement.position)}"
+            trial.notes.append(
+                f"target, line {loop.line}: alignment: {track.name} after n trips {'refines' if guess.weak else 'is'} {theirs}"
+            )
+        return trial
+
+
+def _function(variables: Sequence[Symbol], term: Term) -> Replacement:
+    return lambda *values: substitute(term, dict(zip(variables, values, strict=True)))
+
+
+def _slopes(loop: Loop) -> set[int]:
+    """The constant coefficients of the index."""
+    index = loop.index()
+    sums = (
+        term
+        for term in postorder(loop.terms(), lambda term: term.args if loop.index in term.locals else ())
+        if term.sort is INT
+    )
+    return {abs(factor) for term in sums if (factor := linear_parts(term)[1].get(index))}
+
+
+def _strides(target: Loop, source: Loop) -> list[int]:
+    """How many of the source's iterations one of the target's may stand for."""
+    ratios = {a // b for a in _slopes(target) for b in _slopes(source) if a % b == 0}
+    divisors = {term.args[1].known for term in postorder([target.trips]) if term.op == "div"}
+    sizes = [
+        sum(loop.index in term.locals for term in postorder([t.next for t in loop.tracks])) for loop in (target, source)
+    ]
+    estimate = max(sizes[0] / max(sizes[1], 1), 1)
+    found = {1, *[n for n in (*ratios, *divisors) if n and n <= 16]}
+    return sorted(found, key=lambda n: abs(n - estimate))[:3]
+
+
+def _likeness(a: Sequence[Term], b: Sequence[Term]) -> float:
+    def profile(terms: Sequence[Term]) -> Counter[object]:
+        unique = {(t.op, t.data.name if t.op == "apply" and not t.data.local else t.known) for t in postorder(terms)}
+        return Counter(unique)
+
+    x, y = profile(a), profile(b)
+    return (x & y).total() / max((x | y).total(), 1)

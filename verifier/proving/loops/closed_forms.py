@@ -1,0 +1,240 @@
+"""Strategies that solve a loop's equations.
+
+Each is given a group of tracks that depends on no unsolved track outside it, and returns their values after
+`loop.done` iterations, or None. To add one, write such a function and list it at the end.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from verifier.proving.loops.model import Loop, Track
+from verifier.semantics import linearize
+from verifier.terms import (
+    BOOL,
+    FALSE,
+    INT,
+    TRUE,
+    Accumulator,
+    Symbol,
+    Term,
+    all_of,
+    any_of,
+    conjuncts,
+    exists,
+    fold,
+    index_below,
+    integer,
+    ite,
+    local_like,
+    postorder,
+    signed,
+    substitute,
+    substitute_all,
+    transform,
+    within,
+)
+
+
+@dataclass(frozen=True)
+class Problem:
+    loop: Loop
+    group: list[Track]
+    never: Callable[[Term], bool]  # whether the solver shows that a condition holds in no iteration
+    narrowed: Callable[[list[Track]], list[Accumulator]]
+
+    @property
+    def heads(self) -> frozenset[Symbol]:
+        return frozenset(track.head for track in self.group)
+
+    def is_inductive(self, solutions: Sequence[Term]) -> bool:
+        """Whether one iteration takes these values at k to their values at k + 1. At 0 they must be the initial ones."""
+        loop, k = self.loop, self.loop.index()
+        now, later = substitute_all(solutions, {loop.done: k}), substitute_all(solutions, {loop.done: k + 1})
+        heads = {track.head: track.replacement(value) for track, value in zip(self.group, now, strict=True)}
+        stepped = substitute_all([track.next for track in self.group], heads)
+        return self.never(
+            any_of(track.in_shape & (a != b) for track, a, b in zip(self.group, stepped, later, strict=True))
+        )
+
+    def from_the_start(self) -> list[Term]:
+        """What each iteration would give if it came first."""
+        return substitute_all([t.next for t in self.group], {t.head: t.replacement(t.initial) for t in self.group})
+
+
+Strategy = Callable[[Problem], list[Term] | None]
+
+
+def last_iteration(problem: Problem) -> list[Term] | None:
+    """A value that forgets the past is what the last iteration made it."""
+    loop, track = problem.loop, problem.group[0]
+    if len(problem.group) > 1 or track.head in track.next.locals:
+        return None
+    return [ite(loop.done() > 0, substitute(track.next, {loop.index: loop.done() - 1}), track.initial)]
+
+
+def affine_induction(problem: Problem) -> list[Term] | None:
+    """Each iteration adds the same amount."""
+    loop, track = problem.loop, problem.group[0]
+    if len(problem.group) > 1 or track.head.sort is not INT:
+        return None
+    wraps = track.next.op == "wrap"
+    step = (track.next.args[0] if wraps else track.next) - track.own
+    if not step.locals.isdisjoint((track.head, loop.index)):
+        return None
+    value = track.initial + loop.done() * step
+    if not wraps:
+        return [value]
+    fits = signed(track.initial, track.next.data) is track.initial
+    return [
+        signed(value, track.next.data) if fits else ite(loop.done() > 0, signed(value, track.next.data), track.initial)
+    ]
+
+
+def settles_at_once(problem: Problem) -> list[Term] | None:
+    """The first iteration does all there is to do, as when a buffer escapes."""
+    loop = problem.loop
+    if any(track.cells or track.is_clock or loop.index in track.next.locals for track in problem.group):
+        return None
+    once = problem.from_the_start()
+    twice = substitute_all(
+        [t.next for t in problem.group], {t.head: value for t, value in zip(problem.group, once, strict=True)}
+    )
+    if any(a is not b for a, b in zip(once, twice, strict=True)):
+        return None
+    return [ite(loop.done() > 0, value, track.initial) for track, value in zip(problem.group, once, strict=True)]
+
+
+def sticky_flag(problem: Problem) -> list[Term] | None:
+    """A boolean that never changes back, as poison does not, asks whether any iteration changes it."""
+    loop, track = problem.loop, problem.group[0]
+    if len(problem.group) > 1 or track.head.sort is not BOOL or not _reads_own_cell(track.next, problem.group):
+        return None
+    if_set, if_clear = (substitute(track.next, {track.head: lambda *_, value=value: value}) for value in (TRUE, FALSE))
+    if if_set is TRUE:
+        return [track.initial | _in_some_iteration(loop, if_clear)]
+    return [track.initial & ~_in_some_iteration(loop, ~if_set)] if if_clear is FALSE else None
+
+
+def disjoint_writes(problem: Problem) -> list[Term] | None:
+    """At most one iteration writes each cell, and none reads what another wrote: the loop is a pointwise map."""
+    loop, group = problem.loop, problem.group
+    if not all(track.cells for track in group):
+        return None
+    guesses, alone = [_writers(loop, track) for track in group], None
+    for attempt in range(min(max(map(len, guesses)), 3)):
+        alone = alone or problem.from_the_start()
+        solutions = []
+        for track, value, writers in zip(group, alone, guesses, strict=True):
+            writer = writers[min(attempt, len(writers) - 1)] if writers else integer(-1)
+            solutions.append(ite(within(writer, loop.done()), substitute(value, {loop.index: writer}), track.initial))
+        if problem.is_inductive(solutions):
+            return solutions
+    return None
+
+
+def cell_by_cell(problem: Problem) -> list[Term] | None:
+    """Each cell's new value depends on no other cell's old one: the loop is a fold for each, as a reduction is."""
+    loop, group = problem.loop, problem.group
+    first = group[0]
+    if any(track.is_clock or len(track.cells) != len(first.cells) for track in group):
+        return None
+    together = {cell: mine() for track in group for cell, mine in zip(track.cells, first.cells, strict=True)}
+    steps, starts = (substitute_all([getattr(t, part) for t in group], together) for part in ("next", "initial"))
+    cell = [each() for each in first.cells]
+    owned = substitute_all(steps, {track.head: lambda *_, track=track: track.head(*cell) for track in group})  # type: ignore[misc]
+    shapes = (substitute(track.in_shape, together) for track in group)
+    if not problem.never(any_of(inside & (a != b) for inside, a, b in zip(shapes, steps, owned, strict=True))):
+        return None
+    scalars = [
+        Track(t.name, local_like(t.head), (), (), start, step)
+        for t, start, step in zip(group, starts, owned, strict=True)
+    ]
+    as_scalars = {
+        track.head: lambda *_, scalar=scalar: scalar.head() for track, scalar in zip(group, scalars, strict=True)
+    }  # type: ignore[misc]
+    for scalar in scalars:
+        scalar.next = substitute(scalar.next, as_scalars)
+    if len(group) == 1 and (flag := sticky_flag(Problem(loop, scalars, problem.never, problem.narrowed))):
+        return flag
+    accumulators = problem.narrowed(scalars)
+    values = [_fold(loop, accumulators, each) for each in accumulators]
+    return [
+        substitute(value, {a: b() for a, b in zip(first.cells, t.cells, strict=True)})
+        for t, value in zip(group, values, strict=True)
+    ]
+
+
+def _fold(loop: Loop, accumulators: list[Accumulator], wanted: Accumulator) -> Term:
+    """Conditions that no iteration changes go outside, so that a loop's reduction looks like any other."""
+    changing = {loop.index, *(each.variable for each in accumulators)}
+    step, idle, active = wanted.next, wanted.variable(), []
+    while len(accumulators) == 1 and step.op == "ite" and any(arm is idle for arm in step.args[1:]):
+        condition, work = (step.args[0], step.args[1]) if step.args[2] is idle else (~step.args[0], step.args[2])
+        active += [part for part in conjuncts(condition) if part.locals.isdisjoint(changing)]
+        varying = all_of(part for part in conjuncts(condition) if not part.locals.isdisjoint(changing))
+        step = ite(varying, work, idle)
+        if varying is not TRUE:
+            break
+    if active:
+        wanted = Accumulator(wanted.variable, wanted.initial, step)
+        accumulators = [wanted]
+    return ite(all_of(active), fold(loop.index, loop.done(), accumulators, wanted), wanted.initial)
+
+
+def _in_some_iteration(loop: Loop, condition: Term) -> Term:
+    earlier = index_below(loop.done())
+    return exists(earlier, loop.done(), substitute(condition, {loop.index: earlier()}))
+
+
+def _reads_own_cell(term: Term, group: list[Track]) -> bool:
+    own = {track.head: track.own for track in group}
+    return all(each is own[each.data] for each in postorder([term]) if each.op == "apply" and each.data in own)
+
+
+def unwrapped(term: Term) -> Term:
+    """For a guess: as if no machine integer wrapped."""
+    return transform(
+        [term], lambda t: t.args[0] if t.op == "wrap" or (t.op == "mod" and (t.args[1].known or 0) >= 1 << 32) else t
+    )[0]
+
+
+def linear_in(term: Term, index: Symbol) -> tuple[Term, Term] | None:
+    """(start, step) where the term is start + index * step."""
+    start = substitute(term, {index: integer(0)})
+    step = substitute(term, {index: integer(1)}) - start
+    return (start, step) if step.known != 0 and start + index() * step is term else None
+
+
+def _writers(loop: Loop, track: Track) -> list[Term]:
+    """Guesses at the iteration that writes a cell, from the comparisons of the cell with the index."""
+    cells = frozenset(track.cells)
+
+    def comparisons() -> Iterator[Term]:
+        relevant = postorder([track.next], lambda t: t.args if loop.index in t.locals and t.op != "apply" else ())
+        return (
+            t for t in relevant if t.op in ("is_zero", "non_negative") and loop.index in t.locals and t.locals & cells
+        )
+
+    guesses: dict[Term, None] = {}
+    curved = False
+    for comparison in sorted(comparisons(), key=lambda t: t.op != "is_zero"):
+        if track.head in comparison.locals or any(each.level for each in comparison.locals):
+            continue
+        line = linear_in(unwrapped(comparison.args[0]), loop.index)
+        curved |= line is None
+        if line is not None:
+            # Turned so that the cell counts upwards: the writer is the last iteration that starts at or before it.
+            start, step = line
+            falls = any((slope := linear_in(start, cell)) and slope[1].high < 0 for cell in cells)
+            start, step = (-start - int(comparison.op == "non_negative"), -step) if falls else (start, step)
+            guesses[start // -step] = None
+    if curved:
+        guesses[linearize([cell() for cell in track.cells], track.shape)] = None
+    return list(guesses)
+
+
+# These never need the solver, and leave the rest of a loop as it is, for alignment.
+PLAIN: tuple[Strategy, ...] = (last_iteration, affine_induction, settles_at_once, sticky_flag)
+ALL: tuple[Strategy, ...] = (*PLAIN, disjoint_writes, cell_by_cell)

@@ -1,0 +1,94 @@
+"""Substituting symbols throughout values, and the records of a run."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from verifier.proving.loops.model import Replacements
+from verifier.semantics import Index, MemRef, Scalar, Tensor, Value
+from verifier.semantics.records import Access, Event, Hazard, Scope, State
+from verifier.semantics.views import Mapping, Place
+from verifier.terms import INT, TRUE, Symbol, Term, substitute_all
+
+V = TypeVar("V", bound=Value)
+
+
+def cells_of(shape: Sequence[Term]) -> tuple[Symbol, ...]:
+    return tuple(Symbol(f"c{at}", INT, 0, max(dim.high - 1, 1), local=True) for at, dim in enumerate(shape))
+
+
+class Rewriter:
+    """Replaces symbols. Records also come to depend on `guard`."""
+
+    def __init__(self, replacements: Replacements, guard: Term = TRUE) -> None:
+        self._replacements, self._guard = replacements, guard
+        self._terms: dict[Term, Term] = {}
+        self._tensors: dict[Tensor, Tensor] = {}
+
+    def terms(self, terms: Sequence[Term]) -> Index:
+        if missing := [term for term in terms if term not in self._terms]:
+            self._terms.update(zip(missing, substitute_all(missing, self._replacements), strict=True))
+        return tuple([self._terms[term] for term in terms])
+
+    def term(self, term: Term) -> Term:
+        return self.terms([term])[0]
+
+    def _mapping(self, function: Mapping) -> Mapping:
+        """The argument is not rewritten: it may be over the same symbols, meaning another iteration."""
+
+        def rewritten(index: Index) -> Index:
+            if all(term.locals.isdisjoint(self._replacements) for term in index):
+                return self.terms(function(index))
+            stand_ins = [Symbol("at", INT, at.low, max(at.high, at.low + 1), local=True) for at in index]
+            template = self.terms(function(tuple([each() for each in stand_ins])))
+            return tuple(substitute_all(template, dict(zip(stand_ins, index, strict=True))))
+
+        return rewritten
+
+    def value(self, value: V) -> V:
+        if isinstance(value, Scalar):
+            return Scalar(*self.terms([value.bits, value.poison]))  # type: ignore[return-value]
+        if isinstance(value, Tensor):
+            if value not in self._tensors:
+                parts = self._mapping(lambda index: (value.at(index).bits, value.at(index).poison))
+                self._tensors[value] = Tensor(self.terms(value.shape), lambda index: Scalar(*parts(index)))
+            return self._tensors[value]  # type: ignore[return-value]
+        assert isinstance(value, MemRef)
+        offset, poison = self.terms([value.offset, value.poison])
+        places = tuple(self._place(place) for place in value.places)
+        return MemRef(self.terms(value.shape), self.terms(value.strides), offset, places, poison)  # type: ignore[return-value]
+
+    def _place(self, place: Place) -> Place:
+        find = place.find and self._mapping(place.find)
+        return replace(place, when=self.term(place.when), locate=self._mapping(place.locate), find=find)
+
+    def state(self, state: State) -> State:
+        return {slot: self.value(value) for slot, value in state.items()}
+
+    def _scope(self, scope: Scope) -> Scope:
+        return tuple((index, self.term(count)) for index, count in scope)
+
+    def hazard(self, hazard: Hazard) -> Hazard:
+        condition, time = self.terms([hazard.condition, hazard.time])
+        return replace(hazard, condition=self._guard & condition, time=time, scope=self._scope(hazard.scope))
+
+    def event(self, event: Event) -> Event:
+        return replace(
+            event,
+            when=self._guard & self.term(event.when),
+            time=self.term(event.time),
+            operands=tuple(map(self.value, event.operands)),
+            state=self.state(event.state),
+            scope=self._scope(event.scope),
+            unordered=tuple((self.term(start), self.term(trips)) for start, trips in event.unordered),
+        )
+
+    def access(self, access: Access) -> Access:
+        return replace(
+            access,
+            when=self._guard & self.term(access.when),
+            cell=self.terms(access.cell),
+            scope=self._scope(access.scope),
+        )

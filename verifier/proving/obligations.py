@@ -1,0 +1,233 @@
+"""Refinement as formulas: each obligation is the condition under which it is broken.
+
+Time counts opaque calls. A hazard of the source excuses whatever the target does at that time or later.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from verifier.proving.freedoms import Freedoms
+from verifier.proving.observations import Observation, keeps_order, of_call, of_memory, of_values, same_callee
+from verifier.results import Kind
+from verifier.semantics import Index, Scalar, Tensor, in_range, known_count, positions
+from verifier.semantics.entry import Outcome
+from verifier.semantics.records import CLOCK, Ending, Event, Hazard, Scope, somewhere, term_in
+from verifier.terms import FALSE, INT, TRUE, Symbol, Term, all_of, any_of, within
+
+WRITTEN_OUT = 256  # a tensor of this size is compared element by element, if nearly all are then plainly equal
+FEW = 16
+CELL = "cell"
+
+
+@dataclass(frozen=True, eq=False)
+class Obligation:
+    kind: Kind
+    claim: str
+    broken: Term
+    time: Term  # when it matters
+
+
+def in_scope(scope: Scope) -> Term:
+    return all_of(within(index(), count) for index, count in scope)
+
+
+class Excuses:
+    """The conditions under which the source has ended, or is assumed away, by a given time."""
+
+    def __init__(self, hazards: Iterable[Hazard]) -> None:
+        groups: dict[tuple[int, ...], list[Hazard]] = {}
+        for hazard in hazards:
+            groups.setdefault((hazard.time.id, *map(id, (index for index, _ in hazard.scope))), []).append(hazard)
+        self._groups = [
+            (group[0].scope, group[0].time, any_of(h.condition for h in group))
+            for same_indices in groups.values()
+            for group in _by_counts(same_indices)
+        ]
+        self._by_time: dict[Term, Term] = {}
+
+    def by(self, time: Term) -> Term:
+        if time not in self._by_time:
+            self._by_time[time] = any_of(
+                somewhere(scope, condition & (at <= time)) for scope, at, condition in self._groups
+            )
+        return self._by_time[time]
+
+    def ever(self) -> Term:
+        return any_of(somewhere(scope, condition) for scope, _, condition in self._groups)
+
+
+def _by_counts(hazards: list[Hazard]) -> Iterable[list[Hazard]]:
+    groups: dict[tuple[int, ...], list[Hazard]] = {}
+    for hazard in hazards:
+        groups.setdefault(tuple([count.id for _, count in hazard.scope]), []).append(hazard)
+    return groups.values()
+
+
+class Refinement:
+    """With `bounded`, a target that was followed no further is left out; otherwise it must be shown to end."""
+
+    def __init__(self, source: Outcome, target: Outcome, *, bounded: bool = False) -> None:
+        self._source, self._target, self._bounded = source, target, bounded
+        self.freedoms = Freedoms()
+        target_races = any(hazard.ending is Ending.RACE for hazard in target.run.hazards)
+        keep_races = bounded or target_races
+        self.excuses = Excuses(h for h in source.run.hazards if keep_races or h.ending is not Ending.RACE)
+        self._cells: dict[tuple[int, int, float], Symbol] = {}
+
+    def _is_left_out(self, hazard: Hazard) -> bool:
+        return hazard.ending is Ending.ASSUMED_AWAY or (self._bounded and hazard.ending is Ending.UNFINISHED)
+
+    def obligations(self) -> list[Obligation]:
+        """Those that are not plainly met. Each holds the assumptions of the target, and not yet the source's excuses."""
+        left_out = Excuses(filter(self._is_left_out, self._target.run.hazards))
+        if self._bounded:
+            # Nothing that follows the target's own undefined behaviour is a wrong value.
+            left_out = Excuses(h for h in self._target.run.hazards)
+        found = [
+            Obligation(o.kind, o.claim, o.broken & ~left_out.by(o.time), o.time)
+            for o in (*self._at_the_end(), *self._calls())
+        ]
+        return [each for each in (*found, *self._hazards()) if each.broken is not FALSE]
+
+    def query(self, obligation: Obligation) -> list[Term]:
+        return [obligation.broken, ~self.excuses.by(obligation.time)]
+
+    def cell(self, shape: Index) -> Index:
+        """Some index into the shape. The counterexample's value for it tells a replay where to look."""
+        cell = []
+        for at, dim in enumerate(shape):
+            key = (len(shape), at, max(dim.high - 1, 0))
+            cell.append(self._cells.setdefault(key, Symbol(f"{CELL}.{len(shape)}.{at}", INT, 0, key[2], local=True))())
+        return tuple(cell)
+
+    def _scalars(self, source: Scalar, target: Scalar) -> tuple[Term, Term]:
+        if source.poison is TRUE:
+            return FALSE, FALSE
+        # A proof need not tell a wrong value from poison, and is simpler if it does not.
+        defined = ~source.poison & ~target.poison if self._bounded else ~source.poison
+        same = source.bits == target.bits if self._bounded else self.freedoms.permits(source.bits, target.bits)
+        return defined & ~same, ~source.poison & target.poison
+
+    def _differences(self, seen: Observation) -> tuple[Term, Term]:
+        """Where the target has another value, and where it has poison."""
+        source, target = seen.source, seen.target
+        if seen.when is FALSE:
+            return FALSE, FALSE
+        if isinstance(source, Scalar) and isinstance(target, Scalar):
+            wrong, poison = self._scalars(source, target)
+            return seen.when & wrong, seen.when & poison
+        assert isinstance(source, Tensor) and isinstance(target, Tensor)
+        count = known_count(source.shape)
+        if count is not None and count <= WRITTEN_OUT:
+            each = (self._scalars(source.at(at), target.at(at)) for at in positions(source.shape))
+            open_ = list(itertools.islice((pair for pair in each if any_of(pair) is not FALSE), FEW + 1))
+            if len(open_) <= FEW:
+                return seen.when & any_of(pair[0] for pair in open_), seen.when & any_of(pair[1] for pair in open_)
+        cell = self.cell(source.shape)
+        wrong, poison = self._scalars(source.at(cell), target.at(cell))
+        inside = seen.when & in_range(cell, source.shape)
+        return inside & wrong, inside & poison
+
+    def _at_the_end(self) -> Iterator[Obligation]:
+        source, target = self._source, self._target
+        if target.results is None:
+            return
+        time = term_in(target.run.state, CLOCK)
+        if source.results is None:
+            yield Obligation(Kind.WRONG_EFFECTS, "the target returns only after all the source's calls", TRUE, time)
+            return
+        yield Obligation(Kind.WRONG_EFFECTS, "both make as many calls", term_in(source.run.state, CLOCK) != time, time)
+        states = source.run.state, target.run.state
+        results = of_values("result", source.results, target.results, source.signature.results, states)
+        for seen in (*results, *of_memory(*states)):
+            wrong, poison = self._differences(seen)
+            yield Obligation(
+                Kind.WRONG_MEMORY if seen.buffer else Kind.WRONG_VALUE, f"{seen.what} is the same", wrong, time
+            )
+            yield Obligation(Kind.MORE_POISON, f"{seen.what} is poison only where it was", poison, time)
+
+    def _calls(self) -> Iterator[Obligation]:
+        by_time: dict[int | None, list[Event]] = {}
+        for event in self._source.run.events:
+            by_time.setdefault(event.time.known, []).append(event)
+        for event in self._target.run.events:
+            at = event.time.known
+            candidates = self._source.run.events if at is None else (*by_time.get(at, ()), *by_time.get(None, ()))
+            matched = any_of(self._match(other, event) for other in candidates if same_callee(other, event))
+            claim = f"the source makes the call of {event.callee} at line {event.op.location.line}"
+            yield Obligation(Kind.WRONG_EFFECTS, claim, in_scope(event.scope) & event.when & ~matched, event.time)
+
+    def _match(self, source: Event, target: Event) -> Term:
+        # One call has each time, so one choice of the compared cells serves all candidates.
+        together = source.when & (source.time == target.time)
+        if together is FALSE:
+            return FALSE
+        differs = any_of(part for seen in of_call(source, target) for part in self._differences(seen))
+        return somewhere(source.scope, together & ~differs & (TRUE if self._bounded else keeps_order(source, target)))
+
+    def _hazards(self) -> Iterator[Obligation]:
+        known = {(somewhere(h.scope, h.condition).id, h.time.id) for h in self._source.run.hazards if not h.time.locals}
+        assumed: list[Hazard] = []
+        groups: dict[tuple[object, ...], list[tuple[Hazard, Term]]] = {}
+        for hazard in self._target.run.hazards:
+            if (
+                somewhere(hazard.scope, hazard.condition).id,
+                hazard.time.id,
+            ) in known or hazard.ending is Ending.ABORTED:
+                continue
+            if self._is_left_out(hazard):
+                assumed.append(hazard)
+                continue
+            # Only what was assumed earlier counts: later values may be the garbage that this hazard made.
+            broken = hazard.condition & ~any_of(_seen_from(hazard.scope, earlier) for earlier in assumed[-WRITTEN_OUT:])
+            endless = hazard.ending in (Ending.SPINS, Ending.UNFINISHED)
+            key = (endless, hazard.time.id, *[(id(index), count.id) for index, count in hazard.scope])
+            groups.setdefault(key, []).append((hazard, broken))
+        for (endless, *_), group in groups.items():
+            first = group[0][0]
+            where = f" at line {first.op.location.line}" if first.op else ""
+            claim = (
+                f"the target's loop{where} ends"
+                if endless
+                else f"the target is defined{where}{' and after' if group[1:] else ''}"
+            )
+            broken = in_scope(first.scope) & any_of(condition for _, condition in group)
+            yield Obligation(Kind.NON_TERMINATION if endless else Kind.INTRODUCES_UB, claim, broken, first.time)
+
+
+def shared_depth(a: Scope, b: Scope) -> int:
+    return len(
+        list(
+            itertools.takewhile(
+                lambda pair: pair[0][0] is pair[1][0] and pair[0][1] is pair[1][1], zip(a, b, strict=False)
+            )
+        )
+    )
+
+
+def _seen_from(scope: Scope, hazard: Hazard) -> Term:
+    """The hazard, in the same iteration of the loops that both are in."""
+    return somewhere(hazard.scope[shared_depth(scope, hazard.scope) :], hazard.condition)
+
+
+def is_observable(source: Outcome) -> bool:
+    def defined(value: object) -> bool:
+        if isinstance(value, Tensor):
+            return value.at([Symbol("at", local=True)() for _ in value.shape]).poison is not TRUE
+        return not isinstance(value, Scalar) or value.poison is not TRUE
+
+    def changed(before: Scalar | Tensor, after: Scalar | Tensor) -> bool:
+        if isinstance(before, Scalar) and isinstance(after, Scalar):
+            return before.bits is not after.bits
+        return before is not after
+
+    state = source.run.state
+    values: Sequence[object] = source.results or ()
+    return (
+        bool(source.run.events)
+        or any(map(defined, values))
+        or any(changed(old, state[slot]) for slot, old in source.initial.items())
+    )

@@ -1,0 +1,132 @@
+"""What an observer compares, as pairs of scalars and tensors. Formulas and replays both read them from here."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from verifier.ir import Type
+from verifier.semantics import MemRef, Scalar, Tensor, Value, delinearize, same_index
+from verifier.semantics.records import Event, State, contents_in, term_in
+from verifier.semantics.views import Buffer
+from verifier.terms import FALSE, TRUE, Term, all_of, any_of, implies, integer, ite, product_of
+
+
+@dataclass(frozen=True, eq=False)
+class Observation:
+    """Where `when` holds, the target must refine the source."""
+
+    what: str  # such as "result 0", or "the shape of result 0"
+    when: Term
+    source: Scalar | Tensor
+    target: Scalar | Tensor  # a tensor is compared within the source's shape
+    position: int | None = None  # of the result or operand
+    buffer: Buffer | None = None  # the source's, for memory
+    type: Type | None = None  # of the scalars, where they are the program's own
+
+
+def _equal(what: str, when: Term, source: Term, target: Term) -> Observation:
+    return Observation(what, when, Scalar(source), Scalar(target))
+
+
+def _shapes(what: str, when: Term, source: Sequence[Term], target: Sequence[Term]) -> Iterator[Observation]:
+    for at, (a, b) in enumerate(zip(source, target, strict=True)):
+        yield _equal(f"dimension {at} of {what}", when, a, b)
+
+
+def _identity(state: State, view: MemRef) -> Term:
+    identity = integer(0)
+    for place in view.places:
+        identity = ite(place.when, term_in(state, ("identity", place.buffer)), identity)
+    return identity
+
+
+def _of_value(what: str, source: Value, target: Value, states: tuple[State, State]) -> Iterator[Observation]:
+    if isinstance(source, Scalar) and isinstance(target, Scalar):
+        yield Observation(what, TRUE, source, target)
+    elif isinstance(source, Tensor) and isinstance(target, Tensor):
+        yield from _shapes(what, TRUE, source.shape, target.shape)
+        yield Observation(what, TRUE, source, target)
+    else:
+        assert isinstance(source, MemRef) and isinstance(target, MemRef)
+        identities = (
+            Scalar(_identity(states[0], source), source.poison),
+            Scalar(_identity(states[1], target), target.poison),
+        )
+        yield Observation(f"the buffer of {what}", TRUE, *identities)
+        yield from _shapes(what, ~source.poison, source.shape, target.shape)
+        filled = ~source.poison & all_of(dim > 0 for dim in source.shape)
+        yield _equal(f"the offset of {what}", filled, source.offset, target.offset)
+        for at, (dim, a, b) in enumerate(zip(source.shape, source.strides, target.strides, strict=True)):
+            yield _equal(f"stride {at} of {what}", filled & (dim > 1), a, b)
+
+
+def of_values(
+    noun: str, source: Sequence[Value], target: Sequence[Value], types: Sequence[Type], states: tuple[State, State]
+) -> Iterator[Observation]:
+    for at, (a, b) in enumerate(zip(source, target, strict=True)):
+        for seen in _of_value(f"{noun} {at}", a, b, states):
+            yield replace(seen, position=at, type=types[at] if seen.source is a else None)
+
+
+def _escaped(state: State) -> list[tuple[Buffer, Term]]:
+    buffers = [(owner, term_in(state, (kind, owner))) for kind, owner in state if kind == "identity"]
+    return [(buffer, identity) for buffer, identity in buffers if isinstance(buffer, Buffer) and identity.known != 0]
+
+
+def _cells(state: State, buffer: Buffer, by_address: bool) -> Tensor:
+    contents = contents_in(state, buffer.store)
+    if buffer.base.known != 0:
+        return Tensor(buffer.shape, lambda cell: contents.at([buffer.base + cell[0]]))
+    if by_address:
+        return Tensor([product_of(buffer.shape)], lambda cell: contents.at(delinearize(cell[0], buffer.shape)))
+    return (
+        contents
+        if all(a is b for a, b in zip(contents.shape, buffer.shape, strict=True))
+        else Tensor(buffer.shape, contents.at)
+    )
+
+
+def of_memory(source: State, target: State) -> Iterator[Observation]:
+    """The buffers that have escaped, paired by identity."""
+    others = _escaped(target)
+    for a, identity in _escaped(source):
+        for b, other_identity in others:
+            if (paired := (identity != 0) & (identity == other_identity)) is FALSE:
+                continue
+            live, what = term_in(source, ("live", a)), f"the buffer {a.name}"
+            if a.element != b.element or (a.writable and not b.writable):
+                yield replace(_equal(f"the kind of {what}", paired, TRUE, FALSE), buffer=a)
+                continue
+            yield replace(_equal(f"the liveness of {what}", paired, live, term_in(target, ("live", b))), buffer=a)
+            alike = len(a.shape) == len(b.shape) and same_index(a.shape, b.shape) is TRUE
+            cells, other_cells = _cells(source, a, not alike), _cells(target, b, not alike)
+            yield replace(
+                _equal(f"the size of {what}", paired & live, product_of(cells.shape), product_of(other_cells.shape)),
+                buffer=a,
+            )
+            yield Observation(what, paired & live, cells, other_cells, buffer=a, type=a.element)
+
+
+def _operand_types(event: Event) -> list[Type]:
+    """An op may have operands before those that it passes on, such as an indirect callee."""
+    return [operand.type for operand in event.op.operands[len(event.op.operands) - len(event.operands) :]]
+
+
+def same_callee(source: Event, target: Event) -> bool:
+    return source.callee == target.callee and _operand_types(source) == _operand_types(target)
+
+
+def of_call(source: Event, target: Event) -> Iterator[Observation]:
+    yield from of_values(
+        "operand", source.operands, target.operands, _operand_types(source), (source.state, target.state)
+    )
+    yield from of_memory(source.state, target.state)
+
+
+def keeps_order(source: Event, target: Event) -> Term:
+    """Whether each parallel loop around the target's call stands around the source's too."""
+    return all_of(
+        implies(trips > 1, any_of(same_index((start, trips), group) for group in source.unordered))
+        for start, trips in target.unordered
+    )

@@ -1,0 +1,67 @@
+"""Two functions to compare, and running both in one world."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+from verifier.ir import ArrayAttr, DictAttr, Module, Operation
+from verifier.options import Options
+from verifier.semantics import Dialects
+from verifier.semantics.entry import Outcome, Precondition, Program, run_program
+from verifier.semantics.execution import Loops
+from verifier.semantics.world import World
+
+
+@dataclass(frozen=True)
+class Pair:
+    source: Module
+    target: Module
+    source_name: str
+    target_name: str
+    requires: tuple[Precondition, ...] = ()
+
+    @cached_property
+    def before(self) -> Program:
+        return Program(self.source, self.source.functions[self.source_name])
+
+    @cached_property
+    def after(self) -> Program:
+        return Program(self.target, self.target.functions[self.target_name])
+
+    @cached_property
+    def _shared_globals(self) -> dict[str, Operation]:
+        """Those that both modules define and either function uses."""
+        return {
+            name: op
+            for user, other in ((self.after, self.before), (self.before, self.after))
+            for name, op in user.globals().items()
+            if "sym_name" in op.attributes and other.module.lookup(op.string("sym_name"), other.function)
+        }
+
+    @cached_property
+    def unaliased(self) -> frozenset[str]:
+        """The arguments that carry LLVM's promise not to alias."""
+        attributes = self.before.function.op.attributes.get("arg_attrs")
+        entries = attributes.values if isinstance(attributes, ArrayAttr) else ()
+        named = zip(self.before.argument_names, entries, strict=False)
+        return frozenset(name for name, entry in named if isinstance(entry, DictAttr) and entry.get("llvm.noalias"))
+
+    def world(self, options: Options, deadline: float, *, flat: bool, aliased: bool) -> World:
+        world = World(options, Dialects.load(options.encodings), deadline, flat=flat, aliased=aliased)
+        world.unaliased, world.has_preconditions = self.unaliased, bool(self.requires)
+        return world
+
+    def run(self, side: str, world: World, loops: Loops, budget: float = math.inf, trace: bool = False) -> Outcome:
+        return run_program(
+            world,
+            self.before if side == "source" else self.after,
+            loops,
+            side=side,
+            names=self.before.argument_names,
+            requires=self.requires if side == "source" else (),
+            other_globals=self._shared_globals,
+            budget=budget,
+            trace=trace,
+        )

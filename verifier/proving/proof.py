@@ -1,0 +1,145 @@
+"""One attempt at a proof: run both sides on symbols, and show that no obligation can be broken."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from verifier.proving.loops import closed_forms
+from verifier.proving.loops.alignment import Aligner
+from verifier.proving.loops.rewriting import Rewriter
+from verifier.proving.loops.summaries import Summariser
+from verifier.proving.obligations import Excuses, Obligation, Refinement
+from verifier.proving.pair import Pair
+from verifier.semantics.entry import Outcome
+from verifier.semantics.records import Ending
+from verifier.semantics.unrolling import Unroller
+from verifier.semantics.world import World
+from verifier.smt import Answer, Model, Solver
+from verifier.terms import FALSE, TRUE, Replacement, Symbol, Term, all_of, any_of, postorder, substitute, symbol
+
+MOST_CHOICES = 3
+
+
+@dataclass(frozen=True)
+class Approach:
+    """Without strategies, loops are run out, which needs constant control."""
+
+    strategies: Sequence[closed_forms.Strategy] | None
+    unrolled: int = 0  # with strategies: loops of this many constant trips are written out
+    budget: float = 200_000  # ops
+
+
+WRITTEN_OUT = Approach(None, budget=1500)
+CLOSED = Approach(closed_forms.ALL, unrolled=1)
+ALIGNED = Approach(closed_forms.PLAIN, unrolled=1)
+PARTLY_WRITTEN_OUT = Approach(closed_forms.ALL, unrolled=8, budget=5000)
+RUN_OUT = Approach(None, budget=float("inf"))
+
+
+@dataclass
+class Proof:
+    source: Outcome
+    target: Outcome
+    refinement: Refinement
+    obligations: list[Obligation]
+    strategies: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    has_loops: bool = False
+    open: list[Obligation] = field(default_factory=list)
+    answer: Answer = Answer.UNKNOWN  # for the first that is open
+
+    def discharge(self, solver: Solver, seconds: float, accept: Callable[[Model], bool]) -> bool:
+        """Go on with the open obligations, and stop at the first that resists. `accept` is shown each model."""
+        end = time.monotonic() + seconds
+        while self.open:
+            batch = _batch(self.open)
+            broken = replace(batch[0], broken=any_of(each.broken for each in batch))
+            query = _for_all_choices(_relevant(self.refinement.query(broken)))
+            reply = solver.check(query, end - time.monotonic(), accept)
+            self.answer = reply.answer
+            if reply.answer is Answer.SAT:
+                accept(reply.model)
+            if reply.answer is not Answer.UNSAT:
+                return False
+            self.open = [each for each in self.open if each not in batch]
+        return True
+
+
+def _batch(obligations: list[Obligation]) -> list[Obligation]:
+    """Many small obligations make one query."""
+    first = obligations[0]
+    if len(obligations) < 6:
+        return [first]
+    return [
+        each
+        for each in obligations
+        if each.time is first.time and each.kind is first.kind and (each is first or not each.broken.locals)
+    ][:32]
+
+
+def _relevant(query: list[Term]) -> list[Term]:
+    """Leave out the limits on sizes whose products the goal does not mention: they only slow the solver."""
+    goal, facts = query
+    products = {term for term in postorder([goal]) if term.op == "product"}
+
+    def is_idle(fact: Term) -> bool:
+        test = fact.args[0] if fact.op == "not" else fact
+        atoms = test.args[0].args if test.op == "non_negative" and test.args[0].op == "sum" else ()
+        return len(atoms) == 1 and atoms[0].op == "product" and atoms[0] not in products
+
+    return [goal, *[fact for fact in (facts.args if facts.op == "and" else (facts,)) if not is_idle(fact)]]
+
+
+def _for_all_choices(query: list[Term]) -> list[Term]:
+    """The source may choose to suit the target, so a failure must survive each policy that is tried."""
+    chosen = list(
+        dict.fromkeys(t.data for t in postorder(query) if t.op == "apply" and t.data.name.startswith("choice.source."))
+    )
+    if not chosen:
+        return query
+    whole = all_of(query)
+    theirs = {old: symbol(old.name.replace("source", "target", 1), old.sort) for old in chosen}
+    policies: list[dict[Symbol, Replacement]] = [dict(theirs)]
+    for bits in range(1 << len(chosen)) if len(chosen) <= MOST_CHOICES else (0, -1):
+        policies.append({old: lambda *_, on=bits >> at & 1: TRUE if on else FALSE for at, old in enumerate(chosen)})  # type: ignore[misc]
+    return [substitute(whole, policy) for policy in policies]
+
+
+def prepare(pair: Pair, world: World, solver: Solver, approach: Approach) -> Proof:
+    """Raises GiveUp where the approach does not suit the programs."""
+    if approach.strategies is None:
+        source, target = (pair.run(side, world, Unroller(None), approach.budget) for side in ("source", "target"))
+        return _stated(source, target)
+    ours, theirs = (Summariser(solver, approach.strategies, approach.unrolled) for _ in range(2))
+    source, target = (
+        pair.run("source", world, ours, approach.budget),
+        pair.run("target", world, theirs, approach.budget),
+    )
+    excuses = Excuses(hazard for hazard in source.run.hazards if hazard.ending is not Ending.RACE)
+    assumed = Excuses(
+        hazard for hazard in target.run.hazards if hazard.ending is Ending.ASSUMED_AWAY and not hazard.condition.depth
+    )
+    aligner = Aligner(ours.loops, theirs.loops, excuses, assumed, solver, world)
+    aligned = aligner.align()
+    if aligned.replacements:
+        _rewrite(target, Rewriter(aligned.replacements))
+    proof = _stated(source, target)
+    proof.refinement.freedoms.used |= aligner.freedoms.used
+    proof.strategies, proof.failures = [*ours.notes, *theirs.notes, *aligned.notes], aligner.failures
+    proof.has_loops = True
+    return proof
+
+
+def _stated(source: Outcome, target: Outcome) -> Proof:
+    refinement = Refinement(source, target)
+    obligations = refinement.obligations()
+    return Proof(source, target, refinement, obligations, open=list(obligations))
+
+
+def _rewrite(outcome: Outcome, rewriter: Rewriter) -> None:
+    run = outcome.run
+    run.hazards = [hazard for hazard in map(rewriter.hazard, run.hazards) if hazard.condition is not FALSE]
+    run.events, run.state = list(map(rewriter.event, run.events)), rewriter.state(run.state)
+    outcome.results = outcome.results and list(map(rewriter.value, outcome.results))

@@ -1,0 +1,292 @@
+"""Running both sides on constants. Only a difference seen here may refute."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import random
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from verifier.ir import Operation, element_of
+from verifier.options import Options
+from verifier.proving.obligations import CELL
+from verifier.proving.observations import Observation, of_call, of_memory, of_values, same_callee
+from verifier.proving.pair import Pair
+from verifier.results import Json, Kind, Witness
+from verifier.semantics import Index, Scalar, Tensor, in_range, known_count, positions
+from verifier.semantics.concrete import REPLAY_BOUND, first_hazard, zeros
+from verifier.semantics.entry import Outcome
+from verifier.semantics.execution import GiveUp
+from verifier.semantics.json_values import scalar_json
+from verifier.semantics.records import Ending, Event, Hazard
+from verifier.semantics.unrolling import Unroller
+from verifier.semantics.world import Filler, World
+from verifier.terms import FALSE, TRUE, FloatFormat, integer
+from verifier.terms.floats import status
+
+COMPARED_WHOLE = 1024
+MOST_CHOICES = 6
+PRIORITY = {kind: at for at, kind in enumerate(Kind)}
+
+
+@dataclass(frozen=True)
+class Difference:
+    kind: Kind
+    words: str
+    part: str  # "result", "memory", "call" or "ending"
+    position: int | None = None  # of the result or the call
+    operand: int | None = None
+    buffer: str | None = None
+    index: tuple[int, ...] | None = None
+    source: Json = None
+    target: Json = None
+    op: Operation | None = None  # the target's, where one is to blame
+
+
+@dataclass
+class Replay:
+    source: Outcome
+    target: Outcome
+    source_hazard: Hazard | None
+    target_hazard: Hazard | None
+    difference: Difference | None = None
+
+
+def replay(pair: Pair, witness: Witness, options: Options, trace: bool = False, deadline: float = math.inf) -> Replay:
+    """Both runs on a counterexample."""
+    world = pair.world(options, deadline, flat=witness.flat, aliased=witness.aliased).fix(witness, zeros)
+    found = _run_both(pair, world, math.inf, trace, thorough=True)
+    assert found is not None
+    return found
+
+
+def replays_alike(pair: Pair, witness: Witness, options: Options) -> bool:
+    return replay(pair, witness, options).difference is None
+
+
+def refutation(
+    pair: Pair, witness: Witness, filler: Filler, options: Options, deadline: float, budget: float, zeroed: bool = False
+) -> Replay | None:
+    """The runs, if they differ whatever the source chooses. The witness gains what it lacked."""
+
+    def attempt(tables: Witness) -> Replay | None:
+        world = pair.world(options, deadline, flat=witness.flat, aliased=witness.aliased).fix(tables, filler)
+        world.zeroed = zeroed
+        try:
+            found = _run_both(pair, world, budget, False, thorough=False)
+        except GiveUp:
+            return None
+        return found if found and found.difference else None
+
+    found = attempt(witness)
+    choices = [
+        (name, key) for name, table in witness.tables.items() if name.startswith("choice.source.") for key in table
+    ]
+    if found is None or not choices:
+        return found
+    few = len(choices) <= MOST_CHOICES
+    for picks in (
+        itertools.product((False, True), repeat=len(choices))
+        if few
+        else ([False] * len(choices), [True] * len(choices))
+    ):
+        other = replace(witness, tables={name: dict(table) for name, table in witness.tables.items()})
+        for (name, key), pick in zip(choices, picks, strict=True):
+            other.tables[name][key] = pick
+        again = attempt(other)
+        if again is None or not (few or again.difference == found.difference):
+            return None
+    return found
+
+
+def _run_both(pair: Pair, world: World, budget: float, trace: bool, thorough: bool) -> Replay | None:
+    status.clear()
+    source = pair.run("source", world, Unroller(REPLAY_BOUND), budget, trace)
+    ended = first_hazard(source)
+    if ended and not thorough and (ended.ending is Ending.ASSUMED_AWAY or ended.time.known == 0):
+        return None
+    target = pair.run("target", world, Unroller(REPLAY_BOUND), max(budget, 20 * source.run.executed), trace)
+    found = Replay(source, target, ended, first_hazard(target))
+    difference = _Comparison(found, world).first()
+    found.difference = difference if difference and _is_beyond_freedom(difference, source) else None
+    return found
+
+
+def _is_beyond_freedom(difference: Difference, source: Outcome) -> bool:
+    """If nothing was rounded, both sides computed with real numbers, where order and fusion make no difference."""
+    granted = source.run.granted
+    return "order" not in granted and (not granted or not status.inexact or difference.kind is Kind.INTRODUCES_UB)
+
+
+def _calls(outcome: Outcome, hazard: Hazard | None) -> list[Event]:
+    return outcome.run.events[: hazard.time.known] if hazard else outcome.run.events
+
+
+class _Comparison:
+    def __init__(self, runs: Replay, world: World) -> None:
+        self._runs, self._world = runs, world
+
+    def first(self) -> Difference | None:
+        runs = self._runs
+        ended, stopped = runs.source_hazard, runs.target_hazard
+        if any(hazard and hazard.ending is Ending.ASSUMED_AWAY for hazard in (ended, stopped)):
+            return None
+        expected, made = _calls(runs.source, ended), _calls(runs.target, stopped)
+        for at, a in enumerate(expected):
+            if a.unordered:
+                return self._among_unordered(at, expected, made) if not ended and not stopped else None
+            if at == len(made):
+                words = f"call {at} is of {a.callee} in the source, and the target returns without it"
+                return (
+                    self._ending(stopped)
+                    if stopped
+                    else Difference(Kind.WRONG_EFFECTS, words, "call", at, source=a.callee)
+                )
+            if difference := self._call(at, a, made[at]):
+                return difference
+        if ended:
+            return None
+        if extra := made[len(expected) : len(expected) + 1]:
+            words = f"call {len(expected)} is of {extra[0].callee} in the target, and the source returns without it"
+            return Difference(Kind.WRONG_EFFECTS, words, "call", len(expected), target=extra[0].callee, op=extra[0].op)
+        return self._ending(stopped) if stopped else self._at_the_end()
+
+    def _among_unordered(self, start: int, expected: list[Event], made: list[Event]) -> Difference | None:
+        """Calls in a parallel loop may come in any order. While none gives the program anything, they are a multiset."""
+        if any(
+            event.results or any(not isinstance(x, Scalar) for x in event.operands) or len(event.state) > 2
+            for event in (*expected, *made)
+        ):
+            return None
+        if any(x.poison is not FALSE for event in expected for x in event.operands if isinstance(x, Scalar)):
+            return None
+
+        def spelt(events: list[Event]) -> list[str]:
+            return sorted(
+                f"{e.callee}{[x.bits.data for x in e.operands if isinstance(x, Scalar)]}" for e in events[start:]
+            )
+
+        if spelt(expected) == spelt(made):
+            return self._at_the_end()
+        if status.inexact or self._runs.source.run.granted:
+            return None
+        return Difference(Kind.WRONG_EFFECTS, f"from call {start} on, the calls differ in every order", "call", start)
+
+    def _ending(self, hazard: Hazard) -> Difference | None:
+        where = f"{hazard.op.name} at line {hazard.op.location.line}" if hazard.op else "the target"
+        if hazard.ending is Ending.SPINS:
+            return Difference(
+                Kind.NON_TERMINATION,
+                f"the target never ends: {where} comes back to the same state",
+                "ending",
+                op=hazard.op,
+            )
+        if hazard.ending in (Ending.UNDEFINED, Ending.RACE):
+            return Difference(
+                Kind.INTRODUCES_UB, f"the target is undefined at {where}: {hazard.reason}", "ending", op=hazard.op
+            )
+        return None
+
+    def _call(self, at: int, source: Event, target: Event) -> Difference | None:
+        if not same_callee(source, target):
+            words = f"call {at} is of {source.callee} in the source and of {target.callee} in the target"
+            return Difference(
+                Kind.WRONG_EFFECTS, words, "call", at, source=source.callee, target=target.callee, op=target.op
+            )
+        found = self._most_telling(of_call(source, target))
+        if found is None:
+            return None
+        kind = found.kind if found.kind is Kind.MORE_POISON else Kind.WRONG_EFFECTS
+        words = f"at call {at}, of {source.callee}, {found.words}"
+        return replace(found, kind=kind, words=words, part="call", position=at, operand=found.position, op=target.op)
+
+    def _at_the_end(self) -> Difference | None:
+        source, target = self._runs.source, self._runs.target
+        if source.results is None or target.results is None:
+            return None
+        states = source.run.state, target.run.state
+        return self._most_telling(
+            (
+                *of_values("result", source.results, target.results, source.signature.results, states),
+                *of_memory(*states),
+            )
+        )
+
+    def _most_telling(self, observations: Iterable[Observation]) -> Difference | None:
+        best = None
+        for seen in observations:
+            for found in self._differences(seen) if seen.when is TRUE else ():
+                if found.kind is not Kind.MORE_POISON:
+                    return found
+                best = best or found
+        return best
+
+    def _differences(self, seen: Observation) -> Iterator[Difference]:
+        if isinstance(seen.source, Scalar) and isinstance(seen.target, Scalar):
+            yield from self._scalars(seen, None, seen.source, seen.target)
+        elif isinstance(seen.source, Tensor) and isinstance(seen.target, Tensor):
+            for index in self._places(seen.source, seen.target):
+                self._world.check_time()
+                yield from self._scalars(
+                    seen, tuple(at.data for at in index), seen.source.at(index), seen.target.at(index)
+                )
+
+    def _places(self, source: Tensor, target: Tensor) -> Iterable[Index]:
+        """All of a small tensor. Of a large one: where the solver looked, what was written, and a sample."""
+        if (known_count(source.shape) or 0) <= COMPARED_WHOLE:
+            return positions(source.shape)
+        tables = self._world.witness.tables if self._world.witness else {}
+        hinted = itertools.product(
+            *[tables.get(f"{CELL}.{source.rank}.{at}", {(): 0}).values() for at in range(source.rank)]
+        )
+        dims, dice = [int(dim.data) for dim in source.shape], random.Random(0)
+        sample = [[dice.choice((0, 1, dim - 1, dice.randrange(dim))) for dim in dims] for _ in range(12)]
+        cells = (*hinted, *source.written_cells(), *target.written_cells(), *sample)
+        indices = (tuple([integer(int(at)) for at in cell]) for cell in cells if len(cell) == source.rank)
+        return (index for index in indices if in_range(index, source.shape) is TRUE)
+
+    def _scalars(
+        self, seen: Observation, index: tuple[int, ...] | None, source: Scalar, target: Scalar
+    ) -> Iterator[Difference]:
+        if source.poison is not FALSE or not source.bits.is_constant:
+            return
+        if target.poison is TRUE:
+            kind = Kind.MORE_POISON
+        elif target.poison is FALSE and target.bits.is_constant and self._differ(source, target):
+            kind = Kind.WRONG_MEMORY if seen.buffer else Kind.WRONG_VALUE
+        else:
+            return
+        type = element_of(self._world.model(seen.type)) if seen.type else None
+        a, b = (
+            scalar_json(x, type) if type else "poison" if x.poison is TRUE else x.bits.data for x in (source, target)
+        )
+        what = f"element {list(index)} of {seen.what}" if index else seen.what
+        values = (
+            "differs"
+            if seen.what.startswith("the buffer of")
+            else f"is {_spelt(a)} in the source and {_spelt(b)} in the target"
+        )
+        buffer = seen.buffer.name if seen.buffer else None
+        yield Difference(
+            kind, f"{what} {values}", "memory" if buffer else "result", seen.position, None, buffer, index, a, b
+        )
+
+    def _differ(self, source: Scalar, target: Scalar) -> bool:
+        if (source.bits == target.bits) is TRUE:
+            return False
+        a, b, format = source.bits.data, target.bits.data, source.bits.sort
+        if not isinstance(format, FloatFormat):
+            return True
+        if self._runs.source.run.granted and a == b:
+            return False
+        if not status.approximate:
+            return True
+        # Libraries differ in their last digits, and in where they overflow.
+        if math.isnan(a) or math.isnan(b):
+            return math.isfinite(a) or math.isfinite(b)
+        return abs(a - b) > max(2.0 ** (5 - format.precision), 0.01) * max(abs(a), abs(b), 1)
+
+
+def _spelt(value: Json) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,0 +1,256 @@
+"""The hunt for a counterexample: made-up inputs, then the solver on unrolled loops."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from verifier.options import Options
+from verifier.proving.freedoms import exact
+from verifier.proving.obligations import CELL, Obligation, Refinement
+from verifier.proving.pair import Pair
+from verifier.proving.replays import PRIORITY, Difference, Replay, refutation
+from verifier.proving.sampling import Sampler, Style, constants_of
+from verifier.proving.shrinking import copy_of, shrink
+from verifier.results import Kind, Need, Witness
+from verifier.semantics.execution import GiveUp
+from verifier.semantics.unrolling import Unroller
+from verifier.semantics.world import Filler, OutOfTime, table_key
+from verifier.smt import Answer, Model, Solver
+from verifier.terms import FALSE, INT, Replacement, Symbol, Term, any_of, postorder, substitute_all
+
+SMALL = 8
+HUGE = 1 << 31
+LONGEST_REPLAY = 3_000_000  # ops
+UNROLLED_OPS = 6000
+
+
+@dataclass
+class Finding:
+    witness: Witness
+    runs: Replay
+    difference: Difference
+
+    @property
+    def disputable(self) -> bool:
+        """Whether it has a need that another counterexample may lack."""
+        hazard = self.runs.target_hazard
+        return uses_poison(self.witness) or bool(self.difference.part == "ending" and hazard and hazard.need)
+
+
+def uses_poison(witness: Witness) -> bool:
+    return any(any(table.values()) for name, table in witness.tables.items() if name.startswith("poison."))
+
+
+def witness_of(model: Model, flat: bool, aliased: bool) -> Witness:
+    witness = Witness(flat=flat, aliased=aliased)
+    for symbol, entries in model.items():
+        if symbol.name.startswith(f"{CELL}."):
+            witness.tables.setdefault(symbol.name, {})[str(symbol.high),] = entries[0][1]
+        elif not symbol.local:
+            witness.tables.setdefault(symbol.name, {}).update({table_key(args): value for args, value in entries})
+    return witness
+
+
+def narrowed(assertions: Sequence[Term], limit: int | None, poison: bool) -> list[Term]:
+    """The query for inputs within the limit, and unless `poison`, for defined ones."""
+    replacements: dict[Symbol, Replacement] = {}
+    for symbol in dict.fromkeys(
+        term.data for term in postorder(assertions) if term.op == "apply" and not term.data.local
+    ):
+        if symbol.name.startswith("poison.") and not poison:
+            replacements[symbol] = lambda *_: FALSE
+        elif symbol.sort is INT and limit and not symbol.axiom and ".stride" not in symbol.name:
+            replacements[symbol] = Symbol(symbol.name, INT, max(symbol.low, -limit), min(symbol.high, limit))
+    return substitute_all(assertions, replacements) if replacements else list(assertions)
+
+
+class Search:
+    """Keeps the best finding: one that needs nothing, then the preferred kind, then the most telling kind."""
+
+    def __init__(
+        self,
+        pair: Pair,
+        options: Options,
+        solver: Solver,
+        deadline: float,
+        flat: bool,
+        aliased: bool,
+        prefer: Kind | None,
+    ) -> None:
+        self._pair, self._options, self._solver, self._deadline = pair, options, solver, deadline
+        self._flat, self._aliased, self._prefer = flat, aliased, prefer
+        self._seed = 0
+        self._constants: list[int | float] | None = None
+        self.best: Finding | None = None
+        self.bound_reached = 0  # no counterexample has this many trips or fewer
+
+    def _rank(self, kind: Kind) -> int:
+        return -1 if kind is self._prefer else PRIORITY[kind]
+
+    def _could_improve(self, kind: Kind) -> bool:
+        best = self.best
+        return (
+            best is None
+            or best.disputable
+            or (best.difference.kind is not self._prefer and self._rank(kind) < self._rank(best.difference.kind))
+        )
+
+    @property
+    def settled(self) -> bool:
+        return not self._could_improve(self._prefer or Kind.WRONG_VALUE)
+
+    def _replay(
+        self, witness: Witness, filler: Filler, budget: float, deadline: float, zeroed: bool = False
+    ) -> Finding | None:
+        try:
+            runs = refutation(self._pair, witness, filler, self._options, min(deadline, self._deadline), budget, zeroed)
+        except OutOfTime:
+            return None
+        return Finding(witness, runs, runs.difference) if runs and runs.difference else None
+
+    def _keep(self, found: Finding | None) -> bool:
+        def badness(finding: Finding) -> tuple[bool, int]:
+            return finding.disputable, self._rank(finding.difference.kind)
+
+        if found and (self.best is None or badness(found) < badness(self.best)):
+            self.best = found
+        return found is not None
+
+    def sample(self, styles: Sequence[Style], budget: int, seconds: float) -> None:
+        end = self._deadline if self._options.solver_steps else time.monotonic() + seconds
+        if self._constants is None:
+            self._constants = constants_of((*self._pair.before.operations(), *self._pair.after.operations()))
+        for style in styles:
+            if self.settled or time.monotonic() > end:
+                return
+            sampler = Sampler(self._seed, style, self._constants, poison=self._seed > 20 and self._seed % 5 == 0)
+            self._seed += 1
+            self._keep(self._replay(Witness(flat=self._flat, aliased=self._aliased), sampler, budget, end))
+
+    def try_model(self, model: Model, seconds: float = 1.0, budget: float = LONGEST_REPLAY) -> bool:
+        """Replay what the solver found. What it leaves open is made up."""
+        end = self._deadline if self._options.solver_steps else time.monotonic() + seconds
+        given = witness_of(model, self._flat, self._aliased)
+        compact = copy_of(given)
+        compact.tables = {name: table for name, table in compact.tables.items() if ".stride" not in name}
+        witnesses = [given] if len(compact.tables) == len(given.tables) else [compact, given]
+        return any(self._keep(self._replay(each, Sampler(0, Style.PLAIN), budget, end)) for each in witnesses)
+
+    def unroll(self, bound: int, seconds: float) -> None:
+        """Ask the solver for a run in which no loop of unknown length makes more than `bound` trips."""
+        end = time.monotonic() + seconds
+        world = self._pair.world(
+            self._options,
+            self._deadline if self._options.solver_steps else min(end, self._deadline),
+            flat=self._flat,
+            aliased=self._aliased,
+        )
+        try:
+            source, target = (
+                self._pair.run(side, world, Unroller(bound), UNROLLED_OPS * bound) for side in ("source", "target")
+            )
+            refinement = Refinement(source, target, bounded=True)
+            obligations = refinement.obligations()
+        except (GiveUp, OutOfTime):
+            return
+        clean = True
+        for kind in sorted({each.kind for each in obligations}, key=self._rank):
+            clean &= self._solve(kind, exact(_any_broken(refinement, [o for o in obligations if o.kind is kind])), end)
+        if clean:
+            self.bound_reached = max(self.bound_reached, bound)
+
+    def _solve(self, kind: Kind, query: list[Term], end: float) -> bool:
+        """True where the query has no solution."""
+        may_poison = any(term.op == "apply" and term.data.name.startswith("poison.") for term in postorder(query))
+        stages = [(SMALL, False), (None, False), *([(None, True)] if may_poison else [])]
+        answer = Answer.UNKNOWN
+        for limit, poison in stages:
+            if not self._could_improve(kind) or (poison and self.best):
+                return False
+            left = end - time.monotonic()
+            boxed = narrowed(query, limit, poison)
+            reply = self._solver.check(boxed, left / 2, accept=self.try_model, efforts=2)
+            answer = reply.answer
+            if answer is Answer.SAT and not self.try_model(reply.model, left) and limit is None:
+                # A model that is too large to replay may have a smaller brother.
+                for middling in (1 << 10, 1 << 21):
+                    again = self._solver.check(
+                        narrowed(query, middling, poison),
+                        (end - time.monotonic()) / 2,
+                        accept=self.try_model,
+                        efforts=1,
+                    )
+                    if again.answer is Answer.SAT and self.try_model(again.model, left):
+                        break
+        return answer is Answer.UNSAT
+
+    def polish(self, seconds: float) -> None:
+        assert self.best is not None
+        best, end = self.best, time.monotonic() + seconds
+        budget = 4 * (best.runs.source.run.executed + best.runs.target.run.executed) + 100
+
+        def still_fails(witness: Witness) -> bool:
+            found = self._replay(witness, Sampler(0, Style.PLAIN), budget, end)
+            if found is None or found.difference.kind is not best.difference.kind or found.disputable > best.disputable:
+                return False
+            self.best = found
+            return True
+
+        shrink(best.witness, still_fails, end)
+
+    def needs(self) -> list[Need]:
+        assert self.best is not None
+        witness, runs, difference = self.best.witness, self.best.runs, self.best.difference
+        hazard = runs.target_hazard if difference.part == "ending" else None
+        numbers = [
+            value for name, table in witness.tables.items() if not name.startswith(CELL) for value in table.values()
+        ]
+        events = (*runs.source.run.events, *runs.target.run.events)
+        found = {
+            Need.POISON_ARGUMENT: uses_poison(witness),
+            Need.ALIASING: witness.aliased,
+            Need.HUGE_VALUE: any(type(value) is int and abs(value) > HUGE for value in numbers),
+            Need.BRANCH_ON_POISON: hazard is not None and hazard.need is Need.BRANCH_ON_POISON,
+            Need.SPECULATED_PURE_OP: hazard is not None and self._was_speculated(),
+            Need.UNINITIALISED_MEMORY: self._needs_uninitialised(),
+            Need.OPAQUE_OP: any(
+                not event.callee.startswith("@") and not _has_encoding(runs, event.op.name) for event in events
+            ),
+        }
+        return [need for need, holds in found.items() if holds]
+
+    def _needs_uninitialised(self) -> bool:
+        assert self.best is not None
+        if not self.best.runs.target.run.left_uninitialised:
+            return False
+        budget = 4 * (self.best.runs.source.run.executed + self.best.runs.target.run.executed) + 100
+        return (
+            self._replay(copy_of(self.best.witness), Sampler(0, Style.PLAIN), budget, self._deadline, zeroed=True)
+            is None
+        )
+
+    def _was_speculated(self) -> bool:
+        """The op to blame is one that passes may hoist, and the source has one like it inside more regions."""
+        assert self.best is not None
+        op = self.best.difference.op
+        encoding = op and self.best.runs.target.run.world.dialects.encoding(op.name)
+        if op is None or not encoding or not encoding.speculatable:
+            return False
+        depth: Callable[..., int] = lambda program, chosen: sum(
+            any(map(chosen, each.walk())) for each in program.operations() if each.regions
+        )
+        return depth(self._pair.before, lambda other: other.name == op.name) > depth(
+            self._pair.after, lambda other: other is op
+        )
+
+
+def _has_encoding(runs: Replay, name: str) -> bool:
+    return runs.source.run.world.dialects.encoding(name) is not None
+
+
+def _any_broken(refinement: Refinement, obligations: list[Obligation]) -> list[Term]:
+    if len({each.time for each in obligations}) == 1:
+        return [any_of(each.broken for each in obligations), refinement.query(obligations[0])[1]]
+    return [any_of(each.broken & refinement.query(each)[1] for each in obligations)]

@@ -1,0 +1,91 @@
+"""The IR verifier's word on a pair. With symbolic extents, it is the solver's."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from verifier.errors import InputError, Unsupported
+from verifier.ir import Violation, verify
+from verifier.proving.pair import Pair
+from verifier.results import Counterexample, Input, Kind, Result, Verdict, Witness
+from verifier.semantics.entry import Precondition, Program
+from verifier.semantics.world import World
+from verifier.terms import TRUE, Term, all_of, any_of, integer, postorder, substitute
+
+if TYPE_CHECKING:
+    from verifier.smt import Solver
+
+
+def violations(program: Program, world: World) -> list[Violation]:
+    return [
+        found for function in program.functions() for found in verify(program.module, function, world.dialects.spec)
+    ]
+
+
+def require_comparable(pair: Pair) -> None:
+    before, after = pair.before.function, pair.after.function
+    for function in (*pair.before.functions(), *pair.after.functions()):
+        if function.problem:
+            raise function.problem
+    if before.type != after.type:
+        raise Unsupported(
+            f"the signature changed from {before.type} to {after.type}", after.location, "changed signature"
+        )
+    if before.body is None or after.body is None:
+        raise Unsupported("one side only declares the function", after.location, "declaration")
+    theirs = {function.name: function for function in pair.after.functions()[1:] if function.body is None}
+    mine = {function.name: function for function in pair.before.functions()[1:] if function.body is None}
+    for a, b in [(before, after), *[(mine[name], theirs[name]) for name in mine if name in theirs]]:
+        if a.type != b.type:
+            raise Unsupported(
+                f"the signature of @{a.name} changed from {a.type} to {b.type}", b.location, "changed signature"
+            )
+        for name in ("arg_attrs", "res_attrs"):
+            if a.op.attributes.get(name) != b.op.attributes.get(name):
+                raise Unsupported(f"the attribute {name} of @{a.name} changed, and has no encoding", b.location, name)
+
+
+def _any(found: list[Violation]) -> Term:
+    return any_of(TRUE if each.condition is None else each.condition for each in found)
+
+
+def with_valid_source(pair: Pair, found: list[Violation]) -> Pair:
+    """Extents for which the source is ill-typed are left out."""
+    for violation in found:
+        if violation.condition is None:
+            raise InputError(violation.message, violation.location)
+    if not found:
+        return pair
+    valid = ~_any(found)
+    return replace(
+        pair, requires=(Precondition("", lambda _world, _arguments: valid, excuses_invalid_ir=True), *pair.requires)
+    )
+
+
+def invalid_target(pair: Pair, found: list[Violation], world: World, solver: Solver, seconds: float) -> Result | None:
+    """A verdict, unless the target is well-typed wherever the source is."""
+    from verifier.smt import Answer
+
+    name = pair.source_name
+    matched = all_of(each.holds(world, {}) for each in pair.requires if each.excuses_invalid_ir)
+    query = matched & _any(found)
+    extents = list(dict.fromkeys(term for term in postorder([query]) if term.op == "apply"))
+    for limit in (6, None):
+        small = all_of((extent >= 1) & (extent <= limit) for extent in extents) if limit else TRUE
+        reply = solver.check([query, small], seconds / 2)
+        values = {extent.data: integer(int(reply.model.get(extent.data, [((), 1)])[0][1])) for extent in extents}
+        # The replay: the type rules again, on constants.
+        if reply.answer is not Answer.UNSAT and substitute(query, values) is TRUE:
+            first = next(each for each in found if each.condition is None or substitute(each.condition, values) is TRUE)
+            witness = Witness({symbol.name: {(): value.data} for symbol, value in values.items()})
+            inputs = [Input(symbol.name, "extent", value.data) for symbol, value in values.items()]
+            shown = Counterexample(inputs, [], [], witness) if inputs else None
+            return Result(
+                name, Verdict.REFUTED, first.message, Kind.INVALID_IR, location=first.location, counterexample=shown
+            )
+    if reply.answer is not Answer.UNSAT:
+        return Result(name, Verdict.UNKNOWN, "the solver could not tell whether the target is well-typed")
+    if any(each.condition is None for each in found):
+        return Result(name, Verdict.VACUOUS, "the source is ill-typed for all extents")
+    return None
