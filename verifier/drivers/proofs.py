@@ -16,7 +16,7 @@ from verifier.results import Kind, Result, Verdict, Witness
 from verifier.rules import expectations
 from verifier.rules.expansion import Expander, choices
 from verifier.rules.instances import Choice, Instance, explained, shown
-from verifier.rules.plain import at_witness, plain_texts
+from verifier.rules.plain import at_witness, plain_texts, with_concrete_types
 from verifier.rules.syntax import Rule, Variant
 
 PATIENCE = 6  # instances of a variant that may run out of time before the rest are left untried
@@ -58,7 +58,7 @@ class VariantProof:
             witness = witness_of(result)
             function = rule.function_name
             programs = Programs(*plain_texts(instance, witness), function, function, "before.mlir", "after.mlir")
-            instance = at_witness(instance, witness)
+            result, instance = with_concrete_types(result, instance, witness), at_witness(instance, witness)
         proved = [each for each in results.values() if each.verdict is Verdict.PROVED]
         summary = replace(result, name=name, location=result.location or location)
         summary.seconds = sum(each.seconds for each in (*self.results.values(), *self.backwards.values()))

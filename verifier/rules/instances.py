@@ -9,7 +9,7 @@ from functools import lru_cache
 from verifier.errors import InputError, LocatedError, Location
 from verifier.ir import Module, Type
 from verifier.options import Options
-from verifier.proving.pair import Pair
+from verifier.proving import Pair
 from verifier.rules.conditions import Placeholders, preconditions, requirement, residue
 from verifier.rules.evaluation import Definitions, Scope
 from verifier.rules.syntax import Node, Rule, RuleFile, Variant, line_starts

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from verifier.ir import Extent, FloatAttr, FloatType, FunctionType, IntegerAttr, IntegerType, Type, floats
-from verifier.results import Witness
+from verifier.results import Result, Witness
 from verifier.rules.expansion import with_extents
 from verifier.rules.instances import Choice, Instance
 from verifier.rules.values import extents_of
@@ -22,6 +22,19 @@ def at_witness(instance: Instance, witness: Witness) -> Instance:
         return int(witness.tables.get(extent.name, {}).get((), 1))
 
     return replace(instance, chosen=with_extents(instance.chosen, size), undecided=())
+
+
+def with_concrete_types(refutation: Result, instance: Instance, witness: Witness) -> Result:
+    """The engine spells a type with the names of its extents."""
+
+    def concrete(text: str) -> str:
+        for (_, symbolic), (_, sized) in zip(instance.aliases, at_witness(instance, witness).aliases, strict=True):
+            text = text.replace(str(symbolic), str(sized))
+        return text
+
+    if example := refutation.counterexample:
+        example = replace(example, inputs=[replace(each, type=concrete(each.type)) for each in example.inputs])
+    return replace(refutation, reason=concrete(refutation.reason), counterexample=example)
 
 
 def with_stand_ins(chosen: Choice, highest_rank: int) -> Choice:
