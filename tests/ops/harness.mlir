@@ -27,3 +27,23 @@ func.func @opaque_code(%a: i32, %m: memref<?xi16>, %t: tensor<2xf32>) -> (i32, m
   %x = "test.anything"(%r#1, %r#3) {note = "100%"} : (tensor<?xf32>, vector<2xi8>) -> f32
   return %r#0, %r#2, %x : i32, memref<2xi8>, f32
 }
+
+memref.global "private" @counter : memref<2xi32> = dense<0>
+func.func private @keep(memref<?xi32, strided<[1], offset: 1>>)
+func.func private @poke()
+
+func.func @escaped_memory(%x: i32) -> (i32, i32) {
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %m = memref.alloc() : memref<3xi32>
+  memref.store %x, %m[%c2] : memref<3xi32>
+  func.call @poke() : () -> ()
+  %tail = memref.subview %m[1] [%c2] [1] : memref<3xi32> to memref<?xi32, strided<[1], offset: 1>>
+  func.call @keep(%tail) : (memref<?xi32, strided<[1], offset: 1>>) -> ()
+  memref.store %x, %m[%c2] : memref<3xi32>
+  func.call @poke() : () -> ()
+  %first = memref.load %m[%c0] : memref<3xi32>
+  %g = memref.get_global @counter : memref<2xi32>
+  %count = memref.load %g[%c0] : memref<2xi32>
+  return %first, %count : i32, i32
+}

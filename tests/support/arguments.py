@@ -1,9 +1,10 @@
 """Seeded arguments for a function, as JSON."""
 
 import math
+import random
 
 from verifier.ir import I1, FloatType, IndexType, ShapedType
-from verifier.terms import FORMATS
+from verifier.terms import BOOL, FORMATS
 
 # Small values keep most runs defined and float sums exact; the others look for faults at the edges.
 STYLES = ("small", "edge", "tiny", "random", "edge", "small")
@@ -23,6 +24,18 @@ def draw_arguments(types, style, rng):
         return [nested(shape[1:], element) for _ in range(shape[0])] if shape else _scalar(element, style, rng)
 
     return [value(type) for type in types]
+
+
+def outside_values(seed):
+    """Small values for mutable globals, and for all that opaque code gives and writes."""
+
+    def fill(unknown, args, usual):
+        if usual is not None or unknown.sort is BOOL:
+            return usual or 0
+        number = random.Random(f"{seed} {unknown.name} {args}").randrange(4)
+        return -(number & 1) if unknown.high == 0 else number
+
+    return fill
 
 
 def _scalar(type, style, rng):

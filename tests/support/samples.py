@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from support.arguments import STYLES, draw_arguments
+from support.arguments import STYLES, draw_arguments, outside_values
 
 from verifier.drivers.compiler import Ending
 from verifier.drivers.native.assembly import Assembly, Body, NotRunnable
@@ -102,7 +102,14 @@ def _case(sample, arguments, style):
     status.clear()
     try:
         budget = math.inf if style == "given" else MOST_OPS
-        finished = execute(sample.program, arguments, Options(), time.monotonic() + 60, budget=budget)
+        finished = execute(
+            sample.program,
+            arguments,
+            Options(),
+            time.monotonic() + 60,
+            budget=budget,
+            filler=outside_values(repr(arguments)),
+        )
     except (GiveUp, OutOfTime):
         return None
     outcome, run = finished.outcome, finished.outcome.run

@@ -36,21 +36,41 @@ def add_output(parser: argparse.ArgumentParser) -> None:
 
 
 def add_semantics(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("semantics").add_argument
-    add("--index-width", type=int, choices=(32, 64), default=Options.index_width, help="bits of `index` (default: 64)")
+    group = parser.add_argument_group("semantics")
+    add = group.add_argument
+    add_index_width(group)
     add("--poison-inputs", action="store_true", help="let arguments and opaque results be poison")
     add("--distinct-memrefs", action="store_true", help="assume that memref arguments do not overlap")
     add(
         "--pure", metavar="GLOB", action="append", help="take these opaque calls and ops as functions of their operands"
     )
     add("--assume", metavar="CONDITION", action="append", help="a condition on the arguments, such as '%%n > 0'")
+    add_encodings(group)
+
+
+def add_index_width(group: argparse._ActionsContainer) -> None:
+    add = group.add_argument
+    add("--index-width", type=int, choices=(32, 64), default=Options.index_width, help="bits of `index` (default: 64)")
+
+
+def add_encodings(group: argparse._ActionsContainer) -> None:
+    add = group.add_argument
     add("--encoding", metavar="FILE", dest="encodings", action="append", help="load the op encodings of a Python file")
 
 
-def add_limits(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("limits").add_argument
-    seconds = number(float, 0.001, _LONGEST_TIMEOUT)
+def add_timeout(group: argparse._ActionsContainer) -> None:
+    add, seconds = group.add_argument, number(float, 0.001, _LONGEST_TIMEOUT)
     add("--timeout", metavar="SECONDS", type=seconds, default=Options.timeout, help="for one function (default: 10)")
+
+
+def add_text_or_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
+
+
+def add_limits(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("limits")
+    add = group.add_argument
+    add_timeout(group)
     add("--solver", choices=("z3", "cvc5", "both"), default=Options.solver, help="who decides (default: z3)")
     add(
         "--solver-steps",

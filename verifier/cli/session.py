@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from verifier.cli.basics import load_encodings, write_out
 from verifier.cli.flags import options_of
 from verifier.cli.progress import watching
 from verifier.drivers.baseline import Baseline
@@ -23,7 +24,6 @@ from verifier.errors import InputError
 from verifier.options import Options
 from verifier.reporting import render
 from verifier.results import Verdict
-from verifier.semantics import Dialects
 
 if TYPE_CHECKING:
     from verifier.drivers.compiler import Compiler
@@ -52,11 +52,7 @@ class Session:
             preconditions(self.options.assume)
         if self.options.emit_smt:
             Path(self.options.emit_smt).mkdir(parents=True, exist_ok=True)
-        for file in self.options.encodings:
-            if not Path(file).is_file():
-                raise InputError(f"cannot read the encoding {file}: no such file")
-        for problem in Dialects.load(self.options.encodings).problems:  # workers that are forked later inherit them
-            print(f"{problem.location}: warning: {problem.message}", file=sys.stderr)
+        load_encodings(self.options)  # workers that are forked later inherit them
 
     def executor(self) -> Executor:
         return LocalPool(self.arguments.jobs, self.arguments.memory)
@@ -115,7 +111,7 @@ class Session:
         if self._output:
             write_whole(self._output, text)
         else:
-            sys.stdout.write(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
+            write_out(text)
         if self._folder:
             self._folder.write(run)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
@@ -26,7 +27,7 @@ def add_explanations(findings: Sequence[Finding], options: Options, executor: Ex
     for made in drain(executor, tasks):
         assert isinstance(made, Finding)
         finding = findings[made.key.chunk]
-        finding.explanation, finding.reproducer = made.explanation, made.reproducer
+        finding.explanation, finding.reproducer, finding.smallest = made.explanation, made.reproducer, made.smallest
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,8 @@ class _Explain(_FollowUp):
         return self._handed_on(self.finding)
 
     def _handed_on(self, finding: Finding) -> Products:
-        following = _Reproduce(self.number, finding, self.options)
-        return [following] if self.reproduce else following.lost("")
+        following = (_Shrink if finding.invocation else _Reproduce)(self.number, finding, self.options)
+        return [following] if self.reproduce else super().lost("")
 
     def _explained(self) -> Finding:
         finding, programs = self.finding, self.finding.programs
@@ -95,10 +96,36 @@ def _printed(invocation: Invocation, generic: str) -> str:
     return compiler.run(reading_flags(invocation.stages[0]), generic, GRACE).output.rstrip()
 
 
+class _Shrink(_FollowUp):
+    @property
+    def deadline(self) -> float:
+        return 3 * super().deadline
+
+    def run(self) -> Products:
+        from verifier.drivers.compiler import Compiler
+        from verifier.drivers.shrinking import shrink
+
+        finding, invocation, options = self.finding, self.finding.invocation, self.options
+        assert invocation is not None
+        path = shutil.which(invocation.program) or invocation.program
+        compiler = Compiler(invocation.program, os.path.abspath(path), invocation.version)
+        smallest = shrink(finding, replace(compiler, test_folder=invocation.test_folder), options, options.timeout)
+        if smallest is finding or smallest.programs is None:
+            return self.lost("")
+        if smallest.result.counterexample:
+            pair = Subject(smallest, smallest.programs, options).pair(smallest.programs.source_name)
+            smallest.explanation = explain(pair, smallest.result, options)
+        return [_Reproduce(self.number, replace(finding, smallest=smallest), options)]
+
+    def lost(self, why: str) -> Products:
+        return [_Reproduce(self.number, self.finding, self.options)]
+
+
 class _Reproduce(_FollowUp):
     def run(self) -> Products:
         from verifier.drivers.native.reproducer import reproduce
 
         with suppress(LocatedError):
-            self.finding.reproducer = reproduce(self.finding, self.options)
+            shown = self.finding.smallest or self.finding
+            self.finding.reproducer = shown.reproducer = reproduce(shown, self.options)
         return self.lost("")

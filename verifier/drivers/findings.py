@@ -39,6 +39,7 @@ class Invocation:
     program: str
     version: str
     stages: tuple[Flags, ...]
+    test_folder: str | None = None  # set where the flags come from a test, as in `Compiler`
 
     @property
     def verifies(self) -> bool:
@@ -115,6 +116,7 @@ class Finding:
     variant: VariantRecord | None = None
     explanation: Explanation | None = None
     reproducer: Reproducer | None = None  # with --report-dir
+    smallest: Finding | None = None  # with --report-dir: the same fault in a shrunk program, which the folder holds
 
     @property
     def judged_as(self) -> Verdict:

@@ -66,7 +66,7 @@ class Job:
 
     def finding(self, chunk: Chunk) -> Finding:
         """The record that each function of the chunk starts from."""
-        invocation = Invocation(self.compiler.program, self.compiler.version, self.stages)
+        invocation = Invocation(self.compiler.program, self.compiler.version, self.stages, self.compiler.test_folder)
         blank = Finding.blank(replace(self.key, chunk=chunk.index), chunk.line)
         return replace(blank, invocation=invocation, pass_name=self.pass_name)
 

@@ -49,7 +49,7 @@ class ReportFolder:
         taken: set[str] = set()
         for at, finding in enumerate(run.findings):
             if finding.result.verdict is Verdict.REFUTED and finding.programs:
-                contents = _files_of(finding)
+                contents = _files_of(finding.smallest or finding)
                 folders[at] = self._free_name(finding.result.name, list(contents), taken, earlier)
                 files |= {f"{folders[at]}/{name}": text for name, text in contents.items()}
         report = json_report.report(run)

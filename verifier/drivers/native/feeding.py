@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from verifier.drivers.native.assembly import Body, NotRunnable, any_view, flat, width_of
 from verifier.drivers.native.printing import lanes_of
-from verifier.ir import INDEX, MemRefType, ShapedType, TensorType, Type, VectorType
+from verifier.ir import INDEX, MemRefType, ShapedType, TensorType, Type, VectorType, element_of
 from verifier.results import Witness
 from verifier.semantics.records import State, contents_in
 from verifier.semantics.values import Scalar, Tensor, known_values
@@ -139,6 +139,12 @@ def fill(body: Body, memory: str, element: Type, images: Sequence[Image], hint: 
         cell = body.lookup([at for row in rows for at in row], INDEX, entry, "cell") if sparse else at
         value = body.lookup(values, element, entry, f"{hint}_element")
         body.do(f"memref.store {value}, {memory}[{cell}] : {flat(element)}")
+
+
+def cells_of(body: Body, start: str, type: Type, size: str) -> str:
+    """So many cells from the start of a memref's buffer."""
+    layout = f"offset: [0], sizes: [{size}], strides: [1]"
+    return body.let(f"memref.reinterpret_cast {start} to {layout} : {type} to {flat(element_of(type))}", "memory")
 
 
 def view_of(body: Body, memory: str, element: Type, layouts: Sequence[Layout]) -> str:

@@ -8,17 +8,18 @@ from dataclasses import dataclass
 
 from verifier.drivers.native import feeding
 from verifier.drivers.native.assembly import Assembly, Body, NotRunnable, any_view, flat
+from verifier.drivers.native.escapes import Escape, Escaped, Slot, escapes_of
 from verifier.drivers.native.feeding import Image, Layout, buffer_of, is_live, numbers
 from verifier.drivers.native.observations import SEPARATOR, Line, Observation
-from verifier.drivers.native.printing import flush, print_indices, show
+from verifier.drivers.native.printing import flush, parts_of, points_alike, print_indices, show
 from verifier.drivers.native.subject import Stub, Subject, callee_of, in_main_memory
 from verifier.ir import I1, INDEX, MemRefType, Type
 from verifier.results import Witness
 from verifier.semantics.entry import Outcome, Program
-from verifier.semantics.json_values import elements_in
-from verifier.semantics.records import Event, State
+from verifier.semantics.records import Event, State, Step
+from verifier.semantics.values import Scalar
 from verifier.semantics.views import Buffer, MemRef, Origin, Value
-from verifier.terms import integer
+from verifier.terms import boolean, integer
 
 NEXT_INPUT = "----"  # the line before each run, where there are several
 
@@ -28,6 +29,7 @@ class _Case:
     outcome: Outcome
     witness: Witness
     views: dict[str, MemRef]  # the memref arguments and mutable globals
+    escapes: dict[Slot, Escape]
     seen: list[Observation]
 
     @staticmethod
@@ -38,7 +40,15 @@ class _Case:
             raise NotRunnable(f"index has 64 bits on this processor, not {world.options.index_width}")
         values = [*outcome.arguments, *outcome.run.memory.globals.values()]
         views = {_buffer(view).name: view for view in values if isinstance(view, MemRef) and _buffer(view).writable}
-        return _Case(outcome, world.witness, views, [])
+        return _Case(outcome, world.witness, views, escapes_of(outcome.run.events), [])
+
+    def escaped_by(self, event: Event) -> dict[Slot, Escape]:
+        """Those of `escapes` that a call can reach."""
+        return {
+            slot: escape
+            for slot, escape in self.escapes.items()
+            if escape.event.time.data <= event.time.data and ("live", escape.buffer) in event.state
+        }
 
 
 _Moment = tuple[_Case, State] | None  # for each row
@@ -66,11 +76,17 @@ class Harness:
         self._subject = Subject(assembly, program, outcomes[0].run.world.dialects, self._moved)
         self._calls = [(case, event) for case in self._cases for event in case.outcome.run.events]
         self._variables: dict[tuple[str, Type], str] = {}  # through which opaque code reaches memory
+        self._escaped = Escaped(assembly, [case.escapes for case in self._cases])
         self._define_entry(symbol)
         if self._subject.stubs:
             self._counter = assembly.variable("calls", INDEX, "dense<0>")
         for callee, stub in self._subject.stubs.items():
-            self._define_stub(callee, stub, len(self._calls) if last_call is None else last_call)
+            steps = [(case, step) for case in self._cases for step in case.outcome.run.trace or ()]
+            steps = [(case, step) for case, step in steps if step.results and callee_of(step) == callee]
+            if steps and all(callee_of(event) != callee for _, event in self._calls):
+                self._define_pure_stub(stub, steps)
+            else:
+                self._define_stub(callee, stub, len(self._calls) if last_call is None else last_call)
 
     def expected(self) -> list[list[Line]]:
         """For each outcome, the lines that it predicts."""
@@ -109,8 +125,9 @@ class Harness:
         ends = [None if case.outcome.results is None else (case, case.outcome.run.state) for case in cases]
         for at, (result, returned) in enumerate(zip(results, type.results, strict=True)):
             values = [case.outcome.results[at] if case.outcome.results else None for case in cases]
-            _show(body, f"result {at}", result, in_main_memory(returned), ends, values)
+            self._show_passed(body, f"result {at}", result, in_main_memory(returned), memory, ends, values)
         self._show_memory(body, "finally, ", memory, ends)
+        self._show_escaped(body, "finally, ", [case.escapes for case in cases], ends)
         flush(body)
 
     def _set_up(self, body: Body, group: list[str]) -> dict[tuple[str, Type], str]:
@@ -126,8 +143,7 @@ class Harness:
         if own and len(group) == 1:
             symbol, type = own[group[0]]
             whole = body.let(f"memref.get_global {symbol} : {type}", group[0])
-            layout = f"offset: [0], sizes: [{body.index(images[0].size)}], strides: [1]"
-            memories = [body.let(f"memref.reinterpret_cast {whole} to {layout} : {type} to {flat(element)}", "memory")]
+            memories = [feeding.cells_of(body, whole, type, body.index(images[0].size))]
             feeding.fill(body, memories[0], element, images, group[0])
         else:
             memories = feeding.allocate(body, element, images, [base - bases[0] for base in bases], group[0])
@@ -146,6 +162,30 @@ class Harness:
         value = getter.cast(getter.load(variable, view_type), view_type, type)
         self._assembly.parts.append(getter.function(symbol, [(value, type)]))
 
+    def _show_passed(
+        self,
+        body: Body,
+        label: str,
+        value: str,
+        type: Type,
+        memory: dict[tuple[str, Type], str],
+        moments: Sequence[_Moment],
+        values: Sequence[Value | None],
+    ) -> None:
+        """A result or an operand. Of a memref, also where it points."""
+        _show(body, label, value, type, moments, values)
+        if not isinstance(type, MemRefType):
+            return
+        views = [view if isinstance(view, MemRef) else None for view in values]
+        parts = ["offset", *(f"stride {at}" for at in range(type.rank))]
+        for at, (part, number) in enumerate(zip(parts, parts_of(body, value, type)[1:], strict=True)):
+            _show(body, f"{label} has {part}", number, INDEX, moments, [view and _placing(view, at) for view in views])
+        for name, outer in self._views.items() if memory else ():
+            if (cells := flat(_buffer(outer).element)).element == type.element:
+                same = points_alike(body, (value, type), (memory[name, cells], cells))
+                truths = [v and Scalar.of_truth(boolean(_is_in(v, name)), v.poison) for v in views]
+                _show(body, f"{label} is in {_escaped(name)}", same, I1, moments, truths)
+
     def _show_memory(
         self, body: Body, prefix: str, memory: dict[tuple[str, Type], str], moments: Sequence[_Moment]
     ) -> None:
@@ -158,22 +198,45 @@ class Harness:
                 label = f"{prefix}the buffer of {_escaped(name)}"
                 _show(body, label, memory[name, cells], cells, moments, [whole] * len(moments))
 
-    def _define_stub(self, callee: str, stub: Stub, last_call: int) -> None:
+    def _counting(self, stub: Stub, counter: str) -> Body:
+        """A function whose row is the number of calls so far."""
         body = Body(self._assembly, [("operand", type) for type in stub.type.inputs])
-        body.row = body.load(self._counter, INDEX, "call")
-        body.store(self._counter, INDEX, body.let(f"arith.addi {body.row}, {body.index(1)} : index"))
+        body.row = body.load(counter, INDEX, "call")
+        body.store(counter, INDEX, body.let(f"arith.addi {body.row}, {body.index(1)} : index"))
+        return body
+
+    def _define_pure_stub(self, stub: Stub, steps: Sequence[tuple[_Case, Step]]) -> None:
+        body = self._counting(stub, self._assembly.variable("uses", INDEX, "dense<0>"))
+        body.row = body.let(f"arith.minui {body.row}, {body.index(len(steps) - 1)} : index")
+        results = [
+            (
+                feeding.feed(body, type, [(step.results[at], step.state, case.witness) for case, step in steps], "r"),
+                type,
+            )
+            for at, type in enumerate(stub.type.results)
+        ]
+        self._assembly.parts.append(body.function(stub.symbol, results))
+
+    def _define_stub(self, callee: str, stub: Stub, last_call: int) -> None:
+        body = self._counting(stub, self._counter)
         calls = [call if callee_of(call[1]) == callee else None for call in self._calls]
         before = [call and (call[0], call[1].state) for call in calls]
+        escaping = [call and (call[0].escapes, call[1]) for call in calls]
         print_indices(body, body.string(f"call %ld{SEPARATOR}{_escaped(callee, '')}\n"), [body.row])
         for row, call in enumerate(calls):
             if call:
                 call[0].seen.append(Observation(f"call {row}", _escaped(callee, "") % (), INDEX, {}))
-        for at, (operand, type) in enumerate(zip(body.parameters, stub.type.inputs, strict=True)):
-            _show(body, f"call %ld, operand {at}", operand, type, before, [c and c[1].operands[at] for c in calls])
         memory = {}
         if any(call and call[1].state for call in calls):
             memory = {key: body.load(variable, key[1], key[0]) for key, variable in self._variables.items()}
+        for at, (operand, type) in enumerate(zip(body.parameters, stub.type.inputs, strict=True)):
+            values = [call and call[1].operands[at] for call in calls]
+            self._show_passed(body, f"call %ld, operand {at}", operand, type, memory, before, values)
+            self._escaped.remember(body, operand, type, at, escaping)
+        if memory:
             self._show_memory(body, "call %ld, ", memory, before)
+        reached = [call[0].escaped_by(call[1]) if call else {} for call in calls]
+        escaped = self._show_escaped(body, "call %ld, ", reached, before)
         flush(body)
         with body.nested(f"scf.if {body.let(f'arith.cmpi uge, {body.row}, {body.index(last_call)} : index', 'last')}"):
             self._assembly.declare("llvm.func @exit(i32)")
@@ -182,31 +245,29 @@ class Harness:
             element = _buffer(self._views[group[0]]).element
             images = [_image(call[0], group, call[1].after) if call else Image() for call in calls]
             feeding.fill(body, memory[group[0], flat(element)], element, images, f"written_to_{group[0][1:]}")
-        for at, type in enumerate(stub.type.inputs):
-            if isinstance(type, MemRefType):
-                _write_operand(body, at, type, calls)
+        for slot, cells in escaped.items():
+            images = [
+                row[slot].image(call[1].after, call[0].witness) if call and slot in row else Image()
+                for call, row in zip(calls, reached, strict=True)
+            ]
+            feeding.fill(body, cells, slot[1], images, "written")
         results = [
             (feeding.feed(body, type, [c and (c[1].results[at], c[1].after, c[0].witness) for c in calls], "r"), type)
             for at, type in enumerate(stub.type.results)
         ]
+        for at, (result, type) in enumerate(results, len(stub.type.inputs)):
+            self._escaped.remember(body, result, type, at, escaping)
         self._assembly.parts.append(body.function(stub.symbol, results))
 
-
-def _write_operand(body: Body, at: int, type: MemRefType, calls: Sequence[tuple[_Case, Event] | None]) -> None:
-    """What opaque code does to a buffer that the program allocated."""
-    layouts, images = [Layout.compact([0] * type.rank)] * len(calls), [Image()] * len(calls)
-    for row, call in enumerate(calls):
-        if not call or not isinstance(view := call[1].operands[at], MemRef):
-            continue
-        buffer, after = buffer_of(view), call[1].after
-        if buffer and is_live(after, buffer) and buffer.writable and buffer.name not in call[0].views:
-            layouts[row] = Layout.compact(numbers(view.shape))
-            images[row] = feeding.image_of(elements_in(after, view), layouts[row], call[0].witness)
-    if any(image.size for image in images):
-        with body.nested(f"scf.if {body.pick([image.size > 0 for image in images], I1, 'writes')}"):
-            memory = feeding.allocate(body, type.element, images, [0], "written")[0]
-            source = feeding.view_of(body, memory, type.element, layouts)
-            body.do(f"memref.copy {source}, {body.parameters[at]} : {any_view(type.rank, type.element)} to {type}")
+    def _show_escaped(
+        self, body: Body, prefix: str, rows: Sequence[dict[Slot, Escape]], moments: Sequence[_Moment]
+    ) -> dict[Slot, str]:
+        escaped = dict(self._escaped.reach(body, rows))
+        for slot, cells in escaped.items():
+            views = [row[slot].cells() if slot in row else None for row in rows]
+            if any(views):
+                _show(body, f"{prefix}escaped {slot[1]} buffer {slot[0]}", cells, flat(slot[1]), moments, views)
+        return escaped
 
 
 def _show(
@@ -217,6 +278,18 @@ def _show(
         if moment and expected:
             text = label % ((row,) if label.startswith("call %ld") else ())
             moment[0].seen.append(Observation(text, expected, type, moment[1]))
+
+
+def _placing(view: MemRef, at: int) -> Scalar:
+    """The offset, and then each stride. One that leads to no element means nothing."""
+    shape = numbers(view.shape)
+    idle = 0 in shape or (at > 0 and shape[at - 1] == 1)
+    return Scalar((view.offset, *view.strides)[at], view.poison | idle)
+
+
+def _is_in(view: MemRef, name: str) -> bool:
+    buffer = buffer_of(view)
+    return buffer is not None and buffer.name == name and buffer.origin in (Origin.ARGUMENT, Origin.GLOBAL)
 
 
 def _image(case: _Case, group: list[str], state: State) -> Image:

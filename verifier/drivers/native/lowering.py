@@ -6,6 +6,9 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
+_LOWERED = re.compile(
+    r"(affine|arith|bufferization|builtin|cf|func|index|linalg|math|memref|scf|ub|vector)\.|tensor\.(?!gather|scatter)"
+)
 _SMALL_FLOAT = r"\bf[468]E\d|x(f[468]E\d)"
 _BUFFERIZE = (
     "one-shot-bufferize=bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map"
@@ -60,9 +63,15 @@ class Lowering:
     unavoidable: tuple[str, ...]  # the passes to avoid that it uses, as there is no other way
 
 
-def lowering_for(text: str, avoid: Collection[str] = ()) -> Lowering:
-    """`avoid` holds names of passes, without dashes in front."""
+def has_lowering(op: str) -> bool:
+    return _LOWERED.match(op) is not None
+
+
+def lowering_for(text: str, avoid: Collection[str] = (), *, checked: bool = False) -> Lowering:
+    """`avoid` holds names of passes. With `checked`, what MLIR can check of undefined behaviour aborts the run."""
     chosen: list[str] = []
+    if checked:
+        chosen, text = ["generate-runtime-verification"], f"{text}\naffine.apply"
     for step in _STEPS:
         if re.search(step.needed_by, text):
             ways = [way.split(";") for way in step.ways]

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from verifier.drivers.native.feeding import buffer_of, is_live, listed, numbers
+from verifier.drivers.native.feeding import MOST_LISTED, buffer_of, is_live, listed, numbers
 from verifier.drivers.native.printing import DIGITS
 from verifier.ir import FloatType, Type, VectorType, element_of
 from verifier.results import Witness
@@ -13,7 +14,7 @@ from verifier.semantics.json_values import elements_in
 from verifier.semantics.records import State
 from verifier.semantics.values import Scalar, Tensor
 from verifier.semantics.views import MemRef, Value
-from verifier.terms import FALSE, FloatFormat
+from verifier.terms import FALSE, FloatFormat, variable
 
 SEPARATOR = " = "
 
@@ -26,6 +27,7 @@ class Line:
     text: str | None = None
     value: Scalar | None = None
     type: Type | None = None
+    is_freed: bool = False
 
     @property
     def is_defined(self) -> bool:
@@ -49,7 +51,7 @@ class Observation:
     state: State
 
     def lines(self, witness: Witness) -> Iterator[Line]:
-        """Of a large value, only some."""
+        """Of a large value only some, and its bare label if any element may be undefined."""
         value = self.value
         if isinstance(value, str):
             yield Line(self.label, value)
@@ -67,7 +69,12 @@ class Observation:
         else:
             elements = value
         for index in listed(shape, witness):
-            yield Line(f"{self.label}{list(index)}", None, elements and elements.at(index), element_of(self.type))
+            element = elements and elements.at(index)
+            yield Line(f"{self.label}{list(index)}", None, element, element_of(self.type), is_freed=not elements)
+        if math.prod(shape) > MOST_LISTED:
+            anywhere = [variable(f"i{at}", 0, size - 1) for at, size in enumerate(shape)]
+            if not elements or elements.at(anywhere).poison is not FALSE:
+                yield Line(self.label)
 
 
 def printed_lines(output: str) -> dict[str, str]:

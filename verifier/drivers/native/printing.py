@@ -53,6 +53,19 @@ def show(body: Body, label: str, value: str, type: Type) -> None:
     body.do(f"func.call {name}({body.string(label)}, {body.row}, {value}) : ({_POINTER}, index, {type}) -> ()")
 
 
+def parts_of(body: Body, value: str, type: MemRefType) -> list[str]:
+    """The start of the buffer, the offset, and then each stride."""
+    types = ", ".join([f"memref<{type.element}>", *["index"] * (1 + 2 * type.rank)])
+    hints = ["base", "offset", *["size"] * type.rank, *["stride"] * type.rank]
+    parts = body.let_all(f"memref.extract_strided_metadata {value} : {type} -> {types}", hints)
+    return [*parts[:2], *parts[2 + type.rank :]]
+
+
+def points_alike(body: Body, *memrefs: tuple[str, Type]) -> str:
+    a, b = (body.let(f"memref.extract_aligned_pointer_as_index {value} : {type} -> index") for value, type in memrefs)
+    return body.let(f"arith.cmpi eq, {a}, {b} : index")
+
+
 def _hint(type: Type) -> str:
     return f"{type.rank}d_{type.element}" if isinstance(type, ShapedType) else str(type)
 

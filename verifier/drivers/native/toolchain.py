@@ -15,19 +15,16 @@ RUNNER_FLAGS = ("-O0", "-e", "main", "--entry-point-result=void")
 LIBRARIES = ("libmlir_c_runner_utils", "libmlir_apfloat_wrappers")
 
 
+def runner_name() -> str:
+    """The plain name, or else that of the newest version on PATH."""
+    names = [path.name for folder in os.get_exec_path() for path in Path(folder).glob("mlir-runner-[0-9][0-9]")]
+    return "mlir-runner" if shutil.which("mlir-runner") else max(names, default="mlir-runner")
+
+
 @dataclass(frozen=True)
 class Toolchain:
     opt: str
     runner: str
-
-    @staticmethod
-    def find() -> Toolchain | None:
-        """$MLIR_RUNNER, or else the newest on PATH, and the mlir-opt that was installed with it."""
-        versioned = [path.name for folder in os.get_exec_path() for path in Path(folder).glob("mlir-runner-[0-9]*")]
-        names = [os.environ.get("MLIR_RUNNER", "mlir-runner"), *sorted(versioned, reverse=True)]
-        runner = next(filter(None, map(shutil.which, names)), None)
-        opt = runner and shutil.which(Path(runner).resolve().with_name("mlir-opt"))
-        return Toolchain(opt, runner) if opt and runner else None
 
     def execute(self, text: str, flags: Sequence[str], seconds: float) -> Reply:
         """Lowers a module with these passes, and runs its @main."""

@@ -1,0 +1,77 @@
+"""Execute one function, and show poison and undefined behaviour with their origin.
+
+An i1 is true or false, a shaped value is nested lists, and any element may be "poison"; a float may be "nan", "inf"
+or "-inf". Opaque code gives zeros, and writes zeros to the memory that it can reach.
+
+exit status: 0 it returned, 1 it did not, 2 bad usage or input, 3 it could not be followed to its end
+"""
+
+from __future__ import annotations
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from verifier.cli import flags
+from verifier.drivers.policy import Status
+from verifier.errors import Unsupported
+from verifier.results import Json
+
+if TYPE_CHECKING:
+    from verifier.drivers.running import Story
+    from verifier.explaining import Fault
+
+EXAMPLE = """mlir-verify run test.mlir --function scale --args '[3, [[1.5, "nan"], [0, "poison"]]]'"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a file, or - for standard input")
+    add("--args", metavar="JSON", default="[]", help="a list of the arguments, or an object with their names")
+    add("--function", metavar="NAME", help="default: the only public function")
+    flags.add_text_or_json(parser)
+    flags.add_index_width(parser)
+    flags.add_encodings(parser)
+    flags.add_timeout(parser)
+
+
+def execute(arguments: Namespace) -> int:
+    from verifier.cli.basics import load_encodings, write_out
+    from verifier.drivers.running import RETURNED, run_function
+
+    options = flags.options_of(arguments)
+    load_encodings(options)
+    try:
+        story = run_function(arguments.file, arguments.function, arguments.args, options)
+    except Unsupported as error:
+        print(f"{error.location or 'mlir-verify'}: cannot run: {error.message}", file=sys.stderr)
+        return Status.UNDECIDED
+    as_json = arguments.format == "json"
+    write_out((json.dumps({"schema": 1, **asdict(story)}) if as_json else "\n".join(_lines(story))) + "\n")
+    return 0 if story.ending == RETURNED else 1
+
+
+def _lines(story: Story) -> Iterator[str]:
+    def at(fault: Fault) -> str:
+        return f"{fault.op} at {story.file}:{fault.line}: {fault.condition}"
+
+    for number, call in enumerate(story.calls):
+        results = f" -> {_listed(call.results)}" if call.results else ""
+        yield f"call {number}: {call.callee}({_listed(call.operands)}){results}"
+    for named in (*story.results, *story.memory):
+        yield f"{named.name} : {named.type} = {_listed([named.value])}"
+        if named.poison:
+            yield f"  poison comes from {at(named.poison)}"
+    if story.fault:
+        yield f"{story.ending} in {at(story.fault)}"
+    elif not story.results:
+        yield f"@{story.function} returned"
+    if story.poison:
+        yield f"  poison comes from {at(story.poison)}"
+
+
+def _listed(values: list[Json]) -> str:
+    return json.dumps(values)[1:-1].replace('"', "")
