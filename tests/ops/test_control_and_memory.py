@@ -3,15 +3,11 @@
 import subprocess
 
 import pytest
-from support.snippets import function, outcome, parsed
+from support.snippets import function, outcome, parsed, run_as
 
 from verifier.errors import Unsupported
 from verifier.ir import parse_type
-from verifier.options import Options
-from verifier.semantics import Dialects, strided_layout
-from verifier.semantics.entry import Program, run_program
-from verifier.semantics.unrolling import Unroller
-from verifier.semantics.world import World
+from verifier.semantics import strided_layout
 
 ROW = [1, 2, 3, 4]
 LARGEST = 2**63 - 1
@@ -200,13 +196,6 @@ def test_a_linear_layout_has_strides(address, layout):
 def test_a_tiled_layout_has_none():
     with pytest.raises(Unsupported, match="not given by strides"):
         strided_layout(parse_type("memref<4x4xi8, affine_map<(i, j) -> (i floordiv 2 + j * 2)>>"))
-
-
-def run_as(side, text):
-    module, _ = parsed(text)
-    return run_program(
-        World(Options(), Dialects.load()), Program(module, module.functions["f"]), Unroller(2), side=side
-    ).run
 
 
 @pytest.mark.parametrize(

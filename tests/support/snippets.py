@@ -6,7 +6,9 @@ from verifier.ir import verify
 from verifier.options import Options
 from verifier.semantics import Dialects
 from verifier.semantics.concrete import execute
-from verifier.semantics.entry import Program
+from verifier.semantics.entry import Program, run_program
+from verifier.semantics.unrolling import Unroller
+from verifier.semantics.world import World
 
 
 def function(arguments, body, result=None):
@@ -29,3 +31,10 @@ def outcome(text, arguments):
     assert not violations
     finished = execute(Program(module, module.functions["f"]), arguments, Options())
     return finished.hazard.ending.value if finished.hazard else [*finished.results, *finished.memory.values()][0]
+
+
+def run_as(side, text):
+    module, _ = parsed(text)
+    return run_program(
+        World(Options(), Dialects.load()), Program(module, module.functions["f"]), Unroller(2), side=side
+    ).run
