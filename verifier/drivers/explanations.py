@@ -51,42 +51,47 @@ class _Explain(_FollowUp):
     reproduce: bool
 
     def run(self) -> Products:
-        with suppress(LocatedError):  # a crash leaves no target, and invalid IR may be unreadable
-            return self._handed_on(self._explained())
-        return self._handed_on(self.finding)
+        return self._handed_on(_explained(self.finding, self.options))
 
     def lost(self, why: str) -> Products:
         return self._handed_on(self.finding)
 
     def _handed_on(self, finding: Finding) -> Products:
         following = (_Shrink if finding.invocation else _Reproduce)(self.number, finding, self.options)
-        return [following] if self.reproduce else super().lost("")
+        return [following] if self.reproduce else _FollowUp.lost(following, "")
 
-    def _explained(self) -> Finding:
-        finding, programs = self.finding, self.finding.programs
-        assert programs is not None
+
+def _explained(finding: Finding, options: Options) -> Finding:
+    """With its explanation, and with a compiler's programs in custom form."""
+    programs = finding.programs
+    assert programs is not None
+    with suppress(LocatedError):  # what crashes a compiler, or is invalid, may be unreadable too
         if programs.after is None:
-            before = self._in_custom_form(Dialects.load(self.options.encodings).parse(programs.before, "before.mlir"))
-            return replace(finding, programs=replace(programs, before=before.text if before else programs.before))
-        pair = Subject(finding, programs, self.options).pair(programs.source_name)
-        before, after = self._in_custom_form(pair.source), self._in_custom_form(pair.target)
+            source = Dialects.load(options.encodings).parse(programs.before, programs.before_file)
+            before = _in_custom_form(source, finding.invocation, options)
+            return replace(finding, programs=replace(programs, before=(before or source).text))
+        pair = Subject(finding, programs, options).pair(programs.source_name)
+        before, after = (_in_custom_form(each, finding.invocation, options) for each in (pair.source, pair.target))
         readable = replace(programs, before=(before or pair.source).text, after=(after or pair.target).text)
         is_paired = pair.source_name in pair.source.functions and pair.target_name in pair.target.functions
-        explanation = explain(pair, finding.result, self.options, (before, after)) if is_paired else None
+        explanation = explain(pair, finding.result, options, (before, after)) if is_paired else None
         if explanation and finding.invocation:
-            explanation.target.file = f"the compiler's output, with the lines of {programs.before_file}"
+            explanation.target.file = "the compiler's output, each op with its line in the input"
         return replace(finding, programs=readable, explanation=explanation)
+    return finding
 
-    def _in_custom_form(self, module: Module) -> Module | None:
-        """A compiler's module as people read it. None unless that is certain to be the same module."""
-        if self.finding.invocation is None or not (text := _printed(self.finding.invocation, module.text)):
-            return None
-        parse = Dialects.load(self.options.encodings).parse
-        with suppress(LocatedError):
-            named = parse(with_names_of(module, parse(text, module.file)), module.file)
-            if [op.name for op in named.op.walk()] == [op.name for op in module.op.walk()]:
-                return named if canonical_text(named.op) == canonical_text(parse(text, module.file).op) else None
+
+def _in_custom_form(module: Module, invocation: Invocation | None, options: Options) -> Module | None:
+    """A compiler's module as people read it. None unless that is certain to be the same module."""
+    if invocation is None or not (text := _printed(invocation, module.text)):
         return None
+    parse = Dialects.load(options.encodings).parse
+    with suppress(LocatedError):
+        printed = parse(text, module.file)
+        named = parse(with_names_of(module, printed), module.file)
+        if [op.name for op in named.op.walk()] == [op.name for op in module.op.walk()]:
+            return named if canonical_text(named.op) == canonical_text(printed.op) else None
+    return None
 
 
 def _printed(invocation: Invocation, generic: str) -> str:
@@ -112,10 +117,7 @@ class _Shrink(_FollowUp):
         smallest = shrink(finding, replace(compiler, test_folder=invocation.test_folder), options, options.timeout)
         if smallest is finding or smallest.programs is None:
             return self.lost("")
-        if smallest.result.counterexample:
-            pair = Subject(smallest, smallest.programs, options).pair(smallest.programs.source_name)
-            smallest.explanation = explain(pair, smallest.result, options)
-        return [_Reproduce(self.number, replace(finding, smallest=smallest), options)]
+        return [_Reproduce(self.number, replace(finding, smallest=_explained(smallest, options)), options)]
 
     def lost(self, why: str) -> Products:
         return [_Reproduce(self.number, self.finding, self.options)]

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import re
 import textwrap
+from itertools import takewhile
 
 from verifier.explaining.model import Line
-from verifier.ir import Module, Operation, print_op
+from verifier.ir import Block, Module, Operation, print_op
 from verifier.semantics.entry import Program
 
 MOST_LINES = 200
 LONGEST_LINE = 400
 
+_OPENER = re.compile(r"\s*(\^|(}|case |default ).*{$)")
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|//.*')
 
 
@@ -20,7 +22,7 @@ class Listing:
 
     def __init__(self, program: Program, functions: list[Operation], readable: Module | None = None) -> None:
         self.lines: list[Line] = []
-        self._rows: dict[Operation, Line] = {}
+        self._rows: dict[Operation, int] = {}
         module = program.module
         text = module.text.split("\n")
         for op in functions:
@@ -38,7 +40,13 @@ class Listing:
 
     def line_of(self, op: Operation) -> Line | None:
         """None for an op that the text leaves out, as it may a terminator."""
-        return self._rows.get(op)
+        return self.lines[self._rows[op]] if op in self._rows else None
+
+    def openers(self, block: Block | None) -> list[Line]:
+        """The lines without an op that start a block: its label, and the like of `} else {`."""
+        row = self._rows.get(block.operations[0], 0) if block else 0
+        above = reversed(self.lines[max(row - 2, 0) : row])
+        return list(takewhile(lambda line: _OPENER.match(line.text), above))
 
     def bounded(self) -> list[Line]:
         """In a long program, the lines that matter most. One line of dots stands for each gap."""
@@ -61,7 +69,7 @@ class Listing:
         ]
         for op, row in rows.items():
             if 0 <= row < len(lines) and (op.results or _short_name(op) in texts[row]):
-                self._rows[op] = lines[row]
+                self._rows[op] = len(self.lines) + row
                 lines[row].number = lines[row].number or op.location.line
         self.lines += lines
 

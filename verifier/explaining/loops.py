@@ -38,7 +38,7 @@ def _table(slice: Slice, loop: Operation, end: int) -> LoopTable | None:
         if number := trace.steps[at].iterations[depth:]:
             passes.setdefault(number, []).extend(range(previous + 1, at + 1))
         previous = at
-    if not passes:
+    if len(passes) < 2:  # the listing shows all of one pass
         return None
 
     def row(number: tuple[int, ...]) -> dict[SSAValue, Seen]:
@@ -48,8 +48,10 @@ def _table(slice: Slice, loop: Operation, end: int) -> LoopTable | None:
     numbers = list(passes)
     cut = len(numbers) > FIRST_ROWS + LAST_ROWS
     rows = {number: row(number) for number in (numbers[:FIRST_ROWS] + numbers[-LAST_ROWS:] if cut else numbers)}
-    candidates = [*arguments_of(loop), *(result for op in own if op.operands for result in op.results)]
+    candidates = [*arguments_of(loop), *(result for op in own for result in op.results)]
     present = [ssa for ssa in candidates if any(ssa in values for values in rows.values())]
+    steady = [ssa for ssa in present if len({str(values.get(ssa)) for values in rows.values()}) == 1]
+    present = [ssa for ssa in present if ssa in structure.owner or ssa not in steady]
     telling = sorted(present, key=lambda ssa: ssa in structure.maker and structure.maker[ssa] not in slice.shown)
     columns = [ssa for ssa in present if ssa in telling[:MOST_COLUMNS]]
     if not columns:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from verifier.explaining.faults import hazard_fault, poison_origin
 from verifier.explaining.listing import Listing
 from verifier.explaining.loops import loop_tables
@@ -11,10 +13,9 @@ from verifier.explaining.structure import Structure, changed_ops
 from verifier.explaining.values import Cell, Seen, grid_of
 from verifier.ir import MemRefType, Module, Operation, verify
 from verifier.options import Options
-from verifier.proving.pair import Pair
-from verifier.proving.replays import Difference, replay
+from verifier.proving import Difference, Pair, replay
 from verifier.results import Kind, Result
-from verifier.semantics import Dialects
+from verifier.semantics import Dialects, Scalar
 from verifier.semantics.entry import Outcome, Program
 from verifier.semantics.records import Event, Hazard
 from verifier.semantics.views import MemRef
@@ -35,6 +36,9 @@ def explain(
     words, grids = "", []
     if result.kind is Kind.INVALID_IR:
         target.blame_invalid(options)
+        for story in (source, target):
+            for op in filter(changed.__contains__, story.structure.ops):
+                story.lead_to_types(op)
     elif result.counterexample:
         runs = replay(pair, result.counterexample.witness, options, trace=True)
         if difference := runs.difference:
@@ -66,18 +70,25 @@ class _Story:
             line.leads, line.culprit = True, line.culprit or culprit
             if values and values not in line.values:
                 line.values = f"{line.values}; {values}" if line.values and not culprit else values
-        for outer in filter(None, map(self.listing.line_of, self.structure.around(op))):
-            outer.frames = True
+        for each in (op, *self.structure.around(op)):
+            for line in self.listing.openers(self.structure.block.get(each)):
+                line.frames = True
+            if each is not op and (line := self.listing.line_of(each)):
+                line.frames = True
+
+    def lead_to_types(self, op: Operation) -> None:
+        """Without a run to follow: the op, and those that make its operands."""
+        for each in (op, *filter(None, map(self.structure.maker.get, op.operands))):
+            self.lead(each)
 
     def blame_invalid(self, options: Options) -> None:
         program = self.program
-        violation = next(iter(verify(program.module, program.function, Dialects.load(options.encodings).spec)), None)
-        inside_out = reversed(self.structure.ops)
-        if violation and (op := next((op for op in inside_out if op.location == violation.location), None)):
-            self.side.fault = Fault("invalid IR", op.name, op.location.line, violation.message)
-            self.lead(op, culprit=True)
-            for maker in filter(None, map(self.structure.maker.get, op.operands)):
-                self.lead(maker)
+        for violation in islice(verify(program.module, program.function, Dialects.load(options.encodings).spec), 1):
+            there = [op for op in self.structure.ops if op.location == violation.location]
+            if op := next((op for op in there if op.name in violation.message), next(iter(there), None)):
+                self.side.fault = Fault("invalid IR", op.name, op.location.line, violation.message)
+                self.lead_to_types(op)
+                self.lead(op, culprit=True)
 
     def finished(self) -> Side:
         self.side.lines = self.listing.bounded()
@@ -121,7 +132,7 @@ class _Run:
             earlier = sum(event.op is self.event.op for event in self.events[: self.events.index(self.event)])
             moments = trace.moments.get(self.event.op, [])
             at = moments[min(earlier, len(moments) - 1)] if moments else None
-            operands = None if difference.operand is None else [difference.operand - len(self.event.operands)]
+            operands = None
         elif self.hazard is not None and self.hazard.op is not None:
             at, operands = self._moment_of(self.hazard.op), None
         else:
@@ -148,8 +159,12 @@ class _Run:
         given = {
             ssa.name: Seen(trace.world, value, ssa.type, before)
             for ssa, value in trace.operands(at)
-            if every_operand or (ssa in trace.structure.owner and not op.regions)
+            if every_operand or (ssa in trace.structure.owner and isinstance(value, Scalar) and not op.regions)
         }
+        if every_operand and self.difference.part == "result" and op in trace.structure.terminators:
+            given = {
+                name: seen for name, seen in given.items() if name == op.operands[self.difference.position or 0].name
+            }
         made = {ssa.name: trace.seen(at, ssa, value) for ssa, value in trace.results(at)}
         for ssa, value in trace.operands(at):
             stores = [place.buffer.store for place in value.places] if isinstance(value, MemRef) else []

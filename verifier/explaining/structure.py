@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from verifier.ir import Operation, SSAValue
+from verifier.ir import Block, Operation, SSAValue
 from verifier.semantics.entry import Program
 
 MOST_ALIGNED = 2000  # ops; aligning is quadratic
@@ -16,6 +16,7 @@ class Structure:
         self.functions = [function.op for function in program.functions() if function.body]
         self.ops = [op for function in self.functions for op in function.walk()]
         self.parent: dict[Operation, Operation] = {}
+        self.block: dict[Operation, Block] = {}
         self.maker: dict[SSAValue, Operation] = {}  # of a result
         self.owner: dict[SSAValue, Operation] = {}  # of a block argument
         self.terminators: set[Operation] = set()
@@ -24,6 +25,7 @@ class Structure:
             self.owner.update(dict.fromkeys(arguments_of(op), op))
             for block in (block for region in op.regions for block in region.blocks):
                 self.parent.update(dict.fromkeys(block.operations, op))
+                self.block.update(dict.fromkeys(block.operations, block))
                 self.terminators.update(block.operations[-1:])
 
     def around(self, op: Operation) -> Iterator[Operation]:
@@ -58,9 +60,14 @@ def changed_ops(source: Structure, target: Structure) -> set[Operation]:
         for ours, theirs in zip(old.regions, new.regions, strict=False):
             for a, b in zip(ours.blocks, theirs.blocks, strict=False):
                 counterpart.update(zip(a.arguments, b.arguments, strict=False))
-    changed = {*source.ops, *target.ops}
+    changed, matched = {*source.ops, *target.ops}, set(counterpart.values())
+
+    def alike(a: SSAValue, b: SSAValue) -> bool:
+        """Where both come from ops that are marked already, their user is no news."""
+        return counterpart[a] is b if a in counterpart else b not in matched and a.type == b.type
+
     for old, new in pairs:
         same_types = [value.type for value in old.results] == [value.type for value in new.results]
-        if same_types and [counterpart.get(value) for value in old.operands] == new.operands:
+        if same_types and len(old.operands) == len(new.operands) and all(map(alike, old.operands, new.operands)):
             changed -= {old, new}
     return changed

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from verifier.explaining import Explanation, Side
 
 LONGEST_VALUE = 400  # characters; the JSON has the whole of it
+BESIDE_A_GRID = 64
 
 NEEDS = {
     Need.POISON_ARGUMENT: "an input is poison",
@@ -27,11 +28,11 @@ NEEDS = {
 }
 
 
-def show(value: Json) -> str:
+def show(value: Json, longest: int = LONGEST_VALUE) -> str:
     if isinstance(value, dict) and value.keys() == {"shape", "first"}:
         return f"{'x'.join(map(str, value['shape']))} {show([*value['first'], '...'])}"
     text = value if isinstance(value, str) else json.dumps(value).replace('"', "")
-    return text if len(text) <= LONGEST_VALUE else text[:LONGEST_VALUE].rpartition(" ")[0] + " ..."
+    return text if len(text) <= longest else text[:longest].rpartition(" ")[0] + " ..."
 
 
 def headline(finding: Finding) -> str:
@@ -65,13 +66,15 @@ def _facts(finding: Finding) -> Iterator[tuple[str, str]]:
     if example := result.counterexample:
         yield from _labelled("inputs", [f"{each.name}: {each.type} = {show(each.value)}" for each in example.inputs])
     for name, results, side in _sides(example, explanation):
-        if side and (fault := side.fault):
+        if side and (fault := side.fault) and not (fault.condition in headline(finding) and name == "target"):
             yield name, f"{fault.what} at {fault.op}, line {fault.line}: {fault.condition}"
         if results:
-            several = [f"result {at} = {show(value)}" for at, value in enumerate(results)]
-            if len(results) == 1 or sum(map(len, several)) < 100:
-                several = [", ".join(map(show, results))]
-            yield from _labelled(f"{name} gives", several)
+            texts = [
+                show(value, BESIDE_A_GRID if explanation and explanation.grids else LONGEST_VALUE) for value in results
+            ]
+            apart = len(texts) > 1 and any(isinstance(value, list | dict) for value in results)
+            lines = [f"result {at} = {text}" for at, text in enumerate(texts)] if apart else [", ".join(texts)]
+            yield from _labelled(f"{name} gives", lines)
     yield from _labelled("needs", [f"{need}: {NEEDS[need]}" for need in result.needs])
     yield from _labelled("assumes", result.assumptions)
     yield from _labelled("proved by", result.strategies)

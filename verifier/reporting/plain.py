@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 WIDTH = 100
 MOST_CODE_LINES = 24
+VALUES_COLUMN = 60
 
 LEGEND = "> marks where it shows; - and + mark ops that the other side lacks"
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
@@ -35,10 +36,8 @@ def wrap(text: str, width: int, indent: str = "") -> list[str]:
 
 
 def excerpt(side: Side) -> list[Line]:
-    """The lines that lead to the difference. Changed ones count too where those are few, or where none leads."""
-    few = sum(line.changed and not line.leads for line in side.lines) <= 4
-    replayed = any(line.values for line in side.lines)
-    chosen = [line for line in side.lines if line.leads or line.frames or (line.changed and (few or not replayed))]
+    """The lines that lead to the difference, or if none is known to, the changed ones."""
+    chosen = [line for line in side.lines if line.leads or line.frames] or [line for line in side.lines if line.changed]
     ranked = sorted(chosen, key=lambda line: (line.culprit, line.frames, line.changed))
     kept = set(map(id, ranked[-MOST_CODE_LINES:]))
     return [line for line in chosen if id(line) in kept]
@@ -115,7 +114,7 @@ class Pen:
         sign, tint = ("-", "red") if name == "source" else ("+", "green")
         digits = max(len(str(line.number or "")) for line in lines)
         room = self.width - digits - 4
-        fitting = [len(line.text) for line in lines if line.values and len(line.text) + len(line.values) + 5 <= room]
+        fitting = [len(line.text) for line in lines if line.values and len(line.text) < VALUES_COLUMN]
         drawn = self._title(f"{name}: {side.file}")
         for line in lines:
             text = one_line(line.text)
@@ -139,7 +138,7 @@ class Pen:
 
     def grid(self, grid: Grid) -> list[str]:
         """Both sides next to each other if they fit. A wrong cell has a star."""
-        size = max(len(cell) for row in (*grid.source, *grid.target, grid.columns) for cell in row) + 1
+        size = max(len(cell) for row in (*grid.source, *grid.target, grid.columns) for cell in row) + 2
         margin = max(map(len, (*grid.rows, "source")))
         span = margin + (size + 1) * len(grid.columns)
 
