@@ -14,6 +14,8 @@ from verifier.semantics import (
     Scalar,
     Tensor,
     Value,
+    known_count,
+    known_values,
     op,
     positions,
     same_index,
@@ -21,6 +23,7 @@ from verifier.semantics import (
 )
 from verifier.terms import Term, integer, ite, product_of
 
+from ..memref.alignment import check_alignment, trust_alignment
 from .masks import blend, both, maskable
 from .transfers import indexed_base
 from .typing_rules import mask_for, same_lanes, vector
@@ -31,14 +34,13 @@ _MASKED_STORE = "$base [$indices], $mask, $value attr-dict : type($base), type($
 _INDEXED = (
     "$base [$indices] [$offsets], $mask, $value attr-dict : type($base), type($offsets), type($mask), type($value)"
 )
-_MOST_COMPRESSED_LANES = 1024
+_MOST_LISTED_LANES = 1024
 
 
 def _access_types(check: TypeCheck, op: Operation, type: VectorType) -> MemRefType | TensorType:
     base = indexed_base(check, op)
     check.same(base.element, type.element, "the element types of its base and its vector")
-    if op.has("alignment"):
-        check.require(op.int("alignment") > 0 and op.int("alignment").bit_count() == 1, "aligns to a power of two")
+    check_alignment(check, op)
     return base
 
 
@@ -73,8 +75,7 @@ def _indexed_types(check: TypeCheck, op: Operation) -> None:
 
 
 def _start(run: Execution, op: Operation, indices: list[Scalar]) -> Index:
-    if op.has("alignment"):
-        run.note(f"{op.name} is as aligned as it says")
+    trust_alignment(run, op)
     return run.indices(indices)
 
 
@@ -235,14 +236,23 @@ def scatter(
         run.undefined_if(clash & ~same_index(a, b), "two enabled lanes have the same index")
 
     lanes = _Lanes(run, op, base, _start(run, op, indices), offsets, mask)
-    run.for_all(mask.shape * 2, check_pair)
+    if not _distinct_constants(offsets):
+        run.for_all(mask.shape * 2, check_pair)
     return lanes.write(value)
+
+
+def _distinct_constants(offsets: Tensor) -> bool:
+    count = known_count(offsets.shape)
+    if count is None or count > _MOST_LISTED_LANES:
+        return False
+    values = known_values([offsets.at(lane).bits for lane in positions(offsets.shape)])
+    return values is not None and len(set(values)) == count
 
 
 def _packed(run: Execution, op: Operation, base: MemRef, indices: list[Scalar], mask: Tensor) -> _Lanes:
     """Each enabled lane takes the next element."""
     count = mask.shape[0].known
-    if mask.rank != 1 or count is None or count > _MOST_COMPRESSED_LANES:
+    if mask.rank != 1 or count is None or count > _MOST_LISTED_LANES:
         raise Unsupported(f"{op.name} with a mask of type {op.operand('mask').type}", op.location, op.name)
     _require_contiguous(op, 1, mask.shape[0])
     before = [integer(0)]

@@ -11,6 +11,7 @@ from verifier.semantics import Execution, Index, Scalar, Tensor, choose_lazily, 
 from verifier.terms import FALSE, Term, all_of, any_of, integer, unsigned
 
 from .._regions import all_indices
+from .open_cases import never_refute_if
 from .typing_rules import Axis, axes, source_and_result, vector, vector_of, vector_or_scalar
 
 POISON_INDEX = -1
@@ -29,9 +30,13 @@ def _position_types(check: TypeCheck, op: Operation, whole: VectorType) -> list[
     return axes(whole)[len(static) :]
 
 
-def _position(op: Operation, dynamic: Sequence[Scalar]) -> list[Scalar]:
+def _position(run: Execution, op: Operation, dynamic: Sequence[Scalar], whole: Tensor) -> list[Scalar]:
     given = iter(dynamic)
-    return [next(given) if at == DYNAMIC else Scalar(integer(at)) for at in op.ints("static_position")]
+    position = [next(given) if at == DYNAMIC else Scalar(integer(at)) for at in op.ints("static_position")]
+    if dynamic:
+        # The manual's "undefined result" may be read as undefined behaviour, and rewrites into loads do so.
+        never_refute_if(run, _located(position, whole)[1])
+    return position
 
 
 def _located(position: Sequence[Scalar], whole: Tensor) -> tuple[Index, Term]:
@@ -80,7 +85,7 @@ def _extract_types(check: TypeCheck, op: Operation) -> None:
     types=_extract_types,
 )
 def extract(run: Execution, op: Operation, source: Tensor, dynamic: list[Scalar]) -> Scalar | Tensor:
-    return _extract(source, _position(op, dynamic), op.type)
+    return _extract(source, _position(run, op, dynamic, source), op.type)
 
 
 def _insert_types(check: TypeCheck, op: Operation) -> None:
@@ -104,7 +109,7 @@ def _insert_types(check: TypeCheck, op: Operation) -> None:
     types=_insert_types,
 )
 def insert(run: Execution, op: Operation, value: Scalar | Tensor, dest: Tensor, dynamic: list[Scalar]) -> Tensor:
-    return _insert(value, dest, _position(op, dynamic))
+    return _insert(value, dest, _position(run, op, dynamic, dest))
 
 
 def _element_types(check: TypeCheck, op: Operation) -> None:

@@ -8,11 +8,12 @@ from collections.abc import Callable, Sequence
 from verifier.errors import Unsupported
 from verifier.ir import FloatType, IndexType, IntegerType, Operation, Type, TypeCheck, element_of
 from verifier.semantics import Execution, Index, Scalar, Tensor, Value, op, pick, positions
-from verifier.terms import FALSE, Term, any_of, integer
+from verifier.terms import TRUE, Term, all_of, integer
 
 from .._combiners import arith_name, combine, identity
 from .._floats import FASTMATH, NO_FASTMATH, fastmath
 from .masks import maskable, masked
+from .open_cases import never_refute_if
 from .typing_rules import axes, mask_for, same_lanes, vector, vector_of, vector_or_scalar
 
 KIND = "angled($kind, #vector.kind)"
@@ -74,8 +75,10 @@ def _reduction_types(check: TypeCheck, op: Operation) -> None:
 def reduction(run: Execution, op: Operation, source: Tensor, acc: Scalar | None, lanes: Tensor | None = None) -> Scalar:
     """From left to right, as it is lowered. Without an accumulator, the first lane is the start."""
     kind, flags, shape = op.keyword("kind"), fastmath(op), source.shape
-    if run.side == "source":
-        _excuse_what_is_open(run, op, acc, lanes)
+    if run.side == "source" and isinstance(op.type, FloatType) and kind in ("add", "mul"):
+        run.grant("reassoc")  # the manual fixes no order and MLIR's rewrites change it, so rounding refutes nothing
+    if lanes is not None and acc is None and run.world.witness is not None:
+        never_refute_if(run, all_of(~lanes.at(at).truth for at in positions(shape)))
 
     def step(so_far: Scalar, at: Index) -> Scalar:
         return combine(run, kind, so_far, source.at(at), op.type, flags)
@@ -85,15 +88,6 @@ def reduction(run: Execution, op: Operation, source: Tensor, acc: Scalar | None,
     if not shape:
         return source.at(())
     return accumulate(run, [shape[0] - 1], source.at([0]), lambda so_far, at: step(so_far, (at[0] + 1,)))
-
-
-def _excuse_what_is_open(run: Execution, op: Operation, acc: Scalar | None, lanes: Tensor | None) -> None:
-    """The manual fixes no order and no result of no lanes, and MLIR's rewrites differ on both: refute for neither."""
-    if isinstance(op.type, FloatType) and op.keyword("kind") in ("add", "mul"):
-        run.grant("reassoc")
-    replay = run.world.witness is not None and not run.scope
-    if replay and lanes and acc is None and any_of(lanes.at(at).truth for at in positions(lanes.shape)) is FALSE:
-        run.grant("order")
 
 
 maskable("vector.reduction", _source_mask)
@@ -117,6 +111,8 @@ def multi_reduction(
 ) -> Value:
     kind, element, named = op.keyword("kind"), element_of(op.type), op.ints("reduction_dims")
     reduced = [dim for dim in range(source.rank) if dim in named]
+    if not reduced:
+        never_refute_if(run, TRUE)  # MLIR's folder drops the accumulator, and its lowering keeps it
 
     def reduce(start: Scalar, outer: Index) -> Scalar:
         def index(inner: Index) -> Index:

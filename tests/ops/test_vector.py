@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+from support.command import as_json, write
 from support.snippets import function, outcome, parsed
 
 ROW = [1, 2, 3, 4]
@@ -109,3 +110,88 @@ def test_invalid_ir_is_rejected_here_and_by_mlir(arguments, body, mlir_opt):
     text = function(arguments, body)
     assert parsed(text)[1]
     assert subprocess.run([mlir_opt], input=text, capture_output=True, text=True).returncode == 1
+
+
+def pair(arguments, result, source, target):
+    return function(arguments, source, result), function(arguments, target, result)
+
+
+MAPS = "affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (k, n)>, affine_map<(m, n, k) -> (m, n)>"
+
+
+def matrix_product(flag):
+    whole, rows = "m<2x2xf16>, v<2x2xf16>", "leadDimension = 2 : index"
+    source = f"""%x = vector.load %a[%o, %o] : {whole}
+    %y = vector.load %b[%o, %o] : {whole}
+    %z = vector.broadcast %c : f16 to v<2x2xf16>
+    %s = vector.contract {{indexing_maps = [{MAPS}], iterator_types = ["parallel", "parallel", "reduction"]}}
+      %x, %y, %z : v<2x2xf16>, v<2x2xf16> into v<2x2xf16>
+    vector.store %s, %a[%o, %o] : {whole}"""
+    target = f"""%x = gpu.subgroup_mma_load_matrix %a[%o, %o] {{{rows}}} : m<2x2xf16> -> A<2x2xf16>
+    %y = gpu.subgroup_mma_load_matrix %b[%o, %o] {{{rows}{flag}}} : m<2x2xf16> -> B<2x2xf16>
+    %z = gpu.subgroup_mma_constant_matrix %c : C<2x2xf16>
+    %s = gpu.subgroup_mma_compute %x, %y, %z : A<2x2xf16>, B<2x2xf16> -> C<2x2xf16>
+    gpu.subgroup_mma_store_matrix %s, %a[%o, %o] {{{rows}}} : C<2x2xf16>, m<2x2xf16>"""
+    return pair("m<2x2xf16> m<2x2xf16> f16", None, source, target)
+
+
+def scalable_mask(bound):
+    source = "%r = vector.constant_mask [4] : v<[4]xi1>"
+    start = "%s = vector.vscale\n%n = arith.constant 4 : index\n%all = arith.muli %s, %n : index"
+    return pair("", "v<[4]xi1>", source, f"{start}\n%r = vector.create_mask {bound} : v<[4]xi1>")
+
+
+def unmasked_load(shape, indices):
+    source = f"%r = vector.maskedload %a[{indices}], %c, %d : m<{shape}>, v<2xi1>, v<2xi8> into v<2xi8>"
+    target = f"%x = vector.load %a[{indices}] : m<{shape}>, v<2xi8>\n%r = arith.select %c, %x, %d : v<2xi1>, v<2xi8>"
+    return pair(f"m<{shape}> index v<2xi1> v<2xi8>", "v<2xi8>", source, target)
+
+
+def printed(value):
+    return pair("i8 i8", None, "vector.print %a : i8", f"%r = arith.addi {value}, %a : i8\nvector.print %r : i8")
+
+
+PAIRS = {
+    "mma is contract": (matrix_product(""), "proved"),
+    "mma of a transpose is not": (matrix_product(", transpose"), "refuted"),
+    "mask for every vscale": (scalable_mask("%all"), "proved"),
+    "mask for vscale 1 alone": (scalable_mask("%n"), "refuted"),
+    "mask dropped inside the buffer": (unmasked_load("2xi8", "%o"), "proved"),
+    "mask dropped at its end": (unmasked_load("2xi8", "%b"), "refuted"),
+    "another value printed": (printed("%b"), "refuted"),
+}
+LEFT_OPEN = {
+    "a load that runs into the next row": pair(
+        "m<2x2xi8>",
+        "v<4xi8>",
+        "%x = vector.load %a[%o, %o] : m<2x2xi8>, v<2x2xi8>\n%r = vector.shape_cast %x : v<2x2xi8> to v<4xi8>",
+        "%r = vector.load %a[%o, %o] : m<2x2xi8>, v<4xi8>",
+    ),
+    "a position out of range": pair(
+        "m<2xi8> index",
+        "i8",
+        "%x = vector.load %a[%o] : m<2xi8>, v<2xi8>\n%r = vector.extract %x[%b] : i8 from v<2xi8>",
+        "%r = memref.load %a[%b] : m<2xi8>",
+    ),
+    "no dimension to reduce": pair(
+        "v<2xi8> v<2xi8>",
+        "v<2xi8>",
+        "%r = vector.multi_reduction <add>, %a, %b [] : v<2xi8> to v<2xi8>",
+        "%r = vector.broadcast %a : v<2xi8> to v<2xi8>",
+    ),
+}
+
+
+def verdict(texts, folder, seconds):
+    files = [write(folder / name, text) for name, text in zip(("before.mlir", "after.mlir"), texts, strict=True)]
+    return as_json("check", "--timeout", seconds, *files).verdicts["f"]
+
+
+@pytest.mark.parametrize(("texts", "expected"), PAIRS.values(), ids=PAIRS)
+def test_pair(texts, expected, tmp_path):
+    assert verdict(texts, tmp_path, 60) == expected
+
+
+@pytest.mark.parametrize("texts", LEFT_OPEN.values(), ids=LEFT_OPEN)
+def test_what_mlir_leaves_open_is_neither_proved_nor_refuted(texts, tmp_path):
+    assert verdict(texts, tmp_path, 2) in ("unknown", "bounded")
