@@ -206,7 +206,7 @@ def _triggers(binder: Term) -> list[tuple[Site, int, Term]]:
     for term in postorder([binder.args[1]], lambda term: term.args if index in term.locals else ()):
         for site, operand in _sites(term) if index in term.locals else ():
             offset, parts = linear_parts(_without_wraps(operand))
-            if factor := parts.pop(variable, 0):
+            if (factor := parts.pop(variable, 0)) and all(index not in atom.locals for atom in parts):
                 rest = linear(offset, {atom: n for atom, n in parts.items() if not any(s.level for s in atom.locals)})
                 found[site, factor, rest.id] = (site, factor, rest)
     return list(found.values())[:24]

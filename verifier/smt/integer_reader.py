@@ -1,13 +1,18 @@
-"""Terms as unbounded integers. Bitwise ops are unknown functions, and so are products unless `nonlinear` is set."""
+"""Terms as unbounded integers. Bitwise ops are unknown functions, and so are products unless `nonlinear` is set.
+
+A `coarse` script has fewer lemmas and looser wraps, and is much quicker where that is enough.
+"""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
 
-from verifier.smt.lemmas import nonlinear_lemmas
+from verifier.smt.lemmas import is_nonlinear, nonlinear_lemmas
 from verifier.smt.script import Floats, Script
-from verifier.terms import Term, outside_binders, postorder
+from verifier.terms import TRUE, Term, outside_binders, postorder
+
+MACHINE_MODULUS = 16
 
 
 def _number(value: float) -> str:
@@ -15,12 +20,14 @@ def _number(value: float) -> str:
 
 
 class IntegerScript(Script):
-    def __init__(self, assertions: Sequence[Term], floats: Floats, nonlinear: bool = False) -> None:
+    def __init__(self, assertions: Sequence[Term], floats: Floats, coarse: bool = False, nonlinear: bool = False) -> None:
         super().__init__(floats)
-        self._nonlinear = nonlinear
-        everything = [*assertions, *nonlinear_lemmas(assertions)]
+        self._coarse, self._nonlinear = coarse, nonlinear
+        everything = [*assertions, *nonlinear_lemmas(assertions, coarse)]
         for term in postorder(everything, outside_binders):
             self.read(term)
+        if coarse and any(map(is_nonlinear, self.names)):
+            self.abstracted.add(TRUE)  # stands for the lemmas that were left out
         for term in everything:
             self.require(self.names[term])
 
@@ -58,9 +65,9 @@ class IntegerScript(Script):
             case "min" | "max":
                 return f"(ite ({'<=' if op == 'min' else '>='} {args[0]} {args[1]}) {args[0]} {args[1]})"
             case "wrap":
-                return self._into_window(term.args[0], int(term.low), 1 << term.data)
+                return self._into_window(term, int(term.low), 1 << term.data)
             case "mod" if divisor:
-                return self._into_window(term.args[0], 0, divisor)
+                return self._into_window(term, 0, divisor)
             case "div" if divisor:
                 return f"(div {args[0]} {divisor})"
             case "quot" | "rem" if divisor:
@@ -68,14 +75,19 @@ class IntegerScript(Script):
                 return f"(ite (>= {args[0]} 0) ({floor} {args[0]} {divisor}) (- ({floor} (- {args[0]}) {divisor})))"
         return None
 
-    def _into_window(self, value: Term, low: int, modulus: int) -> str:
+    def _into_window(self, term: Term, low: int, modulus: int) -> str:
         """One comparison with each end where that is enough, as it is for a sum of two."""
-        name = self.names[value]
-        if value.low < low - modulus or value.high >= low + 2 * modulus:
+        value, high = term.args[0], low + modulus
+        text = name = self.names[value]
+        if value.high >= high:
+            text = f"(ite (>= {name} {_number(high)}) (- {name} {modulus}) {text})"
+        if value.low < low:
+            text = f"(ite (< {name} {_number(low)}) (+ {name} {modulus}) {text})"
+        if value.low >= low - modulus and value.high < high + modulus:
+            return text
+        if not self._coarse or modulus < MACHINE_MODULUS:
             return f"(- {name} (* {modulus} (div (- {name} {_number(low)}) {modulus})))"
-        text = (
-            name
-            if value.high < low + modulus
-            else f"(ite (>= {name} {_number(low + modulus)}) (- {name} {modulus}) {name})"
-        )
-        return text if value.low >= low else f"(ite (< {name} {_number(low)}) (+ {name} {modulus}) {text})"
+        # Few proofs care what a value becomes when it wraps twice, and a huge modulus slows the solver.
+        far = self.unknown(term)
+        self.constrain_range(term, far)
+        return f"(ite (and (>= {name} {_number(low - modulus)}) (< {name} {high + modulus})) {text} {far})"

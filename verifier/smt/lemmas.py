@@ -38,20 +38,22 @@ def division_lemma(a: Term, b: Term, floor: bool) -> Term:
     return all_of([a == q * b + r, small, implies(b == 0, (q == 0) & (r == a))])
 
 
-def scaling_lemma(m: Term, n: Term, scale: Term) -> Term:
+def scaling_lemma(m: Term, n: Term, scale: Term, coarse: bool = False) -> Term:
     """Multiples of one scale are ordered like their multipliers, and at least the scale apart."""
     gap, scaled = n - m, n * scale - m * scale
-    return all_of(
-        [
-            implies(gap == 0, scaled == 0),
+    facts = [
+        implies(gap == 0, scaled == 0),
+        implies((gap > 0) & (scale >= 0), scaled >= scale),
+        implies((gap < 0) & (scale >= 0), scaled <= -scale),
+    ]
+    if not coarse:
+        facts += [
             implies(gap == 1, scaled == scale),
             implies(gap == -1, scaled == -scale),
-            implies((gap > 0) & (scale >= 0), scaled >= scale),
-            implies((gap < 0) & (scale >= 0), scaled <= -scale),
             implies((gap > 0) & (scale <= 0), scaled <= scale),
             implies((gap < 0) & (scale <= 0), scaled >= -scale),
         ]
-    )
+    return all_of(facts)
 
 
 def wrapping_lemma(m: Term, wrapped: Term) -> Term:
@@ -60,7 +62,7 @@ def wrapping_lemma(m: Term, wrapped: Term) -> Term:
     return all_of(implies(wrapped == inner + by, m * wrapped == m * inner + m * by) for by in (0, turn, -turn))
 
 
-def nonlinear_lemmas(assertions: Sequence[Term]) -> list[Term]:
+def nonlinear_lemmas(assertions: Sequence[Term], coarse: bool) -> list[Term]:
     found = [term for term in postorder(assertions, outside_binders) if is_nonlinear(term)]
     if not found:
         return []
@@ -83,17 +85,17 @@ def nonlinear_lemmas(assertions: Sequence[Term]) -> list[Term]:
     for division in divisions.values():
         # A divisor that is a sum was multiplied out, so it is a scale that no product shows.
         atoms = list(linear_parts(division.args[1])[1])
-        if len(atoms) > 1:
+        if division.args[1] is not atoms[0]:
             common = [m for m in multipliers.get(atoms[0], {}) if all(m in multipliers.get(atom, {}) for atom in atoms)]
             multipliers[division.args[1]] = dict.fromkeys(common)
-    lemmas += [scaling_lemma(integer(0), m, scale) for scale, each in multipliers.items() for m in each]
-    lemmas += itertools.islice(_pairs(multipliers), MOST_PAIRS)
+    lemmas += [scaling_lemma(integer(0), m, scale, coarse) for scale, each in multipliers.items() for m in each]
+    lemmas += itertools.islice(_pairs(multipliers, coarse), MOST_PAIRS)
     return [lemma for lemma in lemmas if lemma is not TRUE]
 
 
-def _pairs(multipliers: dict[Term, dict[Term, None]]) -> Iterator[Term]:
+def _pairs(multipliers: dict[Term, dict[Term, None]], coarse: bool) -> Iterator[Term]:
     for scale, each in multipliers.items():
         for m, n in itertools.combinations(each, 2):
-            yield scaling_lemma(m, n, scale)
-            if any(x.op in ("div", "quot") and x.low < 0 for x in (m, n)):
+            yield scaling_lemma(m, n, scale, coarse)
+            if not coarse and any(x.op in ("div", "quot") and x.low < 0 for x in (m, n)):
                 yield scaling_lemma(-m, n, scale)

@@ -99,7 +99,7 @@ class Script(ABC):
         text = self._known(term)
         unknown = text is None
         if text is None:
-            text = self._unknown(term)
+            text = self.unknown(term)
         if text.startswith("(") and not term.is_constant:
             name = f"t{len(self.names)}"
             self.lines.append(f"(define-fun {name} () {self.sort_of(term)} {text})")
@@ -132,7 +132,7 @@ class Script(ABC):
             return f"({_COSTLY[op]} {args})" if self.floats is Floats.IEEE else None
         return f"({to_float(format) if op == 'float_convert' else 'fp.roundToIntegral'} {term.data.value} {args})"
 
-    def _unknown(self, term: Term) -> str:
+    def unknown(self, term: Term) -> str:
         is_symbol = isinstance(term.data, Symbol)
         hint = term.data.name if term.op in ("apply", "library") else term.op
         arguments = None if term.op in BINDERS or term.is_constant else self.integer_arguments(term)

@@ -48,9 +48,11 @@ def readers(assertions: Sequence[Term]) -> list[Reader]:
     bitwise = any(term.op.startswith(("bit_", "shift_", "float_to_", "float_from_")) for term in terms)
     nonlinear = [term for term in terms if is_nonlinear(term)]
     narrow = all(term.low > -NARROW and term.high < NARROW for term in terms if term.op == "apply" and term.sort is INT)
-    found: list[Reader] = [partial(IntegerScript, floats=Floats.OPAQUE), partial(BitScript, floats=Floats.OPAQUE)]
-    if bitwise and (narrow or not nonlinear):
-        found.reverse()
+    coarse, whole = (partial(IntegerScript, floats=Floats.OPAQUE, coarse=coarse) for coarse in (True, False))
+    bits = partial(BitScript, floats=Floats.OPAQUE)
+    found: list[Reader] = [bits, coarse, whole] if bitwise and (narrow or not nonlinear) else [coarse, whole, bits]
+    if narrow and nonlinear and not bitwise:
+        found = [coarse, bits, whole]
     if nonlinear:
         found.append(partial(IntegerScript, floats=Floats.OPAQUE, nonlinear=True))
     if has_floats:
@@ -122,7 +124,7 @@ class Solver:
             tried: list[Script] = []
             for reader in readers(assertions):
                 script = reader(assertions)
-                if not any(_settles(earlier, script) for earlier in tried):
+                if not any(_settles(earlier, script) or earlier.lines == script.lines for earlier in tried):
                     yield script
                     tried.append(script)
             waiting += [s for s in tried if s.answer == "unknown" and not any(_settles(other, s) for other in tried)]

@@ -13,7 +13,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from verifier.proving.freedoms import Freedoms
-from verifier.proving.loops.closed_forms import linear_in, unwrapped
 from verifier.proving.loops.model import Loop, Track
 from verifier.proving.obligations import Excuses, in_scope
 from verifier.semantics.world import World
@@ -25,7 +24,6 @@ from verifier.terms import (
     Replacement,
     Symbol,
     Term,
-    conjuncts,
     implies,
     integer,
     ite,
@@ -130,19 +128,12 @@ class Aligner:
         return best[1]
 
     def _counts(self, loop: Loop, placements: list[Placement], known: Aligned) -> Iterator[Term | None]:
-        """Guesses at the trip count of a `while` loop: that of a source's loop, or where its own test turns."""
+        """Guesses at the trip count of a `while` loop: that of a source's loop, or one less if it is rotated."""
         if loop.again is None:
             yield None
             return
         counts = [p.terms([p.loop.trips])[0] - less for less in (0, 1) for p in placements if p.position is loop.done()]
-        own = []
-        for part in conjuncts(known.apply(loop.again)):
-            test = part.args[0] if part.op == "not" else part
-            if test.op in ("non_negative", "is_zero") and (line := linear_in(unwrapped(test.args[0]), loop.index)):
-                start, step = (-1 - line[0], -line[1]) if part is not test and test.op == "non_negative" else line
-                own.append(start // -step + int(test.op == "non_negative"))
-        half = len(counts) // 2
-        yield from dict.fromkeys(maximum(count, 0) for count in (*counts[:half], *own, *counts[half:]))
+        yield from dict.fromkeys(maximum(count, 0) for count in counts)
 
     def _ends(self, loop: Loop, known: Aligned) -> bool:
         assert loop.again is not None and loop.start_time is not None

@@ -28,6 +28,7 @@ from verifier.terms import (
     integer,
     ite,
     local_like,
+ maximum,
     postorder,
     signed,
     substitute,
@@ -205,6 +206,15 @@ def linear_in(term: Term, index: Symbol) -> tuple[Term, Term] | None:
     start = substitute(term, {index: integer(0)})
     step = substitute(term, {index: integer(1)}) - start
     return (start, step) if step.known != 0 and start + index() * step is term else None
+
+
+def turning_points(again: Term, index: Symbol) -> Iterator[Term]:
+    """Guesses at the trip count of a `while` loop: where a comparison in its test first fails."""
+    for part in conjuncts(again):
+        test = part.args[0] if part.op == "not" else part
+        if test.op in ("non_negative", "is_zero") and (line := linear_in(unwrapped(test.args[0]), index)):
+            start, step = (-1 - line[0], -line[1]) if part is not test and test.op == "non_negative" else line
+            yield maximum((start - step if test.op == "non_negative" else start) // -step, 0)
 
 
 def _writers(loop: Loop, track: Track) -> list[Term]:

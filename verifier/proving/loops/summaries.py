@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from verifier.ir import Function, Operation
-from verifier.proving.loops.closed_forms import Strategy
+from verifier.proving.loops.closed_forms import Strategy, turning_points
 from verifier.proving.loops.model import Loop, Track, where_in_range
 from verifier.proving.loops.rewriting import Rewriter, cells_of
 from verifier.proving.loops.solving import WIDEST, Equations, of_width
@@ -30,6 +30,7 @@ from verifier.terms import (
     index_below,
     local_like,
     maximum,
+    show,
     substitute,
     transform,
 )
@@ -131,12 +132,11 @@ class _Summary:
     def repeated(self, turn: Callable[[list[Value]], Turn]) -> list[Value]:
         run, loop = self._run, self._loop
         taken = self._summarise(turn, loop.trips + 1)
-        assert loop.again is not None and loop.start_time is not None
         at_the_end = {loop.index: loop.trips}
-        goes_on, time = (substitute(term, at_the_end) for term in (loop.again, loop.start_time))
-        run.hazards.append(
-            Hazard(Ending.UNFINISHED, self._guard & goes_on, time, "the loop goes on", loop.op, run.scope)
-        )
+        if loop.again is not None and loop.start_time is not None:
+            goes_on, time = (substitute(term, at_the_end) for term in (loop.again, loop.start_time))
+            cut = Hazard(Ending.UNFINISHED, self._guard & goes_on, time, "the loop goes on", loop.op, run.scope)
+            run.hazards.append(cut)
         heads, last = Rewriter(loop.heads_after(loop.index())), Rewriter(at_the_end)
 
         def leaving(value: Value) -> Value:
@@ -167,10 +167,14 @@ class _Summary:
                 inner = owner.loops[self._marks[3] :]
                 equations = Equations(loop, inner, owner.strategies, self._never)
                 equations.solve()
+                trips = self._exact_trips()
         finally:
             owner.path, run.guard = path, self._guard
         owner.notes.update(dict.fromkeys(f"{run.side}, {note}" for note in equations.notes))
         heads = loop.heads_after(loop.index())
+        if trips is not None:
+            owner.notes[f"{run.side}, line {loop.line}: counted loop: makes {show(trips)} trips"] = None
+            heads[loop.trips.data], loop.again = lambda *_: trips, None
         rewriter = Rewriter(heads, self._guard)
         hazards, events, accesses = self._marks[:3]
         run.hazards[hazards:] = [h for h in map(rewriter.hazard, run.hazards[hazards:]) if h.condition is not FALSE]
@@ -183,6 +187,28 @@ class _Summary:
         owner.loops.append(loop)
         del run.memory.buffers[self._marks[4] :]
         return taken
+
+    def _exact_trips(self) -> Term | None:
+        """Of a `while` loop, where it goes on until then and no longer, unless the run ends first."""
+        run, loop = self._run, self._loop
+        if loop.again is None:
+            return None
+        heads = Rewriter(loop.heads_after(loop.index()))
+        again, k = heads.term(loop.again), loop.index()
+        ends = any_of(heads.term(h.condition) for h in run.hazards[self._marks[0] :] if self._is_fact(h))
+        context = [in_scope(loop.outer), self._owner.path, *self._facts(run.hazards[: self._marks[0]])]
+        for trips in turning_points(again, loop.index):
+            late = substitute(again & ~ends, {loop.index: trips})
+            if all(self._owner.solver.impossible([wrong, *context], SIDE_CONDITION_SECONDS, 2) for wrong in (late, (k < trips) & ~again)):
+                return trips
+        return None
+
+    def _is_fact(self, hazard: Hazard) -> bool:
+        return hazard.ending in _PLAIN_ENDINGS and shared_depth(hazard.scope, self._run.scope) == len(hazard.scope)
+
+    def _facts(self, hazards: Sequence[Hazard]) -> list[Term]:
+        """That the run has not ended before the loop, nor in this iteration: nothing after its end matters."""
+        return [~hazard.condition for hazard in list(filter(self._is_fact, hazards))[-RECENT_HAZARDS:]]
 
     def _execute(self, turn: Callable[[list[Value]], Turn]) -> Turn | None:
         """Run the body, and make the tracks. None if it changed more than was supposed, and must run again."""
@@ -278,11 +304,7 @@ class _Summary:
             return condition is FALSE
         run = self._run
         run.world.check_time()
-        # One from before the loop counts wherever it stands; one from this iteration, as nothing after it matters.
-        known = [
-            h for h in run.hazards if h.ending in _PLAIN_ENDINGS and shared_depth(h.scope, run.scope) == len(h.scope)
-        ]
-        facts = [~hazard.condition for hazard in known[-RECENT_HAZARDS:]]
+        facts = self._facts(run.hazards)
         return self._owner.solver.impossible(
             [condition, in_scope(run.scope), self._owner.path, *facts], SIDE_CONDITION_SECONDS, efforts=2
         )
