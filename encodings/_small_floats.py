@@ -17,8 +17,10 @@ from verifier.terms import (
     float_abs,
     float_constant,
     float_convert,
+    float_from_bits,
     float_less,
     float_neg,
+    float_to_bits,
     format_of,
     integer,
     is_infinite,
@@ -30,6 +32,7 @@ from verifier.terms import (
 )
 
 F32 = FORMATS["f32"]  # holds every value of these formats
+_EXPONENT_ONE = 1 << 23  # in the bits of an f32, whose exponent field is a scale
 
 
 @dataclass(frozen=True)
@@ -75,8 +78,11 @@ class SmallFormat:
     def decode(self, bits: Term) -> Term:
         """The value as an f32."""
         position = unsigned(bits, self.magnitude_bits)
-        size = pick(position, self.count, lambda at: Scalar(float_constant(self.magnitude(at), F32))).bits
-        value = size if self.is_scale else ite(bits < 0, float_neg(size), size)
+        if self.is_scale:
+            value = float_from_bits(ite(position == 0, F32.to_bits(self.magnitude(0)), position * _EXPONENT_ONE), F32)
+        else:
+            size = pick(position, self.count, lambda at: Scalar(float_constant(self.magnitude(at), F32))).bits
+            value = ite(bits < 0, float_neg(size), size)
         return ite(self.is_nan(bits), float_constant(math.nan, F32), value)
 
     def encode(self, value: Term, mode: Rounding) -> Scalar:
@@ -93,7 +99,10 @@ class SmallFormat:
             tie_goes_up = mode is Rounding.NEAREST_AWAY or self.is_scale or pattern % 2 == 0
             return _exceeds(size, (below + own) / 2, TRUE if tie_goes_up else FALSE)
 
-        pattern = _last(0, self.count, reaches).bits
+        if self.is_scale and away is FALSE and value.sort is F32:
+            pattern = unsigned(float_to_bits(value) // _EXPONENT_ONE, self.exponent_bits)
+        else:
+            pattern = _last(0, self.count, reaches).bits
         keeps_sign = negative & (pattern != 0) if self.nan == 1 << self.magnitude_bits else negative
         sign = 0 if self.is_scale else ite(keeps_sign, 1 << self.magnitude_bits, 0)
         number = Scalar(signed(pattern + sign, self.width), negative if self.is_scale else FALSE)

@@ -8,7 +8,7 @@ from typing import Any
 from verifier.errors import Unsupported
 from verifier.ir import INDEX, FloatType, MemRefType, Operation, Type, TypeCheck, TypeRule, UnrankedType, element_of
 from verifier.semantics import Execution, MemRef, Scalar, select_scalar
-from verifier.terms import Rounding
+from verifier.terms import Rounding, Term
 
 from .._casts import bitcast, convert
 from .._elementwise import (
@@ -115,10 +115,23 @@ def resized(
     if target == SCALE and mode is None:
         # MLIR's documents round to the nearest scale, and its lowering keeps the exponent's bits.
         down = rounded_to(value, target, Rounding.TOWARD_ZERO)
-        result = select_scalar(run.choose("rounding to a scale", value), result, down)
+        result = select_scalar(run.choose("rounding to a scale", value), down, result)
     if flags:
         result = finish(run, value_of(result, target), [], target, flags).poison_if(result.poison)
+    if (
+        "contract" in flags
+        and (original := before_contracted_cast(value)) is not None
+        and original.sort is result.bits.sort
+    ):
+        result = select_scalar(run.choose("contracting two casts", original), Scalar(original, result.poison), result)
     return result.poison_if(a.poison | broken_promise([value], flags))
+
+
+def before_contracted_cast(value: Term) -> Term | None:
+    """A cast there and one back, both with `contract`, may be dropped together."""
+    if value.op == "loose" and "contract" in value.data and value.args[0].op == "float_convert":
+        return value.args[0].args[0]
+    return None
 
 
 def rounding(op: Operation) -> Rounding | None:

@@ -49,6 +49,10 @@ def test_undefined_behaviour_and_type_rules_count(tmp_path, at, type, kind):
     assert result["kind"] == kind
 
 
+def reason(answer):
+    return next(result["reason"] for result in answer.results if result["name"] == "src")
+
+
 def check_beside_another_function(tmp_path, plugin):
     source, target = EXAMPLE["mlir"].replace("@tgt", "@src").split("\n\n")
     other = adds("other", 0)
@@ -61,9 +65,9 @@ def check_beside_another_function(tmp_path, plugin):
 def test_a_file_that_fails_to_load_costs_only_its_ops(tmp_path, line, cause):
     answer = check_beside_another_function(tmp_path, f"\n{line}\n")
     assert re.search(rf"dsp\.py:2\b.*{cause}", answer.err + answer.out)
-    assert "dsp.add_sat" in answer.results[0]["reason"]
+    assert "dsp.add_sat" in reason(answer)
 
 
 def test_an_encoding_that_raises_costs_only_its_op(tmp_path):
     answer = check_beside_another_function(tmp_path, EXAMPLE["python"].replace("lhs.bits + rhs.bits", "1 // 0"))
-    assert re.search(r"dsp\.add_sat \(dsp\.py, line 14\).*ZeroDivisionError", answer.results[0]["reason"])
+    assert re.search(r"dsp\.add_sat \(dsp\.py, line 14\).*ZeroDivisionError", reason(answer))

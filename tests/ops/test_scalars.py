@@ -107,6 +107,7 @@ BOUNDED = "%x = test.with_bounds {umin = 0 : i8, umax = 9 : i8, smin = 0 : i8, s
 REFLECTED = (
     BOUNDED + "%r = test.reflect_bounds {umin = 0 : ui8, umax = 9 : ui8, smin = 0 : si8, smax = 9 : si8} %x : i8"
 )
+NARROWED = "%x = arith.truncf %a {} : f32 to f16; %r = arith.extf %x {} : f16 to f32"
 FAST = "fastmath<fast> : f32"
 CAST = "builtin.unrealized_conversion_cast"
 
@@ -150,6 +151,8 @@ PAIRS = {
         "",
         "proved",
     ),
+    "casts contract": ("f32 -> f32", NARROWED.format(*["fastmath<contract>"] * 2), "", "proved"),
+    "casts contract only if both may": ("f32 -> f32", NARROWED.format("", "fastmath<contract>"), "", "unproved"),
     "a square": (
         "f32 -> f32",
         "%two = arith.constant 2.0 : f32; %r = math.powf %a, %two : f32",
@@ -175,8 +178,8 @@ PAIRS = {
 
 @pytest.mark.parametrize("name", PAIRS)
 def test_verdicts(name, tmp_path):
-    """A pair that is merely "right" need not be proved, but must not be refuted."""
+    either = {"right": ["proved", "unknown", "unsupported"], "unproved": ["refuted", "unknown"]}
     signature, source, target, expected = PAIRS[name]
     file = write(tmp_path / "pair.mlir", function(signature, source, "src"), function(signature, target, "tgt"))
-    (result,) = as_json("check", file).results
-    assert result["verdict"] in (("proved", "unknown", "unsupported") if expected == "right" else (expected,))
+    (result,) = as_json("check", file, *(["--timeout", "1"] if expected in either else [])).results
+    assert result["verdict"] in either.get(expected, [expected])

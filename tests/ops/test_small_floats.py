@@ -57,6 +57,12 @@ def test_every_pattern_and_every_tie(type, mlir_opt):
     assert cast("truncf", near, "f64", type, "to_nearest_even") == theirs
 
 
+def test_a_scale_is_an_exponent():
+    values = [0.0, 2.0**-127, 2.0**-126, 1.9, 3e38, "inf", "nan"]
+    for source in ("f32", "f64"):
+        assert cast("truncf", values, source, "f8E8M0FNU", "toward_zero") == [0, 0, 1, 127, -2, -1, -1]
+
+
 @pytest.mark.parametrize("type", ["f4E2M1FN", "f8E5M2"])
 @pytest.mark.parametrize(
     ("mode", "expected"),
