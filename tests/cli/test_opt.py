@@ -70,6 +70,26 @@ def test_each_pass_names_the_pass_and_the_pattern(tmp_path, mlir_opt, flags):
     assert "scf.while" in wrong["before"]
 
 
+@pytest.mark.parametrize("flag", ["--sccp", "--remove-dead-values"])
+def test_a_private_function_may_be_fitted_to_its_callers(tmp_path, mlir_opt, flag):
+    use = "%r" if flag == "--sccp" else "%two"
+    caller = f"""func.func @caller() -> i32 {{
+      %two = arith.constant 2 : i32
+      %r = call @helper(%two) : (i32) -> i32
+      return {use} : i32
+    }}"""
+    answer = as_json(
+        "opt", "--mlir-opt", mlir_opt, write(tmp_path / "a.mlir", adds("helper", 1, "private"), caller), "--", flag
+    )
+    assert (answer.status, answer.verdicts) == (0, {"caller": "proved"})
+    assert [each["function"] for each in answer.report["skipped"]] == ["helper"]
+
+
+def test_a_private_function_that_no_caller_excuses_is_refuted(tmp_path, mlir_opt):
+    file = write(tmp_path / "a.mlir", COUNTING.replace("func.func", "func.func private"))
+    assert as_json("opt", "--mlir-opt", mlir_opt, file, "--", UPLIFT).verdicts == {"count": "refuted"}
+
+
 def test_a_crash_is_pinned_on_its_function(two, faulty):
     answer = as_json("opt", "--mlir-opt", faulty("kill -SEGV $$"), two, "--", "--canonicalize")
     assert (answer.status, answer.verdicts) == (1, {"good": "proved", "bad": "refuted"})
@@ -105,16 +125,17 @@ def test_an_error_of_the_verifier_is_invalid_ir(two, faulty):
     assert {r["name"]: r["kind"] for r in answer.results} == {"good": None, "bad": "invalid-ir"}
 
 
-def test_base_opt(two, faulty, mlir_opt):
+def test_base_opt(tmp_path, faulty, mlir_opt):
+    file = write(tmp_path / "a.mlir", adds("bad", 1))
     broken = faulty("kill -SEGV $$")
     for new, old, status, standing in [
         (broken, mlir_opt, 1, "new"),
         (mlir_opt, broken, 0, "repaired"),
         (broken, broken, 0, "known"),
     ]:
-        answer = as_json("opt", "--mlir-opt", new, "--base-opt", old, two, "--", "--canonicalize")
+        answer = as_json("opt", "--mlir-opt", new, "--base-opt", old, file, "--", "--canonicalize")
         assert answer.status == status
-        assert {r["name"]: r.get("standing") for r in answer.results} == {"good": None, "bad": standing}
+        assert {r["name"]: r.get("standing") for r in answer.results} == {"bad": standing}
 
 
 def test_bad_usage(two, tmp_path, mlir_opt):

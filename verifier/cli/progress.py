@@ -22,7 +22,7 @@ def watching(progress: Progress, announce: bool) -> Iterator[Callable[[Finding],
         def show(finding: Finding) -> None:
             result = finding.result
             verdicts[result.verdict] += 1
-            if announce and result.verdict is Verdict.REFUTED:
+            if announce and result.verdict is Verdict.REFUTED and not finding.callers:
                 line = f"{result.location or finding.key.file}: {result.name}: refuted ({result.kind})"
                 print("".join(each if each.isprintable() else "?" for each in line), file=sys.stderr)
             if update:

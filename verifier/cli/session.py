@@ -14,6 +14,7 @@ from verifier.cli.basics import load_encodings, write_out
 from verifier.cli.flags import options_of
 from verifier.cli.progress import watching
 from verifier.drivers.baseline import Baseline
+from verifier.drivers.comparing import excuse_specialised
 from verifier.drivers.executor import Executor, Outcome, Progress, Task, drain
 from verifier.drivers.files import require_writable, write_whole
 from verifier.drivers.findings import Finding, Run
@@ -70,6 +71,7 @@ class Session:
                         run.skipped.append(outcome)
         except KeyboardInterrupt:
             run.interrupted = True
+        excuse_specialised(run)
         run.findings.sort(key=lambda finding: finding.key)
         run.skipped.sort(key=lambda each: (each.location.file, each.location.line, each.reason, each.detail))
         return run

@@ -88,7 +88,7 @@ class _Bisection(Task):
         chunk = Chunk(self.finding.programs.before)
         if not self.attempts:
             [logged] = self.job.transform([chunk], ("--log-actions-to=-",))
-            attempts = tuple(_ATTEMPT.findall(logged.messages))
+            attempts = tuple(_ATTEMPT.findall(logged.printed))
             return [replace(self, attempts=attempts, wrong=len(attempts)) if attempts else self.finding]
         if self.wrong - self.right == 1:
             pattern = self.attempts[self.right].replace("(anonymous namespace)::", "") if self.wrong else None

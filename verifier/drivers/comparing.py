@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from verifier.drivers.executor import GRACE, Outcome, Products, Task
-from verifier.drivers.findings import WHOLE_CHUNK, Finding, Programs, Skipped
+from verifier.drivers.findings import WHOLE_CHUNK, Finding, Programs, Run, Skipped
 from verifier.drivers.outline import definitions
 from verifier.errors import InputError, LocatedError, Location, Unsupported
 from verifier.ir import Function, Module
@@ -16,6 +16,9 @@ from verifier.options import Options
 from verifier.proving import Pair, check_function
 from verifier.results import Kind, Result, Verdict
 from verifier.semantics import Dialects
+from verifier.semantics.entry import Program
+
+CALLERS_ARE_CHECKED = "its callers are checked through it"
 
 _PARSED_PER_SECOND = 20_000  # characters; several times slower than the parser is
 _MOST_TASKS = 64  # for one pair of modules, as each task carries both texts
@@ -80,6 +83,8 @@ class Subject:
         if finding.result.verdict is not Verdict.REFUTED:
             return finding
         finding.programs = replace(self.programs, source_name=name, target_name=self._target_name(name))
+        if finding.invocation and finding.result.counterexample:
+            finding.callers = _public_callers(self.modules()[0], name)
         return self.on_refuted(finding) if self.on_refuted else finding
 
     def bad_input(self, error: InputError, name: str | None = None) -> Skipped:
@@ -128,6 +133,9 @@ class Comparison(Task):
                 products.append(self._one_sided(name, before, after))
             elif before.body is None:
                 continue
+            elif before.private and after.private and before.type != after.type:
+                reason = "the signature of this private function changed"
+                products.append(Skipped(reason, before.location, CALLERS_ARE_CHECKED, name))
             elif source.fingerprint(before) == target.fingerprint(after):
                 products.append(subject.outcome(name))
             else:
@@ -162,7 +170,7 @@ class Comparison(Task):
         if present.private and not (before and after):
             # Nobody outside can call it, and the functions that do are checked through it.
             reason = f"only the {side} has this private function"
-            return Skipped(reason, present.location, "its callers are checked", name)
+            return Skipped(reason, present.location, CALLERS_ARE_CHECKED, name)
         reason = f"only the {side} defines this function"
         result = Result(name, Verdict.UNSUPPORTED, reason, location=present.location)
         return self.subject.origin.about(result)
@@ -197,6 +205,27 @@ class _Checks(Task):
                 Result(self.names[0], Verdict.UNKNOWN, f"{why} while checking", location=origin.result.location)
             )
         ]
+
+
+def _public_callers(module: Module, name: str) -> tuple[str, ...]:
+    """The only ways in which a private function can be reached."""
+    callee = module.functions[name]
+    public = [each for each in module.functions.values() if callee.private and not each.private]
+    return tuple(each.name for each in public if callee in Program(module, each).functions())
+
+
+def excuse_specialised(run: Run) -> None:
+    """A pass may fit a private function to its callers. Where they are all proved, its refutation shows no fault."""
+    proved = {finding.key for finding in run.findings if finding.result.verdict is Verdict.PROVED}
+    kept = []
+    for finding in run.findings:
+        if finding.callers and all(replace(finding.key, function=name) in proved for name in finding.callers):
+            reason = "this private function differs only where its callers cannot tell"
+            location = finding.result.location or Location(finding.key.file)
+            run.skipped.append(Skipped(reason, location, CALLERS_ARE_CHECKED, finding.result.name))
+        else:
+            kept.append(finding)
+    run.findings = kept
 
 
 def _require(module: Module, programs: Programs) -> None:

@@ -38,6 +38,7 @@ class Reply:
     output: str
     messages: str
     status: int = 0  # as `subprocess` gives it: a signal is negative
+    printed: str = ""  # standard output, where `output` is the IR
     is_shared: bool = False  # a run on several chunks failed, and this one may not be to blame
 
 
@@ -95,7 +96,8 @@ class Compiler:
             target = Path(scratch, "output.mlir")
             with target.open("w+", encoding="utf-8", errors="replace") as output:
                 arguments = [*self._confined(flags, scratch), *_PRINTING, "-o", str(target)]
-                return replace(self._start(arguments, text, seconds, scratch), output=output.read())
+                reply = self._start(arguments, text, seconds, scratch)
+                return replace(reply, output=output.read(), printed=reply.output)
 
     def _confined(self, flags: Sequence[str], scratch: str) -> list[str]:
         """Points each path in a test's flags at a copy in the scratch folder, as any option may write to its path."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from verifier.drivers.comparing import Comparison, Subject
@@ -94,19 +94,24 @@ def _by_function(job: Job, chunk: Chunk, outcomes: Sequence[Outcome]) -> Product
     if not (parts := _parts(chunk)):
         return outcomes
     refuted = [each for each in outcomes if isinstance(each, Finding) and each.result.verdict is Verdict.REFUTED]
-    return [*compilations(job, parts), *(_JointFault(job, tuple(parts), each) for each in refuted)]
+    return [*compilations(job, parts), *(_JointFault(job, (tuple(parts),), each) for each in refuted)]
 
 
 @dataclass(frozen=True)
 class _JointFault(_CompilerTask):
     """Keeps the refutation of a whole chunk, unless one of its functions shows such a fault alone."""
 
-    parts: tuple[Chunk, ...]
+    groups: tuple[tuple[Chunk, ...], ...]  # the functions that are yet to try
     finding: Finding
 
     def run(self) -> Products:
-        faults = find_faults(self.job, self.parts, self.job.transform(self.parts))
-        return [] if any(fault and fault.kind is self.finding.result.kind for fault in faults) else [self.finding]
+        parts, rest = self.groups[0], self.groups[1:]
+        replies = self.job.transform(parts)
+        if any(reply.is_shared and reply.ending is Ending.CRASH for reply in replies):
+            rest = (parts[: len(parts) // 2], parts[len(parts) // 2 :], *rest)
+        elif any(fault and fault.kind is self.finding.result.kind for fault in find_faults(self.job, parts, replies)):
+            return []
+        return [replace(self, groups=rest) if rest else self.finding]
 
     def lost(self, why: str) -> Products:
         return [self.finding]

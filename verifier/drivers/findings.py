@@ -109,6 +109,7 @@ class Finding:
     invocation: Invocation | None = None
     pass_name: str | None = None
     pattern: str | None = None
+    callers: tuple[str, ...] = ()  # of a refuted private function: the public ones that reach it
     standing: Standing | None = None
     base_verdict: Verdict | None = None  # with --base-opt
     failing: bool = False  # whether it counts against the exit status

@@ -23,6 +23,8 @@ class LocalPool:
         self._pool: ProcessPool | None = None
 
     def submit(self, task: Task) -> Future[Products]:
+        if self._pool is not None and not self._pool.active:  # pebble gives up if a worker dies between two tasks
+            self.close()
         if self._pool is None:
             import multiprocessing
 
