@@ -180,8 +180,12 @@ class _Attempt:
         if not straight:
             search.sample((Style.OWN, Style.PLAIN) * 4, 100_000, self._left(0.3))
             yield None
-            search.unroll(5, self._left(0.4))
+            search.unroll(5, self._left(0.3))
             yield None
+            for proof in self._proofs[:2]:
+                if proof.open and proof.answer is Answer.MAYBE:
+                    search.follow(proof.refinement.query(proof.open[0]), self._left(0.7))
+                    yield None
         for proof in self._proofs:
             if proof.answer is Answer.UNKNOWN:
                 self._slice = self._left(0.95)

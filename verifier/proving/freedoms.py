@@ -132,9 +132,9 @@ class Freedoms:
         waiting: dict[int, list[Term]] = {}
         for leaf in leaves:
             waiting.setdefault(self._print(leaf), []).append(leaf)
-        pairs, strays, pending = [], [], [(target, False)]
-        while pending:
-            term, fused = pending.pop()
+        pairs, strays, theirs = [], [], [(target, False)]
+        while theirs:
+            term, fused = theirs.pop()
             inner, flags = _opened(term)
             if term is not target and waiting.get(self._print(term)):
                 pairs.append((waiting[self._print(term)].pop(), term, fused))
@@ -144,7 +144,7 @@ class Freedoms:
                 and flags <= granted
                 and (parts := _parts(inner, op, granted, flags))
             ):
-                pending += [(part, inner.op == "float_fma" and at == 0) for at, part in enumerate(parts)]
+                theirs += [(part, inner.op == "float_fma" and at == 0) for at, part in enumerate(parts)]
             else:
                 strays.append((term, fused))
         left = [leaf for group in waiting.values() for leaf in group]

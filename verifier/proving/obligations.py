@@ -15,11 +15,12 @@ from verifier.results import Kind
 from verifier.semantics import Index, Scalar, Tensor, in_range, known_count, positions
 from verifier.semantics.entry import Outcome
 from verifier.semantics.records import CLOCK, Ending, Event, Hazard, Scope, somewhere, term_in
-from verifier.terms import FALSE, INT, TRUE, Symbol, Term, all_of, any_of, within
+from verifier.terms import FALSE, INT, TRUE, Symbol, Term, all_of, any_of, postorder, within
 
 WRITTEN_OUT = 256  # a tensor of this size is compared element by element, if nearly all are then plainly equal
 FEW = 16
 CELL = "cell"
+_ENDLESS = (Ending.SPINS, Ending.UNFINISHED)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,11 @@ class Excuses:
 
     def __init__(self, hazards: Iterable[Hazard]) -> None:
         groups: dict[tuple[int, ...], list[Hazard]] = {}
+        self._limits: list[Hazard] = []
         for hazard in hazards:
+            if hazard.limits is not None:
+                self._limits.append(hazard)
+                continue
             groups.setdefault((hazard.time.id, *map(id, (index for index, _ in hazard.scope))), []).append(hazard)
         self._groups = [
             (group[0].scope, group[0].time, any_of(h.condition for h in group))
@@ -54,6 +59,17 @@ class Excuses:
                 somewhere(scope, condition & (at <= time)) for scope, at, condition in self._groups
             )
         return self._by_time[time]
+
+    def limits_on(self, goal: Term, time: Term) -> Term:
+        """A limit on a product of sizes only slows the solver, unless the goal multiplies those sizes."""
+        if not self._limits:
+            return FALSE
+        sought = [set(term.args) for term in postorder([goal]) if term.op == "product"]
+        return any_of(
+            somewhere(hazard.scope, hazard.condition & (hazard.time <= time))
+            for hazard in self._limits
+            if any(factors <= set(term.args) for term in postorder([hazard.condition]) if term.op == "product" for factors in sought)
+        )
 
     def ever(self) -> Term:
         return any_of(somewhere(scope, condition) for scope, _, condition in self._groups)
@@ -93,7 +109,8 @@ class Refinement:
         return [each for each in (*found, *self._hazards()) if each.broken is not FALSE]
 
     def query(self, obligation: Obligation) -> list[Term]:
-        return [obligation.broken, ~self.excuses.by(obligation.time)]
+        broken, time = obligation.broken, obligation.time
+        return [broken, ~(self.excuses.by(time) | self.excuses.limits_on(broken, time))]
 
     def cell(self, shape: Index) -> Index:
         """Some index into the shape. The counterexample's value for it tells a replay where to look."""
@@ -179,15 +196,15 @@ class Refinement:
             ) in known or hazard.ending is Ending.ABORTED:
                 continue
             if self._is_left_out(hazard):
-                assumed.append(hazard)
+                assumed += [hazard] * (hazard.limits is None)
                 continue
             # Only what was assumed earlier counts: later values may be the garbage that this hazard made.
             broken = hazard.condition & ~any_of(_seen_from(hazard.scope, earlier) for earlier in assumed[-WRITTEN_OUT:])
-            endless = hazard.ending in (Ending.SPINS, Ending.UNFINISHED)
-            key = (endless, hazard.time.id, *[(id(index), count.id) for index, count in hazard.scope])
+            key = (hazard.ending in _ENDLESS, hazard.time.id, *[(id(index), count.id) for index, count in hazard.scope])
             groups.setdefault(key, []).append((hazard, broken))
-        for (endless, *_), group in groups.items():
+        for group in groups.values():
             first = group[0][0]
+            endless = first.ending in _ENDLESS
             where = f" at line {first.op.location.line}" if first.op else ""
             claim = (
                 f"the target's loop{where} ends"

@@ -56,7 +56,7 @@ class Proof:
         while self.open:
             batch = _batch(self.open)
             broken = replace(batch[0], broken=any_of(each.broken for each in batch))
-            query = _for_all_choices(_relevant(self.refinement.query(broken)))
+            query = _for_all_choices(self.refinement.query(broken))
             reply = solver.check(query, end - time.monotonic(), accept)
             self.answer = reply.answer
             if reply.answer is Answer.SAT:
@@ -77,19 +77,6 @@ def _batch(obligations: list[Obligation]) -> list[Obligation]:
         for each in obligations
         if each.time is first.time and each.kind is first.kind and (each is first or not each.broken.locals)
     ][:32]
-
-
-def _relevant(query: list[Term]) -> list[Term]:
-    """Leave out the limits on sizes whose products the goal does not mention: they only slow the solver."""
-    goal, facts = query
-    products = {term for term in postorder([goal]) if term.op == "product"}
-
-    def is_idle(fact: Term) -> bool:
-        test = fact.args[0] if fact.op == "not" else fact
-        atoms = test.args[0].args if test.op == "non_negative" and test.args[0].op == "sum" else ()
-        return len(atoms) == 1 and atoms[0].op == "product" and atoms[0] not in products
-
-    return [goal, *[fact for fact in (facts.args if facts.op == "and" else (facts,)) if not is_idle(fact)]]
 
 
 def _for_all_choices(query: list[Term]) -> list[Term]:

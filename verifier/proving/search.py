@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from verifier.ir import Operation
 from verifier.options import Options
 from verifier.proving.freedoms import exact
 from verifier.proving.obligations import CELL, Obligation, Refinement
@@ -14,6 +15,7 @@ from verifier.proving.replays import PRIORITY, Difference, Replay, refutation
 from verifier.proving.sampling import Sampler, Style, constants_of
 from verifier.proving.shrinking import copy_of, shrink
 from verifier.results import Kind, Need, Witness
+from verifier.semantics.entry import Program
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.unrolling import Unroller
 from verifier.semantics.world import Filler, OutOfTime, table_key
@@ -21,6 +23,7 @@ from verifier.smt import Answer, Model, Solver
 from verifier.terms import FALSE, INT, Replacement, Symbol, Term, any_of, postorder, substitute_all
 
 SMALL = 8
+DEPTHS = (1 << 4, 1 << 8, 1 << 11, 1 << 14, 1 << 17, 1 << 20, 1 << 22)
 HUGE = 1 << 31
 LONGEST_REPLAY = 3_000_000  # ops
 UNROLLED_OPS = 6000
@@ -186,6 +189,15 @@ class Search:
                         break
         return answer is Answer.UNSAT
 
+    def follow(self, query: list[Term], seconds: float) -> None:
+        """Where an induction step fails, the inputs that reach that step may be a counterexample, however deep it is."""
+        end = time.monotonic() + seconds
+        query = exact(query)
+        for limit in DEPTHS:
+            reply = self._solver.check(narrowed(query, limit, False), (end - time.monotonic()) / 4, lambda _: True, 2)
+            if reply.model and self.try_model(reply.model, (end - time.monotonic()) / 2):
+                return
+
     def polish(self, seconds: float) -> None:
         assert self.best is not None
         best, end = self.best, time.monotonic() + seconds
@@ -238,12 +250,11 @@ class Search:
         encoding = op and self.best.runs.target.run.world.dialects.encoding(op.name)
         if op is None or not encoding or not encoding.speculatable:
             return False
-        depth: Callable[..., int] = lambda program, chosen: sum(
-            any(map(chosen, each.walk())) for each in program.operations() if each.regions
-        )
-        return depth(self._pair.before, lambda other: other.name == op.name) > depth(
-            self._pair.after, lambda other: other is op
-        )
+        return _depth(self._pair.before, lambda other: other.name == op.name) > _depth(self._pair.after, lambda other: other is op)
+
+
+def _depth(program: Program, chosen: Callable[[Operation], bool]) -> int:
+    return sum(any(map(chosen, each.walk())) for each in program.operations() if each.regions)
 
 
 def _has_encoding(runs: Replay, name: str) -> bool:

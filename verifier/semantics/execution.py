@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from verifier.errors import LocatedError, Unsupported
@@ -61,6 +61,7 @@ from verifier.terms import (
     integer,
     lift,
     loose,
+    postorder,
     product_of,
     signed,
     substitute_all,
@@ -213,7 +214,10 @@ class Execution:
         if known_count(shape) is None:
             self.note(text)
         self.assume(all_of(dim < limit for dim in shape), text)
-        self.assume(product_of(shape) < limit, text)
+        count, before = product_of(shape), len(self.hazards)
+        self.assume(count < limit, text)
+        if len(self.hazards) > before and any(term.op == "product" for term in postorder([count])):
+            self.hazards[-1] = replace(self.hazards[-1], limits=count)
 
     # Freedoms
 

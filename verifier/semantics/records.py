@@ -61,6 +61,7 @@ class Hazard:
     op: Operation | None
     scope: Scope = ()
     need: Need | None = None
+    limits: Term | None = None  # the product of sizes, where this only keeps it from being huge
 
 
 @dataclass(frozen=True, eq=False)

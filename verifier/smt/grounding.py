@@ -14,6 +14,7 @@ from verifier.terms import (
     Symbol,
     Term,
     all_of,
+    conjuncts,
     implies,
     index_below,
     integer,
@@ -182,6 +183,8 @@ class Grounding:
             for operand in ground.get(site, ())[:48]:
                 for guess in _solutions(site, factor, rest, operand):
                     votes[guess] = votes.get(guess, 0) + weight
+        for guess in _edges(binder):
+            votes[guess] = votes.get(guess, 0) + 2
         for witness in self._witnesses:
             votes[witness] = votes.get(witness, 0) + 1
         scored = {guess: self._score(guess, n) for guess, n in votes.items()}
@@ -210,6 +213,17 @@ def _triggers(binder: Term) -> list[tuple[Site, int, Term]]:
                 rest = linear(offset, {atom: n for atom, n in parts.items() if not any(s.level for s in atom.locals)})
                 found[site, factor, rest.id] = (site, factor, rest)
     return list(found.values())[:24]
+
+
+def _edges(binder: Term) -> Iterator[Term]:
+    """The last index that each upper bound in the body lets through."""
+    index = binder.data[0]
+    for part in conjuncts(binder.args[1]):
+        test = part.args[0] if part.op == "not" else part
+        if test.op == "non_negative":
+            offset, parts = linear_parts(test.args[0] if test is part else -1 - test.args[0])
+            if (factor := parts.pop(index(), 0)) < 0 and all(index not in atom.locals for atom in parts):
+                yield linear(offset, parts) // -factor
 
 
 def _solutions(site: Site, factor: int, rest: Term, operand: Term) -> Iterator[Term]:

@@ -175,6 +175,11 @@ def exists(index: Symbol, count: Term, body: Term) -> Term:
         return (count > 0) & body
     if count.high <= 1:
         return (count > 0) & substitute(body, {index: integer(0)})
+    for part in logic.conjuncts(body):
+        offset, parts = integers.linear_parts(part.args[0]) if part.op == "is_zero" else (0, {})
+        if (factor := parts.pop(index(), 0)) and all(index not in atom.locals for atom in parts):
+            only = integers.linear(offset, parts) // -factor
+            return integers.within(only, count) & substitute(body, {index: only})
     outside = [part for part in logic.conjuncts(body) if index not in part.locals]
     inside = [part for part in logic.conjuncts(body) if index in part.locals]
     return logic.all_of(outside) & _close("exists", [index], [count], [logic.all_of(inside)])

@@ -204,7 +204,8 @@ class _Summary:
         return None
 
     def _is_fact(self, hazard: Hazard) -> bool:
-        return hazard.ending in _PLAIN_ENDINGS and shared_depth(hazard.scope, self._run.scope) == len(hazard.scope)
+        plain = hazard.ending in _PLAIN_ENDINGS and hazard.limits is None
+        return plain and shared_depth(hazard.scope, self._run.scope) == len(hazard.scope)
 
     def _facts(self, hazards: Sequence[Hazard]) -> list[Term]:
         """That the run has not ended before the loop, nor in this iteration: nothing after its end matters."""
