@@ -13,6 +13,7 @@ from verifier.semantics.entry import Program
 MOST_LINES = 200
 LONGEST_LINE = 400
 
+_ALIAS = re.compile(r"[!#][A-Za-z_][\w$]*")
 _OPENER = re.compile(r"\s*(\^|(}|case |default ).*{$)")
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|//.*')
 
@@ -37,6 +38,7 @@ class Listing:
                 self._add(_excerpt(op, text), rows, first=op.location.line)
             else:
                 self._add_printed(op)
+        self._add_aliases(readable or module)
 
     def line_of(self, op: Operation) -> Line | None:
         """None for an op that the text leaves out, as it may a terminator."""
@@ -72,6 +74,14 @@ class Listing:
                 self._rows[op] = len(self.lines) + row
                 lines[row].number = lines[row].number or op.location.line
         self.lines += lines
+
+    def _add_aliases(self, module: Module) -> None:
+        """The definitions of those that the functions use, after them."""
+        used = {name for line in self.lines for name in _ALIAS.findall(line.text)}
+        numbered = any(line.number for line in self.lines[-1:])
+        for number, text in enumerate(module.text.split("\n"), 1):
+            if (alias := _ALIAS.match(text)) and alias[0] in used and text[alias.end() :].lstrip().startswith("="):
+                self.lines.append(Line(number if numbered else None, text[:LONGEST_LINE]))
 
     def _add_printed(self, function: Operation) -> None:
         rows: dict[Operation, int] = {}

@@ -10,7 +10,7 @@ from verifier.ir import Operation, SSAValue
 
 MOST_LOOPS = 3
 MOST_COLUMNS = 6
-FIRST_ROWS, LAST_ROWS = 4, 3
+FIRST_ROWS, LAST_ROWS = 4, 2
 
 
 def loop_tables(slice: Slice) -> list[LoopTable]:
@@ -46,19 +46,26 @@ def _table(slice: Slice, loop: Operation, end: int) -> LoopTable | None:
         return {ssa: trace.seen(at, ssa, value) for at, ssa, value in values}
 
     numbers = list(passes)
-    cut = len(numbers) > FIRST_ROWS + LAST_ROWS
-    rows = {number: row(number) for number in (numbers[:FIRST_ROWS] + numbers[-LAST_ROWS:] if cut else numbers)}
+    nearest = next((at for at in slice.shown.values() if at is not None and start < at < end), None)
+    focus = [place for place, number in enumerate(numbers) if nearest in passes[number]]
+    wanted = {
+        *range(FIRST_ROWS),
+        *focus,
+        *(place - 1 for place in focus),
+        *range(len(numbers) - LAST_ROWS, len(numbers)),
+    }
+    rows = {place: row(number) for place, number in enumerate(numbers) if place in wanted}
     candidates = [*arguments_of(loop), *(result for op in own for result in op.results)]
     present = [ssa for ssa in candidates if any(ssa in values for values in rows.values())]
     steady = [ssa for ssa in present if len({str(values.get(ssa)) for values in rows.values()}) == 1]
     present = [ssa for ssa in present if ssa in structure.owner or ssa not in steady]
-    telling = sorted(present, key=lambda ssa: ssa in structure.maker and structure.maker[ssa] not in slice.shown)
+    telling = sorted(present, key=lambda ssa: slice.distance.get(ssa, len(slice.distance)))
     columns = [ssa for ssa in present if ssa in telling[:MOST_COLUMNS]]
     if not columns:
         return None
-    texts = [
-        [", ".join(map(str, number)), *(str(values.get(ssa, "")) for ssa in columns)] for number, values in rows.items()
-    ]
-    if cut:
-        texts.insert(FIRST_ROWS, ["..."] + [""] * len(columns))
+    texts = []
+    for place, values in rows.items():
+        if place and place - 1 not in rows:
+            texts.append(["..."] + [""] * len(columns))
+        texts.append([", ".join(map(str, numbers[place])), *(str(values.get(ssa, "")) for ssa in columns)])
     return LoopTable(loop.name, loop.location.line, len(numbers), ["pass", *(ssa.name for ssa in columns)], texts)

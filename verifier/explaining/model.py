@@ -32,7 +32,7 @@ class LoopTable:
     line: int
     passes: int  # for a `while` loop, the pass that leaves it counts
     columns: list[str]
-    rows: list[list[str]]  # the first and the last few; each starts with the number of its pass
+    rows: list[list[str]]  # the first, the last and those at the difference; each starts with its number
 
 
 @dataclass

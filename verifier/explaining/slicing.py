@@ -44,6 +44,13 @@ class Trace:
     def state_before(self, at: int) -> State:
         return self.steps[at - 1].state if at else self._initial
 
+    def changes(self, at: int, view: MemRef) -> bool:
+        before, after = self.state_before(at), self.steps[at].state
+        return any(
+            before.get(("contents", place.buffer.store)) is not after.get(("contents", place.buffer.store))
+            for place in view.places
+        )
+
     def last(self, op: Operation, before: int) -> int:
         """When the op last ended; -1 if it has not yet."""
         return next(iter(_latest(self.moments.get(op, []), before, 1)), -1)
@@ -70,6 +77,7 @@ class Slice:
     def __init__(self, trace: Trace, cell: Cell | None, entered: Sequence[Operation]) -> None:
         self.trace, self.cell, self._entered = trace, cell, entered
         self.shown: dict[Operation, int | None] = {}  # each op, and its moment nearest to the difference
+        self.distance: dict[SSAValue, int] = {}  # a rank: the nearer to the difference, the lower
         self.reached: set[int] = set()
         self._followed: set[tuple[int, SSAValue]] = set()
         self._pending: deque[tuple[int, SSAValue, Value]] = deque()
@@ -89,6 +97,7 @@ class Slice:
             at, ssa, value = self._pending.popleft()
             if (at, ssa) not in self._followed:
                 self._followed.add((at, ssa))
+                self.distance.setdefault(ssa, len(self.distance))
                 self._follow(at, ssa, value)
 
     def _take(self, at: int, positions: Iterable[int] | None = None) -> None:
@@ -104,8 +113,9 @@ class Slice:
 
     def _follow(self, at: int, ssa: SSAValue, value: Value) -> None:
         trace, structure = self.trace, self.trace.structure
-        if isinstance(value, MemRef):
-            self._take_writes(at, value)
+        op = trace.steps[at].op
+        if isinstance(value, MemRef) and (op.results or op.regions or not trace.changes(at, value)):
+            self._take_writes(at, value)  # what a plain store or copy overwrites does not matter
         if ssa in structure.maker:
             if (made := trace.last(structure.maker[ssa], at)) >= 0:
                 self._follow_result(made, ssa, value)

@@ -35,7 +35,7 @@ def explain(
     target = _Story(pair.after, structures[1], changed, readable[1])
     words, grids = "", []
     if result.kind is Kind.INVALID_IR:
-        target.blame_invalid(options)
+        target.blame_invalid(options, changed)
         for story in (source, target):
             for op in filter(changed.__contains__, story.structure.ops):
                 story.lead_to_types(op)
@@ -81,14 +81,16 @@ class _Story:
         for each in (op, *filter(None, map(self.structure.maker.get, op.operands))):
             self.lead(each)
 
-    def blame_invalid(self, options: Options) -> None:
+    def blame_invalid(self, options: Options, changed: set[Operation]) -> None:
         program = self.program
         for violation in islice(verify(program.module, program.function, Dialects.load(options.encodings).spec), 1):
             there = [op for op in self.structure.ops if op.location == violation.location]
             if op := next((op for op in there if op.name in violation.message), next(iter(there), None)):
                 self.side.fault = Fault("invalid IR", op.name, op.location.line, violation.message)
                 self.lead_to_types(op)
-                self.lead(op, culprit=True)
+                ends = [end for end in self.structure.terminators & changed if self.structure.parent[end] is op]
+                for each in (op, *ends):
+                    self.lead(each, culprit=True)
 
     def finished(self) -> Side:
         self.side.lines = self.listing.bounded()
@@ -167,8 +169,7 @@ class _Run:
             }
         made = {ssa.name: trace.seen(at, ssa, value) for ssa, value in trace.results(at)}
         for ssa, value in trace.operands(at):
-            stores = [place.buffer.store for place in value.places] if isinstance(value, MemRef) else []
-            if any(before.get(("contents", s)) is not trace.steps[at].state.get(("contents", s)) for s in stores):
+            if isinstance(value, MemRef) and trace.changes(at, value):
                 made[ssa.name] = trace.seen(at, ssa, value)
         parts = [", ".join(f"{name} = {seen}" for name, seen in values.items()) for values in (given, made)]
         return " -> ".join(filter(None, parts))

@@ -83,7 +83,7 @@ def _facts(finding: Finding) -> Iterator[tuple[str, str]]:
         if text and result.verdict is Verdict.REFUTED:
             yield label, text
     if finding.reproducer:
-        yield "run.sh", finding.reproducer.shows
+        yield "reproducer", finding.reproducer.shows
 
 
 def _sides(
