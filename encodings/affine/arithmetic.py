@@ -7,8 +7,8 @@ from functools import reduce
 from itertools import takewhile
 
 from verifier.ir import DYNAMIC, I1, INDEX, AffineMap, IntegerAttr, Operation, OpParser, SSAValue, TypeCheck
-from verifier.semantics import Execution, Scalar, delinearize, in_range, linearize, op
-from verifier.terms import Term, any_of, integer, maximum, minimum, product_of
+from verifier.semantics import Execution, Scalar, delinearize, in_range, op, row_major_strides
+from verifier.terms import Term, any_of, integer, maximum, minimum, product_of, sum_of
 
 from .._regions import all_indices
 from .._slices import check_mixed, mixed_terms
@@ -60,8 +60,9 @@ def check_basis(check: TypeCheck, op: Operation, digits: int) -> tuple[int | Non
 
 
 def assume_outer_bound(run: Execution, first: Scalar, bound: Term) -> None:
-    """Passes may rely on an outer bound, but no lowering uses it."""
-    run.assume(first.poison | (first.bits < bound), "the first index is below the outer bound of its affine basis")
+    """Passes may rely on an outer bound, but no lowering uses it. An index may be negative, unless that bound is 1."""
+    holds = (first.bits < bound) & ((bound != 1) | (first.bits >= 0))
+    run.assume(first.poison | holds, "the first index keeps to the outer bound of its affine basis")
 
 
 def delinearize_types(check: TypeCheck, op: Operation) -> None:
@@ -109,4 +110,10 @@ def linearize_index(run: Execution, op: Operation, digits: list[Scalar], dynamic
     poison = any_of(value.poison for value in digits + basis)
     if op.attributes["disjoint"] != IntegerAttr(0, I1):
         poison |= ~in_range(index[1:], inner)
-    return assume_fits(run, Scalar(linearize(index, [integer(1), *inner][: len(index)]), poison))
+    strides = row_major_strides([integer(1), *inner][: len(index)])
+    terms = [digit * stride for digit, stride in zip(index, strides, strict=True)]
+    if run.side == "source":  # the lowering adds the terms in any order, with nsw
+        extremes = [sum_of(clamp(term, 0) for term in terms) for clamp in (minimum, maximum)]
+        for step in (*strides, *extremes):
+            assume_fits(run, Scalar(step, poison))
+    return assume_fits(run, Scalar(sum_of(terms), poison))

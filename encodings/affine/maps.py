@@ -43,7 +43,14 @@ def check_operands(check: TypeCheck, function: AffineMap | IntegerSet, operands:
     all_indices(check, operands, "its operands")
 
 
+def opens_no_scope(op: Operation) -> bool:
+    """Any other op with a region might open an affine scope, in which every value from outside is a symbol."""
+    return op.name.startswith(("affine.", "scf."))
+
+
 def check_affine_operands(check: TypeCheck, dims: Sequence[SSAValue], symbols: Sequence[SSAValue] = ()) -> None:
+    if not all(map(opens_no_scope, check.ancestors[: check.ancestors.index(check.function.op)])):
+        return
     no_dims, no_symbols = _not_affine(check.function.op)
     for values, ruled_out, what in ((dims, no_dims, "dimension"), (symbols, no_symbols, "symbol")):
         for value in values:
@@ -56,8 +63,7 @@ def _not_affine(function: Operation) -> tuple[set[SSAValue], set[SSAValue]]:
     no_dims, no_symbols = set[SSAValue](), set[SSAValue]()
 
     def enter(parent: Operation) -> None:
-        # Any other op with a region might open an affine scope, where all these values would be symbols.
-        if not parent.name.startswith(("affine.", "scf.")):
+        if not opens_no_scope(parent):
             return
         for block in (block for region in parent.regions for block in region.blocks):
             no_symbols.update(block.arguments)
@@ -89,7 +95,9 @@ def exact_value(run: Execution, expr: AffineExpr, dims: int, operands: Sequence[
         variables = (each for each in part.walk() if isinstance(each, AffineDim | AffineSymbol))
         return any_of(operands[each.position + dims * isinstance(each, AffineSymbol)].poison for each in variables)
 
-    def seen(step: AffineBinary, divisor: Term, _value: Term) -> None:
+    def seen(step: AffineBinary, divisor: Term, value: Term) -> None:
+        if step.operator == "*" and run.side == "source":  # its lowering has nsw
+            assume_fits(run, Scalar(value, poison(step)))
         if step.operator in ("+", "*"):
             return
         for side in (step.left, step.right):

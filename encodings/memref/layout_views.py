@@ -136,6 +136,7 @@ def reinterpret_types(check: TypeCheck, op: Operation) -> None:
     layout = static_layout(result)
     for name, stated in (("offsets", (layout.offset,)), ("sizes", result.shape), ("strides", layout.strides)):
         for given, entry in zip(check_mixed(check, op, name, f"static_{name}", len(stated)), stated, strict=True):
+            check.require(name == "strides" or (given or 0) >= 0, f"needs {name} that are not negative")
             if entry is not None:
                 check.same_dim(given, entry, f"its {name} and its result's")
 

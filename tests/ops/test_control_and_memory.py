@@ -136,6 +136,8 @@ RUNS = {
     "an unused poison operand": (applied("n"), ["poison", 1], 1),
     "an affine result overflows": (applied("i + n"), [LARGEST, 1], "assumed away"),
     "an affine dividend overflows": (applied("(i + n) floordiv 4"), [LARGEST, 1], "assumed away"),
+    "an affine product overflows": (applied("i * 2 - n"), [2**62, 1], "assumed away"),
+    "a linearized term overflows": (DISJOINT.replace("disjoint", ""), [2**61, -1], "assumed away"),
     "a basis of zero": (DELINEARIZED, [1, 0], "undefined"),
     "beyond the outer bound": (DELINEARIZED, [8, 2], "assumed away"),
     "digits that are not disjoint": (DISJOINT, [1, 4], "poison"),
@@ -220,6 +222,14 @@ def test_what_commutes_has_no_order(text):
     assert not run_as("target", text).granted
 
 
+def test_a_counter_is_a_symbol_inside_another_scope(mlir_opt):
+    body = '%r = affine.load %a[symbol(%i)] : m<4xi8>\n"test.return"() : () -> ()'
+    scope = f'"test.affine_scope"() ({{ {body} }}) : () -> ()'
+    text = function("m<4xi8>", f"affine.for %i = 0 to 4 {{ {scope} }}")
+    assert not parsed(text)[1]
+    assert subprocess.run([mlir_opt], input=text, capture_output=True, text=True).returncode == 0
+
+
 INVALID = [
     ("i1", "%r = scf.if %a -> index { scf.yield %o : index }"),
     ("i8", "%r = scf.for %i = %o to %o step %o iter_args(%x = %o) -> index { scf.yield %a : i8 }"),
@@ -248,6 +258,7 @@ INVALID = [
     ("m<4xi8>", "%r = memref.subview %a[1] [2] [1] : m<4xi8> to m<2xi8>"),
     ("m<4xi8>", "%r = memref.subview %a[0] [2] [2] : m<4xi8> to m<2xi8, strided<[?]>>"),
     ("m<4xi8>", "%r = memref.reinterpret_cast %a to offset: [0], sizes: [%o], strides: [1] : m<4xi8> to m<4xi8>"),
+    ("m<4xi8>", "%r = memref.reinterpret_cast %a to offset: [0], sizes: [-1], strides: [1] : m<4xi8> to m<?xi8>"),
     ("m<2x3xi8>", "%r = memref.transpose %a (i, j) -> (j, i) : m<2x3xi8> to m<3x2xi8>"),
     (
         "m<2x2xi8,strided<[3,1]>>",
