@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from verifier.semantics import Execution, Index, MemRef, Scalar, Tensor, choose_lazily, in_range, linearize, same_index
 from verifier.semantics.records import Ending
-from verifier.terms import TRUE, Term, all_of, any_of, integer, product_of, within
+from verifier.terms import FALSE, TRUE, Term, all_of, any_of, integer, product_of, within
 
 Source = MemRef | Tensor
 
@@ -16,10 +16,14 @@ def undefined_outside(run: Execution, base: Source, index: Index, when: Term, *,
     """An access out of range is undefined.
 
     Some ops are lowered to plain addresses, and MLIR's own rewrites let those run on into the next row. Its manual
-    promises nothing there, so a target that does it is neither proved nor refuted.
+    promises nothing there, so a target that does it is neither proved nor refuted, and a proof lists that the source
+    does not.
     """
     outside = when & ~in_range(index, base.shape)
-    if by_address and run.side != "source":
+    if by_address and run.side == "source":
+        if len(index) > 1 and outside is not FALSE:
+            run.note("no vector access of the source runs on into the next row")
+    elif by_address:
         if isinstance(base, Tensor):
             lands = within(linearize(index, base.shape), product_of(base.shape))
         else:
