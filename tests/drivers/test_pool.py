@@ -63,3 +63,8 @@ def test_tasks_lead_to_tasks():
 def test_bad_input_ends_the_run():
     with pytest.raises(InputError):
         outcomes(Probe("refuse"))
+
+
+def test_workers_that_die_at_once_cost_only_their_own_tasks():
+    results = outcomes(*(Probe(behaviour, deadline=600) for behaviour in ["die", "live"] * 10), jobs=2)
+    assert (len(results), results.count("live")) == (20, 10)

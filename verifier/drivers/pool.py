@@ -15,35 +15,46 @@ POLL_SECONDS = 0.01  # pebble waits this long to notice a deadline, and to shut 
 
 
 class LocalPool:
-    """Starts its workers at the first task. They are forked, and so inherit whatever is loaded by then."""
+    """Starts a worker only when there is a task for it. It is forked, and so inherits whatever is loaded by then.
+
+    Each worker has a pebble pool of its own. In a shared one, a worker that dies just as it takes a task goes unnoticed
+    until the deadline, or takes the others' tasks with it.
+    """
 
     def __init__(self, jobs: int, memory_mib: int = 0) -> None:
         self.slots = jobs
         self._memory_mib = memory_mib
-        self._pool: ProcessPool | None = None
+        self._workers: dict[ProcessPool, Future[Products] | None] = {}  # each with its last task
 
     def submit(self, task: Task) -> Future[Products]:
-        if self._pool is not None and not self._pool.active:  # pebble gives up if a worker dies between two tasks
-            self.close()
-        if self._pool is None:
-            import multiprocessing
-
-            import pebble
-
-            pebble.CONSTS.sleep_unit = POLL_SECONDS
-            self._pool = pebble.ProcessPool(
-                self.slots,
-                initializer=_prepare_worker,
-                initargs=(self._memory_mib,),
-                context=multiprocessing.get_context("fork"),
-            )
-        return self._pool.schedule(attempt, (task,), timeout=task.deadline)
+        worker = next((each for each, last in self._workers.items() if last is None or last.done()), None)
+        if worker is not None and not worker.active:
+            self._stop([worker])
+            worker = None
+        worker = worker or self._start()
+        future = self._workers[worker] = worker.schedule(attempt, (task,), timeout=task.deadline)
+        return future
 
     def close(self) -> None:
-        if self._pool is not None:
-            self._pool.stop()  # type: ignore[no-untyped-call]
-            self._pool.join()
-            self._pool = None
+        self._stop(list(self._workers))
+
+    def _start(self) -> ProcessPool:
+        import multiprocessing
+
+        import pebble
+
+        pebble.CONSTS.sleep_unit = POLL_SECONDS * (1 + len(self._workers) // 4)
+        forking = multiprocessing.get_context("fork")
+        worker = pebble.ProcessPool(1, initializer=_prepare_worker, initargs=(self._memory_mib,), context=forking)
+        self._workers[worker] = None
+        return worker
+
+    def _stop(self, workers: list[ProcessPool]) -> None:
+        for worker in workers:
+            worker.stop()  # type: ignore[no-untyped-call]
+        for worker in workers:
+            worker.join()
+            del self._workers[worker]
 
 
 def _prepare_worker(memory_mib: int) -> None:
