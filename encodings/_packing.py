@@ -83,11 +83,14 @@ class Tiling:
         return (*outer, *(index[at] % tile for at, tile in tile_of.items()))
 
     def require_fit(self, run: Execution, plain: Index, packed: Index) -> Index:
-        """Requires the tiles to hold the plain shape, and gives how much more they hold in each tiled dimension."""
+        """Requires just enough tiles for the plain shape, and gives the padding in each tiled dimension."""
         room = self.plain((*packed[: len(self.order)], *[integer(0)] * len(self.tiles)))
         short = [room[at] < size if at in self.tiled else room[at] != size for at, size in enumerate(plain)]
         run.undefined_if(any_of(short), "the packed shape and the plain one disagree")
-        return tuple([room[at] - plain[at] for at in self.tiled])
+        spare = tuple([room[at] - plain[at] for at in self.tiled])
+        too_much = any_of(extra >= tile for extra, tile in zip(spare, self.tiles, strict=True))
+        run.undefined_if(too_much, "a whole tile is padding")
+        return spare
 
 
 def pack(run: Execution, op: Operation, source: Tensor, dest: Tensor, padding: Scalar | None, _: object) -> Tensor:
@@ -96,8 +99,6 @@ def pack(run: Execution, op: Operation, source: Tensor, dest: Tensor, padding: S
     if padding is None:
         run.undefined_if(any_of(extra != 0 for extra in spare), "the tiles need padding, and there is no value for it")
         return Tensor(dest.shape, lambda index: source.at(tiling.plain(index)))
-    too_much = any_of(extra >= tile for extra, tile in zip(spare, tiling.tiles, strict=True))
-    run.undefined_if(too_much, "a whole tile is padding")
 
     def element(index: Index) -> Scalar:
         cell = tiling.plain(index)

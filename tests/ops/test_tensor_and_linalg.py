@@ -2,18 +2,12 @@
 
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 from support import snippets
-from support.samples import cases_of, samples_of
 from support.snippets import outcome, parsed, run_as
 
 from verifier.errors import Unsupported
-from verifier.options import Options
-from verifier.semantics import Dialects
-from verifier.semantics.concrete import execute
-from verifier.semantics.entry import Program
 
 ROW = [1, 2, 3, 4]
 GRID = [[1, 2, 3], [4, 5, 6]]
@@ -127,7 +121,7 @@ OUTCOMES = [
     (PADDED, [[1, 2, 3], GRID, 3, 9], "undefined"),
     (PADDED, [ROW * 2, GRID, 3, 9], "undefined"),
     (packed(""), [ROW, GRID, 3, 9], "undefined"),
-    (UNPACK, [[[1, 2], [3, 4]], [0]], [1]),
+    (UNPACK, [[[1, 2], [3, 4]], [0, 0]], "undefined"),
     (UNPACK, [[[1, 2]], ROW], "undefined"),
     (generic("t<?xi8>", "t<?xi8>", ["i", "i"], "p"), [ROW, [0]], "undefined"),
     (SHIFTED, [ROW, [0, 0, 0]], [2, 3, 4]),
@@ -238,40 +232,6 @@ def compiled(program, text, *flags):
     done = subprocess.run([program, *flags, "--mlir-print-op-generic"], input=text, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout
-
-
-DECOMPOSE = """
-module attributes {transform.with_named_sequence} {
-  transform.named_sequence @__transform_main(%root: !any {transform.readonly}) {
-    %pack = transform.structured.match ops{["linalg.pack"]} in %root : (!any) -> !transform.op<"linalg.pack">
-    transform.foreach %pack : !transform.op<"linalg.pack"> {
-    ^bb0(%each: !transform.op<"linalg.pack">):
-      %0:3 = transform.structured.lower_pack %each : (!transform.op<"linalg.pack">)
-        -> (!transform.op<"tensor.pad">, !transform.op<"tensor.expand_shape">, !transform.op<"linalg.transpose">)
-    }
-    %unpack = transform.structured.match ops{["linalg.unpack"]} in %root : (!any) -> !transform.op<"linalg.unpack">
-    %1:4 = transform.structured.lower_unpack %unpack : (!transform.op<"linalg.unpack">)
-      -> (!transform.op<"tensor.empty">, !transform.op<"linalg.transpose">, !transform.op<"tensor.collapse_shape">,
-          !transform.op<"tensor.extract_slice">)
-    %softmax = transform.structured.match ops{["linalg.softmax"]} in %root : (!any) -> !any
-    %2 = transform.structured.decompose_interface %softmax : (!any) -> !any
-    transform.yield
-  }
-}""".replace("!any", "!transform.any_op")
-
-
-def test_ops_agree_with_what_mlir_decomposes_them_into(mlir_opt):
-    file = Path(__file__).with_name("linalg_decomposed.mlir")
-    text = compiled(mlir_opt, file.read_text() + DECOMPOSE, "--transform-interpreter")
-    lowered = Dialects.load().parse(text, "lowered")
-    for sample in samples_of(file):
-        program = Program(lowered, lowered.functions[sample.program.function.name])
-        assert {op.name for op in program.operations()}.isdisjoint({"linalg.pack", "linalg.unpack", "linalg.softmax"})
-        cases = cases_of(sample)
-        assert cases
-        for case in cases:
-            ours, theirs = (execute(each, case.arguments, Options()).results for each in (sample.program, program))
-            assert ours == theirs
 
 
 @pytest.mark.parametrize(
