@@ -146,8 +146,8 @@ def _run_batch(toolchain, batch):
         printf(main, main.string(NEXT_SAMPLE + "\n"))
         flush(main)
         main.do(f"func.call {symbol}() : () -> ()")
-    text = assembly.text() + main.function("@main")
-    reply = toolchain.execute(text, lowering_for(text).flags, 120)
+    lowering = lowering_for(assembly.text() + main.function("@main") + "\n")
+    reply = toolchain.execute(lowering.text, lowering.flags, 120)
     outputs = reply.output.split(NEXT_SAMPLE + "\n")[1:]
     if reply.ending is not Ending.SUCCESS or len(outputs) != len(batch):
         raise NotRunnable(f"the real run ended early ({reply.ending.name.lower()}): {reply.messages[:300]}")

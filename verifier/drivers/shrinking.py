@@ -119,17 +119,18 @@ class _Shrinker:
         old, new = self._best.result, found.result
         if new.verdict is not Verdict.REFUTED or new.kind is not old.kind or not set(new.needs) <= set(old.needs):
             return False
-        self._best = replace(found, key=self._best.key, pattern=self._best.pattern)
+        self._best = replace(found, key=replace(self._best.key, file=_BEFORE), pattern=self._best.pattern)
         return True
 
     def _failed(self, job: Job, chunk: Chunk, reply: Reply) -> Finding | None:
         if job.compile(job.reading, [chunk])[0].ending is not Ending.SUCCESS:
             return None
         [fault] = find_faults(job, [chunk], [reply])
-        found = fault and refutation(job, chunk, chunk.text, fault)
-        if found and found.programs and fault:
-            found.programs = replace(found.programs, before=chunk.text, after=fault.output, after_file=_AFTER)
-        return found
+        if fault is None:
+            return None
+        found = refutation(job, chunk, chunk.text, fault)
+        name = found.result.name
+        return replace(found, programs=Programs(chunk.text, fault.output, name, name, _BEFORE, _AFTER))
 
     def _checked(self, job: Job, before: str, after: str) -> Finding | None:
         name, origin = self._name or "", job.finding(Chunk(before))

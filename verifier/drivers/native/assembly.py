@@ -46,6 +46,7 @@ class Assembly:
 
     def __init__(self) -> None:
         self.parts: list[str] = []
+        self._support: list[str] = []
         self._shared: dict[object, str] = {}
         self._taken = {"main", "printf", "fflush", "exit"}
 
@@ -56,21 +57,22 @@ class Assembly:
         """The symbol of something that is defined at its first use."""
         if key not in self._shared:
             name = self._shared[key] = self.fresh(hint)
-            self.parts.append(define(name))
+            self._support.append(define(name))
         return self._shared[key]
 
     def declare(self, declaration: str) -> None:
         if declaration not in self._shared:
             self._shared[declaration] = ""
-            self.parts.append(declaration)
+            self._support.append(declaration)
 
     def variable(self, hint: str, type: Type, initial: str = "uninitialized") -> str:
         name = self.fresh(hint)
-        self.parts.append(f'memref.global "private" {name} : memref<{type}> = {initial}')
+        self._support.append(f'memref.global "private" {name} : memref<{type}> = {initial}')
         return name
 
     def text(self) -> str:
-        return "\n".join(self.parts) + "\n"
+        support = sorted(self._support, key=lambda part: part.partition(".")[0], reverse=True)
+        return "\n\n".join([*map(str.rstrip, self.parts), "// Data, and printing.\n" + "\n".join(support)]) + "\n"
 
 
 class Body:

@@ -178,8 +178,10 @@ def feed(body: Body, type: Type, rows: Sequence[tuple[Value, State, Witness] | N
         else:
             value, state, witness = row[0], row[1], row[2]
             layouts.append(Layout.of(value))
-            is_tensor = isinstance(value, Tensor)
-            images.append(image_of(value, layouts[-1], witness) if is_tensor else image_under([value], state, witness))
+            if isinstance(value, Tensor):
+                images.append(image_of(value, layouts[-1], witness))
+            else:
+                images.append(image_under([value], state, witness))
     view = view_of(body, allocate(body, type.element, images, [0], hint)[0], type.element, layouts)
     if not isinstance(type, TensorType):
         return body.cast(view, any_view(type.rank, type.element), type, hint)

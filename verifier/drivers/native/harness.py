@@ -101,7 +101,9 @@ class Harness:
             with body.loop(body.index(len(self._cases)), "input") as body.row:
                 print_indices(body, body.string(NEXT_INPUT + "\n"), [])
                 self._run(body)
-        self._assembly.parts.append(body.function(symbol))
+        self._assembly.parts.append(
+            "// Feeds the inputs, and prints the results and the final memory.\n" + body.function(symbol)
+        )
 
     def _run(self, body: Body) -> None:
         cases, type = self._cases, self._program.function.type
@@ -257,7 +259,8 @@ class Harness:
         ]
         for at, (result, type) in enumerate(results, len(stub.type.inputs)):
             self._escaped.remember(body, result, type, at, escaping)
-        self._assembly.parts.append(body.function(stub.symbol, results))
+        about = "// Opaque code. It prints what it sees, and acts by the number of the call.\n"
+        self._assembly.parts.append(about + body.function(stub.symbol, results))
 
     def _show_escaped(
         self, body: Body, prefix: str, rows: Sequence[dict[Slot, Escape]], moments: Sequence[_Moment]

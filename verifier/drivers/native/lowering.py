@@ -7,13 +7,37 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 _LOWERED = re.compile(
-    r"(affine|arith|bufferization|builtin|cf|func|index|linalg|math|memref|scf|ub|vector)\.|tensor\.(?!gather|scatter)"
+    r"(affine|arith|bufferization|builtin|cf|func|index|linalg|math|memref|scf|ub|vector)\.|tensor\.(?!gather|scatter|bitcast)"
 )
 _SMALL_FLOAT = r"\bf[468]E\d|x(f[468]E\d)"
 _BUFFERIZE = (
     "one-shot-bufferize=bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map"
     " allow-return-allocs-from-loops allow-unknown-ops"
 )
+
+# No pass lowers these ops.
+_ANY_OP = "!transform.any_op"
+_SCRIPT = """\
+module attributes {{transform.with_named_sequence}} {{
+  transform.named_sequence @__transform_main(%root: !any {{transform.readonly}}) {{
+{}
+    transform.yield
+  }}
+}}
+"""
+_TRANSFORMS = {
+    "linalg.pack": """\
+    %packs = transform.structured.match ops{["linalg.pack"]} in %root : (!any) -> !op<"linalg.pack">
+    %packed:3 = transform.structured.lower_pack %packs
+      : (!op<"linalg.pack">) -> (!op<"tensor.pad">, !op<"tensor.expand_shape">, !op<"linalg.transpose">)""",
+    "linalg.unpack": """\
+    %unpacks = transform.structured.match ops{["linalg.unpack"]} in %root : (!any) -> !op<"linalg.unpack">
+    %unpacked:4 = transform.structured.lower_unpack %unpacks : (!op<"linalg.unpack">)
+      -> (!op<"tensor.empty">, !op<"linalg.transpose">, !op<"tensor.collapse_shape">, !op<"tensor.extract_slice">)""",
+    "linalg.softmax": """\
+    %softmaxes = transform.structured.match ops{["linalg.softmax"]} in %root : (!any) -> !any
+    %decomposed = transform.structured.decompose_interface %softmaxes : (!any) -> !any""",
+}
 
 
 @dataclass(frozen=True)
@@ -59,6 +83,7 @@ _STEPS = (
 
 @dataclass(frozen=True)
 class Lowering:
+    text: str  # the module, and the transform script that it needs
     flags: tuple[str, ...]
     unavoidable: tuple[str, ...]  # the passes to avoid that it uses, as there is no other way
 
@@ -70,14 +95,19 @@ def has_lowering(op: str) -> bool:
 def lowering_for(text: str, avoid: Collection[str] = (), *, checked: bool = False) -> Lowering:
     """`avoid` holds names of passes. With `checked`, what MLIR can check of undefined behaviour aborts the run."""
     chosen: list[str] = []
+    module = text
+    if transforms := [each for name, each in _TRANSFORMS.items() if f'"{name}"' in text]:
+        module += _SCRIPT.format("\n".join(transforms)).replace("!op", "!transform.op").replace("!any", _ANY_OP)
+        chosen, text = ["transform-interpreter", "test-transform-dialect-erase-schedule"], f"{text}\ntensor.pad"
     if checked:
-        chosen, text = ["generate-runtime-verification"], f"{text}\naffine.apply"
+        chosen, text = [*chosen, "generate-runtime-verification"], f"{text}\naffine.apply"
     for step in _STEPS:
         if re.search(step.needed_by, text):
             ways = [way.split(";") for way in step.ways]
             chosen += min(ways, key=lambda way: sum(_name(each) in avoid for each in way), default=[])
             text += f"\n{step.leaves}"
-    return Lowering(tuple(f"--{each}" for each in chosen), tuple(name for name in map(_name, chosen) if name in avoid))
+    unavoidable = tuple(name for name in map(_name, chosen) if name in avoid)
+    return Lowering(module, tuple(f"--{each}" for each in chosen), unavoidable)
 
 
 def _name(flag: str) -> str:

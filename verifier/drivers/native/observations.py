@@ -69,7 +69,7 @@ class Observation:
         else:
             elements = value
         for index in listed(shape, witness):
-            element = elements and elements.at(index)
+            element = elements.at(index) if elements else None
             yield Line(f"{self.label}{list(index)}", None, element, element_of(self.type), is_freed=not elements)
         if math.prod(shape) > MOST_LISTED:
             anywhere = [variable(f"i{at}", 0, size - 1) for at, size in enumerate(shape)]

@@ -88,23 +88,25 @@ def _executing(finding: Finding, pair: Pair, options: Options) -> Reproducer:
     runs = replay(pair, result.counterexample.witness, options, needs_trace)
     hazard = runs.source_hazard
     # What the source does after its last call permits anything, so both sides stop there.
-    last_call = len(runs.source.run.events) - 1 if hazard and hazard.ending is not Ending.ABORTED else None
-    (before, expected), (after, actual) = (
+    aborts = hazard is not None and hazard.ending is Ending.ABORTED
+    last_call = int(hazard.time.data) - 1 if hazard and not aborts else None
+    (source, expected), (target, actual) = (
         _with_main(program, outcome, last_call)
         for program, outcome in zip(programs, (runs.source, runs.target), strict=True)
     )
     checked = result.kind is Kind.INTRODUCES_UB
-    lowerings = [lowering_for(text, _passes_under_test(finding), checked=checked) for text in (before, after)]
+    before, after = (lowering_for(text, _passes_under_test(finding), checked=checked) for text in (source, target))
     sentences = [_SHOWS[result.kind]]
-    if unavoidable := sorted({name for lowering in lowerings for name in lowering.unavoidable}):
+    if unavoidable := sorted({*before.unavoidable, *after.unavoidable}):
         sentences.append(f"It uses {', '.join(unavoidable)}, which is under test, as there is no other lowering.")
     if Need.POISON_ARGUMENT in result.needs:
         sentences.append("Zero stands in for a poison argument, which may hide the fault.")
     shows = " ".join(sentences)
     live = {line.label for line in actual if line.is_defined}
     undefined = [line.label for line in expected if not (line.is_defined or (line.is_freed and line.label in live))]
-    run = script.executing(shows, lowerings[0].flags, lowerings[1].flags, undefined)
-    return Reproducer({"run-before.mlir": before, "run-after.mlir": after, "run.sh": run}, shows)
+    hangs = runs.target_hazard is not None
+    run = script.executing(shows, before.flags, after.flags, undefined, aborts=aborts, hangs=hangs)
+    return Reproducer({"run-before.mlir": before.text, "run-after.mlir": after.text, "run.sh": run}, shows)
 
 
 def _with_main(program: Program, outcome: Outcome, last_call: int | None) -> tuple[str, list[Line]]:

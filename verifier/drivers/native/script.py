@@ -27,7 +27,12 @@ bin=$(dirname "$(readlink -f "$runner")")
 """
 
 _EXECUTE = """\
-libraries=$(ls {libraries} 2>/dev/null | paste -s -d , -)
+libraries=
+for name in {libraries}; do
+  for file in "$bin/../lib/$name.so" "$bin/../lib/$name.dylib"; do
+    [ -e "$file" ] && libraries=${{libraries:+$libraries,}}$file
+  done
+done
 limit=$(command -v timeout) && limit="$limit ${{RUN_SECONDS:-{seconds}}}"
 
 run() {{
@@ -62,8 +67,9 @@ defined() {{
 }}
 """
 
+_DOUBT = 'if grep -q {words} "$scratch/{side}"; then echo "That is not what the replay did." >&2; exit 2; fi'
+
 _COMPARE = """\
-if grep -q "did not end in time" "$scratch/before"; then echo "The source did not end in time." >&2; exit 2; fi
 if cmp -s "$scratch/before" "$scratch/after"; then echo "Execution shows no difference."; exit 0; fi
 echo "== difference (< before, > after)"
 diff "$scratch/before" "$scratch/after" | grep '^[<>]' | head -n 40
@@ -71,18 +77,24 @@ exit 1
 """
 
 
-def executing(about: str, before: Sequence[str], after: Sequence[str], undefined: Sequence[str]) -> str:
-    """Lowers each side with its flags, runs both, and compares all but the lines with the `undefined` labels."""
-    libraries = " ".join(f'"$bin"/../lib/{name}.so "$bin"/../lib/{name}.dylib' for name in LIBRARIES)
+def executing(
+    about: str, before: Sequence[str], after: Sequence[str], undefined: Sequence[str], *, aborts: bool, hangs: bool
+) -> str:
+    """Lowers each side with its flags, runs both, and compares all but the lines with the `undefined` labels.
+
+    A source that fails or a target that is slow proves nothing, unless the source `aborts` or the target `hangs`.
+    """
+    doubts = [_DOUBT.format(words="'^the run did not'" if aborts else "'^the run '", side="before")]
+    doubts += [] if hangs else [_DOUBT.format(words="'^the run did not'", side="after")]
     run = _EXECUTE.format(
-        libraries=libraries,
+        libraries=" ".join(LIBRARIES),
         seconds=RUN_SECONDS,
         flags=shlex.join(RUNNER_FLAGS),
         filter="defined" if undefined else "cat",
     )
     filter = [_UNDEFINED.format(labels="\n".join(undefined))] if undefined else []
     runs = f"run before {shlex.join(before)}\nrun after {shlex.join(after)}\n"
-    return _script(about, _tools(), *filter, run, runs, _COMPARE)
+    return _script(about, _tools(), *filter, run, runs, *doubts, _COMPARE)
 
 
 def compiling(about: str, invocation: Invocation) -> str:

@@ -64,7 +64,7 @@ def renamed(program: Program, symbol: Operation, names: Mapping[Operation, str])
     (copy.discardable if "sym_name" in copy.discardable else copy.attributes)["sym_name"] = StringAttr(names[symbol])
     for op in copy.walk() if user else ():
         for name, value in op.attributes.items():
-            if user and isinstance(value, SymbolRef) and (target := program.module.lookup(value, user)) in names:
+            if user and isinstance(value, SymbolRef) and (target := program.module.lookup(value, user)):
                 op.attributes[name] = SymbolRef((names[target],))
     return copy
 
