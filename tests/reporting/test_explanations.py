@@ -130,6 +130,19 @@ def test_a_grid_is_a_window_on_the_wrong_cell(explain, type, write_it):
     assert {4, 5} <= set(marked(explanation["target"], "leads"))
 
 
+def test_a_store_that_never_runs_is_named_with_its_condition(explain):
+    text = """func.func @f(%m: memref<i32>, %x: i32) {
+      %go = arith.constant true
+      scf.if %go {
+        memref.store %x, %m[] : memref<i32>
+      }
+      return
+    }"""
+    explanation = explain(text, "true", "false")
+    assert (marked(explanation["source"], "culprit"), marked(explanation["target"], "leads")) == ([4], [2, 3, 4])
+    assert explanation["target"]["lines"][3]["values"] == "never runs"
+
+
 def test_invalid_ir_marks_the_op_and_what_makes_its_operands(explain):
     target = explain(adds("f", 1), "1 : i32", "1 : i64")["target"]
     assert (target["fault"]["what"], marked(target, "culprit"), marked(target, "leads")) == ("invalid IR", [3], [2, 3])

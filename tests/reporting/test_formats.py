@@ -25,6 +25,12 @@ def test_text_sets_assumptions_beside_a_proof_and_counts_weak_proofs_apart():
     assert "Skipped, 1: the flags are refused" in text
 
 
+def test_each_file_heads_its_rows():
+    findings = [finding("f", file="a.mlir", assumptions=["one", "two"]), finding("g", file="b.mlir")]
+    lines = render(Run("check", findings=findings), "text").split("\n")
+    assert [line.split()[0] for line in lines[2:7]] == ["a.mlir", "f", "assumes", "b.mlir", "g"]
+
+
 def test_unsupported_ops_are_ranked_by_what_they_unlock():
     blocked = [["a.common", "b.rare"], ["a.common", "c.other"], ["d.alone"]]
     run = Run("lit", findings=[finding("f", Verdict.UNSUPPORTED, unsupported=each) for each in blocked])

@@ -33,7 +33,7 @@ class Listing:
                 first, twins = twin.op.location.line, zip(op.walk(), twin.op.walk(), strict=True)
                 rows = {each: other.location.line - first for each, other in twins}
                 self._add(_excerpt(twin.op, readable.text.split("\n")), rows)
-            elif "loc(" not in module.text and _stands_in(op, text):
+            elif not re.search(r"\bloc\(", module.text) and _stands_in(op, text):
                 rows = {each: each.location.line - op.location.line for each in op.walk()}
                 self._add(_excerpt(op, text), rows, first=op.location.line)
             else:

@@ -20,7 +20,7 @@ from verifier.semantics.views import MemRef, Value
 from verifier.terms import integer
 
 MOST_FOLLOWED = 5000  # values
-MOST_WRITES = 64  # looked at, for one read of memory
+MOST_WRITES = 256  # looked at, for one read of memory
 
 
 class Trace:
@@ -87,10 +87,18 @@ class Slice:
         self._take(at, operands)
         self._finish()
 
-    def add_memory(self, at: int, view: MemRef) -> None:
-        """Takes in the writes that made what the view holds at a moment."""
-        self._take_writes(at, view)
+    def add_memory(self, at: int, view: MemRef) -> int | None:
+        """Takes in the writes that made what the view holds at a moment. Gives that of the cell, if there is one."""
+        writer = self._take_writes(at, view)
         self._finish()
+        return writer
+
+    def add_control(self, op: Operation, at: int) -> None:
+        """Takes in the loops and branches around an op, which decide whether it runs."""
+        for outer in self.trace.structure.around(op):
+            ended = self.trace.next(outer, at)
+            if ended is not None:
+                self.add(ended)
 
     def _finish(self) -> None:
         while self._pending and len(self._followed) < MOST_FOLLOWED:
@@ -180,15 +188,16 @@ class Slice:
                     if (at := trace.last(maker, made)) >= 0:
                         self._take(at)
 
-    def _take_writes(self, before: int, view: MemRef) -> None:
-        trace = self.trace
+    def _take_writes(self, before: int, view: MemRef) -> int | None:
+        trace, writer = self.trace, None
         read = trace.steps[before].results if before < len(trace.steps) else ()
         for store in {place.buffer.store for place in view.places}:
             writes = _latest(trace.writes.get(store, []), before, MOST_WRITES)
-            exact = [at for at in writes if self._wrote(at, store, view, read)]
-            for at in exact[:1] or writes:
+            writer = next((at for at in writes if self._wrote(at, store, view, read)), None)
+            for at in writes if writer is None else [writer]:
                 if at not in self.reached:
                     self._take(at)
+        return writer
 
     def _wrote(self, at: int, store: object, view: MemRef, read: Sequence[Value]) -> bool:
         """Whether the step stored the scalar that was read, or else changed the cell of interest."""

@@ -142,13 +142,29 @@ class _Run:
             operands = (
                 [difference.position] if difference.part == "result" and difference.position is not None else None
             )
+        culprits = [] if at is None else [at]
         if at is not None:
             self.slice.add(at, operands)
         if (buffer := self.buffer()) and isinstance(buffer.value, MemRef):
-            self.slice.add_memory(end if at is None else at, buffer.value)
-            if at is None:
-                return [moment for moment in self.slice.shown.values() if moment is not None][:1]
-        return [] if at is None else [at]
+            writer = self.slice.add_memory(end if at is None else at, buffer.value)
+            if writer is None:
+                self._tell_of_missed_writes(buffer.value)
+            else:
+                culprits.append(writer)
+        for each in culprits:
+            self.slice.add_control(trace.steps[each].op, each)
+        return culprits
+
+    def _tell_of_missed_writes(self, view: MemRef) -> None:
+        """Nothing changed the cell: the ops that might have, and what kept them from it."""
+        body = self.story.program.function.body
+        arguments = zip(body.blocks[0].arguments if body else (), self.outcome.arguments, strict=False)
+        names = {ssa for ssa, value in arguments if value is view}
+        for op in self.story.structure.ops:
+            if not op.results and op not in self.story.structure.terminators and not names.isdisjoint(op.operands):
+                moments = self.trace.moments.get(op, [0])
+                self.story.lead(op, "leaves that element as it is" if op in self.trace.moments else "never runs")
+                self.slice.add_control(op, moments[-1])
 
     def _moment_of(self, op: Operation) -> int | None:
         """The last execution of the op, or of the nearest around it that the trace holds."""

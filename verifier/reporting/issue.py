@@ -1,5 +1,6 @@
 """A bug report, ready to paste."""
 
+from dataclasses import replace
 from importlib.metadata import version
 
 from verifier.drivers.findings import Finding
@@ -34,7 +35,7 @@ def issue(finding: Finding, before: str, after: str | None) -> str:
             escape(headline(finding).partition("\n")[0]),
             _program("after.mlir", after) if after is not None and after != before else "",
             "## Explanation",
-            *map(draw, details(finding)[0 if "\n" in headline(finding) else 1 :]),
+            *map(draw, details(replace(finding, invocation=None))[0 if "\n" in headline(finding) else 1 :]),
         ]
     )
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from tabulate import tabulate
@@ -86,9 +87,13 @@ class Pen:
         return self.table(table.headers, rows, styles)
 
     def table(
-        self, headers: Sequence[str], rows: Sequence[Sequence[str]], styles: Sequence[Sequence[str | None]]
+        self,
+        headers: Sequence[str],
+        rows: Sequence[Sequence[str]],
+        styles: Sequence[Sequence[str | None]],
+        headings: Mapping[int, str] | None = None,
     ) -> list[str]:
-        """The widest columns wrap until the table fits."""
+        """The widest columns wrap until the table fits. Each of the `headings` stands above the row of its number."""
         room = self.width - 2 * (len(headers) - 1)
         heads = [one_line(header)[: room // len(headers) + 8] for header in headers]
         least = [len(head) + 2 for head in heads]
@@ -106,7 +111,12 @@ class Pen:
             ]
             for row, row_styles in zip(cells, styles, strict=True)
         ]
-        return [line.rstrip() for line in tabulate(drawn, heads, disable_numparse=True).split("\n")]
+        lines = (line.rstrip() for line in tabulate(drawn, heads, disable_numparse=True).split("\n"))
+        table = list(islice(lines, 2))
+        for at, row in enumerate(drawn):
+            table += self._title((headings or {}).get(at, ""))
+            table += islice(lines, 1 + max(cell.strip().count("\n") for cell in row))
+        return [*table, *lines]
 
     def listing(self, name: str, side: Side) -> list[str]:
         if not (lines := excerpt(side)):

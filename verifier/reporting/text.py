@@ -1,7 +1,6 @@
 """The terminal form of a run."""
 
 import os
-from itertools import groupby
 
 from verifier.drivers.findings import Finding, Run
 from verifier.reporting.blocks import one_line
@@ -20,8 +19,7 @@ def wants_colour(terminal: bool) -> bool:
 
 def render(run: Run, colour: bool = False) -> str:
     pen = Pen(colour)
-    files = [(file, list(group)) for file, group in groupby(listed(run), _heading)]
-    parts = [[*wrap(one_line(file), WIDTH)] * (len(files) > 1) + _table(pen, group) for file, group in files]
+    parts = [_table(pen, listed(run))] if listed(run) else []
     parts += [_section(pen, finding) for finding in run.findings if has_details(finding)]
     if any(finding.explanation for finding in run.findings):
         parts.append([pen.paint(f"In the code above, {LEGEND}.", "dim")])
@@ -47,7 +45,10 @@ def _tint(finding: Finding) -> str:
 
 def _table(pen: Pen, findings: list[Finding]) -> list[str]:
     rows = [(one_line(title_of(each)), verdict_of(each), "\n".join(notes_of(each))) for each in findings]
-    return pen.table(("name", "verdict", "notes"), rows, [(None, _tint(each), None) for each in findings])
+    files = list(map(_heading, findings))
+    headings = {at: file for at, file in enumerate(files) if at == 0 or file != files[at - 1]}
+    styles = [(None, _tint(each), None) for each in findings]
+    return pen.table(("name", "verdict", "notes"), rows, styles, headings if len(headings) > 1 else None)
 
 
 def _section(pen: Pen, finding: Finding) -> list[str]:
