@@ -1,0 +1,168 @@
+import json
+import subprocess
+
+import pytest
+from support.command import as_json, mlir_verify, write
+from support.rules import bundled, prove, rule
+
+from verifier.drivers import instance_checks, proofs
+from verifier.results import Result, Verdict
+from verifier.rules.catalogue import catalogue
+
+ADD = "%k = arith.constant $K : i8  %r = arith.addi %x, %k : i8  return %r : i8"
+ABS = "%z = arith.constant 0 : i8  %r = arith.maxsi %x, %z : i8  return %r : i8"
+
+
+def counts(result):
+    return {name: count for name, count in result["instances"].items() if count}
+
+
+@pytest.mark.parametrize("name", [each.name for each in catalogue()])
+def test_the_catalogue_meets_its_expectations_and_its_counterexamples_are_plain_mlir(name, tmp_path, mlir_opt):
+    answer = prove(tmp_path, bundled(name))
+    assert [each["name"] for each in answer.results if not each["meets"]] == []
+    assert answer.status == 0
+    for result in (each for each in answer.results if each["verdict"] == "refuted"):
+        before, after = (
+            subprocess.run([mlir_opt], input=result[side], text=True, capture_output=True)
+            for side in ("before", "after")
+        )
+        assert before.returncode == 0, before.stderr
+        assert (after.returncode != 0) == (result["kind"] == "invalid-ir"), after.stderr
+        files = [write(tmp_path / f"{side}.mlir", result[side]) for side in ("before", "after")]
+        assert "refuted" in as_json("check", *files).verdicts.values()
+
+
+def test_the_counterexample_of_while_to_for_has_single_digits(tmp_path):
+    buggy = prove(tmp_path, bundled("while-to-for")).results[0]
+    values = {each["name"]: each["value"] for each in buggy["counterexample"]["inputs"]}
+    assert (buggy["name"], buggy["kind"], buggy["parameters"]) == ("while-to-for/buggy", "wrong-value", {"!I": "index"})
+    assert all(abs(values[name]) < 10 for name in ("%lb", "%ub", "%step"))
+    assert buggy["assumptions"][0] == "%step > 0"
+
+
+def test_a_result_counts_instances_and_names_the_parameters(tmp_path):
+    answer = prove(tmp_path, rule("any K in 0..3  when K != 1  requires K != 3", target=ADD))
+    [result] = answer.results
+    assert counts(result) == {"proved": 1, "unmatched": 1, "refuted": 1, "vacuous": 1}
+    assert (result["parameters"], result["sets"], result["expected"]) == ({"K": "2"}, ["K in 0..3"], "proved")
+    assert answer.status == 1
+
+
+@pytest.mark.parametrize(
+    ("variant", "verdict", "status"),
+    [
+        ("proved { when K == 0 }", "proved", 0),
+        ("proved { requires K == 0 }", "proved", 0),
+        ("wrong-value {}", "refuted", 0),
+        ("wrong-value { when K == 0 }", "proved", 1),
+        ("introduces-ub {}", "refuted", 1),
+        ("proved { when K > 1 }", "vacuous", 3),
+        ("proved { requires %x > 0, %x < 0 }", "vacuous", 3),
+        ("proved { target { %r = no.such_op %x : i8  return %r : i8 } }", "unsupported", 3),
+    ],
+)
+def test_the_status_follows_the_expectation(tmp_path, variant, verdict, status):
+    answer = prove(tmp_path, rule(f"any K in 0..1  variant v expect {variant}", target=ADD))
+    assert (answer.verdicts, answer.status) == ({"demo/v": verdict}, status)
+
+
+def test_arguments_may_be_poison_unless_a_requires_names_them(tmp_path):
+    bodies = {
+        "signature": "(%x: i8, %y: i8) -> i8",
+        "target": "%z = arith.xori %y, %y : i8  %r = arith.ori %x, %z : i8",
+    }
+    bodies["target"] += "  return %r : i8"
+    assert prove(tmp_path, rule(**bodies)).results[0]["kind"] == "more-poison"
+    assert prove(tmp_path, rule("requires %x == %x", **bodies)).results[0]["kind"] == "more-poison"
+    assert prove(tmp_path, rule("requires %y == %y", **bodies)).status == 0
+
+
+def test_variants_with_one_text_and_other_assumptions_do_not_share_a_verdict(tmp_path):
+    variants = "variant a expect proved { requires %x >= 0 }  variant b expect proved { requires %x >= -1 }"
+    answer = prove(tmp_path, rule(f"{variants}  variant c expect proved {{ requires 0 <= %x }}", target=ABS))
+    assert answer.verdicts == {"demo/a": "proved", "demo/b": "refuted", "demo/c": "proved"}
+    assert [each["assumptions"] for each in answer.results] == [["%x >= 0"], ["%x >= -1"], ["0 <= %x"]]
+
+
+def test_a_when_excuses_invalid_ir_and_a_requires_does_not(tmp_path):
+    same = "dim(!A, 0) <= dim(!B, 0), dim(!A, 0) >= dim(!B, 0)"
+    clauses = f"""any !A, !B in tensor(i8, 1)[:1]
+        variant checks expect proved {{ when {same} }}
+        variant assumes expect invalid-ir {{ requires {same} }}
+        variant half expect invalid-ir {{ when dim(!A, 0) <= dim(!B, 0) }}"""
+    target = "%r = tensor.cast %a : !A to !B  return %b : !B"
+    answer = prove(tmp_path, rule(clauses, "return %b : !B", target, "(%a: !A, %b: !B) -> !B"))
+    assert [each["meets"] for each in answer.results] == [True, True, True]
+
+
+def test_a_source_that_is_ill_typed_is_left_out_unless_it_always_is(tmp_path):
+    body = "%r = arith.trunci %x : i8 to !I  return %r : !I"
+    [result] = prove(tmp_path, rule("any !I in i4, i16", body, body, "(%x: i8) -> !I")).results
+    assert (result["verdict"], counts(result)) == ("proved", {"proved": 1, "vacuous": 1})
+    answer = prove(tmp_path, rule("any !I in i16, i32", body, body, "(%x: i8) -> !I"))
+    assert answer.status == 2
+    assert "demo.rewrite:4:6: error: the source does not type-check" in answer.err
+
+
+def test_a_body_that_does_not_parse_is_an_error_and_no_refutation(tmp_path):
+    answer = prove(tmp_path, rule("any K in 1..2  variant v expect invalid-ir {}", target="return %x :"))
+    assert (answer.status, answer.out) == (2, "")
+    assert "demo.rewrite:8:1: error: expected a type" in answer.err
+
+
+def test_equivalence_is_refinement_both_ways(tmp_path):
+    add = "%r = arith.addi %x, %x {} : i8  return %r : i8"
+    double = "%k = arith.constant 2 : i8  %r = arith.muli %x, %k : i8  return %r : i8"
+    found = [prove(tmp_path, rule("", add.format(flags), double)).results[0] for flags in ("", "overflow<nsw>")]
+    assert [(each["verdict"], each["equivalent"]) for each in found] == [("proved", True), ("proved", False)]
+
+
+@pytest.mark.parametrize("type", ["i1", "index", "f32"])
+def test_a_function_parameter_becomes_a_table_that_shows_the_fault(tmp_path, type):
+    call = f"%r = func.call @f({{}}) : ({type}, {type}) -> {type}  return %r : {type}"
+    signature = f"(%x: {type}, %y: {type}) -> {type}"
+    clauses = f"any @f in function({type}, {type}) -> {type}"
+    [result] = prove(tmp_path, rule(clauses, call.format("%x, %y"), call.format("%y, %x"), signature)).results
+    arguments = json.dumps([each["value"] for each in result["counterexample"]["inputs"]])
+    runs = [
+        mlir_verify("run", write(tmp_path / "f.mlir", result[side]), "--function", "demo", "--args", arguments)
+        for side in ("before", "after")
+    ]
+    assert [each.status for each in runs] == [0, 0]
+    assert runs[0].out != runs[1].out
+
+
+def test_instances_with_one_text_are_checked_once(tmp_path):
+    smt = tmp_path / "smt"
+    [result] = prove(tmp_path, rule("any Unused in 1..9  requires %x >= 0", target=ABS), "--emit-smt", smt).results
+    assert counts(result) == {"proved": 9}
+    assert {path.name for path in (smt / "demo").iterdir()} == {"0", "0-backwards"}
+
+
+def test_a_variant_that_keeps_running_out_of_time_is_given_up_as_unknown(tmp_path, monkeypatch):
+    def out_of_time(*arguments, **keywords):
+        return Result("", Verdict.UNKNOWN, "out of time", seconds=10)
+
+    monkeypatch.setattr(instance_checks, "check_function", out_of_time)
+    smt = tmp_path / "smt"
+    answer = prove(tmp_path, rule("any K in range(127)", target=ADD), "--emit-smt", smt)
+    assert (answer.status, counts(answer.results[0])) == (3, {"unknown": 127})
+    assert proofs.PATIENCE <= len(list((smt / "demo").iterdir())) < 127
+
+
+def test_names_select_variants_and_a_misspelt_one_gets_a_suggestion():
+    listed = as_json("prove", "--list", "while-to-for/fixed", "mma-yield").report["rules"]
+    assert {each["name"] for each in listed} == {"while-to-for/fixed", "mma-yield/buggy", "mma-yield/fixed"}
+    answer = mlir_verify("prove", "while-to-for/bugy")
+    assert answer.status == 2
+    assert "did you mean while-to-for/buggy?" in answer.err
+    assert "cannot read the file" in mlir_verify("prove", "missing.rewrite").err
+
+
+def test_assume_speaks_of_the_functions_that_have_the_argument(tmp_path):
+    def module(body):
+        return "".join(f"func.func @{n}(%{n}: i8) -> i8 {{ {body.replace('%x', '%' + n)} }}\n" for n in "xy")
+
+    files = write(tmp_path / "a.mlir", module("return %x : i8")), write(tmp_path / "b.mlir", module(ABS))
+    assert as_json("check", *files, "--assume", "%x >= 0").verdicts == {"x": "proved", "y": "refuted"}
