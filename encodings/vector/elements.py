@@ -7,11 +7,12 @@ from collections.abc import Sequence
 
 from verifier.errors import Unsupported
 from verifier.ir import DYNAMIC, INDEX, IndexType, IntegerType, Operation, Type, TypeCheck, VectorType, element_of
-from verifier.semantics import Execution, Index, Scalar, Tensor, choose_lazily, in_range, op, positions, same_index
-from verifier.terms import FALSE, Term, all_of, any_of, integer, unsigned
+from verifier.semantics import Execution, Index, Scalar, Tensor, in_range, op, positions
+from verifier.terms import FALSE, Term, any_of, integer, unsigned
 
 from .._regions import all_indices
 from .open_cases import never_refute_if
+from .tiles import with_part
 from .typing_rules import Axis, axes, source_and_result, vector, vector_of, vector_or_scalar
 
 POISON_INDEX = -1
@@ -62,12 +63,7 @@ def _insert(value: Scalar | Tensor, dest: Tensor, position: Sequence[Scalar]) ->
     index, bad = _located(position, dest)
     if isinstance(value, Scalar):
         return _poisoned_if(bad, dest.updated(index, value))
-    depth = len(index)
-
-    def element(at: Index) -> Scalar:
-        return choose_lazily(same_index(at[:depth], index), lambda: value.at(at[depth:]), lambda: dest.at(at))
-
-    return _poisoned_if(bad, Tensor(dest.shape, element))
+    return _poisoned_if(bad, with_part(dest, (*index, *[integer(0)] * value.rank), value))
 
 
 def _extract_types(check: TypeCheck, op: Operation) -> None:
@@ -195,18 +191,6 @@ def _slice(source: Tensor, offsets: Sequence[Term | int], shape: Index) -> Tenso
     return Tensor(shape, lambda at: source.at([lane + offset for lane, offset in zip(at, offsets, strict=True)]))
 
 
-def _with_slice(dest: Tensor, offsets: Sequence[Term | int], value: Tensor) -> Tensor:
-    """`value` lies along the last dimensions."""
-    depth = dest.rank - value.rank
-
-    def element(at: Index) -> Scalar:
-        moved = [lane - offset for lane, offset in zip(at, offsets, strict=True)]
-        inside = all_of(lane == 0 for lane in moved[:depth]) & in_range(moved[depth:], value.shape)
-        return choose_lazily(inside, lambda: value.at(moved[depth:]), lambda: dest.at(at))
-
-    return Tensor(dest.shape, element)
-
-
 def _slice_fits(check: TypeCheck, whole: Sequence[Axis], offsets: Sequence[int], part: Sequence[Axis]) -> None:
     for outer, offset, inner in zip(whole, offsets, part, strict=True):
         check.require(offset >= 0 and 0 < inner.size <= outer.size - offset, "has a slice that is out of range")
@@ -254,7 +238,7 @@ def _insert_slice_types(check: TypeCheck, op: Operation) -> None:
     types=_insert_slice_types,
 )
 def insert_strided_slice(run: Execution, op: Operation, value: Tensor, dest: Tensor) -> Tensor:
-    return _with_slice(dest, op.ints("offsets"), value)
+    return with_part(dest, op.ints("offsets"), value)
 
 
 def _scalable_types(check: TypeCheck, op: Operation) -> None:
@@ -292,7 +276,7 @@ def scalable_extract(run: Execution, op: Operation, source: Tensor) -> Tensor:
 )
 def scalable_insert(run: Execution, op: Operation, value: Tensor, dest: Tensor) -> Tensor:
     offset, bad = _scalable_offset(run, op, op.operands[0].type, dest)
-    return _poisoned_if(bad, _with_slice(dest, [offset], value))
+    return _poisoned_if(bad, with_part(dest, [offset], value))
 
 
 @op("vector.vscale", syntax="attr-dict", infer=INDEX, types=lambda check, op: check.same(op.type, INDEX))

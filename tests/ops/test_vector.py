@@ -77,6 +77,18 @@ def test_corner_case(text, arguments, expected):
     assert outcome(text, arguments) == expected
 
 
+def test_a_chain_of_inserts_keeps_the_last_part_and_its_earlier_versions():
+    def put(value, dest, offset):
+        where = f"{{offsets = [{offset}], strides = [1]}}"
+        return f"vector.insert_strided_slice {value}, {dest} {where} : v<2xi8> into v<6xi8>"
+
+    steps = [f"%v0 = {put('%b', '%a', 0)}", f"%v1 = {put('%b', '%v0', 4)}"]
+    steps += [f"%v{k + 1} = {put('%c', f'%v{k}', 0)}" for k in range(1, 1500)]
+    steps += [f"%w = {put('%b', '%v1500', 1)}", "%r = vector.shuffle %v0, %w [0, 4, 6, 7, 8, 9, 10] : v<6xi8>, v<6xi8>"]
+    text = function("v<6xi8> v<2xi8> v<2xi8>", "\n".join(steps), "v<7xi8>")
+    assert outcome(text, [[0] * 6, [1, 2], [3, 4]]) == [1, 0, 3, 1, 2, 0, 1]
+
+
 INVALID = [
     ("v<2xi8>", "%r = vector.extract %a[2] : i8 from v<2xi8>"),
     ("v<2xi8> v<2x2xi8>", "%r = vector.insert %a, %b[0, 0] : v<2xi8> into v<2x2xi8>"),
