@@ -83,6 +83,8 @@ class _Iteration:
         touched = [at for at in self.buffers if at in self.outputs or self.payload.reads(at)]
         return (
             self.payload.loads
+            # Without an inverse, a view may overlap itself.
+            or any(place.find is None for at in self.outputs for place in self.buffers[at].places)
             or not all(is_projection(self.maps[at]) for at in self.outputs)
             or any(conflicts(output, other) for output in self.outputs for other in touched if other != output)
         )

@@ -82,6 +82,12 @@ EMPTY = function("index", "%r = tensor.empty(%a) : t<?xi8>", "t<?xi8>")
 PADDED = packed("padding_value(%d : i8)")
 SHIFTED = generic("t<?xi8>", "t<?xi8>", ["i + 1", "i"], "p")
 HALVED = generic("t<?xi8>", "t<?xi8>", ["i floordiv 2", "i"], "p")
+ONE_CELL_TWICE = function(
+    "m<4xi8> i8",
+    """%v = memref.reinterpret_cast %a to offset: [0], sizes: [2, 2], strides: [1, 1]
+      : m<4xi8> to m<2x2xi8, strided<[1, 1]>>
+    linalg.fill ins(%b : i8) outs(%v : m<2x2xi8, strided<[1, 1]>>)""",
+)
 
 OUTCOMES = [
     (EMPTY, [2], ["poison", "poison"]),
@@ -138,6 +144,7 @@ OUTCOMES = [
     (in_one_buffer(0, 2), [ROW], [1, 2, 4, 6]),
     (in_one_buffer(1, 1), [ROW], [1, 4, 6, 4]),
     (in_one_buffer(0, 1), [ROW], "race"),
+    (ONE_CELL_TWICE, [ROW, 9], "race"),
 ]
 
 
