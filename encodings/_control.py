@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from verifier.ir import INDEX, Operation, Region
 from verifier.semantics import Execution, Index, Scalar, Value
-from verifier.terms import FALSE, Term, any_of, ceil_div, maximum
+from verifier.terms import FALSE, Term, any_of, trip_count
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +20,7 @@ class Range:
 
     @property
     def trips(self) -> Term:
-        return maximum(ceil_div(self.upper - self.lower, self.step), 0)
+        return trip_count(self.upper - self.lower, self.step)
 
     def at(self, trip: Term) -> Term:
         return self.lower + trip * self.step

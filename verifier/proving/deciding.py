@@ -198,7 +198,10 @@ class _Attempt:
             h for h in source.hazards if h.ending not in (Ending.ABORTED, Ending.UNFINISHED, Ending.RACE)
         ).ever()
         assumed = Excuses(h for h in target.hazards if h.ending is Ending.ASSUMED_AWAY).ever()
-        if self._solver.check([~undefined, ~assumed], self._left(0.8, 0.5), accept=lambda _: True).answer is Answer.UNSAT:
+        if (
+            self._solver.check([~undefined, ~assumed], self._left(0.8, 0.5), accept=lambda _: True).answer
+            is Answer.UNSAT
+        ):
             return self._result(Verdict.VACUOUS, _why_vacuous(source.hazards))
         unmodelled = [
             f"{name} has no encoding, and stands as an opaque call"

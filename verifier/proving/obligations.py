@@ -68,7 +68,12 @@ class Excuses:
         return any_of(
             somewhere(hazard.scope, hazard.condition & (hazard.time <= time))
             for hazard in self._limits
-            if any(factors <= set(term.args) for term in postorder([hazard.condition]) if term.op == "product" for factors in sought)
+            if any(
+                factors <= set(term.args)
+                for term in postorder([hazard.condition])
+                if term.op == "product"
+                for factors in sought
+            )
         )
 
     def ever(self) -> Term:

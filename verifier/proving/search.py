@@ -174,7 +174,7 @@ class Search:
                 return False
             left = end - time.monotonic()
             boxed = narrowed(query, limit, poison)
-            reply = self._solver.check(boxed, left / 2, accept=self.try_model, efforts=2)
+            reply = self._solver.check(boxed, left / 2, accept=self.try_model, efforts=2, hopeful=True)
             answer = reply.answer
             if answer is Answer.SAT and not self.try_model(reply.model, left) and limit is None:
                 # A model that is too large to replay may have a smaller brother.
@@ -250,7 +250,9 @@ class Search:
         encoding = op and self.best.runs.target.run.world.dialects.encoding(op.name)
         if op is None or not encoding or not encoding.speculatable:
             return False
-        return _depth(self._pair.before, lambda other: other.name == op.name) > _depth(self._pair.after, lambda other: other is op)
+        return _depth(self._pair.before, lambda other: other.name == op.name) > _depth(
+            self._pair.after, lambda other: other is op
+        )
 
 
 def _depth(program: Program, chosen: Callable[[Operation], bool]) -> int:

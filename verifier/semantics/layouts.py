@@ -19,7 +19,7 @@ from verifier.ir import (
 )
 from verifier.semantics.values import Index, row_major_strides
 from verifier.semantics.world import World
-from verifier.terms import Term, ceil_div, integer, sum_of, variable
+from verifier.terms import Term, integer, sum_of, variable
 
 
 def shape_of(world: World, type: ShapedType, dynamic: Iterable[Term] = ()) -> Index:
@@ -50,7 +50,7 @@ def affine_value(
     assert isinstance(expr, AffineBinary)
     left, right = affine_value(expr.left, dims, symbols, seen), affine_value(expr.right, dims, symbols, seen)
     operations = {"+": Term.__add__, "*": Term.__mul__, "floordiv": Term.__floordiv__, "mod": Term.__mod__}
-    value = ceil_div(left, right) if expr.operator == "ceildiv" else operations[expr.operator](left, right)
+    value = (left + right - 1) // right if expr.operator == "ceildiv" else operations[expr.operator](left, right)
     if seen is not None:
         seen(expr, right, value)
     return value

@@ -20,7 +20,9 @@ def _number(value: float) -> str:
 
 
 class IntegerScript(Script):
-    def __init__(self, assertions: Sequence[Term], floats: Floats, coarse: bool = False, nonlinear: bool = False) -> None:
+    def __init__(
+        self, assertions: Sequence[Term], floats: Floats, coarse: bool = False, nonlinear: bool = False
+    ) -> None:
         super().__init__(floats)
         self._coarse, self._nonlinear = coarse, nonlinear
         everything = [*assertions, *nonlinear_lemmas(assertions, coarse)]

@@ -19,8 +19,9 @@ from verifier.smt.grounding import EFFORTS, Grounding, needs_grounding
 from verifier.smt.integer_reader import IntegerScript
 from verifier.smt.lemmas import is_nonlinear
 from verifier.smt.models import Model, read_model
+from verifier.smt.propagation import propagated
 from verifier.smt.script import Floats, Script
-from verifier.terms import FALSE, INT, TRUE, FloatFormat, Term, all_of, outside_binders, postorder
+from verifier.terms import FALSE, INT, FloatFormat, Term, all_of, outside_binders, postorder
 
 FIRST_SLICE = 0.25  # seconds for each reader, before any gets more
 NARROW = 1 << 17  # products of smaller values are quick on bit-vectors
@@ -42,7 +43,7 @@ class Reply:
 Reader = Callable[[Sequence[Term]], Script]
 
 
-def readers(assertions: Sequence[Term]) -> list[Reader]:
+def readers(assertions: Sequence[Term], hopeful: bool = False) -> list[Reader]:
     terms = list(postorder(assertions, outside_binders))
     has_floats = any(isinstance(term.sort, FloatFormat) for term in terms)
     bitwise = any(term.op.startswith(("bit_", "shift_", "float_to_", "float_from_")) for term in terms)
@@ -51,7 +52,7 @@ def readers(assertions: Sequence[Term]) -> list[Reader]:
     coarse, whole = (partial(IntegerScript, floats=Floats.OPAQUE, coarse=coarse) for coarse in (True, False))
     bits = partial(BitScript, floats=Floats.OPAQUE)
     found: list[Reader] = [bits, coarse, whole] if bitwise and (narrow or not nonlinear) else [coarse, whole, bits]
-    if narrow and nonlinear and not bitwise:
+    if narrow and nonlinear and not bitwise and hopeful:
         found = [coarse, bits, whole]
     if nonlinear:
         found.append(partial(IntegerScript, floats=Floats.OPAQUE, nonlinear=True))
@@ -75,15 +76,17 @@ class Solver:
         accept: Callable[[Model], bool] | None = None,
         efforts: int = len(EFFORTS),
         models: bool = True,
+        hopeful: bool = False,
     ) -> Reply:
         """`accept` is shown the models of abstractions, and ends the search if one is good enough.
 
+        A `hopeful` query is expected to have a model, so the exact readers come sooner.
         Under a limit of steps, `seconds` plays no part, so that the answer does not depend on the machine.
         """
+        assertions = propagated(assertions)
         everything = all_of(assertions)
         if everything.is_constant:
             return Reply(Answer.UNSAT if everything is FALSE else Answer.SAT)
-        assertions = [term for term in assertions if term is not TRUE]
         end = self._deadline if self._options.solver_steps else min(self._deadline, time.monotonic() + seconds)
         quantified = needs_grounding(assertions)
         stages = (
@@ -93,7 +96,7 @@ class Solver:
         )
         reply = Reply(Answer.UNKNOWN)
         unfinished: list[Script] = []
-        for script in self._attempts(stages, unfinished):
+        for script in self._attempts(stages, unfinished, hopeful):
             left = end - time.monotonic()
             if left <= 0:
                 return Reply(Answer.UNKNOWN, reply.model)
@@ -113,7 +116,7 @@ class Solver:
                     return reply
         return Reply(Answer.UNKNOWN, reply.model) if any(script.answer == "unknown" for script in unfinished) else reply
 
-    def _attempts(self, stages: Iterator[Sequence[Term]], unfinished: list[Script]) -> Iterator[Script]:
+    def _attempts(self, stages: Iterator[Sequence[Term]], unfinished: list[Script], hopeful: bool) -> Iterator[Script]:
         """Each reader of each stage briefly, then again those that ran out of time."""
         waiting: list[Script] = []
         size = 0
@@ -122,7 +125,7 @@ class Solver:
                 continue
             size = len(assertions)
             tried: list[Script] = []
-            for reader in readers(assertions):
+            for reader in readers(assertions, hopeful):
                 script = reader(assertions)
                 if not any(_settles(earlier, script) or earlier.lines == script.lines for earlier in tried):
                     yield script

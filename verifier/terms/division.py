@@ -5,7 +5,16 @@ from __future__ import annotations
 import math
 
 from verifier.terms.core import Bound, Term, integer, lift
-from verifier.terms.integers import Parts, factors_of, linear, linear_parts, over_constant_arms, product_of, ranged
+from verifier.terms.integers import (
+    Parts,
+    factors_of,
+    linear,
+    linear_parts,
+    maximum,
+    over_constant_arms,
+    product_of,
+    ranged,
+)
 
 
 def _floor(bound: Bound, divisor: int) -> Bound:
@@ -96,6 +105,11 @@ def floor_mod(a: Term, b: Term) -> Term:
 def ceil_div(a: Term, b: Term | int) -> Term:
     divisor = lift(b)
     return floor_div(a + divisor - 1, divisor) if divisor.low > 0 else -floor_div(-a, divisor)
+
+
+def trip_count(span: Term, step: Term | int) -> Term:
+    """How many steps it takes to cover `span`. It means nothing unless the step is positive."""
+    return maximum((span + step - 1) // step, 0)
 
 
 def trunc_div(a: Term, b: Term) -> Term:

@@ -28,7 +28,7 @@ from verifier.terms import (
     integer,
     ite,
     local_like,
- maximum,
+    maximum,
     postorder,
     signed,
     substitute,
@@ -247,4 +247,11 @@ def _writers(loop: Loop, track: Track) -> list[Term]:
 
 # These never need the solver, and leave the rest of a loop as it is, for alignment.
 PLAIN: tuple[Strategy, ...] = (last_iteration, affine_induction, settles_at_once, sticky_flag)
-ALL: tuple[Strategy, ...] = (last_iteration, affine_induction, settles_at_once, disjoint_writes, sticky_flag, cell_by_cell)
+ALL: tuple[Strategy, ...] = (
+    last_iteration,
+    affine_induction,
+    settles_at_once,
+    disjoint_writes,
+    sticky_flag,
+    cell_by_cell,
+)

@@ -199,7 +199,10 @@ class _Summary:
         context = [in_scope(loop.outer), self._owner.path, *self._facts(run.hazards[: self._marks[0]])]
         for trips in turning_points(again, loop.index):
             late = substitute(again & ~ends, {loop.index: trips})
-            if all(self._owner.solver.impossible([wrong, *context], SIDE_CONDITION_SECONDS, 2) for wrong in (late, (k < trips) & ~again)):
+            if all(
+                self._owner.solver.impossible([wrong, *context], SIDE_CONDITION_SECONDS, 2)
+                for wrong in (late, (k < trips) & ~again)
+            ):
                 return trips
         return None
 
