@@ -26,7 +26,7 @@ from verifier.semantics.views import NeedsFlatMemory
 from verifier.semantics.world import OutOfTime
 from verifier.smt import Answer, Model, Solver
 
-GLANCE = (Style.PLAIN, Style.SMALL, Style.EDGE, Style.SMALL)
+GLANCE = (Style.PLAIN, Style.SMALL, Style.EDGE, Style.SMALL, Style.SMALL, Style.PLAIN)
 SURVEY = (Style.PLAIN, Style.SMALL, Style.EDGE, Style.OWN, Style.EDGE, Style.SMALL, Style.OWN) * 6
 
 
@@ -97,6 +97,7 @@ class _Attempt:
         self._search = Search(pair, options, solver, deadline, flat, aliased, prefer)
         self._proofs: list[Proof] = []
         self._obstacle = ""
+        self._quick = True
         self._slice = 0.0  # the seconds for the next proof
         self._step = "encoding the functions"
 
@@ -145,7 +146,7 @@ class _Attempt:
                 break
             if proof and proof.open:
                 self._step = f"showing that {proof.open[0].claim}"
-            if proof and proof.discharge(self._solver, self._slice, self._accept):
+            if proof and proof.discharge(self._solver, self._slice, self._accept, self._quick):
                 return proof
         if search.best and not search.settled:
             search.sample(SURVEY[:7], 1000, self._left(0.1))
@@ -160,9 +161,11 @@ class _Attempt:
             search.sample(GLANCE, 300, self._left(0.1))
             yield None
         self._slice = self._left(0.3)
-        yield straight or self._prepare(approaches.CLOSED, 0.5)
+        first = straight or self._prepare(approaches.CLOSED, 0.5)
+        yield first
         search.sample(SURVEY, 2000, self._left(0.1, 0.5))
-        yield None
+        self._quick, self._slice = False, self._left(0.3 if straight else 0.15)
+        yield first if first and first.answer is not Answer.SAT else None
         self._step = "searching for a counterexample"
         search.unroll(2, self._left(0.3))
         yield None

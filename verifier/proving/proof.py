@@ -13,10 +13,11 @@ from verifier.proving.loops.summaries import Summariser
 from verifier.proving.obligations import Excuses, Obligation, Refinement
 from verifier.proving.pair import Pair
 from verifier.semantics.entry import Outcome
+from verifier.semantics.execution import GiveUp
 from verifier.semantics.records import Ending
 from verifier.semantics.unrolling import Unroller
 from verifier.semantics.world import World
-from verifier.smt import Answer, Model, Solver
+from verifier.smt import Answer, Manner, Model, Solver
 from verifier.terms import FALSE, TRUE, Replacement, Symbol, Term, all_of, any_of, postorder, substitute, symbol
 
 MOST_CHOICES = 3
@@ -50,14 +51,14 @@ class Proof:
     open: list[Obligation] = field(default_factory=list)
     answer: Answer = Answer.UNKNOWN  # for the first that is open
 
-    def discharge(self, solver: Solver, seconds: float, accept: Callable[[Model], bool]) -> bool:
+    def discharge(self, solver: Solver, seconds: float, accept: Callable[[Model], bool], quick: bool = False) -> bool:
         """Go on with the open obligations, and stop at the first that resists. `accept` is shown each model."""
         end = time.monotonic() + seconds
         while self.open:
             batch = _batch(self.open)
             broken = replace(batch[0], broken=any_of(each.broken for each in batch))
             query = _for_all_choices(self.refinement.query(broken))
-            reply = solver.check(query, end - time.monotonic(), accept)
+            reply = solver.check(query, end - time.monotonic(), accept, 2 if quick else 3, manner=Manner.QUICK if quick else Manner.THOROUGH)
             self.answer = reply.answer
             if reply.answer is Answer.SAT:
                 accept(reply.model)
@@ -120,6 +121,8 @@ def prepare(pair: Pair, world: World, solver: Solver, approach: Approach) -> Pro
 
 
 def _stated(source: Outcome, target: Outcome) -> Proof:
+    if "order" in target.run.granted - source.run.granted:
+        raise GiveUp("the target's result depends on an order that MLIR leaves open, and the source's does not")
     refinement = Refinement(source, target)
     obligations = refinement.obligations()
     return Proof(source, target, refinement, obligations, open=list(obligations))

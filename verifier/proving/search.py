@@ -19,11 +19,12 @@ from verifier.semantics.entry import Program
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.unrolling import Unroller
 from verifier.semantics.world import Filler, OutOfTime, table_key
-from verifier.smt import Answer, Model, Solver
+from verifier.smt import Answer, Manner, Model, Solver
 from verifier.terms import FALSE, INT, Replacement, Symbol, Term, any_of, postorder, substitute_all
 
 SMALL = 8
 DEPTHS = (1 << 4, 1 << 8, 1 << 11, 1 << 14, 1 << 17, 1 << 20, 1 << 22)
+READABLE = 32
 HUGE = 1 << 31
 LONGEST_REPLAY = 3_000_000  # ops
 UNROLLED_OPS = 6000
@@ -40,6 +41,11 @@ class Finding:
         """Whether it has a need that another counterexample may lack."""
         hazard = self.runs.target_hazard
         return uses_poison(self.witness) or bool(self.difference.part == "ending" and hazard and hazard.need)
+
+
+def largest_number(witness: Witness) -> int:
+    values = (value for name, table in witness.tables.items() if not name.startswith(CELL) for value in table.values())
+    return max((abs(value) for value in values if type(value) is int), default=0)
 
 
 def uses_poison(witness: Witness) -> bool:
@@ -70,7 +76,7 @@ def narrowed(assertions: Sequence[Term], limit: int | None, poison: bool) -> lis
 
 
 class Search:
-    """Keeps the best finding: one that needs nothing, then the preferred kind, then the most telling kind."""
+    """Keeps the best finding: of the preferred kind, needing nothing, of the most telling kind, and small."""
 
     def __init__(
         self,
@@ -85,6 +91,7 @@ class Search:
         self._pair, self._options, self._solver, self._deadline = pair, options, solver, deadline
         self._flat, self._aliased, self._prefer = flat, aliased, prefer
         self._seed = 0
+        self._wants_small = False
         self._constants: list[int | float] | None = None
         self.best: Finding | None = None
         self.bound_reached = 0  # no counterexample has this many trips or fewer
@@ -97,6 +104,7 @@ class Search:
         return (
             best is None
             or best.disputable
+            or (self._wants_small and largest_number(best.witness) > READABLE)
             or (best.difference.kind is not self._prefer and self._rank(kind) < self._rank(best.difference.kind))
         )
 
@@ -114,8 +122,9 @@ class Search:
         return Finding(witness, runs, runs.difference) if runs and runs.difference else None
 
     def _keep(self, found: Finding | None) -> bool:
-        def badness(finding: Finding) -> tuple[bool, int]:
-            return finding.disputable, self._rank(finding.difference.kind)
+        def badness(finding: Finding) -> tuple[bool | int, ...]:
+            kind, largest = finding.difference.kind, largest_number(finding.witness)
+            return kind is not self._prefer, finding.disputable, largest > HUGE, self._rank(kind), largest > READABLE
 
         if found and (self.best is None or badness(found) < badness(self.best)):
             self.best = found
@@ -170,11 +179,11 @@ class Search:
         stages = [(SMALL, False), (None, False), *([(None, True)] if may_poison else [])]
         answer = Answer.UNKNOWN
         for limit, poison in stages:
-            if not self._could_improve(kind) or (poison and self.best):
+            if not self._could_improve(kind) or (poison and self.best) or (limit is None and self._wants_small):
                 return False
             left = end - time.monotonic()
             boxed = narrowed(query, limit, poison)
-            reply = self._solver.check(boxed, left / 2, accept=self.try_model, efforts=2, hopeful=True)
+            reply = self._solver.check(boxed, left / 2, accept=self.try_model, efforts=2, manner=Manner.HOPEFUL)
             answer = reply.answer
             if answer is Answer.SAT and not self.try_model(reply.model, left) and limit is None:
                 # A model that is too large to replay may have a smaller brother.
@@ -200,7 +209,14 @@ class Search:
 
     def polish(self, seconds: float) -> None:
         assert self.best is not None
-        best, end = self.best, time.monotonic() + seconds
+        end = time.monotonic() + seconds
+        if largest_number(self.best.witness) > READABLE:
+            # Shrinking moves one unknown at a time, and may be stuck where a fresh start is not.
+            self._wants_small = True
+            self.sample((Style.SMALL, Style.PLAIN) * 8, 1000, seconds / 6)
+            if not self.settled:
+                self.unroll(2, seconds / 3)
+        best = self.best
         budget = 4 * (best.runs.source.run.executed + best.runs.target.run.executed) + 100
 
         def still_fails(witness: Witness) -> bool:
@@ -216,14 +232,11 @@ class Search:
         assert self.best is not None
         witness, runs, difference = self.best.witness, self.best.runs, self.best.difference
         hazard = runs.target_hazard if difference.part == "ending" else None
-        numbers = [
-            value for name, table in witness.tables.items() if not name.startswith(CELL) for value in table.values()
-        ]
         events = (*runs.source.run.events, *runs.target.run.events)
         found = {
             Need.POISON_ARGUMENT: uses_poison(witness),
             Need.ALIASING: witness.aliased,
-            Need.HUGE_VALUE: any(type(value) is int and abs(value) > HUGE for value in numbers),
+            Need.HUGE_VALUE: largest_number(witness) > HUGE,
             Need.BRANCH_ON_POISON: hazard is not None and hazard.need is Need.BRANCH_ON_POISON,
             Need.SPECULATED_PURE_OP: hazard is not None and self._was_speculated(),
             Need.UNINITIALISED_MEMORY: self._needs_uninitialised(),

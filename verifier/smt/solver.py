@@ -43,7 +43,13 @@ class Reply:
 Reader = Callable[[Sequence[Term]], Script]
 
 
-def readers(assertions: Sequence[Term], hopeful: bool = False) -> list[Reader]:
+class Manner(Enum):
+    QUICK = "quick"  # only the readers that answer at once or never
+    THOROUGH = "thorough"
+    HOPEFUL = "hopeful"  # a model is expected, so the exact readers come sooner
+
+
+def readers(assertions: Sequence[Term], manner: Manner = Manner.THOROUGH) -> list[Reader]:
     terms = list(postorder(assertions, outside_binders))
     has_floats = any(isinstance(term.sort, FloatFormat) for term in terms)
     bitwise = any(term.op.startswith(("bit_", "shift_", "float_to_", "float_from_")) for term in terms)
@@ -52,7 +58,9 @@ def readers(assertions: Sequence[Term], hopeful: bool = False) -> list[Reader]:
     coarse, whole = (partial(IntegerScript, floats=Floats.OPAQUE, coarse=coarse) for coarse in (True, False))
     bits = partial(BitScript, floats=Floats.OPAQUE)
     found: list[Reader] = [bits, coarse, whole] if bitwise and (narrow or not nonlinear) else [coarse, whole, bits]
-    if narrow and nonlinear and not bitwise and hopeful:
+    if manner is Manner.QUICK:
+        return found if bitwise else [coarse, whole]
+    if narrow and nonlinear and not bitwise and manner is Manner.HOPEFUL:
         found = [coarse, bits, whole]
     if nonlinear:
         found.append(partial(IntegerScript, floats=Floats.OPAQUE, nonlinear=True))
@@ -67,7 +75,7 @@ class Solver:
 
     def impossible(self, assertions: Sequence[Term], seconds: float, efforts: int = 1) -> bool:
         """For side conditions: true only where the assertions cannot all hold."""
-        return self.check(assertions, seconds, efforts=efforts, models=False).answer is Answer.UNSAT
+        return self.check(assertions, seconds, efforts=efforts, models=False, manner=Manner.QUICK).answer is Answer.UNSAT
 
     def check(
         self,
@@ -76,11 +84,10 @@ class Solver:
         accept: Callable[[Model], bool] | None = None,
         efforts: int = len(EFFORTS),
         models: bool = True,
-        hopeful: bool = False,
+        manner: Manner = Manner.THOROUGH,
     ) -> Reply:
         """`accept` is shown the models of abstractions, and ends the search if one is good enough.
 
-        A `hopeful` query is expected to have a model, so the exact readers come sooner.
         Under a limit of steps, `seconds` plays no part, so that the answer does not depend on the machine.
         """
         assertions = propagated(assertions)
@@ -96,7 +103,7 @@ class Solver:
         )
         reply = Reply(Answer.UNKNOWN)
         unfinished: list[Script] = []
-        for script in self._attempts(stages, unfinished, hopeful):
+        for script in self._attempts(stages, unfinished, manner):
             left = end - time.monotonic()
             if left <= 0:
                 return Reply(Answer.UNKNOWN, reply.model)
@@ -116,7 +123,7 @@ class Solver:
                     return reply
         return Reply(Answer.UNKNOWN, reply.model) if any(script.answer == "unknown" for script in unfinished) else reply
 
-    def _attempts(self, stages: Iterator[Sequence[Term]], unfinished: list[Script], hopeful: bool) -> Iterator[Script]:
+    def _attempts(self, stages: Iterator[Sequence[Term]], unfinished: list[Script], manner: Manner) -> Iterator[Script]:
         """Each reader of each stage briefly, then again those that ran out of time."""
         waiting: list[Script] = []
         size = 0
@@ -125,7 +132,7 @@ class Solver:
                 continue
             size = len(assertions)
             tried: list[Script] = []
-            for reader in readers(assertions, hopeful):
+            for reader in readers(assertions, manner):
                 script = reader(assertions)
                 if not any(_settles(earlier, script) or earlier.lines == script.lines for earlier in tried):
                     yield script
