@@ -98,6 +98,7 @@ class _Attempt:
         self._proofs: list[Proof] = []
         self._obstacle = ""
         self._quick = True
+        self._model_budget = 150  # ops; a model of a loop's summary seldom has few trips
         self._slice = 0.0  # the seconds for the next proof
         self._step = "encoding the functions"
 
@@ -137,7 +138,7 @@ class _Attempt:
         return self._proofs[-1]
 
     def _accept(self, model: Model) -> bool:
-        return self._search.try_model(model, self._left(0.1), 5000)
+        return self._search.try_model(model, self._left(0.1), self._model_budget)
 
     def _work(self) -> Proof | None:
         search = self._search
@@ -157,18 +158,22 @@ class _Attempt:
         """Each proof to try next. The search runs in between."""
         search = self._search
         straight = self._prepare(approaches.WRITTEN_OUT, 0.4)
-        if straight is None:
+        if straight is not None:
+            self._model_budget = 5000
+        else:
             search.sample(GLANCE, 300, self._left(0.1))
             yield None
         self._slice = self._left(0.3)
         first = straight or self._prepare(approaches.CLOSED, 0.5)
         yield first
+        search.sample((Style.CORNER,) * 48, 60, self._left(0.05, 0.1))
         search.sample(SURVEY, 2000, self._left(0.1, 0.5))
-        self._quick, self._slice = False, self._left(0.3 if straight else 0.15)
-        yield first if first and first.answer is not Answer.SAT else None
+        self._quick, self._slice = False, self._left(0.3)
+        yield straight if straight and straight.answer is not Answer.SAT else None
         self._step = "searching for a counterexample"
-        search.unroll(2, self._left(0.3))
-        yield None
+        search.unroll(2, self._left(0.25))
+        self._slice, self._model_budget = self._left(0.15), 5000
+        yield None if straight else first
         if straight and straight.answer is Answer.SAT:
             return
         later = (

@@ -15,6 +15,7 @@ class Style(Enum):
     PLAIN = "plain"  # equal sizes, and distinct small elements
     SMALL = "small"
     EDGE = "edge"
+    CORNER = "corner"  # the ends of the range, and one
     OWN = "own"  # near the program's constants
 
 
@@ -71,6 +72,8 @@ class Sampler:
             return dice.randint(low, 0)
         if self._style is Style.PLAIN:
             return self._distinct() if is_element and high < 1 << 62 else dice.randint(0, self._size)
+        if self._style is Style.CORNER:
+            return dice.choice((low, high, 1))
         if self._style is Style.SMALL or dice.random() < 0.3:
             return dice.randint(-4, 7)
         if self._style is Style.OWN:

@@ -90,7 +90,7 @@ class Search:
     ) -> None:
         self._pair, self._options, self._solver, self._deadline = pair, options, solver, deadline
         self._flat, self._aliased, self._prefer = flat, aliased, prefer
-        self._seed = 0
+        self._seeds: dict[Style, int] = {}
         self._wants_small = False
         self._constants: list[int | float] | None = None
         self.best: Finding | None = None
@@ -137,8 +137,8 @@ class Search:
         for style in styles:
             if self.settled or time.monotonic() > end:
                 return
-            sampler = Sampler(self._seed, style, self._constants, poison=self._seed > 20 and self._seed % 5 == 0)
-            self._seed += 1
+            seed = self._seeds[style] = self._seeds.get(style, -1) + 1
+            sampler = Sampler(seed + 1024 * list(Style).index(style), style, self._constants, poison=seed % 6 == 5)
             self._keep(self._replay(Witness(flat=self._flat, aliased=self._aliased), sampler, budget, end))
 
     def try_model(self, model: Model, seconds: float = 1.0, budget: float = LONGEST_REPLAY) -> bool:
