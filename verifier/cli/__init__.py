@@ -11,7 +11,7 @@ from verifier.drivers.policy import Status
 from verifier.errors import LocatedError
 
 # Each has a docstring, `EXAMPLE`, `configure(parser)` and `execute(arguments) -> int`.
-COMMANDS = ("prove", "check", "opt", "lit", "run", "ops")
+COMMANDS = ("prove", "check", "opt", "lit", "hunt", "run", "ops")
 
 _EPILOG = """example:
   mlir-verify opt test.mlir -- --canonicalize

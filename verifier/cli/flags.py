@@ -88,6 +88,11 @@ def add_limits(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_cluster(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("many machines").add_argument
+    add("--scheduler", metavar="ADDRESS", help="run on the workers of this Dask scheduler (needs the `dask` extra)")
+
+
 def add_policy(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("what fails the run").add_argument
     add("--fail-on", metavar="VERDICT,...", type=_members(Verdict), action="extend", help="default: all but proved")

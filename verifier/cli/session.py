@@ -17,7 +17,7 @@ from verifier.drivers.baseline import Baseline
 from verifier.drivers.comparing import excuse_specialised
 from verifier.drivers.executor import Executor, Outcome, Progress, Task, drain
 from verifier.drivers.files import require_writable, write_whole
-from verifier.drivers.findings import Finding, Run
+from verifier.drivers.findings import Finding, Run, Skipped
 from verifier.drivers.policy import Policy, status_of
 from verifier.drivers.pool import LocalPool
 from verifier.drivers.reviewing import mark_against_base
@@ -56,6 +56,10 @@ class Session:
         load_encodings(self.options)  # workers that are forked later inherit them
 
     def executor(self) -> Executor:
+        if address := getattr(self.arguments, "scheduler", None):
+            from verifier.drivers.cluster import Cluster
+
+            return Cluster(address, self.arguments.memory)
         return LocalPool(self.arguments.jobs, self.arguments.memory)
 
     def collect(self, work: Work, *, announce: bool = False) -> Run:
@@ -67,7 +71,7 @@ class Session:
                     if isinstance(outcome, Finding):
                         run.findings.append(outcome)
                         show(outcome)
-                    else:
+                    elif isinstance(outcome, Skipped):
                         run.skipped.append(outcome)
         except KeyboardInterrupt:
             run.interrupted = True
@@ -99,23 +103,28 @@ class Session:
             if self.arguments.update_baseline and not run.interrupted:
                 self._baseline.update(run.findings)
             self._baseline.mark(run.findings)
-        policy = Policy(tolerate=frozenset(self.arguments.tolerate or ()))
-        if self.arguments.fail_on:
-            policy = replace(policy, fail_on=frozenset(self.arguments.fail_on))
-        for finding in run.findings:
-            finding.failing = policy.fails(finding)
+        self.mark_failing(run.findings)
         self.report(run)
         return status_of(run)
 
+    def mark_failing(self, findings: Iterable[Finding]) -> None:
+        policy = Policy(tolerate=frozenset(self.arguments.tolerate or ()))
+        if self.arguments.fail_on:
+            policy = replace(policy, fail_on=frozenset(self.arguments.fail_on))
+        for finding in findings:
+            finding.failing = policy.fails(finding)
+
     def report(self, run: Run) -> None:
         self._explain(run)
-        text = render(run, self.arguments.format, terminal=not self._output and sys.stdout.isatty())
+        self.emit(render(run, self.arguments.format, terminal=not self._output and sys.stdout.isatty()))
+        if self._folder:
+            self._folder.write(run)
+
+    def emit(self, text: str) -> None:
         if self._output:
             write_whole(self._output, text)
         else:
             write_out(text)
-        if self._folder:
-            self._folder.write(run)
 
     def _explain(self, run: Run) -> None:
         """Comes last, so that it tells of each finding as blaming and shrinking have left it."""

@@ -8,7 +8,7 @@ import json
 import os
 import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,7 +60,16 @@ class Baseline:
         current = [self._entry(finding) for finding in findings]
         checked = {entry.file for entry in current}
         kept = [each for each in self._entries if each.file not in checked and Path(self._folder, each.file).exists()]
-        self._entries = sorted(kept + [entry for entry in current if entry.verdict != Verdict.PROVED])
+        self._write(kept + [entry for entry in current if entry.verdict != Verdict.PROVED])
+
+    def __contains__(self, entry: Entry) -> bool:
+        return entry in self._entries
+
+    def add(self, entries: Iterable[Entry]) -> None:
+        self._write([*self._entries, *(entry for entry in entries if entry not in self)])
+
+    def _write(self, entries: list[Entry]) -> None:
+        self._entries = sorted(entries)
         lines = ",\n".join(" " + json.dumps(entry._asdict()) for entry in self._entries)
         write_whole(self._path, f'{{"version": {VERSION}, "entries": [\n{lines}\n]}}\n')
 

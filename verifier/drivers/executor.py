@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from typing import Protocol
@@ -11,7 +11,12 @@ from typing import Protocol
 from verifier.drivers.findings import Finding, Skipped
 from verifier.errors import InputError
 
-Outcome = Finding | Skipped
+
+class Note:
+    """An outcome that is for the command which made the task, and not for the report."""
+
+
+Outcome = Finding | Skipped | Note
 
 GRACE = 1.5  # seconds past --timeout in which a check may still stop by itself
 
@@ -68,11 +73,16 @@ def attempt(task: Task) -> Products:
     return task.lost(why)
 
 
-def drain(executor: Executor, work: Iterable[Outcome | Task], progress: Progress | None = None) -> Iterator[Outcome]:
+def drain(
+    executor: Executor,
+    work: Iterable[Outcome | Task],
+    progress: Progress | None = None,
+    more: Callable[[], Task | None] = lambda: None,
+) -> Iterator[Outcome]:
     """Runs the tasks and all that they lead to, and yields the outcomes as they come.
 
     The newest task goes first. That keeps few texts in memory, and mostly gives a task to the worker that has just
-    parsed its modules, as that is the idle one.
+    parsed its modules, as that is the idle one. `more` is asked for a task when a worker would have none.
     """
     progress = progress or Progress()
     waiting: list[Task] = []
@@ -86,6 +96,8 @@ def drain(executor: Executor, work: Iterable[Outcome | Task], progress: Progress
             task = waiting.pop()
             running[executor.submit(task)] = task
         yield from (product for product in products if not isinstance(product, Task))
+        while len(running) < executor.slots and (further := more()):
+            running[executor.submit(further)] = further
         if not running:
             return
         future = wait(running, return_when=FIRST_COMPLETED).done.pop()

@@ -156,6 +156,7 @@ class Run:
     findings: list[Finding] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     interrupted: bool = False
+    summary: dict[str, Json] = field(default_factory=dict)  # a command's own fields of the JSON's summary
 
     def unsupported_subjects(self) -> list[tuple[str, int, int]]:
         """Each op, type or attribute without a model, the functions that it alone blocks, and all that it blocks."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from verifier.drivers.compiler import Compiler, Ending, Reply
 from verifier.drivers.findings import Finding, Flags, Invocation, Key, Programs
 from verifier.drivers.flags import reading_flags
-from verifier.drivers.origins import errors_by_line, relocate, relocate_messages, restore_names
+from verifier.drivers.origins import errors_by_line, printed_by_line, relocate, relocate_messages, restore_names
 from verifier.drivers.outline import Chunk
 from verifier.options import Options
 
@@ -44,10 +44,12 @@ class Job:
             ending = Ending.ERROR if reply.ending is Ending.SUCCESS else reply.ending
             return [Reply(ending, "", "", is_shared=True)] * len(chunks)
         replies, line, errors = [], 1, errors_by_line(reply.messages)
+        printed = printed_by_line(reply.printed)
         for chunk, output in zip(chunks, outputs, strict=True):
             shift, end = chunk.line - line, line + chunk.text.count("\n") + 2
             if output.strip():
-                replies.append(Reply(Ending.SUCCESS, relocate(output, file, shift), ""))
+                own = "\n".join(said for place, said in printed if line <= place < end)
+                replies.append(Reply(Ending.SUCCESS, relocate(output, file, shift), "", printed=own))
             else:
                 own = "\n".join(message for place, message in errors if line <= place < end)
                 replies.append(Reply(Ending.ERROR, "", relocate_messages(own, file, shift), is_shared=not own))

@@ -41,6 +41,12 @@ def errors_by_line(messages: str) -> list[tuple[int, str]]:
     return [(_line(place), message) for place, message in places if place]
 
 
+def printed_by_line(printed: str) -> list[tuple[int, str]]:
+    """Each line that holds a location in standard input, after its line there."""
+    places = [(_LOCATION.search(line), line) for line in printed.splitlines()]
+    return [(_line(place), line) for place, line in places if place]
+
+
 def _line(place: re.Match[str]) -> int:
     return int(place[1] or 1) - 1 + int(place[2])
 

@@ -41,7 +41,7 @@ def split(text: str, marker: str | None) -> list[Chunk]:
     """The chunks that hold more than comments."""
     chunks, line = [], 1
     for index, part in enumerate(text.split(marker) if marker else [text]):
-        if _without_comments(part).strip():
+        if without_comments(part).strip():
             chunks.append(Chunk(part, line, index))
         line += part.count("\n")
     return chunks
@@ -64,7 +64,7 @@ def definitions(text: str) -> list[Span]:
     spans, line, counted = [], 1, 0
     for start, end in extents:
         line, counted = line + text.count("\n", counted, start), start
-        code = _without_comments(text[start:end])
+        code = without_comments(text[start:end])
         if (name := _NAME.search(code)) and _has_body(code):
             spans.append(Span((name[1] or name[2]).strip('"'), start, end, line))
     return spans
@@ -75,7 +75,7 @@ def isolate(chunk: Chunk) -> list[Chunk]:
     text, spans = chunk.text, definitions(chunk.text)
     mentions: dict[str, set[str]] = {span.name: set() for span in spans}
     for span in spans:
-        symbols = re.findall(_SYMBOL, _without_comments(text[span.start : span.end]))
+        symbols = re.findall(_SYMBOL, without_comments(text[span.start : span.end]))
         mentions[span.name].update(symbol.strip('"') for symbol in symbols)
     variants = []
     for name in mentions:
@@ -92,7 +92,7 @@ def isolate(chunk: Chunk) -> list[Chunk]:
     return variants
 
 
-def _without_comments(text: str) -> str:
+def without_comments(text: str) -> str:
     return _COMMENT.sub(r"\1", text)
 
 

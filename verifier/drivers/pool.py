@@ -21,9 +21,9 @@ class LocalPool:
     until the deadline, or takes the others' tasks with it.
     """
 
-    def __init__(self, jobs: int, memory_mib: int = 0) -> None:
+    def __init__(self, jobs: int, memory_mib: int = 0, start_method: str = "fork") -> None:
         self.slots = jobs
-        self._memory_mib = memory_mib
+        self._memory_mib, self._start_method = memory_mib, start_method
         self._workers: dict[ProcessPool, Future[Products] | None] = {}  # each with its last task
 
     def submit(self, task: Task) -> Future[Products]:
@@ -44,8 +44,8 @@ class LocalPool:
         import pebble
 
         pebble.CONSTS.sleep_unit = POLL_SECONDS * (1 + len(self._workers) // 4)
-        forking = multiprocessing.get_context("fork")
-        worker = pebble.ProcessPool(1, initializer=_prepare_worker, initargs=(self._memory_mib,), context=forking)
+        context = multiprocessing.get_context(self._start_method)
+        worker = pebble.ProcessPool(1, initializer=_prepare_worker, initargs=(self._memory_mib,), context=context)
         self._workers[worker] = None
         return worker
 

@@ -29,7 +29,7 @@ def report(run: Run) -> dict[str, Json]:
         "schema": SCHEMA,
         "results": [describe(finding) for finding in run.findings],
         "skipped": [asdict(skipped) for skipped in run.skipped],
-        "summary": summary,
+        "summary": summary | run.summary,
         "interrupted": run.interrupted,
     }
 

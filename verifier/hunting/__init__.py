@@ -1,0 +1,1 @@
+"""Varying tests in search of miscompiles."""

@@ -1,0 +1,51 @@
+"""Small general changes to a function. A number fixes a step, so a few numbers stand for a whole mutant."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable
+
+from verifier.errors import LocatedError
+from verifier.hunting.mutations import constants, retyping, structure
+from verifier.hunting.mutations.draft import Draft, Inapplicable
+from verifier.ir import Module, verify
+from verifier.semantics import Dialects
+
+Mutation = Callable[[Draft], None]
+
+WEIGHTS: dict[Mutation, int] = {
+    structure.reuse_operand: 4,
+    structure.swap_operands: 3,
+    structure.delete_op: 1,
+    structure.delete_unmodelled_op: 2,
+    structure.repeat_op: 3,
+    structure.reorder_ops: 2,
+    structure.move_across_regions: 2,
+    structure.copy_carried_value: 4,
+    structure.return_value: 3,
+    structure.wrap_in_region: 1,
+    structure.change_op: 3,
+    constants.constant_to_argument: 2,
+    constants.constant_to_edge: 4,
+    constants.operand_to_constant: 2,
+    constants.change_attribute: 6,
+    retyping.change_element_type: 2,
+    retyping.change_extent: 5,
+    retyping.pass_through_cast: 1,
+    retyping.pass_through_reshape: 1,
+}
+
+
+def mutation_of(step: int) -> Mutation:
+    return random.Random(-step - 1).choices(list(WEIGHTS), list(WEIGHTS.values()))[0]
+
+
+def mutate(module: Module, name: str, dialects: Dialects, step: int) -> Module | None:
+    """A changed copy, or None where the step does not apply or leaves invalid IR."""
+    draft = Draft(module, name, dialects, random.Random(step))
+    try:
+        mutation_of(step)(draft)
+        mutant = draft.finish()
+        return None if verify(mutant, mutant.functions[name], dialects.spec) else mutant
+    except (Inapplicable, LocatedError):
+        return None

@@ -1,0 +1,140 @@
+"""From a suspect mutant to a finding: checked in full, blamed, shrunk, explained and confirmed."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from collections.abc import Iterable
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from verifier.drivers.blaming import EachPass, FindPattern
+from verifier.drivers.compiling import compilations
+from verifier.drivers.executor import Note, Outcome, Products, Task, attempt, drain
+from verifier.drivers.explanations import add_explanations
+from verifier.drivers.findings import WHOLE_CHUNK, Finding, Key
+from verifier.drivers.jobs import Job
+from verifier.drivers.native.reproducer import confirm
+from verifier.drivers.outline import Chunk
+from verifier.drivers.pipelines import passes_of
+from verifier.errors import LocatedError
+from verifier.hunting.judging import Mutant, Tally
+from verifier.ir import Module
+from verifier.results import Verdict
+from verifier.semantics import Dialects
+
+_CHECKS = 20  # how many times --timeout a step of triage may take
+_SCAFFOLDING = (".module", ".func", ".return", ".constant", ".yield")
+
+
+class Bug(NamedTuple):
+    """What findings are grouped by."""
+
+    pass_name: str
+    culprit: str  # the pattern; without one, the ops that the pass changes in the shrunk program
+    kind: str
+
+
+@dataclass(frozen=True)
+class Case(Task):
+    """A suspect on its way. As a task it takes its next step, and comes back in a `Triaged`."""
+
+    number: int
+    job: Job  # once blamed, of the guilty pass alone
+    mutant: Mutant
+    line: int  # of its seed
+    bug: Bug | None = None
+    finding: Finding | None = None
+
+    @property
+    def deadline(self) -> float:
+        return _CHECKS * self.job.options.timeout
+
+    def run(self) -> Products:
+        started = time.monotonic()
+        case = self._documented() if self.bug else self._blamed()
+        return [Tally(self.mutant.origin, time.monotonic() - started, Counter()), Triaged(case, bool(self.bug))]
+
+    def lost(self, why: str) -> Products:
+        return [Tally(self.mutant.origin, self.deadline, Counter()), Triaged(self, bool(self.bug))]
+
+    @property
+    def _own_job(self) -> Job:
+        """Lines count in the mutant, and not in the test."""
+        return replace(self.job, key=Key("before.mlir"))
+
+    def _refutation(self, work: Iterable[Outcome | Task]) -> Finding | None:
+        names = (self.mutant.name, self.mutant.name.rpartition("::")[2], WHOLE_CHUNK)
+        for found in drain(_Inline(), work):
+            if isinstance(found, Finding) and found.result.verdict is Verdict.REFUTED and found.result.name in names:
+                return found
+        return None
+
+    def _blamed(self) -> Case:
+        job, chunk = self._own_job, Chunk(self.mutant.text)
+        passes = tuple(each for flags in job.stages for each in passes_of(job.compiler, flags))
+        found = self._refutation([EachPass(job, passes, chunk)]) if passes else None
+        # A pass by itself may be beyond the model, where the whole pipeline is not.
+        if not found and len(passes) != 1 and (found := self._refutation(compilations(job, [chunk]))):
+            found = self._refutation([FindPattern(job)(found)])
+        if not found or not found.invocation or not found.programs:
+            return self
+        job = replace(self.job, stages=found.invocation.stages, pass_name=found.pass_name)
+        pass_name = found.pass_name or ",".join(each.name for each in passes)
+        bug = Bug(pass_name, found.pattern or "", str(found.result.kind))
+        return replace(self, job=job, mutant=replace(self.mutant, text=found.programs.before), bug=bug, finding=found)
+
+    def _documented(self) -> Case:
+        assert self.bug
+        options = self.job.options
+        found = self.finding or self._refutation(compilations(self._own_job, [Chunk(self.mutant.text)]))
+        if not found:
+            return self
+        add_explanations([found], options, _Inline(), reproduce=True)
+        found = found.smallest or found
+        assert found.programs and found.invocation
+        found.extra["confirmed"] = confirm(found.reproducer).confirmed if found.reproducer else None
+        return replace(
+            self,
+            job=replace(self.job, stages=found.invocation.stages),
+            mutant=replace(self.mutant, text=found.programs.before),
+            bug=self.bug._replace(culprit=self.bug.culprit or _changed_ops(found, Dialects.load(options.encodings))),
+            finding=found,
+        )
+
+
+@dataclass(frozen=True)
+class Triaged(Note):
+    case: Case  # without a finding where the full check did not refute
+    is_final: bool
+
+
+class _Inline:
+    """An executor within a task, whose deadline covers all that is run here."""
+
+    slots = 1
+
+    def submit(self, task: Task) -> Future[Products]:
+        future: Future[Products] = Future()
+        future.set_result(attempt(task))
+        return future
+
+    def close(self) -> None:
+        pass
+
+
+def _changed_ops(finding: Finding, dialects: Dialects) -> str:
+    """In brackets, to tell them from a pattern. Where none went away, all that the function has."""
+    assert finding.programs
+
+    def names(module: Module) -> Counter[str]:
+        bodies = (function.op.walk() for function in module.functions.values())
+        return Counter(op.name for body in bodies for op in body if not op.name.endswith(_SCAFFOLDING))
+
+    before, after = Counter[str](), Counter[str]()
+    with suppress(LocatedError):
+        before = names(dialects.parse(finding.programs.before, ""))
+        after = names(dialects.parse(finding.programs.after or "", ""))
+    return f"[{' '.join(sorted(before - after or before))}]"
