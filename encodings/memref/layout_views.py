@@ -106,6 +106,7 @@ def assume_alignment(run: Execution, op: Operation, memref: MemRef) -> MemRef:
     speculatable=True,
 )
 def distinct_objects(run: Execution, op: Operation, memrefs: list[MemRef]) -> list[MemRef]:
+    run.memory.feels_overlap = True
     for a, b in combinations(memrefs, 2):
         for_shared_cells(run, a, b, lambda _i, _j, shared: run.undefined_if(shared, "two of the memrefs overlap"))
     return memrefs

@@ -108,7 +108,7 @@ class _Attempt:
     def only_reads(self) -> bool:
         """Then overlap changes nothing: distinct buffers can hold whatever overlapping ones do."""
         outcomes = [outcome for proof in self._proofs[:1] for outcome in (proof.source, proof.target)]
-        return bool(outcomes) and not any(outcome.run.memory.changes_shared for outcome in outcomes)
+        return bool(outcomes) and not any(outcome.run.memory.feels_overlap for outcome in outcomes)
 
     def result(self, polish: bool) -> Result:
         try:

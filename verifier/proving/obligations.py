@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from verifier.proving.freedoms import Freedoms
 from verifier.proving.observations import Observation, keeps_order, of_call, of_memory, of_values, same_callee
@@ -117,6 +117,11 @@ class Refinement:
         broken, time = obligation.broken, obligation.time
         return [broken, ~(self.excuses.by(time) | self.excuses.limits_on(broken, time))]
 
+    def any_broken(self, obligations: Sequence[Obligation]) -> list[Term]:
+        if len({each.time for each in obligations}) == 1:
+            return self.query(replace(obligations[0], broken=any_of(each.broken for each in obligations)))
+        return [any_of(all_of(self.query(each)) for each in obligations)]
+
     def cell(self, shape: Index) -> Index:
         """Some index into the shape. The counterexample's value for it tells a replay where to look."""
         cell = []
@@ -211,11 +216,8 @@ class Refinement:
             first = group[0][0]
             endless = first.ending in _ENDLESS
             where = f" at line {first.op.location.line}" if first.op else ""
-            claim = (
-                f"the target's loop{where} ends"
-                if endless
-                else f"the target is defined{where}{' and after' if group[1:] else ''}"
-            )
+            others = " and after" if group[1:] else ""
+            claim = f"this never happens{where}: {first.reason}" if endless else f"the target is defined{where}{others}"
             broken = in_scope(first.scope) & any_of(condition for _, condition in group)
             yield Obligation(Kind.NON_TERMINATION if endless else Kind.INTRODUCES_UB, claim, broken, first.time)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +11,8 @@ from verifier.ir import ArrayAttr, DictAttr, Module, Operation
 from verifier.options import Options
 from verifier.semantics import Dialects
 from verifier.semantics.entry import Outcome, Precondition, Program, run_program
-from verifier.semantics.execution import Loops
+from verifier.semantics.execution import Execution, Loops
+from verifier.semantics.memory import Memory
 from verifier.semantics.world import World
 
 
@@ -53,7 +55,7 @@ class Pair:
         world.unaliased, world.has_preconditions = self.unaliased, bool(self.requires)
         return world
 
-    def run(self, side: str, world: World, loops: Loops, budget: float = math.inf, trace: bool = False) -> Outcome:
+    def run(self, side: str, world: World, loops: Loops, budget: float = math.inf, trace: bool = False, memory: Callable[[Execution], Memory] = Memory) -> Outcome:
         return run_program(
             world,
             self.before if side == "source" else self.after,
@@ -64,4 +66,5 @@ class Pair:
             other_globals=self._shared_globals,
             budget=budget,
             trace=trace,
+            memory=memory,
         )

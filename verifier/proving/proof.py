@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from verifier.proving.loops import closed_forms
 from verifier.proving.loops.alignment import Aligner
@@ -18,7 +18,18 @@ from verifier.semantics.records import Ending
 from verifier.semantics.unrolling import Unroller
 from verifier.semantics.world import World
 from verifier.smt import Answer, Manner, Model, Solver
-from verifier.terms import FALSE, TRUE, Replacement, Symbol, Term, all_of, any_of, postorder, substitute, symbol
+from verifier.terms import (
+    FALSE,
+    Replacement,
+    Symbol,
+    Term,
+    all_of,
+    boolean,
+    local_like,
+    postorder,
+    substitute,
+    symbol,
+)
 
 MOST_CHOICES = 3
 
@@ -55,10 +66,17 @@ class Proof:
         """Go on with the open obligations, and stop at the first that resists. `accept` is shown each model."""
         end = time.monotonic() + seconds
         while self.open:
-            batch = _batch(self.open)
-            broken = replace(batch[0], broken=any_of(each.broken for each in batch))
-            query = _for_all_choices(self.refinement.query(broken))
-            reply = solver.check(query, end - time.monotonic(), accept, 2 if quick else 3, manner=Manner.QUICK if quick else Manner.THOROUGH)
+            # A choice of the source's must suit all obligations at once.
+            batch = self.open if self.source.run.has_choices else _batch(self.open)
+            query = self.refinement.any_broken(batch)
+            query = _under_every_policy(query) if self.source.run.has_choices else query
+            reply = solver.check(
+                query,
+                end - time.monotonic(),
+                accept,
+                2 if quick else 3,
+                manner=Manner.QUICK if quick else Manner.THOROUGH,
+            )
             self.answer = reply.answer
             if reply.answer is Answer.SAT:
                 accept(reply.model)
@@ -80,19 +98,23 @@ def _batch(obligations: list[Obligation]) -> list[Obligation]:
     ][:32]
 
 
-def _for_all_choices(query: list[Term]) -> list[Term]:
+def _under_every_policy(query: list[Term]) -> list[Term]:
     """The source may choose to suit the target, so a failure must survive each policy that is tried."""
-    chosen = list(
-        dict.fromkeys(t.data for t in postorder(query) if t.op == "apply" and t.data.name.startswith("choice.source."))
-    )
-    if not chosen:
-        return query
     whole = all_of(query)
-    theirs = {old: symbol(old.name.replace("source", "target", 1), old.sort) for old in chosen}
-    policies: list[dict[Symbol, Replacement]] = [dict(theirs)]
+    applied = dict.fromkeys(term.data for term in postorder([whole]) if term.op == "apply")
+    chosen = [each for each in applied if each.name.startswith("choice.source.")]
+    policies: list[dict[Symbol, Replacement]] = [
+        {old: symbol(old.name.replace("source", "target", 1), old.sort) for old in chosen}
+    ]
     for bits in range(1 << len(chosen)) if len(chosen) <= MOST_CHOICES else (0, -1):
-        policies.append({old: lambda *_, on=bits >> at & 1: TRUE if on else FALSE for at, old in enumerate(chosen)})  # type: ignore[misc]
-    return [substitute(whole, policy) for policy in policies]
+        policies.append({old: _always(bool(bits >> at & 1)) for at, old in enumerate(chosen)})
+    # Each policy may fail at a cell or an iteration of its own.
+    places = [each for each in applied if each in whole.locals]
+    return [substitute(whole, {**policy, **{each: local_like(each)() for each in places}}) for policy in policies]
+
+
+def _always(choice: bool) -> Replacement:
+    return lambda *_: boolean(choice)
 
 
 def prepare(pair: Pair, world: World, solver: Solver, approach: Approach) -> Proof:
@@ -100,6 +122,7 @@ def prepare(pair: Pair, world: World, solver: Solver, approach: Approach) -> Pro
     if approach.strategies is None:
         source, target = (pair.run(side, world, Unroller(None), approach.budget) for side in ("source", "target"))
         return _stated(source, target)
+    world.chooses_alike = True  # a policy could not reach the choices inside a recurrence
     ours, theirs = (Summariser(solver, approach.strategies, approach.unrolled) for _ in range(2))
     source, target = (
         pair.run("source", world, ours, approach.budget),

@@ -8,6 +8,7 @@ import random
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from verifier.errors import Unsupported
 from verifier.ir import Operation, element_of
 from verifier.options import Options
 from verifier.proving.obligations import CELL
@@ -15,18 +16,19 @@ from verifier.proving.observations import Observation, of_call, of_memory, of_va
 from verifier.proving.pair import Pair
 from verifier.results import Json, Kind, Witness
 from verifier.semantics import Index, Scalar, Tensor, in_range, known_count, positions
-from verifier.semantics.concrete import REPLAY_BOUND, first_hazard, zeros
+from verifier.semantics.concrete import first_hazard, zeros
 from verifier.semantics.entry import Outcome
 from verifier.semantics.execution import GiveUp
+from verifier.semantics.fast_forward import PassedCall, Replayer, as_event, cells_to_compare, every_call
 from verifier.semantics.json_values import scalar_json
-from verifier.semantics.records import Ending, Event, Hazard
-from verifier.semantics.unrolling import Unroller
+from verifier.semantics.records import CLOCK, Ending, Event, Hazard, term_in
 from verifier.semantics.world import Filler, World
 from verifier.terms import FALSE, TRUE, FloatFormat, integer
 from verifier.terms.floats import status
 
 COMPARED_WHOLE = 1024
 MOST_CHOICES = 6
+EXTRA_CALLS = 1000  # that a target may make beyond the source's, before its run is left
 PRIORITY = {kind: at for at, kind in enumerate(Kind)}
 
 
@@ -58,6 +60,14 @@ def replay(pair: Pair, witness: Witness, options: Options, trace: bool = False, 
     world = pair.world(options, deadline, flat=witness.flat, aliased=witness.aliased).fix(witness, zeros)
     found = _run_both(pair, world, math.inf, trace, thorough=True)
     assert found is not None
+    difference = found.difference
+    if (
+        trace
+        and difference
+        and difference.part == "call"
+        and (found.source.run.passed_calls or found.target.run.passed_calls)
+    ):
+        return _run_both(pair, world, math.inf, trace, thorough=True, watched=difference.position) or found
     return found
 
 
@@ -100,13 +110,16 @@ def refutation(
     return found
 
 
-def _run_both(pair: Pair, world: World, budget: float, trace: bool, thorough: bool) -> Replay | None:
+def _run_both(
+    pair: Pair, world: World, budget: float, trace: bool, thorough: bool, watched: int | None = None
+) -> Replay | None:
     status.clear()
-    source = pair.run("source", world, Unroller(REPLAY_BOUND), budget, trace)
+    source = pair.run("source", world, Replayer(watched=watched), budget, trace)
     ended = first_hazard(source)
     if ended and not thorough and (ended.ending is Ending.ASSUMED_AWAY or ended.time.known == 0):
         return None
-    target = pair.run("target", world, Unroller(REPLAY_BOUND), max(budget, 20 * source.run.executed), trace)
+    loops = Replayer(watched=watched, most_calls=term_in(source.run.state, CLOCK).high + EXTRA_CALLS)
+    target = pair.run("target", world, loops, max(budget, 20 * source.run.executed), trace)
     found = Replay(source, target, ended, first_hazard(target))
     difference = _Comparison(found, world).first()
     found.difference = difference if difference and _is_beyond_freedom(difference, source) else None
@@ -119,8 +132,8 @@ def _is_beyond_freedom(difference: Difference, source: Outcome) -> bool:
     return "order" not in granted and (not granted or not status.inexact or difference.kind is Kind.INTRODUCES_UB)
 
 
-def _calls(outcome: Outcome, hazard: Hazard | None) -> list[Event]:
-    return outcome.run.events[: hazard.time.known] if hazard else outcome.run.events
+def _calls(outcome: Outcome, hazard: Hazard | None) -> list[Event | PassedCall]:
+    return every_call(outcome.run)[: hazard.time.known if hazard else None]
 
 
 class _Comparison:
@@ -133,9 +146,15 @@ class _Comparison:
         if any(hazard and hazard.ending is Ending.ASSUMED_AWAY for hazard in (ended, stopped)):
             return None
         expected, made = _calls(runs.source, ended), _calls(runs.target, stopped)
-        for at, a in enumerate(expected):
+        for at, call in enumerate(expected):
+            if at < len(made) and call == made[at]:  # both were passed over
+                continue
+            self._world.check_time()
+            a = as_event(call, at)
             if a.unordered:
-                return self._among_unordered(at, expected, made) if not ended and not stopped else None
+                if ended or stopped or runs.source.run.passed_calls or runs.target.run.passed_calls:
+                    return None
+                return self._among_unordered(at, runs.source.run.events, runs.target.run.events)
             if at == len(made):
                 words = f"call {at} is of {a.callee} in the source, and the target returns without it"
                 return (
@@ -143,11 +162,11 @@ class _Comparison:
                     if stopped
                     else Difference(Kind.WRONG_EFFECTS, words, "call", at, source=a.callee)
                 )
-            if difference := self._call(at, a, made[at]):
+            if difference := self._call(at, a, as_event(made[at], at)):
                 return difference
         if ended:
             return None
-        if extra := made[len(expected) : len(expected) + 1]:
+        if extra := [as_event(call, len(expected)) for call in made[len(expected) : len(expected) + 1]]:
             words = f"call {len(expected)} is of {extra[0].callee} in the target, and the source returns without it"
             return Difference(Kind.WRONG_EFFECTS, words, "call", len(expected), target=extra[0].callee, op=extra[0].op)
         return self._ending(stopped) if stopped else self._at_the_end()
@@ -178,7 +197,7 @@ class _Comparison:
         if hazard.ending is Ending.SPINS:
             return Difference(
                 Kind.NON_TERMINATION,
-                f"the target never ends: {where} comes back to the same state",
+                f"the target never ends: at {where}, {hazard.reason}",
                 "ending",
                 op=hazard.op,
             )
@@ -190,6 +209,10 @@ class _Comparison:
 
     def _call(self, at: int, source: Event, target: Event) -> Difference | None:
         if not same_callee(source, target):
+            if source.callee.partition(" : (")[0] == target.callee.partition(" : (")[0]:
+                # Whether it may take these types instead depends on what it means.
+                name = source.op.name
+                raise Unsupported(f"the types of the opaque op {name} changed", target.op.location, name)
             words = f"call {at} is of {source.callee} in the source and of {target.callee} in the target"
             return Difference(
                 Kind.WRONG_EFFECTS, words, "call", at, source=source.callee, target=target.callee, op=target.op
@@ -242,7 +265,7 @@ class _Comparison:
         )
         dims, dice = [int(dim.data) for dim in source.shape], random.Random(0)
         sample = [[dice.choice((0, 1, dim - 1, dice.randrange(dim))) for dim in dims] for _ in range(12)]
-        cells = (*hinted, *source.written_cells(), *target.written_cells(), *sample)
+        cells = (*hinted, *cells_to_compare(source, target), *sample)
         indices = (tuple([integer(int(at)) for at in cell]) for cell in cells if len(cell) == source.rank)
         return (index for index in indices if in_range(index, source.shape) is TRUE)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from verifier.ir import Operation
 from verifier.options import Options
 from verifier.proving.freedoms import exact
-from verifier.proving.obligations import CELL, Obligation, Refinement
+from verifier.proving.obligations import CELL, Refinement
 from verifier.proving.pair import Pair
 from verifier.proving.replays import PRIORITY, Difference, Replay, refutation
 from verifier.proving.sampling import Sampler, Style, constants_of
@@ -20,13 +20,13 @@ from verifier.semantics.execution import GiveUp
 from verifier.semantics.unrolling import Unroller
 from verifier.semantics.world import Filler, OutOfTime, table_key
 from verifier.smt import Answer, Manner, Model, Solver
-from verifier.terms import FALSE, INT, Replacement, Symbol, Term, any_of, postorder, substitute_all
+from verifier.terms import FALSE, INT, Replacement, Symbol, Term, postorder, substitute_all
 
 SMALL = 8
-DEPTHS = (1 << 4, 1 << 8, 1 << 11, 1 << 14, 1 << 17, 1 << 20, 1 << 22)
+DEPTHS = (1 << 4, 1 << 8, 1 << 11, 1 << 14, 1 << 17, 1 << 20, 1 << 22, 1 << 33, None)
 READABLE = 32
 HUGE = 1 << 31
-LONGEST_REPLAY = 3_000_000  # ops
+LONGEST_REPLAY = 500_000_000  # ops, most of which are not interpreted
 UNROLLED_OPS = 6000
 
 
@@ -169,7 +169,7 @@ class Search:
             return
         clean = True
         for kind in sorted({each.kind for each in obligations}, key=self._rank):
-            clean &= self._solve(kind, exact(_any_broken(refinement, [o for o in obligations if o.kind is kind])), end)
+            clean &= self._solve(kind, exact(refinement.any_broken([o for o in obligations if o.kind is kind])), end)
         if clean:
             self.bound_reached = max(self.bound_reached, bound)
 
@@ -274,9 +274,3 @@ def _depth(program: Program, chosen: Callable[[Operation], bool]) -> int:
 
 def _has_encoding(runs: Replay, name: str) -> bool:
     return runs.source.run.world.dialects.encoding(name) is not None
-
-
-def _any_broken(refinement: Refinement, obligations: list[Obligation]) -> list[Term]:
-    if len({each.time for each in obligations}) == 1:
-        return [any_of(each.broken for each in obligations), refinement.query(obligations[0])[1]]
-    return [any_of(each.broken & refinement.query(each)[1] for each in obligations)]

@@ -12,16 +12,15 @@ from verifier.results import Json, Witness
 from verifier.semantics.dialects import Dialects
 from verifier.semantics.entry import Outcome, Program, run_program
 from verifier.semantics.execution import GiveUp
+from verifier.semantics.fast_forward import Replayer
 from verifier.semantics.json_values import give_argument, to_json
 from verifier.semantics.records import Hazard, somewhere
-from verifier.semantics.unrolling import Unroller
 from verifier.semantics.views import MemRef, NeedsFlatMemory
 from verifier.semantics.world import Filler, World
 from verifier.terms import FALSE, TRUE, Constant, Symbol, Term, any_of, integer, outside_binders, postorder
 from verifier.terms.substitution import instantiate, rebuild
 
 MOST_ENUMERATED = 4096
-REPLAY_BOUND = 64  # for a loop inside a large tensor's element, whose trip count depends on the index
 
 
 def decide(condition: Term, world: World) -> bool:
@@ -103,7 +102,7 @@ def execute(
         witness = Witness(flat=flat)
         for name, type, given in zip(names, signature.inputs, arguments, strict=True):
             give_argument(world, witness, name, type, given)
-        outcome = run_program(world.fix(witness, filler), program, Unroller(REPLAY_BOUND), budget=budget, trace=trace)
+        outcome = run_program(world.fix(witness, filler), program, Replayer(every_call=True), budget=budget, trace=trace)
         hazard, state = first_hazard(outcome), outcome.run.state
         if hazard is not None or outcome.results is None:
             return Finished(outcome, hazard, [], {})

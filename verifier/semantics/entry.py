@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from verifier.errors import Unsupported
 from verifier.ir import Function, FunctionType, Module, Operation, SymbolRef
 from verifier.semantics.execution import Execution, GiveUp, Loops
+from verifier.semantics.memory import Memory
 from verifier.semantics.records import CLOCK, Ending, Hazard, NeverReturns, State, Stopped, term_in
 from verifier.semantics.views import Value
 from verifier.semantics.world import World
@@ -77,9 +78,11 @@ def run_program(
     other_globals: Mapping[str, Operation] | None = None,
     budget: float = math.inf,
     trace: bool = False,
+    memory: Callable[[Execution], Memory] = Memory,
 ) -> Outcome:
     """`names` are those of the unknowns for the arguments. `other_globals` exist too, if only for opaque code."""
     run = Execution(world, program.module, loops, side, budget)
+    run.memory = memory(run)
     outcome = Outcome(run, program.function.type, [], {}, None)
     run.op = program.function.op
     names = names or program.argument_names

@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Any, Protocol
 
 from verifier.errors import LocatedError, Unsupported
 from verifier.ir import (
@@ -116,7 +116,10 @@ class Execution:
         self.unmodelled: dict[str, Operation] = {}
         self.trace: list[Step] | None = None
         self.executed = 0
+        self.passed_over = 0  # iterations that a replay did not interpret, and that its trace and events lack
+        self.passed_calls: list[tuple[int, list[tuple[Any, ...]]]] = []  # theirs, each stretch with its place in events
         self.looped = False
+        self.has_choices = False
         self.left_uninitialised = False
         self._values: dict[SSAValue, Value] = {}
         self._freedoms: frozenset[str] = frozenset()
@@ -225,7 +228,9 @@ class Execution:
         """A boolean that the implementation picks."""
         self.note(f"{name} makes the same choice whenever its operands are the same")
         sorts = ",".join(operand.sort.name for operand in operands)
-        return self.world.unknown(f"choice.{self.side}.{name}.{sorts}", BOOL)(*operands)
+        side = "target" if self.world.chooses_alike else self.side
+        self.has_choices |= side == "source"
+        return self.world.unknown(f"choice.{side}.{name}.{sorts}", BOOL)(*operands)
 
     def grant(self, *freedoms: str) -> None:
         """Keep a replay from refuting for a freedom of the source's.

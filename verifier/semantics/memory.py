@@ -41,11 +41,13 @@ def reach(shape: Index, strides: Index, offset: Term, layout_is_identity: bool) 
 
 
 class Memory:
+    by_element = False  # whether ops should load and store one element at a time
+
     def __init__(self, run: Execution) -> None:
         self._run = run
         self.buffers: list[Buffer] = []
         self.globals: dict[str, MemRef] = {}
-        self.changes_shared = False  # an argument or a global is written or freed
+        self.feels_overlap = False  # an argument or a global is written, freed, or asked whether it overlaps
         self._stack: list[Buffer] = []
 
     def add(self, buffer: Buffer, shape: Index, strides: Index, offset: Term, identity: Term) -> MemRef:
@@ -94,7 +96,7 @@ class Memory:
             run.undefined_if(
                 place.when & (buffer.origin in (Origin.STACK, Origin.GLOBAL)), "frees memory that is not on the heap"
             )
-            self.changes_shared |= buffer.origin is Origin.ARGUMENT
+            self.feels_overlap |= buffer.origin is Origin.ARGUMENT
             if buffer.origin is Origin.HEAP and not place.raw:
                 whole = product_of(view.shape) >= product_of(buffer.shape)
                 run.undefined_if(place.when & ~whole, "frees part of a buffer")
@@ -132,13 +134,16 @@ class Memory:
     def store(self, view: MemRef, index: Sequence[Term], value: Scalar, *, atomic: bool = False) -> None:
         self._run.undefined_if(~in_range(index, view.shape), "the index is out of range")
         self._touch(view, tuple(index), writes=True, atomic=atomic)
+        self._put(view, tuple(index), value)
+
+    def _put(self, view: MemRef, index: Index, value: Scalar) -> None:
         for place in view.places:
             old = contents_in(self._run.state, place.buffer.store)
-            self._set(place, old.updated(view.cell(place, tuple(index)), value, self._run.guard & place.when))
+            self._set(place, old.updated(view.cell(place, index), value, self._run.guard & place.when))
 
     def _set(self, place: Place, contents: Tensor) -> None:
         self._run.require_effects_allowed()
-        self.changes_shared |= place.buffer.origin in (Origin.ARGUMENT, Origin.GLOBAL)
+        self.feels_overlap |= place.buffer.origin in (Origin.ARGUMENT, Origin.GLOBAL)
         self._run.state["contents", place.buffer.store] = contents
 
     def peek(self, view: MemRef) -> Tensor:

@@ -143,9 +143,14 @@ class Outside:
         self, callee: str, operands: Sequence[Value], types: Sequence[Type], *, may_be_poison: bool = False
     ) -> list[Value]:
         """Run opaque code. It is observable, may change the memory that has escaped, and may not return."""
-        run = self._run
         if self.is_pure(callee):
             return self._pure_call(callee, operands, types)
+        return self.effectful_call(callee, operands, types, may_be_poison)
+
+    def effectful_call(
+        self, callee: str, operands: Sequence[Value], types: Sequence[Type], may_be_poison: bool
+    ) -> list[Value]:
+        run = self._run
         run.require_effects_allowed()
         time = term_in(run.state, CLOCK)
         self.escape(operands)

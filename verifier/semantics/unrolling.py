@@ -14,6 +14,11 @@ from verifier.terms import FALSE, TRUE, Term, any_of, integer
 
 DEEPEST_RECURSION = 2000
 
+# From an iteration's number and the carried values: whether the loop goes on, and the values for the next iteration.
+Iteration = Callable[[Term, list[Value]], tuple[Term, Sequence[Value]]]
+# From the same: a later iteration's, or these again. It has done to the run whatever lies between.
+Shortcut = Callable[[int, list[Value]], tuple[int, list[Value]]]
+
 
 @contextmanager
 def without_order(run: Execution, trips: Term, parallel: bool) -> Iterator[None]:
@@ -43,6 +48,10 @@ class Unroller:
     def __init__(self, bound: int | None) -> None:
         self.bound = bound
 
+    def shortcut(self, run: Execution, iteration: Iteration, trips: int | None) -> Shortcut | None:
+        """A quicker way through a loop that starts now, if there is one."""
+        return None
+
     def _cut(self, run: Execution, goes_on: Term) -> None:
         if self.bound is None:
             raise GiveUp("a trip count is not constant")
@@ -52,11 +61,15 @@ class Unroller:
         limit = trips.high if trips.is_constant or trips.high <= 8 else self.bound or 0
         if limit < trips.high:
             self._cut(run, trips > int(limit))
-        if limit > run.budget and run.side == "source":
+        is_plain = trips.is_constant and not parallel
+        shortcut = self.shortcut(run, lambda k, values: (TRUE, body(k, values)), int(limit)) if is_plain else None
+        if limit > run.budget and run.side == "source" and not shortcut:
             raise GiveUp(f"a loop has {limit} trips")
-        races, outer = _Races(run), run.iterations
+        races, outer, k = _Races(run), run.iterations, 0
         try:
-            for k in range(int(limit)):
+            while k < limit:
+                if shortcut:
+                    k, carried = shortcut(k, carried)
                 run.iterations, first, runs = (*outer, k), len(run.accesses), trips > k
                 with without_order(run, trips, parallel):
                     stepped = run.attempt(runs, lambda: body(integer(k), carried))  # noqa: B023
@@ -67,6 +80,7 @@ class Unroller:
                     races.add(run.accesses[first:])
                 if not k & 255:
                     run.world.check_time()
+                k += 1
         finally:
             run.iterations = outer
         return carried
@@ -75,16 +89,25 @@ class Unroller:
         results: Sequence[Value] | None = None
         alive, undecided, k, outer = TRUE, 0, 0, run.iterations
         landmark: tuple[object, ...] | None = None
+        next_landmark = 0
+
+        def iteration(_: Term, values: list[Value]) -> tuple[Term, Sequence[Value]]:
+            taken = turn(values)
+            return taken.again, taken.carried
+
+        shortcut = self.shortcut(run, iteration, None)
         try:
             while alive is not FALSE:
+                if shortcut and alive is TRUE:
+                    k, carried = shortcut(k, carried)
                 run.iterations = (*outer, k)
                 # Brent's cycle search: the same state, clock included, means a silent loop.
                 state = _fingerprint(run, carried)
                 if state == landmark:
                     run.end_if(Ending.SPINS, alive, "the loop comes back to the same state")
                     break
-                if k & (k - 1) == 0:
-                    landmark, _kept = state, (carried, dict(run.state))
+                if k >= next_landmark:
+                    landmark, next_landmark, _kept = state, 2 * k, (carried, dict(run.state))
                 with run.under(alive):
                     try:
                         taken = turn(carried)

@@ -107,10 +107,10 @@ class Tensor:
                 self.shape,
                 lambda at: choose_lazily(when & same_index(at, position), lambda: value, lambda: self.at(at)),
             )
-        return _Patched.extend(self, cell, value if when is TRUE else select_scalar(when, value, self.at(position)))
+        return Patched.extend(self, cell, value if when is TRUE else select_scalar(when, value, self.at(position)))
 
 
-class _Patched(Tensor):
+class Patched(Tensor):
     """A base and the first `length` entries of a log of writes, which later versions share."""
 
     __slots__ = ("base", "history", "length", "log")
@@ -123,14 +123,18 @@ class _Patched(Tensor):
 
     @staticmethod
     def extend(old: Tensor, cell: tuple[int, ...], value: Scalar) -> Tensor:
-        newest = isinstance(old, _Patched) and old.length == len(old.log)
-        base, log, history = (old.base, old.log, old.history) if isinstance(old, _Patched) and newest else (old, [], {})
+        newest = isinstance(old, Patched) and old.length == len(old.log)
+        base, log, history = (old.base, old.log, old.history) if isinstance(old, Patched) and newest else (old, [], {})
         history.setdefault(cell, []).append((len(log), value))
         log.append(cell)
-        return _Patched(base, log, history)
+        return Patched(base, log, history)
 
     def written_cells(self) -> list[tuple[int, ...]]:
         return list(self.history)
+
+    def writes(self) -> Iterator[tuple[tuple[int, ...], Scalar]]:
+        """Each written cell, with what it holds."""
+        return ((cell, value) for cell in self.history if (value := self._written(cell)) is not None)
 
     def _written(self, cell: tuple[int, ...]) -> Scalar | None:
         return next((value for at, value in reversed(self.history.get(cell, ())) if at < self.length), None)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable
+from typing import Any
 
 from verifier.errors import Unsupported
 from verifier.ir import (
@@ -22,10 +23,25 @@ from verifier.options import Options
 from verifier.results import Witness
 from verifier.semantics.dialects import Dialects
 from verifier.semantics.values import Scalar
-from verifier.terms import BOOL, FALSE, FORMATS, INT, Constant, Sort, Symbol, Term, ite, postorder, substitute, symbol
+from verifier.terms import (
+    BOOL,
+    FALSE,
+    FORMATS,
+    INT,
+    Constant,
+    Sort,
+    Symbol,
+    Term,
+    constant,
+    ite,
+    postorder,
+    substitute,
+    symbol,
+)
 
 # Makes up a value that a witness lacks, from the symbol, the arguments, and the usual value if there is one.
 Filler = Callable[[Symbol, tuple[Constant, ...], int | None], Constant]
+ELSEWHERE = ".elsewhere"  # ends the name of the table with a function's value for all arguments that are not listed
 TOKEN_WIDTH = 64
 TWO_NANS = FloatType("f8E4M3FN", 8)  # held as bits, of which 0x7F stands for 0xFF too, as all NaNs are alike
 WIDEST_INTEGER = 256
@@ -53,6 +69,7 @@ class World:
         self.zeroed = False  # fresh memory holds zeros, to learn whether a finding needs it to be poison
         self.unaliased: frozenset[str] = frozenset()  # arguments that promise to overlap nothing
         self.has_preconditions = False
+        self.chooses_alike = False  # the source makes the target's choices
         self.witness: Witness | None = None
         self.unknowns: dict[str, Symbol] = {}
         self._filler: Filler | None = None
@@ -82,17 +99,37 @@ class World:
 
     def _fixed(self, unknown: Symbol, usual: int | None) -> Symbol:
         assert self.witness is not None and self._filler is not None
-        table, filler = self.witness.tables.setdefault(unknown.name, {}), self._filler
+        tables, filler = self.witness.tables, self._filler
+        table = tables.setdefault(unknown.name, {})
 
         def meaning(args: tuple[Constant, ...]) -> Constant:
             key = table_key(args)
-            if key not in table:
-                table[key] = filler(unknown, args, usual)
-            value = table[key]
+            if key in table:
+                value = table[key]
+            elif bulk := tables.get(unknown.name + ELSEWHERE):
+                value = bulk[()]
+            else:
+                value = table[key] = filler(unknown, args, usual)
             return min(max(value, unknown.low), unknown.high) if unknown.sort is INT else value
 
         unknown.meaning = meaning
         return unknown
+
+    def in_bulk(self, unknown: Symbol, of_integers: bool) -> Callable[[tuple[Constant, ...]], Constant]:
+        """A quick reader for millions of arguments. From now on, all that the witness lacks have one value."""
+        assert self.witness is not None and self._filler is not None and unknown.meaning is not None
+        tables, meaning = self.witness.tables, unknown.meaning
+        if not tables.get(unknown.name + ELSEWHERE):
+            tables[unknown.name + ELSEWHERE] = {(): self._filler(unknown, (0,), None)}
+
+        def read(args: tuple[Any, ...]) -> Constant:
+            value: Constant = constant(meaning(args), unknown.sort).data
+            return value
+
+        if not of_integers:
+            return read
+        listed, other = {key: read(key) for key in tables[unknown.name]}.get, read((ELSEWHERE,))
+        return lambda args: listed(args, other)  # type: ignore[arg-type]
 
     def adopt(self, term: Term) -> Term:
         """A term that was built without this world, as a type rule's is, over this world's unknowns."""

@@ -10,6 +10,7 @@ from verifier.proving.loops.closed_forms import Strategy, turning_points
 from verifier.proving.loops.model import Loop, Track, where_in_range
 from verifier.proving.loops.rewriting import Rewriter, cells_of
 from verifier.proving.loops.solving import WIDEST, Equations, of_width
+from verifier.proving.loops.statements import Log
 from verifier.proving.obligations import in_scope, shared_depth
 from verifier.semantics import Execution, MemRef, Scalar, Tensor, Turn, Value, same_index, select
 from verifier.semantics.execution import Body, GiveUp
@@ -70,7 +71,7 @@ class Summariser:
         if trips.high <= 1 or (trips.is_constant and trips.high <= self._unrolled):
             return Unroller(None).counted(run, trips, carried, body, parallel)
         trips = maximum(trips, 0)
-        loop = Loop(run.op, run.scope, index_below(trips), Symbol("n", INT, 0, trips.high, local=True), trips)
+        loop = Loop(run.op, run.scope, index_below(trips), Symbol("n", INT, 0, trips.high, local=True), trips, parallel)
 
         def turn(values: list[Value]) -> Turn:
             return Turn(TRUE, body(loop.index(), values), None)
@@ -100,7 +101,7 @@ class Summariser:
         if not all(isinstance(run.poison(type), Scalar) for type in function.type.results):
             raise GiveUp(f"@{function.name} is recursive, and returns a shaped value")
         self.notes[f"line {run.op.location.line}: induction on the depth of recursion"] = None
-        return run.outside.call("the function itself", arguments, function.type.results, may_be_poison=True)
+        return run.outside.effectful_call("the function itself", arguments, function.type.results, may_be_poison=True)
 
 
 class _Summary:
@@ -124,7 +125,7 @@ class _Summary:
             self._summarise(turn, loop.trips)
         final = Rewriter(loop.heads_after(loop.trips))
         ends = {key: final.value(entry.head) for key, entry in self._entries.items()}
-        if parallel:
+        if parallel and not isinstance(run.memory, Log):
             self._races()
         self._leave({slot: ends[slot] for slot in self._state if slot in ends})
         return [ends.get(at, value) for at, value in enumerate(self._carried)]

@@ -1,0 +1,173 @@
+// Stores to two arguments do not commute
+// expect: wrong-memory
+// needs: aliasing
+func.func @src(%a: memref<2xi32>, %b: memref<2xi32>, %x: i32, %y: i32) {
+  affine.store %x, %a[0] : memref<2xi32>
+  affine.store %y, %b[1] : memref<2xi32>
+  return
+}
+func.func @tgt(%a: memref<2xi32>, %b: memref<2xi32>, %x: i32, %y: i32) {
+  affine.store %y, %b[1] : memref<2xi32>
+  affine.store %x, %a[0] : memref<2xi32>
+  return
+}
+// -----
+// Unless they are distinct
+// expect: proved
+// options: {"distinct_memrefs": true}
+// says: do not overlap
+func.func @src(%a: memref<2xi32>, %b: memref<2xi32>, %x: i32, %y: i32) {
+  affine.store %x, %a[0] : memref<2xi32>
+  affine.store %y, %b[1] : memref<2xi32>
+  return
+}
+func.func @tgt(%a: memref<2xi32>, %b: memref<2xi32>, %x: i32, %y: i32) {
+  affine.store %y, %b[1] : memref<2xi32>
+  affine.store %x, %a[0] : memref<2xi32>
+  return
+}
+// -----
+// Overlap matters without a store, to an op that forbids it
+// expect: introduces-ub
+// needs: aliasing
+func.func @src(%a: memref<2xi32>, %b: memref<2xi32>) -> i32 {
+  %r = affine.load %a[0] : memref<2xi32>
+  return %r : i32
+}
+func.func @tgt(%a: memref<2xi32>, %b: memref<2xi32>) -> i32 {
+  %c, %d = memref.distinct_objects %a, %b : memref<2xi32>, memref<2xi32>
+  %r = affine.load %c[0] : memref<2xi32>
+  return %r : i32
+}
+// -----
+// An argument may be a mutable global
+// expect: wrong-value
+// needs: aliasing
+memref.global @g : memref<1xi32>
+func.func @src(%a: memref<1xi32>, %x: i32, %y: i32) -> i32 {
+  %g = memref.get_global @g : memref<1xi32>
+  affine.store %x, %g[0] : memref<1xi32>
+  affine.store %y, %a[0] : memref<1xi32>
+  %r = affine.load %g[0] : memref<1xi32>
+  return %r : i32
+}
+func.func @tgt(%a: memref<1xi32>, %x: i32, %y: i32) -> i32 {
+  %g = memref.get_global @g : memref<1xi32>
+  affine.store %x, %g[0] : memref<1xi32>
+  affine.store %y, %a[0] : memref<1xi32>
+  return %x : i32
+}
+// -----
+// A call may change a buffer that has escaped
+// expect: wrong-value
+func.func private @keep(memref<1xi32>)
+func.func private @g()
+func.func @src(%x: i32) -> i32 {
+  %m = memref.alloc() : memref<1xi32>
+  func.call @keep(%m) : (memref<1xi32>) -> ()
+  affine.store %x, %m[0] : memref<1xi32>
+  func.call @g() : () -> ()
+  %r = affine.load %m[0] : memref<1xi32>
+  return %r : i32
+}
+func.func @tgt(%x: i32) -> i32 {
+  %m = memref.alloc() : memref<1xi32>
+  func.call @keep(%m) : (memref<1xi32>) -> ()
+  affine.store %x, %m[0] : memref<1xi32>
+  func.call @g() : () -> ()
+  return %x : i32
+}
+// -----
+// But not one that has not
+// expect: proved
+func.func private @g()
+func.func @src(%x: i32) -> i32 {
+  %m = memref.alloc() : memref<1xi32>
+  affine.store %x, %m[0] : memref<1xi32>
+  func.call @g() : () -> ()
+  %r = affine.load %m[0] : memref<1xi32>
+  return %r : i32
+}
+func.func @tgt(%x: i32) -> i32 {
+  func.call @g() : () -> ()
+  return %x : i32
+}
+// -----
+// A call sees a store that is later overwritten
+// expect: wrong-effects
+func.func private @g()
+func.func @src(%m: memref<1xi32>, %x: i32, %y: i32) {
+  affine.store %x, %m[0] : memref<1xi32>
+  func.call @g() : () -> ()
+  affine.store %y, %m[0] : memref<1xi32>
+  return
+}
+func.func @tgt(%m: memref<1xi32>, %x: i32, %y: i32) {
+  func.call @g() : () -> ()
+  affine.store %y, %m[0] : memref<1xi32>
+  return
+}
+// -----
+// Fresh buffers have no names
+// expect: proved
+func.func @src() -> (memref<1xi32>, memref<1xi32>) {
+  %a = memref.alloc() : memref<1xi32>
+  %b = memref.alloc() : memref<1xi32>
+  return %a, %b : memref<1xi32>, memref<1xi32>
+}
+func.func @tgt() -> (memref<1xi32>, memref<1xi32>) {
+  %a = memref.alloc() : memref<1xi32>
+  %b = memref.alloc() : memref<1xi32>
+  return %b, %a : memref<1xi32>, memref<1xi32>
+}
+// -----
+// But two are not one
+// expect: wrong-value
+func.func @src() -> (memref<1xi32>, memref<1xi32>) {
+  %a = memref.alloc() : memref<1xi32>
+  %b = memref.alloc() : memref<1xi32>
+  return %a, %b : memref<1xi32>, memref<1xi32>
+}
+func.func @tgt() -> (memref<1xi32>, memref<1xi32>) {
+  %a = memref.alloc() : memref<1xi32>
+  return %a, %a : memref<1xi32>, memref<1xi32>
+}
+// -----
+// A returned buffer may not move to the stack
+// expect: wrong-memory
+func.func @src() -> memref<1xi32> {
+  %a = memref.alloc() : memref<1xi32>
+  return %a : memref<1xi32>
+}
+func.func @tgt() -> memref<1xi32> {
+  %a = memref.alloca() : memref<1xi32>
+  return %a : memref<1xi32>
+}
+// -----
+// Fresh memory does not hold zeros
+// expect: more-poison
+// needs: uninitialised-memory
+func.func @src() -> i32 {
+  %zero = arith.constant 0 : i32
+  return %zero : i32
+}
+func.func @tgt() -> i32 {
+  %m = memref.alloc() : memref<1xi32>
+  %r = affine.load %m[0] : memref<1xi32>
+  return %r : i32
+}
+// -----
+// A parallel loop may not race
+// expect: introduces-ub
+func.func @src(%m: memref<1xindex>, %n: index) {
+  affine.for %i = 0 to %n {
+    affine.store %i, %m[0] : memref<1xindex>
+  }
+  return
+}
+func.func @tgt(%m: memref<1xindex>, %n: index) {
+  affine.parallel (%i) = (0) to (symbol(%n)) {
+    affine.store %i, %m[0] : memref<1xindex>
+  }
+  return
+}
