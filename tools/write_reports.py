@@ -19,7 +19,7 @@ REPORTS = Path(__file__).parent.parent / "reports"
 
 
 def main() -> int:
-    options = Options(timeout=120, show_formula=True)  # so long that the machine's load decides nothing
+    options = Options(timeout=60, show_formula=True)  # so long that the machine's load decides nothing
     proofs = Proofs(select([]), options)
     with closing(LocalPool(os.cpu_count() or 1)) as pool:
         proofs.carry_out(pool, Progress(), lambda finding: None)

@@ -89,7 +89,7 @@ class Slice:
 
     def add_memory(self, at: int, view: MemRef) -> int | None:
         """Takes in the writes that made what the view holds at a moment. Gives that of the cell, if there is one."""
-        writer = self._take_writes(at, view)
+        writer = self._take_writes(at, view, self.cell)
         self._finish()
         return writer
 
@@ -123,7 +123,7 @@ class Slice:
         trace, structure = self.trace, self.trace.structure
         op = trace.steps[at].op
         if isinstance(value, MemRef) and (op.results or op.regions or not trace.changes(at, value)):
-            self._take_writes(at, value)  # what a plain store or copy overwrites does not matter
+            self._take_writes(at, value, None)  # what a plain store or copy overwrites does not matter
         if ssa in structure.maker:
             if (made := trace.last(structure.maker[ssa], at)) >= 0:
                 self._follow_result(made, ssa, value)
@@ -188,27 +188,27 @@ class Slice:
                     if (at := trace.last(maker, made)) >= 0:
                         self._take(at)
 
-    def _take_writes(self, before: int, view: MemRef) -> int | None:
+    def _take_writes(self, before: int, view: MemRef, cell: Cell | None) -> int | None:
         trace, writer = self.trace, None
         read = trace.steps[before].results if before < len(trace.steps) else ()
         for store in {place.buffer.store for place in view.places}:
             writes = _latest(trace.writes.get(store, []), before, MOST_WRITES)
-            writer = next((at for at in writes if self._wrote(at, store, view, read)), None)
+            writer = next((at for at in writes if self._wrote(at, store, view, read, cell)), None)
             for at in writes if writer is None else [writer]:
                 if at not in self.reached:
                     self._take(at)
         return writer
 
-    def _wrote(self, at: int, store: object, view: MemRef, read: Sequence[Value]) -> bool:
-        """Whether the step stored the scalar that was read, or else changed the cell of interest."""
+    def _wrote(self, at: int, store: object, view: MemRef, read: Sequence[Value], index: Cell | None) -> bool:
+        """Whether the step stored the scalar that was read, or else changed the element at the index."""
         step = self.trace.steps[at]
         if any(isinstance(value, Scalar) for value in read):
             return any(value in step.operands for value in read)
         earlier = self.trace.state_before(at)
-        if self.cell is None or len(self.cell) != view.rank or ("contents", store) not in earlier:
+        if index is None or len(index) != view.rank or ("contents", store) not in earlier:
             return False
         place = next(place for place in view.places if place.buffer.store is store)
-        cell = view.cell(place, tuple(map(integer, self.cell)))
+        cell = view.cell(place, tuple(map(integer, index)))
         new, old = (contents_in(state, store).at(cell) for state in (step.state, earlier))
         return new.bits is not old.bits or new.poison is not old.poison
 
