@@ -9,6 +9,11 @@ from typing import Any, Protocol
 from verifier.errors import InputError
 
 Expression = str | list["Expression"]
+LARGEST_LIMIT = (1 << 31) - 1  # a larger one is refused, or wraps
+
+
+def _milliseconds(seconds: float) -> int:
+    return int(min(max(seconds * 1000, 1), LARGEST_LIMIT))
 
 
 class Backend(Protocol):
@@ -37,7 +42,10 @@ class Z3:
             raise
 
     def check(self, script: str, bit_vectors: bool, seconds: float, steps: int | None) -> str:
-        limits = f"(set-option :timeout {max(int(seconds * 1000), 1)})\n(set-option :rlimit {steps or 0})"
+        if steps:
+            # What a context has seen changes the work that a query takes, and load decides which worker sees what.
+            self._context = self._z3.Context()
+        limits = f"(set-option :timeout {_milliseconds(seconds)})\n(set-option :rlimit {min(steps or 0, LARGEST_LIMIT)})"
         if self.command(f"(reset)\n(set-option :timeout 0)(set-option :rlimit 0)\n{script}").strip():
             return "unknown"
         # On small integer queries, choosing a tactic takes longer than solving.
@@ -68,7 +76,7 @@ class Cvc5:
         settings = {
             "produce-models": "true",
             "fp-exp": "true",
-            "tlimit-per": max(int(seconds * 1000), 1),
+            "tlimit-per": _milliseconds(seconds),
             "rlimit-per": steps or 0,
         }
         for name, value in settings.items():

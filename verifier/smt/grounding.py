@@ -125,7 +125,7 @@ class Grounding:
         if term.op in BINDERS:
             self._counts[term.args[0]] = None
             if term.args[0].high <= self._effort.written_out:
-                self._add(term == unroll(term, int(term.args[0].high)), generation)
+                self._add(written_out(term), generation)
             elif term.op == "fold":
                 self._compare_fold(term, generation)
         elif (
@@ -236,6 +236,14 @@ def _solutions(site: Site, factor: int, rest: Term, operand: Term) -> Iterator[T
         parts = linear_parts(form - rest)[1]
         if (wanted and not any(atom in parts for atom in wanted)) or (not wanted and form is operand and form.locals):
             yield (form - rest) // factor
+
+
+def written_out(binder: Term) -> Term:
+    """In an instance at an impossible index, the steps of a fold may leave its range, and then nothing is said."""
+    value = unroll(binder, int(binder.args[0].high))
+    lows = [value >= binder.low] if isinstance(binder.low, int) else []
+    highs = [value <= binder.high] if isinstance(binder.high, int) else []
+    return implies(all_of([*lows, *highs]), binder == value)
 
 
 def fold_congruence(a: Term, b: Term, index: Term) -> Term:

@@ -36,7 +36,7 @@ def _bits(text: Expression) -> tuple[int, int]:
 
 def _constant(answer: Expression, term: Term) -> Constant | None:
     if term.sort is BOOL:
-        return answer == "true"
+        return answer == "true" if answer in ("true", "false") else None
     try:
         if term.sort is not INT:
             if answer[0] == "_":
@@ -48,6 +48,6 @@ def _constant(answer: Expression, term: Term) -> Constant | None:
         if answer[0] in ("#", "_"):
             value, width = _bits(answer)
             return value - (value >> (width - 1) << width)
-        return -int(str(answer[1])) if isinstance(answer, list) else int(answer)
+        return int("".join(map(str, answer)))  # a numeral, or (- numeral)
     except (ValueError, KeyError, IndexError):
         return None  # the solver left an expression, as it may for a partial function

@@ -151,7 +151,7 @@ class Solver:
         }
         decided = {answer: name for name, answer in answers.items() if answer in ("sat", "unsat")}
         if options.emit_smt:
-            self._emit(Path(options.emit_smt), text, next(iter(decided), "unknown"), script.exact)
+            self._emit(Path(options.emit_smt), text, next(iter(decided)) if len(decided) == 1 else "unknown", script.exact)
         if len(decided) > 1:
             raise InputError(
                 f"the solvers disagree on {self._label}: z3 says {answers['z3']}, cvc5 says {answers['cvc5']}"
@@ -167,7 +167,7 @@ class Solver:
         for number in itertools.count(1):
             try:
                 with (folder / f"{stem}.{number}.smt2").open("x", encoding="utf-8") as file:
-                    file.write(f"{note}(set-info :status {answer})\n{text}\n(check-sat)\n")
+                    file.write(f"{note}(set-info :status {answer})\n(set-logic ALL)\n{text}\n(check-sat)\n")
                 return
             except FileExistsError:
                 continue

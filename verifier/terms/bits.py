@@ -29,8 +29,7 @@ def _bitwise(
     for all_set in (-1, 1):
         if all(min(0, all_set) <= x.low and x.high <= max(0, all_set) for x in (a, b)):
             return ite(truth(a != 0, b != 0), all_set, 0)
-    assert is_bounded(a) and is_bounded(b)
-    top = 1 << (signed_width(a, b) - 1)
+    top = 1 << (signed_width(a, b) - 1) if is_bounded(a) and is_bounded(b) else math.inf
     low: Bound = 0 if min(a.low, b.low) >= 0 else -top
     high: Bound = top - 1
     if op == "bit_and" and max(a.low, b.low) >= 0:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from verifier.terms.core import Bound, Term, integer, lift
+from verifier.terms.core import Bound, Term, integer, lift, make
 from verifier.terms.integers import (
     Parts,
     factors_of,
@@ -15,6 +15,7 @@ from verifier.terms.integers import (
     product_of,
     ranged,
 )
+from verifier.terms.sorts import INT
 
 
 def _floor(bound: Bound, divisor: int) -> Bound:
@@ -99,7 +100,7 @@ def floor_mod(a: Term, b: Term) -> Term:
     a = _congruent(a, modulus)
     if (moved := _into_window(a, 0, modulus)) is not None:
         return moved
-    return ranged("mod", (a, b), None, 0, modulus - 1)
+    return make("mod", (a, b), None, INT, 0, modulus - 1)
 
 
 def ceil_div(a: Term, b: Term | int) -> Term:
@@ -152,7 +153,7 @@ def signed(a: Term, width: int) -> Term:
     a = _congruent(a, 2 * half)
     if (moved := _into_window(a, -half, 2 * half)) is not None:
         return moved
-    return ranged("wrap", (a,), width, -half, half - 1)
+    return make("wrap", (a,), width, INT, -half, half - 1)
 
 
 def unsigned(a: Term, width: int) -> Term:

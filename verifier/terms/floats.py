@@ -135,7 +135,7 @@ def float_round(a: Term, mode: Rounding) -> Term:
     if a.op == "float_round" or (a.is_constant and not math.isfinite(a.data)):
         return a
     if a.is_constant:
-        return constant(math.copysign(round_to_integer(Fraction(a.data), mode), a.data), a.sort)
+        return float_constant(math.copysign(round_to_integer(Fraction(a.data), mode), a.data), format_of(a))
     return make("float_round", (a,), mode, a.sort)
 
 

@@ -29,7 +29,7 @@ _FROM_ARGUMENTS: dict[str, Callable[..., Term]] = {
     "mod": division.floor_mod,
     "quot": division.trunc_div,
     "rem": division.trunc_rem,
-    **{f.__name__: f for f in (bits.bit_and, bits.bit_or, bits.bit_xor, bits.shift_left, bits.shift_right)},
+    **{f.__name__: f for f in (bits.bit_and, bits.bit_or, bits.bit_xor)},
     **{f.__name__: f for f in (floats.float_add, floats.float_mul, floats.float_div, floats.float_rem)},
     **{f.__name__: f for f in (floats.float_less, floats.float_equal)},
     **{f.__name__: f for f in (floats.float_sqrt, floats.float_neg, floats.float_abs, floats.float_to_bits)},
@@ -63,6 +63,10 @@ def rebuild(term: Term, args: Sequence[Term]) -> Term:
         return applied
     if op in _FROM_ARGUMENTS:
         return _FROM_ARGUMENTS[op](*args)
+    if op in ("shift_left", "shift_right"):
+        # A guessed instance may put a variable outside its range, where the result means nothing but must exist.
+        amount = integers.minimum(integers.maximum(args[1], 0), int(term.args[1].high))
+        return (bits.shift_left if op == "shift_left" else bits.shift_right)(args[0], amount)
     if op in _WITH_DATA:
         return _WITH_DATA[op](args[0], term.data)
     if op in BINDERS:

@@ -166,9 +166,8 @@ class Aligner:
         own = tuple(index() for index in loop.outer_indices)
         fresh += [(other, own) for other in self._source if own and len(other.outer) == len(own) and not around]
         rank = [other for other in self._target if other.parent is loop.parent].index(loop)
-        fresh = sorted(
-            fresh, key=lambda each: (-_likeness(loop.terms(), each[0].terms()), abs(fresh.index(each) - rank))
-        )
+        unlike = [(-_likeness(loop.terms(), other.terms()), abs(at - rank), at) for at, (other, _) in enumerate(fresh)]
+        fresh = [fresh[at] for *_, at in sorted(unlike)]
         nested = [(other, outer, integer(0)) for other, outer in fresh]
         candidates = [
             (other, outer, offset + stride * done)
