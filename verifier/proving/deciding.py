@@ -163,6 +163,8 @@ class _Attempt:
         else:
             search.sample(GLANCE, 300, self._left(0.1))
             yield None
+            self._slice = self._left(0.3)
+            yield self._prepare(approaches.REORDERED, 0.6)
         self._slice = self._left(0.3)
         first = straight or self._prepare(approaches.CLOSED, 0.5)
         yield first
@@ -174,6 +176,9 @@ class _Attempt:
         search.unroll(2, self._left(0.25))
         self._slice, self._model_budget = self._left(0.15), 5000
         yield None if straight else first
+        if straight and straight.answer is not Answer.UNKNOWN and straight.source.run.looped:
+            search.sample((Style.PLAIN, Style.SMALL), 100_000, self._left(0.3))
+            yield None
         if straight and straight.answer is Answer.SAT:
             return
         later = (

@@ -68,7 +68,7 @@ from verifier.terms import (
 )
 
 Body = Callable[[Term, list[Value]], Sequence[Value]]
-EAGER_ELEMENTS = 2048  # a replay computes a tensor of this size at once, and a larger one on demand
+EAGER_ELEMENTS = 512  # a replay computes a tensor of this size at once, and a larger one on demand
 
 
 @dataclass(frozen=True, eq=False)
@@ -289,7 +289,12 @@ class Execution:
     def loop(self, trips: Term | int, carried: Sequence[Value], body: Body, *, parallel: bool = False) -> list[Value]:
         """`carried = body(k, carried)` for k = 0, ..., trips - 1. With `parallel`, a data race is undefined."""
         count, self.looped = lift(trips), True
-        return list(carried) if count.high <= 0 else self.loops.counted(self, count, list(carried), body, parallel)
+
+        def paid(k: Term, values: list[Value]) -> Sequence[Value]:
+            self._spend()  # a reduction's body may run no op
+            return body(k, values)
+
+        return list(carried) if count.high <= 0 else self.loops.counted(self, count, list(carried), paid, parallel)
 
     def nest(
         self,
@@ -402,13 +407,16 @@ class Execution:
             self.calls.pop()
             self._values = values
 
-    def step(self, op: Operation) -> list[Value] | Jumps:
-        """Run one op. A terminator gives what it yields, or where it jumps."""
+    def _spend(self) -> None:
         self.executed += 1
         if self.executed > self.budget:
             raise GiveUp(f"more than {self.budget} ops were run")
         if not self.executed & 63:
             self.world.check_time()
+
+    def step(self, op: Operation) -> list[Value] | Jumps:
+        """Run one op. A terminator gives what it yields, or where it jumps."""
+        self._spend()
         outer, self.op = self.op, op
         results: list[Value] | Jumps = []
         try:

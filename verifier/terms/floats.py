@@ -55,6 +55,11 @@ def _arithmetic(op: str, args: tuple[Term, ...], exact: Callable[..., Fraction],
     if not all(arg.is_constant for arg in args):
         return make(op, args, None, format)
     values = [arg.data for arg in args]
+    if op in ("float_add", "float_mul") and values[0].is_integer() and values[1].is_integer():
+        # Small whole numbers, which replays mostly use, are exact without fractions.
+        quick = special(*values)
+        if abs(quick) < 1 << format.precision and abs(quick) <= format.largest:
+            return constant(quick, format)
     if all(map(math.isfinite, values)) and not (op in ("float_div", "float_rem") and values[1] == 0):
         result = exact(*map(Fraction, values))
         if result:
