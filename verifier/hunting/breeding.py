@@ -23,7 +23,7 @@ from verifier.drivers.origins import restore_names
 from verifier.drivers.outline import Chunk
 from verifier.errors import LocatedError
 from verifier.hunting.judging import Judge, Mutant, Suspect, Tally
-from verifier.hunting.mutations import mutate, mutation_of
+from verifier.hunting.mutations import draw_steps, mutate, mutation_of
 from verifier.hunting.seeds import Seed
 from verifier.ir import Module, print_op
 from verifier.semantics import Dialects
@@ -126,8 +126,9 @@ class Round(Task):
         for _ in range(_FIRST_ROUND if is_first else _LATER_ROUNDS):
             mutant, recipe = dice.choice(parents)
             wanted = dice.choice((1, 1, 2, 2, 3))
-            length = len(recipe) + wanted
-            for step in [dice.getrandbits(32) for _ in range(wanted * _TRIES)]:
+            clearing, steps = draw_steps(mutant, name, dialects, dice, wanted * _TRIES)
+            length = len(recipe) + len(clearing) + wanted
+            for step in clearing + steps:
                 if len(recipe) < length and (changed := mutate(mutant, name, dialects, step)):
                     mutant, recipe = changed, (*recipe, step)
             if (text := print_op(mutant.op)) not in old:

@@ -50,7 +50,8 @@ class ReportFolder:
         for at, finding in enumerate(run.findings):
             if finding.result.verdict is Verdict.REFUTED and finding.programs:
                 contents = _files_of(finding.smallest or finding)
-                folders[at] = self._free_name(finding.extra.get("folder", finding.result.name), list(contents), taken, earlier)
+                wanted = finding.extra.get("folder", finding.result.name)
+                folders[at] = self._free_name(wanted, list(contents), taken, earlier)
                 files |= {f"{folders[at]}/{name}": text for name, text in contents.items()}
         report = json_report.report(run)
         report["files"] = list(files)

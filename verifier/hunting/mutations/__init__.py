@@ -17,7 +17,7 @@ WEIGHTS: dict[Mutation, int] = {
     structure.reuse_operand: 4,
     structure.swap_operands: 3,
     structure.delete_op: 1,
-    structure.delete_unmodelled_op: 2,
+    structure.delete_unmodelled_op: 1,
     structure.repeat_op: 3,
     structure.reorder_ops: 2,
     structure.move_across_regions: 2,
@@ -38,6 +38,19 @@ WEIGHTS: dict[Mutation, int] = {
 
 def mutation_of(step: int) -> Mutation:
     return random.Random(-step - 1).choices(list(WEIGHTS), list(WEIGHTS.values()))[0]
+
+
+def step_of(mutation: Mutation, dice: random.Random) -> int:
+    while mutation_of(step := dice.getrandbits(32)) is not mutation:
+        pass
+    return step
+
+
+def draw_steps(module: Module, name: str, dialects: Dialects, dice: random.Random, count: int) -> tuple[list[int], list[int]]:
+    """Steps that delete the region ops without an encoding, which block any verdict; and `count` steps of any kind."""
+    obstacles = [op for op in module.functions[name].op.walk() if op.regions and not dialects.encoding(op.name)]
+    clearing = [step_of(structure.delete_unmodelled_op, dice) for _ in obstacles] if dice.random() < 0.8 else []
+    return clearing, [dice.getrandbits(32) for _ in range(count)]
 
 
 def mutate(module: Module, name: str, dialects: Dialects, step: int) -> Module | None:
