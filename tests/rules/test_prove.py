@@ -18,8 +18,11 @@ def counts(result):
 
 
 @pytest.mark.parametrize("name", [each.name for each in catalogue()])
-def test_the_catalogue_meets_its_expectations_and_its_counterexamples_are_plain_mlir(name, tmp_path, mlir_opt):
-    answer = prove(tmp_path, bundled(name))
+def test_the_catalogue_meets_its_expectations_and_real_execution_agrees(
+    name, tmp_path, mlir_opt, mlir_runner, monkeypatch
+):
+    monkeypatch.setenv("RUN_SECONDS", "60")
+    answer = prove(tmp_path, bundled(name), "--report-dir", tmp_path / "report")
     assert [each["name"] for each in answer.results if not each["meets"]] == []
     assert answer.status == 0
     for result in (each for each in answer.results if each["verdict"] == "refuted"):
@@ -31,6 +34,10 @@ def test_the_catalogue_meets_its_expectations_and_its_counterexamples_are_plain_
         assert (after.returncode != 0) == (result["kind"] == "invalid-ir"), after.stderr
         files = [write(tmp_path / f"{side}.mlir", result[side]) for side in ("before", "after")]
         assert "refuted" in as_json("check", *files).verdicts.values()
+    for result in json.loads((tmp_path / "report/results.json").read_text())["results"]:
+        if result["kind"] in ("wrong-value", "wrong-memory", "wrong-effects", "invalid-ir"):
+            ran = subprocess.run([tmp_path / "report" / result["folder"] / "run.sh"], text=True, capture_output=True)
+            assert ran.returncode == 1, ran.stdout + ran.stderr
 
 
 def test_the_counterexample_of_while_to_for_has_single_digits(tmp_path):

@@ -19,6 +19,7 @@ from verifier.semantics.entry import Outcome, Program
 from verifier.semantics.records import Event, State, Step
 from verifier.semantics.values import Scalar
 from verifier.semantics.views import Buffer, MemRef, Origin, Value
+from verifier.semantics.world import ELSEWHERE
 from verifier.terms import boolean, integer
 
 NEXT_INPUT = "----"  # the line before each run, where there are several
@@ -36,6 +37,9 @@ class _Case:
     def of(outcome: Outcome) -> _Case:
         world = outcome.run.world
         assert world.witness is not None
+        has_gaps = outcome.run.passed_calls or (outcome.run.passed_over and outcome.run.trace)
+        if has_gaps or any(name.endswith(ELSEWHERE) for name in world.witness.tables):
+            raise NotRunnable("its run makes too many calls, or reads too many inputs, to write them out")
         if world.options.index_width != 64:
             raise NotRunnable(f"index has 64 bits on this processor, not {world.options.index_width}")
         values = [*outcome.arguments, *outcome.run.memory.globals.values()]
@@ -88,9 +92,9 @@ class Harness:
             else:
                 self._define_stub(callee, stub, len(self._calls) if last_call is None else last_call)
 
-    def expected(self) -> list[list[Line]]:
+    def expected(self, focus: tuple[int, ...] | None = None) -> list[list[Line]]:
         """For each outcome, the lines that it predicts."""
-        return [[line for seen in case.seen for line in seen.lines(case.witness)] for case in self._cases]
+        return [[line for seen in case.seen for line in seen.lines(case.witness, focus)] for case in self._cases]
 
     def _define_entry(self, symbol: str) -> None:
         body = Body(self._assembly)

@@ -10,6 +10,7 @@ _LOWERED = re.compile(
     r"(affine|arith|bufferization|builtin|cf|func|index|linalg|math|memref|scf|ub|vector)\.|tensor\.(?!gather|scatter|bitcast)"
 )
 _SMALL_FLOAT = r"\bf[468]E\d|x(f[468]E\d)"
+_ONLY_IN_LIBM = r"math\.(erf|cbrt|a(sin|cos|tan)h|expm1|log1p)"
 _BUFFERIZE = (
     "one-shot-bufferize=bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map"
     " allow-return-allocs-from-loops allow-unknown-ops"
@@ -66,7 +67,8 @@ _STEPS = (
     _Step(rf'"arith\.(?!constant|bitcast|select).*({_SMALL_FLOAT})', ("convert-arith-to-apfloat",)),
     _Step(r"math\.(ipowi)", ("convert-math-to-funcs",), "vector."),
     _Step(r"math\.(clampf)", ("math-expand-ops=ops=clampf",)),
-    _Step(r"math\.(erf|cbrt|a(sin|cos|tan)h|expm1|log1p)", ("convert-math-to-libm",), "vector."),
+    _Step(rf"(?s)\A(?=.*math\.rsqrt).*{_ONLY_IN_LIBM}", ("math-expand-ops=ops=rsqrt",)),  # libm has no rsqrt
+    _Step(_ONLY_IN_LIBM, ("convert-math-to-libm",), "vector."),
     _Step(r"scf\.", ("convert-scf-to-cf",)),
     _Step(r"vector\.", ("convert-vector-to-llvm=force-32bit-vector-indices=false",)),
     _Step(
@@ -77,6 +79,7 @@ _STEPS = (
             "convert-cf-to-llvm;convert-index-to-llvm;convert-ub-to-llvm",
         ),
     ),
+    _Step(r"memref\.extract_strided_metadata", ("convert-arith-to-llvm",)),  # its folder leaves constants behind
     _Step("", ("reconcile-unrealized-casts",)),
 )
 

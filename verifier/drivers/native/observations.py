@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -50,8 +51,8 @@ class Observation:
     type: Type
     state: State
 
-    def lines(self, witness: Witness) -> Iterator[Line]:
-        """Of a large value only some, and its bare label if any element may be undefined."""
+    def lines(self, witness: Witness, focus: tuple[int, ...] | None) -> Iterator[Line]:
+        """Of a large value only some, such as the one at `focus`, and its bare label if any may be undefined."""
         value = self.value
         if isinstance(value, str):
             yield Line(self.label, value)
@@ -68,7 +69,8 @@ class Observation:
             elements = elements_in(self.state, value) if is_live(self.state, buffer_of(value)) else None
         else:
             elements = value
-        for index in listed(shape, witness):
+        inside = focus and len(focus) == len(shape) and all(map(operator.lt, focus, shape))
+        for index in dict.fromkeys([*listed(shape, witness), *([focus] if focus and inside else [])]):
             element = elements.at(index) if elements else None
             yield Line(f"{self.label}{list(index)}", None, element, element_of(self.type), is_freed=not elements)
         if math.prod(shape) > MOST_LISTED:

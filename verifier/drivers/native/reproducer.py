@@ -91,7 +91,7 @@ def _executing(finding: Finding, pair: Pair, options: Options) -> Reproducer:
     aborts = hazard is not None and hazard.ending is Ending.ABORTED
     last_call = int(hazard.time.data) - 1 if hazard and not aborts else None
     (source, expected), (target, actual) = (
-        _with_main(program, outcome, last_call)
+        _with_main(program, outcome, last_call, runs.difference.index if runs.difference else None)
         for program, outcome in zip(programs, (runs.source, runs.target), strict=True)
     )
     checked = result.kind is Kind.INTRODUCES_UB
@@ -102,16 +102,25 @@ def _executing(finding: Finding, pair: Pair, options: Options) -> Reproducer:
     if Need.POISON_ARGUMENT in result.needs:
         sentences.append("Zero stands in for a poison argument, which may hide the fault.")
     shows = " ".join(sentences)
-    live = {line.label for line in actual if line.is_defined}
-    undefined = [line.label for line in expected if not (line.is_defined or (line.is_freed and line.label in live))]
-    hangs = runs.target_hazard is not None
-    run = script.executing(shows, before.flags, after.flags, undefined, aborts=aborts, hangs=hangs)
+    undefined = _undefined(expected, actual)
+    fails = runs.target_hazard is not None
+    run = script.executing(shows, before.flags, after.flags, undefined, aborts=aborts, fails=fails)
     return Reproducer({"run-before.mlir": before.text, "run-after.mlir": after.text, "run.sh": run}, shows)
 
 
-def _with_main(program: Program, outcome: Outcome, last_call: int | None) -> tuple[str, list[Line]]:
+def _undefined(expected: list[Line], actual: list[Line]) -> list[str]:
+    """The labels of what may differ. Memory that only the source frees may not."""
+    live = {line.label for line in actual if line.is_defined}
+    free = dict.fromkeys(x.label for x in expected if not (x.is_defined or (x.is_freed and x.label in live)))
+    defined = (line.label for line in expected if line.is_defined)
+    return [*free, *(f"but {label}" for label in defined if label.rpartition("[")[0] in free)]
+
+
+def _with_main(
+    program: Program, outcome: Outcome, last_call: int | None, focus: tuple[int, ...] | None
+) -> tuple[str, list[Line]]:
     assembly = Assembly()
-    [expected] = Harness(assembly, "@main", program, [outcome], last_call).expected()
+    [expected] = Harness(assembly, "@main", program, [outcome], last_call).expected(focus)
     return assembly.text(), expected
 
 

@@ -44,6 +44,7 @@ run() {{
     "$runner" "$scratch/$side.mlir" {flags} "--shared-libs=$libraries" \\
     >"$scratch/printed" 2>"$scratch/errors"
   status=$?
+  grep -q "LLVM ERROR" "$scratch/errors" && status=1
   case $status in
     0) ;;
     1) cat "$scratch/errors" >&2; exit 2 ;;
@@ -63,7 +64,8 @@ END
 defined() {{
   awk -F ' = ' 'NR == FNR {{ skip[$0]; next }}
     {{ whole = $1; sub(/\\[[^[]*$/, "", whole) }}
-    !($1 in skip || whole in skip)' "$scratch/undefined" "$1"
+    ("but " $1) in skip || !($1 in skip || whole in skip)' \\
+    "$scratch/undefined" "$1"
 }}
 """
 
@@ -78,14 +80,14 @@ exit 1
 
 
 def executing(
-    about: str, before: Sequence[str], after: Sequence[str], undefined: Sequence[str], *, aborts: bool, hangs: bool
+    about: str, before: Sequence[str], after: Sequence[str], undefined: Sequence[str], *, aborts: bool, fails: bool
 ) -> str:
     """Lowers each side with its flags, runs both, and compares all but the lines with the `undefined` labels.
 
-    A source that fails or a target that is slow proves nothing, unless the source `aborts` or the target `hangs`.
+    A run that does not return shows nothing, unless in the replay too the source `aborts` or the target `fails`.
     """
     doubts = [_DOUBT.format(words="'^the run did not'" if aborts else "'^the run '", side="before")]
-    doubts += [] if hangs else [_DOUBT.format(words="'^the run did not'", side="after")]
+    doubts += [] if fails else [_DOUBT.format(words="'^the run '", side="after")]
     run = _EXECUTE.format(
         libraries=" ".join(LIBRARIES),
         seconds=RUN_SECONDS,

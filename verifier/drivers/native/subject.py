@@ -108,7 +108,7 @@ class Subject:
             if key not in self.stubs:
                 self.stubs[key] = Stub(self._assembly.fresh(f"opaque.{op.name}"), signature(op))
             _call_instead(op, self.stubs[key].symbol)
-        elif op.name == "test.reflect_bounds":
+        elif op.name == "test.reflect_bounds" or (op.name == "test.reify_bound" and not op.has("dim")):
             op.name, op.attributes = "builtin.unrealized_conversion_cast", {}
         elif (global_ := op.attributes.get("name")) in self._moved:
             _call_instead(op, str(global_))
