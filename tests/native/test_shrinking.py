@@ -43,7 +43,8 @@ echo "$input" | {mlir_opt} "$@"
 
 
 @pytest.mark.parametrize(("fault", "kind"), [(WRONG, "wrong-value"), (CRASHES, "crash")], ids=["wrong", "crash"])
-def test_the_folder_holds_the_smallest_program(fault, kind, faulty, tmp_path, toolchain):
+def test_the_folder_holds_the_smallest_program(fault, kind, faulty, tmp_path, toolchain, monkeypatch):
+    monkeypatch.setenv("RUN_SECONDS", "60")
     file, report = write(tmp_path / "big.mlir", PROGRAM), tmp_path / "report"
     flags = ("--mlir-opt", faulty(fault), "--timeout", "60", "--report-dir", report)
     answer = as_json("opt", file, *flags, "--", "--symbol-dce", "--cse", "--loop-invariant-code-motion")

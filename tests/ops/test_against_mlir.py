@@ -58,7 +58,8 @@ def test_runs_agree_with_mlir_runner(file, toolchain):
 
 
 def test_every_encoding_has_a_sample():
-    sampled = {op.name for file in FILES for sample in samples_of(file) for op in sample.program.operations()}
+    programs = [sample.program for file in FILES for sample in samples_of(file)]
+    sampled = {op.name for each in programs for op in (*each.operations(), *each.module.holders(each.function.op))}
     sampled |= {"vector.splat", "vector.extractelement", "vector.insertelement"}  # MLIR 19's: see test_vector.py
     sampled.add("bufferization.to_memref")  # likewise: see test_control_and_memory.py
     sampled |= {"tensor.pack", "tensor.unpack"}  # likewise, with these: see test_tensor_and_linalg.py
