@@ -83,6 +83,7 @@ class _Iteration:
         touched = [at for at in self.buffers if at in self.outputs or self.payload.reads(at)]
         return (
             self.payload.loads
+            or self.run.memory.by_element
             # Without an inverse, a view may overlap itself.
             or any(place.find is None for at in self.outputs for place in self.buffers[at].places)
             or not all(is_projection(self.maps[at]) for at in self.outputs)

@@ -191,6 +191,8 @@ class _Attempt:
             self._slice = self._left(0.4)
             yield proof
         if not straight:
+            search.dive(self._left(0.6))
+            yield None
             search.sample((Style.OWN, Style.PLAIN) * 4, 100_000, self._left(0.3))
             yield None
             search.unroll(5, self._left(0.3))

@@ -55,7 +55,15 @@ class Pair:
         world.unaliased, world.has_preconditions = self.unaliased, bool(self.requires)
         return world
 
-    def run(self, side: str, world: World, loops: Loops, budget: float = math.inf, trace: bool = False, memory: Callable[[Execution], Memory] = Memory) -> Outcome:
+    def run(
+        self,
+        side: str,
+        world: World,
+        loops: Loops,
+        budget: float = math.inf,
+        trace: bool = False,
+        memory: Callable[[Execution], Memory] = Memory,
+    ) -> Outcome:
         return run_program(
             world,
             self.before if side == "source" else self.after,

@@ -5,10 +5,13 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from verifier.proving.loops import closed_forms
 from verifier.proving.loops.alignment import Aligner
+from verifier.proving.loops.reordering import Reordering
 from verifier.proving.loops.rewriting import Rewriter
+from verifier.proving.loops.statements import Log, Name, stores_written
 from verifier.proving.loops.summaries import Summariser
 from verifier.proving.obligations import Excuses, Obligation, Refinement
 from verifier.proving.pair import Pair
@@ -41,10 +44,12 @@ class Approach:
     strategies: Sequence[closed_forms.Strategy] | None
     unrolled: int = 0  # with strategies: loops of this many constant trips are written out
     budget: float = 200_000  # ops
+    reorders: bool = False  # stores are paired, in place of solving for memory
 
 
 WRITTEN_OUT = Approach(None, budget=1500)
 CLOSED = Approach(closed_forms.ALL, unrolled=1)
+REORDERED = Approach(closed_forms.ALL, unrolled=1, reorders=True)
 ALIGNED = Approach(closed_forms.PLAIN, unrolled=1)
 PARTLY_WRITTEN_OUT = Approach(closed_forms.ALL, unrolled=8, budget=5000)
 RUN_OUT = Approach(None, budget=float("inf"))
@@ -123,6 +128,8 @@ def prepare(pair: Pair, world: World, solver: Solver, approach: Approach) -> Pro
         source, target = (pair.run(side, world, Unroller(None), approach.budget) for side in ("source", "target"))
         return _stated(source, target)
     world.chooses_alike = True  # a policy could not reach the choices inside a recurrence
+    if approach.reorders:
+        return _reordered(pair, world, solver, approach)
     ours, theirs = (Summariser(solver, approach.strategies, approach.unrolled) for _ in range(2))
     source, target = (
         pair.run("source", world, ours, approach.budget),
@@ -140,6 +147,23 @@ def prepare(pair: Pair, world: World, solver: Solver, approach: Approach) -> Pro
     proof.refinement.freedoms.used |= aligner.freedoms.used
     proof.strategies, proof.failures = [*ours.notes, *theirs.notes, *aligned.notes], aligner.failures
     proof.has_loops = True
+    return proof
+
+
+def _reordered(pair: Pair, world: World, solver: Solver, approach: Approach) -> Proof:
+    def run(side: str, loops: Summariser, written: set[Name] | None) -> Outcome:
+        return pair.run(side, world, loops, approach.budget, memory=partial(Log, written=written))
+
+    written: set[Name] = set()
+    for side in ("source", "target"):
+        written |= stores_written(run(side, Summariser(None, closed_forms.PLAIN, approach.unrolled), None).run)
+    ours, theirs = (Summariser(solver, approach.strategies or (), approach.unrolled) for _ in range(2))
+    source, target = run("source", ours, written), run("target", theirs, written)
+    reordering = Reordering(source, target, [*ours.loops, *theirs.loops], solver)
+    reordering.establish(written)
+    proof = _stated(source, target)
+    proof.refinement.freedoms.used |= reordering.freedoms.used
+    proof.strategies, proof.has_loops = [*ours.notes, *theirs.notes, *reordering.notes], True
     return proof
 
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from verifier.proving.loops.guessing import linear_in, unwrapped
 from verifier.proving.loops.model import Loop, Track
 from verifier.semantics import linearize
 from verifier.terms import (
@@ -33,7 +34,6 @@ from verifier.terms import (
     signed,
     substitute,
     substitute_all,
-    transform,
     within,
 )
 
@@ -192,20 +192,6 @@ def _in_some_iteration(loop: Loop, condition: Term) -> Term:
 def _reads_own_cell(term: Term, group: list[Track]) -> bool:
     own = {track.head: track.own for track in group}
     return all(each is own[each.data] for each in postorder([term]) if each.op == "apply" and each.data in own)
-
-
-def unwrapped(term: Term) -> Term:
-    """For a guess: as if no machine integer wrapped."""
-    return transform(
-        [term], lambda t: t.args[0] if t.op == "wrap" or (t.op == "mod" and (t.args[1].known or 0) >= 1 << 32) else t
-    )[0]
-
-
-def linear_in(term: Term, index: Symbol) -> tuple[Term, Term] | None:
-    """(start, step) where the term is start + index * step."""
-    start = substitute(term, {index: integer(0)})
-    step = substitute(term, {index: integer(1)}) - start
-    return (start, step) if step.known != 0 and start + index() * step is term else None
 
 
 def turning_points(again: Term, index: Symbol) -> Iterator[Term]:

@@ -52,6 +52,7 @@ class Loop:
     index: Symbol  # the iteration
     done: Symbol  # a count of iterations, up to and including `trips`
     trips: Term
+    parallel: bool = False
     reached: Term = TRUE
     tracks: list[Track] = field(default_factory=list)
     parent: Loop | None = None

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from verifier.proving.loops.model import Replacements
+from verifier.proving.loops.statements import Point
 from verifier.semantics import Index, MemRef, Scalar, Tensor, Value
 from verifier.semantics.records import Access, Event, Hazard, Scope, State
 from verifier.semantics.views import Mapping, Place
@@ -86,6 +87,8 @@ class Rewriter:
         )
 
     def access(self, access: Access) -> Access:
+        if isinstance(access, Point) and access.value is not None:
+            access = replace(access, value=self.value(access.value))
         return replace(
             access,
             when=self._guard & self.term(access.when),

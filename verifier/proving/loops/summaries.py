@@ -59,13 +59,16 @@ class _Carried:
 
 
 class Summariser:
-    def __init__(self, solver: Solver, strategies: Sequence[Strategy], unrolled: int) -> None:
-        """Loops of at most `unrolled` constant trips are written out."""
+    def __init__(self, solver: Solver | None, strategies: Sequence[Strategy], unrolled: int) -> None:
+        """Loops of at most `unrolled` constant trips are written out. Without a solver, no side condition holds."""
         self.solver, self.strategies, self._unrolled = solver, strategies, unrolled
         self.loops: list[Loop] = []  # each after those inside it
         self.notes: dict[str, None] = {}
         self.path: Term = TRUE  # the guards of the loops around the one being run
         self.changes: dict[Operation, _Changes] = {}
+
+    def impossible(self, *conditions: Term) -> bool:
+        return self.solver is not None and self.solver.impossible(conditions, SIDE_CONDITION_SECONDS, efforts=2)
 
     def counted(self, run: Execution, trips: Term, carried: list[Value], body: Body, parallel: bool) -> list[Value]:
         if trips.high <= 1 or (trips.is_constant and trips.high <= self._unrolled):
@@ -200,10 +203,7 @@ class _Summary:
         context = [in_scope(loop.outer), self._owner.path, *self._facts(run.hazards[: self._marks[0]])]
         for trips in turning_points(again, loop.index):
             late = substitute(again & ~ends, {loop.index: trips})
-            if all(
-                self._owner.solver.impossible([wrong, *context], SIDE_CONDITION_SECONDS, 2)
-                for wrong in (late, (k < trips) & ~again)
-            ):
+            if all(self._owner.impossible(wrong, *context) for wrong in (late, (k < trips) & ~again)):
                 return trips
         return None
 
@@ -309,10 +309,7 @@ class _Summary:
             return condition is FALSE
         run = self._run
         run.world.check_time()
-        facts = self._facts(run.hazards)
-        return self._owner.solver.impossible(
-            [condition, in_scope(run.scope), self._owner.path, *facts], SIDE_CONDITION_SECONDS, efforts=2
-        )
+        return self._owner.impossible(condition, in_scope(run.scope), self._owner.path, *self._facts(run.hazards))
 
     def _races(self) -> None:
         run, loop, depth = self._run, self._loop, len(self._run.scope)

@@ -1,0 +1,159 @@
+"""Guesses at which iteration of one nest does the work of an iteration of another. Nothing here need be right."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from verifier.semantics import Index, linearize
+from verifier.semantics.records import Scope
+from verifier.terms import (
+    INT,
+    Symbol,
+    Term,
+    integer,
+    linear_parts,
+    postorder,
+    product_of,
+    substitute,
+    substitute_all,
+    sum_of,
+    transform,
+)
+from verifier.terms.integers import factors_of
+
+Read = tuple[object, Index]  # an array and a cell
+Solution = dict[Symbol, Term]
+
+
+def unwrapped_all(terms: Sequence[Term]) -> list[Term]:
+    """As if no machine integer wrapped."""
+    return transform(
+        terms, lambda t: t.args[0] if t.op == "wrap" or (t.op == "mod" and (t.args[1].known or 0) >= 1 << 32) else t
+    )
+
+
+def unwrapped(term: Term) -> Term:
+    return unwrapped_all([term])[0]
+
+
+def linear_in(term: Term, index: Symbol) -> tuple[Term, Term] | None:
+    """(start, step) where the term is start + index * step."""
+    start = substitute(term, {index: integer(0)})
+    step = substitute(term, {index: integer(1)}) - start
+    return (start, step) if step.known != 0 and start + index() * step is term else None
+
+
+def quotient(a: Term, b: Term) -> Term:
+    """`a // b`, with the plain multiples of a symbolic `b` divided out."""
+    offset, parts = linear_parts(b)
+    if offset or len(parts) != 1:
+        return a // b
+    ((atom, scale),) = parts.items()
+    whole = []
+    for term, factor in linear_parts(a)[1].items():
+        factors = factors_of(term)
+        at = next((at for at, each in enumerate(factors) if each is atom), None)
+        if at is not None and factor % scale == 0:
+            whole.append(product_of([factor // scale, *factors[:at], *factors[at + 1 :]]))
+    return sum_of(whole) + (a - sum_of(whole) * b) // b
+
+
+def _settled(zeros: Sequence[Term], unknowns: Sequence[Symbol], known: Solution) -> Solution:
+    """Solve each equation that has one unknown left."""
+    known = dict(known)
+    while True:
+        for zero in substitute_all(zeros, known):
+            left = [each for each in unknowns if each in zero.locals]
+            if len(left) == 1 and (line := linear_in(zero, left[0])):
+                known[left[0]] = quotient(-line[0], line[1])
+                break
+        else:
+            return known
+
+
+def _by_tiles(zeros: Sequence[Term], unknowns: Sequence[Symbol], known: Solution) -> Solution:
+    """Where an equation has several unknowns, the one with the longest stride counts tiles."""
+    while True:
+        known, lines = _settled(zeros, unknowns, known), []
+        for zero in substitute_all(zeros, known):
+            left = [each for each in unknowns if each in zero.locals]
+            for each in left:
+                alone = substitute(_arms_with(zero, each), {other: integer(0) for other in left if other is not each})
+                if line := linear_in(alone, each):
+                    lines.append((each, *line))
+        if not lines:
+            return known
+        each, start, step = max(lines, key=lambda line: (max(line[2].high, -line[2].low), -unknowns.index(line[0])))
+        known[each] = quotient(-start, step)
+
+
+def _arms_with(term: Term, unknown: Symbol) -> Term:
+    def arm(each: Term) -> Term:
+        arms = [arg for arg in each.args if unknown in arg.locals] if each.op in ("min", "max") else []
+        return arms[0] if len(arms) == 1 else each
+
+    return transform([term], arm)[0]
+
+
+def _tile_size(outer: Symbol, count: Term) -> Term:
+    """Of a loop of `count` trips, inside the loop over tiles."""
+    sums = (term for term in postorder([unwrapped(count)]) if term.sort is INT and outer in term.locals)
+    steps = [line[1] for term in sums if (line := linear_in(term, outer)) and term is not outer()]
+    return next((-step if step.high <= 0 or -step is count else step for step in steps), count)
+
+
+def _leftovers(ours: Scope, theirs: Scope, known: Solution) -> Iterator[Solution]:
+    """For indices that no subscript shows, as a time step is."""
+    left = [(index, count) for index, count in ours if index not in known]
+    spare = [(index, count) for index, count in theirs if not any(index in term.locals for term in known.values())]
+    values = [index() for index, _ in spare]
+    if not left:
+        yield known
+    elif len(spare) == len(left):
+        yield known | {index: value for (index, _), value in zip(left, values, strict=True)}
+    elif len(spare) == 2 * len(left):
+        tiles = zip(left, spare, spare[len(left) :], strict=False)
+        yield known | {x: tile() * _tile_size(tile, count) + at() for (x, _), (tile, _), (at, count) in tiles}
+    if len(left) == 1 and len(spare) <= 1:
+        ((index, count),) = left
+        yield known | {index: substitute(count, known) - (spare[0][1] - values[0] if spare else 1)}
+        yield known | {index: sum_of(values)}
+
+
+def images(ours: Scope, theirs: Scope, our_reads: Sequence[Read], their_reads: Sequence[Read]) -> Iterator[Index]:
+    """Values of our indices, over theirs, at which we touch the cells that they do. The first of each are paired."""
+    unknowns = [index for index, _ in ours]
+
+    def differences(a: Read, b: Read) -> list[Term]:
+        return [x - y for x, y in zip(a[1], b[1], strict=True)]
+
+    def search(zeros: list[Term], pending: Sequence[Read]) -> Iterator[Solution]:
+        known = _settled(zeros, unknowns, {})
+        if any(zero.known for zero in substitute_all(zeros, known)):
+            return
+        left = set(unknowns) - known.keys()
+        pending = [read for read in pending if any(left & term.locals for term in read[1])]
+        if not pending:
+            if left and len(ours) == len(theirs):
+                yield known | {x: y() for (x, _), (y, _) in zip(ours, theirs, strict=True) if x in left}
+            yield from _leftovers(ours, theirs, _by_tiles(zeros, unknowns, known))
+            return
+        partners = [read for read in their_reads if read[0] == pending[0][0]]
+        for partner in partners:
+            yield from search([*zeros, *differences(pending[0], partner)], pending[1:])
+        if not partners:
+            yield from search(zeros, pending[1:])
+
+    for solution in search(differences(our_reads[0], their_reads[0]), our_reads[1:]):
+        yield tuple([solution[index] for index in unknowns])
+
+
+def preimage(theirs: Scope, image: Index, ours: Scope) -> Index:
+    """Values of their indices, over ours, at which `image` gives ours."""
+    unknowns = [index for index, _ in theirs]
+    known = _by_tiles([unwrapped(at) - index() for at, (index, _) in zip(image, ours, strict=True)], unknowns, {})
+    for index in unknowns:
+        if index not in known:  # it may run through several of our loops, which were coalesced
+            joined = [each for at, each in zip(image, ours, strict=True) if index in at.locals]
+            known[index] = linearize([each() for each, _ in joined], [count for _, count in joined])
+    return tuple([known[index] for index in unknowns])

@@ -1,0 +1,163 @@
+"""A run as a list of stores and reads, each with its place in the nest. Memory is logged, and never changed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from verifier.semantics import Execution, Index, MemRef, Scalar, Tensor
+from verifier.semantics.execution import GiveUp
+from verifier.semantics.memory import Lane, Memory
+from verifier.semantics.records import Access
+from verifier.semantics.views import Buffer, Mapping, Origin
+from verifier.terms import BOOL, Symbol, Term, all_of, substitute_all, within
+
+Name = tuple[object, ...]  # of a buffer: the same on both sides only if its layout and first contents are
+
+
+@dataclass(frozen=True, eq=False)
+class Version:
+    """What a buffer holds at one point of the program, as functions of the indices around it and of a cell."""
+
+    bits: Symbol
+    poison: Symbol
+
+    def at(self, arguments: Sequence[Term]) -> Scalar:
+        return Scalar(self.bits(*arguments), self.poison(*arguments))
+
+
+@dataclass(frozen=True, eq=False)
+class Point(Access):
+    """A store has a value, and a load has a version. A bulk read is a version with no cell, and a point for its lanes.
+
+    `cell` is in the buffer's own coordinates, also where memory is flat.
+    """
+
+    array: Name = ()
+    order: int = 0  # in the text
+    value: Scalar | None = None
+    version: Version | None = None
+    touches: bool = True
+    line: int = 0
+
+    @property
+    def indices(self) -> Index:
+        return tuple([index() for index, _ in self.scope])
+
+
+@dataclass(frozen=True, eq=False)
+class Instance:
+    """A point in one iteration of the loops around it."""
+
+    point: Point
+    indices: Index
+    cell: Index
+
+    @staticmethod
+    def of(point: Point, indices: Index) -> Instance:
+        return Instance(point, indices, Instance(point, indices, ()).terms(point.cell))
+
+    def terms(self, terms: Sequence[Term]) -> Index:
+        moved = {index: at for (index, _), at in zip(self.point.scope, self.indices, strict=True) if at is not index()}
+        return tuple(substitute_all(terms, moved))
+
+    def substituted(self, replacements: dict[Symbol, Term]) -> Instance:
+        terms = substitute_all([*self.indices, *self.cell], replacements)
+        return Instance(self.point, tuple(terms[: len(self.indices)]), tuple(terms[len(self.indices) :]))
+
+    def inside(self, depth: int) -> Term:
+        """Whether the first `depth` indices are in range."""
+        return all_of(map(within, self.indices, self.terms([count for _, count in self.point.scope[:depth]])))
+
+    @property
+    def happens(self) -> Term:
+        return self.inside(len(self.indices)) & self.terms([self.point.when])[0]
+
+
+class Log(Memory):
+    """`written` names the stores that either side writes. While that is not known, it is None."""
+
+    by_element = True
+
+    def __init__(self, run: Execution, written: set[Name] | None) -> None:
+        super().__init__(run)
+        self._written, self._count = written, 0
+        self._names: dict[Buffer, Name] = {}
+        self.store_names: dict[object, Name] = {}
+
+    def add(self, buffer: Buffer, shape: Index, strides: Index, offset: Term, identity: Term) -> MemRef:
+        if not self._run.scope:
+            layout = (buffer.element, buffer.writable, *[term.id for term in (*shape, *strides, offset)])
+            is_fresh = buffer.origin not in (Origin.ARGUMENT, Origin.GLOBAL)
+            alike = sum(name[1:] == layout and isinstance(name[0], int) for name in self._names.values())
+            self._names[buffer] = (alike if is_fresh else buffer.name, *layout)
+            self.store_names.setdefault(buffer.store, self._names[buffer])
+        return super().add(buffer, shape, strides, offset, identity)
+
+    def _changes(self, view: MemRef) -> bool:
+        if len(view.places) != 1 or view.places[0].buffer not in self._names or view.places[0].raw:
+            raise GiveUp("a memref is not a plain view of one buffer")
+        return self._written is None or self.store_names[view.places[0].buffer.store] in self._written
+
+    def _log(self, view: MemRef, index: Index | None, value: Scalar | None, version: Version | None) -> None:
+        run, place = self._run, view.places[0]
+        self._count += 1
+        cell, when = () if index is None else place.locate(index), run.guard & place.when
+        access = (place.buffer.store, cell, when, value is not None, False, run.scope)
+        name, line = self._names[place.buffer], run.op.location.line
+        run.accesses.append(Point(*access, name, self._count, value, version, index is not None, line))
+
+    def _touch(self, view: MemRef, index: Index, *, writes: bool, atomic: bool = False) -> None:
+        if atomic:
+            raise GiveUp("an access is atomic")
+        super()._touch(view, index, writes=writes)
+        if self._changes(view) and not writes:
+            self._log(view, index, None, None)
+
+    def load(self, view: MemRef, index: Sequence[Term], *, atomic: bool = False) -> Scalar:
+        value, accesses = super().load(view, index, atomic=atomic), self._run.accesses
+        if self._changes(view):
+            touch, whole = accesses[-2:]
+            assert isinstance(touch, Point) and isinstance(whole, Point)
+            accesses[-2:] = [replace(touch, version=whole.version)]
+        return value
+
+    def peek(self, view: MemRef) -> Tensor:
+        if not self._changes(view):
+            return super().peek(view)
+        place, world, around = view.places[0], self._run.world, [index() for index, _ in self._run.scope]
+        name, element = f"{place.buffer.name}@{self._run.op.location.line}", place.buffer.element
+        bits = Symbol(name, world.sort(element), *world.range(element), local=True)
+        version = Version(bits, Symbol(f"poison.{name}", BOOL, local=True))
+        self._log(view, None, None, version)
+        return Tensor(view.shape, lambda index: version.at([*around, *place.locate(index)]))
+
+    def _put(self, view: MemRef, index: Index, value: Scalar) -> None:
+        self._run.require_effects_allowed()
+        if not self._changes(view):
+            raise GiveUp("a store was not foreseen")
+        self.feels_overlap |= view.places[0].buffer.origin in (Origin.ARGUMENT, Origin.GLOBAL)
+        self._log(view, index, value, None)
+
+    def scatter(self, view: MemRef, lanes: Index, lane: Lane, lane_of: Mapping | None = None) -> None:
+        def store(at: Index, _: object) -> list[Scalar]:
+            enabled, index, value = lane(at)
+            with self._run.under(enabled):
+                self.store(view, index, value)
+            return []
+
+        self._run.nest(lanes, [], store)
+
+
+def points_of(run: Execution) -> list[Point]:
+    return [access for access in run.accesses if isinstance(access, Point)]
+
+
+def stores_written(run: Execution) -> set[Name]:
+    """Gives up where pairing stores cannot help."""
+    assert isinstance(run.memory, Log)
+    if run.events:
+        raise GiveUp("there are opaque calls")
+    if not (stores := {run.memory.store_names[point.store] for point in points_of(run) if point.writes}):
+        raise GiveUp("nothing is stored")
+    return stores
