@@ -63,9 +63,11 @@ def _table(slice: Slice, loop: Operation, end: int) -> LoopTable | None:
     columns = [ssa for ssa in present if ssa in telling[:MOST_COLUMNS]]
     if not columns:
         return None
+    # A replay passes over most of a long loop, and leaves those passes out of the trace.
+    count = numbers[-1][0] + 1 if len(numbers[-1]) == 1 else len(numbers)
     texts = []
     for place, values in rows.items():
-        if place and place - 1 not in rows:
+        if place and (place - 1 not in rows or numbers[place][0] > numbers[place - 1][0] + 1):
             texts.append(["..."] + [""] * len(columns))
         texts.append([", ".join(map(str, numbers[place])), *(str(values.get(ssa, "")) for ssa in columns)])
-    return LoopTable(loop.name, loop.location.line, len(numbers), ["pass", *(ssa.name for ssa in columns)], texts)
+    return LoopTable(loop.name, loop.location.line, count, ["pass", *(ssa.name for ssa in columns)], texts)

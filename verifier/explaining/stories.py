@@ -107,7 +107,7 @@ class _Run:
         self.slice = Slice(self.trace, self.cell, story.told)
         self.events = [event for event in outcome.run.events if event.when is TRUE]
         position = difference.position if difference.part == "call" else None
-        self.event = self.events[position] if position is not None and position < len(self.events) else None
+        self.event = next((event for event in self.events if event.time.known == position), None)
 
     def tell(self, seek_poison: bool) -> None:
         story, side = self.story, self.story.side
@@ -125,7 +125,8 @@ class _Run:
         for at in culprits:
             story.lead(self.trace.steps[at].op, self._values(at, every_operand=True), culprit=True)
         side.loops = loop_tables(self.slice)
-        side.calls, side.call_count = self._calls(), len(self.events)
+        passed = sum(len(calls) for _, calls in self.outcome.run.passed_calls)
+        side.calls, side.call_count = self._calls(), len(self.events) + passed
 
     def _slice_from_difference(self) -> list[int]:
         """Gives the moments at which the difference shows."""
@@ -193,7 +194,7 @@ class _Run:
     def _calls(self) -> list[Call]:
         position = self.difference.position if self.difference.part == "call" else None
         start = max(position + 2 - MOST_CALLS, 0) if position is not None else 0
-        window = list(enumerate(self.events))[start : start + MOST_CALLS]
+        window = [(event.time.data, event) for event in self.events if start <= event.time.data < start + MOST_CALLS]
         return [Call(number, self._call_text(event), number == position) for number, event in window]
 
     def _call_text(self, event: Event) -> str:

@@ -28,6 +28,7 @@ from verifier.terms.floats import status
 
 COMPARED_WHOLE = 1024
 MOST_CHOICES = 6
+MOST_ENTRIES = 1 << 13
 EXTRA_CALLS = 1000  # that a target may make beyond the source's, before its run is left
 PRIORITY = {kind: at for at, kind in enumerate(Kind)}
 
@@ -114,6 +115,7 @@ def _run_both(
     pair: Pair, world: World, budget: float, trace: bool, thorough: bool, watched: int | None = None
 ) -> Replay | None:
     status.clear()
+    world.most_entries = MOST_ENTRIES
     source = pair.run("source", world, Replayer(watched=watched), budget, trace)
     ended = first_hazard(source)
     if ended and not thorough and (ended.ending is Ending.ASSUMED_AWAY or ended.time.known == 0):

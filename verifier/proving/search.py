@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from verifier.ir import Operation
 from verifier.options import Options
+from verifier.proving.diving import deep_inputs
 from verifier.proving.freedoms import exact
 from verifier.proving.obligations import CELL, Refinement
 from verifier.proving.pair import Pair
@@ -140,6 +141,13 @@ class Search:
             seed = self._seeds[style] = self._seeds.get(style, -1) + 1
             sampler = Sampler(seed + 1024 * list(Style).index(style), style, self._constants, poison=seed % 6 == 5)
             self._keep(self._replay(Witness(flat=self._flat, aliased=self._aliased), sampler, budget, end))
+
+    def dive(self, seconds: float) -> None:
+        end = self._deadline if self._options.solver_steps else time.monotonic() + seconds
+        for filler in deep_inputs(self._pair):
+            witness = Witness(flat=self._flat, aliased=self._aliased)
+            if time.monotonic() > end or self._keep(self._replay(witness, filler, LONGEST_REPLAY, end)):
+                return
 
     def try_model(self, model: Model, seconds: float = 1.0, budget: float = LONGEST_REPLAY) -> bool:
         """Replay what the solver found. What it leaves open is made up."""

@@ -102,7 +102,9 @@ def execute(
         witness = Witness(flat=flat)
         for name, type, given in zip(names, signature.inputs, arguments, strict=True):
             give_argument(world, witness, name, type, given)
-        outcome = run_program(world.fix(witness, filler), program, Replayer(every_call=True), budget=budget, trace=trace)
+        outcome = run_program(
+            world.fix(witness, filler), program, Replayer(every_call=True), budget=budget, trace=trace
+        )
         hazard, state = first_hazard(outcome), outcome.run.state
         if hazard is not None or outcome.results is None:
             return Finished(outcome, hazard, [], {})

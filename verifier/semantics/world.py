@@ -72,7 +72,9 @@ class World:
         self.chooses_alike = False  # the source makes the target's choices
         self.witness: Witness | None = None
         self.unknowns: dict[str, Symbol] = {}
+        self.most_entries = math.inf  # that are made up for one function; the last then serves for all the others
         self._filler: Filler | None = None
+        self._readers: dict[str, _Reader] = {}
 
     def fix(self, witness: Witness, filler: Filler) -> World:
         """Take every unknown from `witness`, which gains the values that `filler` makes up."""
@@ -110,26 +112,17 @@ class World:
                 value = bulk[()]
             else:
                 value = table[key] = filler(unknown, args, usual)
+                if len(table) >= self.most_entries and not unknown.name.startswith("choice."):
+                    tables[unknown.name + ELSEWHERE] = {(): value}
             return min(max(value, unknown.low), unknown.high) if unknown.sort is INT else value
 
         unknown.meaning = meaning
         return unknown
 
-    def in_bulk(self, unknown: Symbol, of_integers: bool) -> Callable[[tuple[Constant, ...]], Constant]:
-        """A quick reader for millions of arguments. From now on, all that the witness lacks have one value."""
-        assert self.witness is not None and self._filler is not None and unknown.meaning is not None
-        tables, meaning = self.witness.tables, unknown.meaning
-        if not tables.get(unknown.name + ELSEWHERE):
-            tables[unknown.name + ELSEWHERE] = {(): self._filler(unknown, (0,), None)}
-
-        def read(args: tuple[Any, ...]) -> Constant:
-            value: Constant = constant(meaning(args), unknown.sort).data
-            return value
-
-        if not of_integers:
-            return read
-        listed, other = {key: read(key) for key in tables[unknown.name]}.get, read((ELSEWHERE,))
-        return lambda args: listed(args, other)  # type: ignore[arg-type]
+    def quick_reader(self, unknown: Symbol) -> Callable[[tuple[Constant, ...]], Constant]:
+        """The meaning of a function of integers, for millions of calls."""
+        assert self.witness is not None
+        return self._readers.setdefault(unknown.name, _Reader(unknown, self.witness)).__getitem__
 
     def adopt(self, term: Term) -> Term:
         """A term that was built without this world, as a type rule's is, over this world's unknowns."""
@@ -181,6 +174,29 @@ class World:
             return -math.inf, math.inf
         half = 1 << self.width(type) >> 1
         return -half, max(half - 1, 0)
+
+
+class _Reader(dict[tuple[Any, ...], Constant]):
+    """Remembers what it has read, until the function has one value for all the arguments that are not listed."""
+
+    def __init__(self, unknown: Symbol, witness: Witness) -> None:
+        self._unknown, self._tables = unknown, witness.tables
+        self._elsewhere: Constant | None = None
+
+    def _read(self, args: tuple[Any, ...]) -> Constant:
+        assert self._unknown.meaning is not None
+        value: Constant = constant(self._unknown.meaning(args), self._unknown.sort).data
+        return value
+
+    def __missing__(self, args: tuple[Any, ...]) -> Constant:
+        if self._elsewhere is not None:
+            return self._elsewhere
+        name = self._unknown.name
+        if self._tables.get(name + ELSEWHERE):
+            self.update({key: self._read(key) for key in self._tables[name]})
+            self._elsewhere = self._read((ELSEWHERE,))
+        value = self[args] = self._read(args)
+        return value
 
 
 def table_key(args: tuple[Constant, ...]) -> tuple[int | str, ...]:
