@@ -26,6 +26,7 @@ from verifier.hunting.judging import Judge, Mutant, Suspect, Tally
 from verifier.hunting.mutations import draw_steps, mutate, mutation_of
 from verifier.hunting.seeds import Seed
 from verifier.ir import Module, print_op
+from verifier.proving.glancing import seems_undefined
 from verifier.semantics import Dialects
 
 Recipe = tuple[int, ...]  # the steps from the seed to a mutant
@@ -97,7 +98,7 @@ class Round(Task):
             Mutant(seed.identity, name, text, tuple(mutation_of(step).__name__ for step in recipe))
             for text, recipe in recipes.items()
         ]
-        lineage = self._next_lineage(recipes, replies)
+        lineage = self._next_lineage(name, recipes, replies)
         products, counts = self._sorted_out(mutants, replies)
         counts["novel"] = len(set(lineage.recipes) - set(self.lineage.recipes))
         return [Tally(seed.identity, time.monotonic() - started, counts), Bred(seed, lineage), *products]
@@ -147,12 +148,16 @@ class Round(Task):
                     replies[at] = reply
         return replies
 
-    def _next_lineage(self, recipes: dict[str, Recipe], replies: Sequence[Reply]) -> Lineage:
+    def _next_lineage(self, name: str, recipes: dict[str, Recipe], replies: Sequence[Reply]) -> Lineage:
+        options = self.seed.job.options
         kept, known = list(self.lineage.recipes), dict.fromkeys(self.lineage.signs)
         for (text, recipe), reply in zip(recipes.items(), replies, strict=True):
             if reply.ending is Ending.SUCCESS:
                 checksums = sorted(zlib.crc32(sign.encode()) for sign in signs_of(text, reply))
                 if 0 < len(recipe) <= _LONGEST_RECIPE and not all(each in known for each in checksums):
+                    # Anything refines what is undefined, and its children would inherit that.
+                    if seems_undefined(Dialects.load(options.encodings).parse(text, ""), name, options):
+                        continue
                     kept.append(recipe)
                 known.update(dict.fromkeys(checksums))
         return Lineage(self.lineage.rounds + 1, tuple(kept[-_MOST_RECIPES:]), tuple(known)[-_MOST_SIGNS:])

@@ -10,6 +10,7 @@ from verifier.drivers.executor import GRACE, Note, Products, Task
 from verifier.errors import LocatedError
 from verifier.options import Options
 from verifier.proving import Pair, check_function
+from verifier.proving.glancing import glance
 from verifier.results import Kind, Need, Verdict
 from verifier.semantics import Dialects
 
@@ -63,8 +64,6 @@ class Judge(Task):
         return [Tally(self.mutant.origin, self.deadline, Counter(["lost"]))]
 
     def _fate(self) -> str | Suspect:
-        from verifier.proving.glancing import glance
-
         name, parse = self.mutant.name, Dialects.load(self.options.encodings).parse
         source, target = parse(self.mutant.text, "before.mlir"), parse(self.output, "after.mlir")
         if name not in target.functions or not target.functions[name].body:

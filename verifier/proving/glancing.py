@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
+import math
 import time
 from contextlib import suppress
 
-from verifier.errors import Unsupported
+from verifier.errors import LocatedError, Unsupported
+from verifier.ir import Module
 from verifier.options import Options
 from verifier.proving.deciding import GLANCE
 from verifier.proving.pair import Pair
+from verifier.proving.sampling import Sampler
 from verifier.proving.search import Search
 from verifier.proving.validity import require_comparable
-from verifier.results import Kind, Need
+from verifier.results import Kind, Need, Witness
+from verifier.semantics.concrete import first_hazard
+from verifier.semantics.execution import GiveUp
+from verifier.semantics.fast_forward import Replayer
+from verifier.semantics.records import Ending
 from verifier.semantics.views import NeedsFlatMemory
 from verifier.smt import Solver
 from verifier.terms import forget_terms
@@ -30,5 +37,21 @@ def glance(pair: Pair, options: Options) -> tuple[Kind, list[Need]] | None:
             if (best := search.best) and not (best.runs.source.run.unmodelled or best.runs.target.run.unmodelled):
                 return best.difference.kind, search.needs()
         return None
+    finally:
+        forget_terms()
+
+
+def seems_undefined(module: Module, name: str, options: Options) -> bool:
+    """Whether a valid function is undefined on each of a few made-up inputs. Time has no part in the answer."""
+    pair = Pair(module, module, name, name)
+    try:
+        for seed, style in enumerate(GLANCE):
+            world = pair.world(options, math.inf, flat=False, aliased=False).fix(Witness(), Sampler(seed, style))
+            hazard = first_hazard(pair.run("source", world, Replayer(), _OPS))
+            if hazard is None or hazard.ending is not Ending.UNDEFINED:
+                return False
+        return True
+    except (LocatedError, GiveUp, NeedsFlatMemory, RecursionError):
+        return False
     finally:
         forget_terms()

@@ -46,7 +46,9 @@ def step_of(mutation: Mutation, dice: random.Random) -> int:
     return step
 
 
-def draw_steps(module: Module, name: str, dialects: Dialects, dice: random.Random, count: int) -> tuple[list[int], list[int]]:
+def draw_steps(
+    module: Module, name: str, dialects: Dialects, dice: random.Random, count: int
+) -> tuple[list[int], list[int]]:
     """Steps that delete the region ops without an encoding, which block any verdict; and `count` steps of any kind."""
     obstacles = [op for op in module.functions[name].op.walk() if op.regions and not dialects.encoding(op.name)]
     clearing = [step_of(structure.delete_unmodelled_op, dice) for _ in obstacles] if dice.random() < 0.8 else []

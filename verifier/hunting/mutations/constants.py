@@ -96,14 +96,15 @@ def _nearby(draft: Draft, old: Attribute) -> Attribute:
         case DialectAttr(name, body) if name.lstrip("#") in _KEYWORDS:
             family = draft.pick(each for each in _KEYWORDS[name.lstrip("#")] if body in each)
             return replace(old, body=draft.pick(word for word in family if word != body))
-        case DenseArray(values) | ArrayAttr(values) | DenseElements(values) | AffineMap(results=values) if values:
-            items: list[object] = list(values)
-            at, other = (draft.dice.randrange(len(items)) for _ in range(2))
+        case DenseArray() | ArrayAttr() | DenseElements() | AffineMap():
+            field = "results" if isinstance(old, AffineMap) else "values"
+            items = list(getattr(old, field))
+            at, other = (draft.pick(range(len(items))) for _ in range(2))
             if items[at] != items[other] and DYNAMIC not in (items[at], items[other]) and draft.chance():
                 items[at], items[other] = items[other], items[at]
             else:
                 items[at] = _nearby_item(draft, items[at])
-            return replace(old, **{"results" if isinstance(old, AffineMap) else "values": tuple(items)})  # type: ignore[arg-type]
+            return replace(old, **{field: tuple(items)})  # type: ignore[arg-type]
     raise Inapplicable
 
 
