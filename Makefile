@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: reports prove test soak lint
+.PHONY: bench reports prove test soak lint
 
 prove: $(VENV)/has-product
 	$(BIN)/mlir-verify prove
@@ -18,6 +18,10 @@ SOAK ?= 20
 SEED := $(shell date +%s)
 soak: $(VENV)/has-test
 	SOAK=$(SOAK) SEED=$(SEED) $(BIN)/pytest -n 2 -rs
+
+# `make bench CORPORA=DIR` adds the pairs of DIR/mlir-tv.
+bench: $(VENV)/has-product
+	$(BIN)/python benchmarks/speed.py $(CORPORA)
 
 lint: $(VENV)/has-lint
 	$(BIN)/ruff check .

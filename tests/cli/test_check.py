@@ -127,7 +127,9 @@ def test_standard_input_and_a_closed_pipe(pair):
 
 
 def test_identical_files_load_no_solver_and_no_pool(pair):
-    code = "import sys, verifier.cli as c; sys.exit(c.main() or 'z3' in sys.modules or 'pebble' in sys.modules)"
+    code = (
+        "import sys, verifier.cli as c; sys.exit(c.main() or 'z3' in sys.modules or 'multiprocessing' in sys.modules)"
+    )
     assert subprocess.run([sys.executable, "-c", code, "check", pair[0], pair[0]], capture_output=True).returncode == 0
 
 

@@ -7,8 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from verifier.drivers.policy import Status
-from verifier.errors import LocatedError
+from verifier.cli.tuning import tune_interpreter
 
 # Each has a docstring, `EXAMPLE`, `configure(parser)` and `execute(arguments) -> int`.
 COMMANDS = ("prove", "check", "opt", "lit", "hunt", "run", "ops")
@@ -20,6 +19,11 @@ exit status: 0 all proved, 1 something refuted, 2 bad usage or input, 3 somethin
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:  # the process is this command's own
+        tune_interpreter()
+    from verifier.drivers.policy import Status
+    from verifier.errors import LocatedError
+
     arguments = _parse(list(sys.argv[1:] if argv is None else argv))
     # A CI job that is cancelled ends as after Ctrl-C, with no child left running.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -22,7 +22,8 @@ from verifier.drivers.proofs import Proofs, VariantProof, witness_of
 from verifier.errors import LocatedError
 from verifier.ir import Module, verify
 from verifier.options import Options
-from verifier.proving import Pair, check_function, replays_alike
+from verifier.proving import Pair, check_function
+from verifier.proving.replays import replays_alike
 from verifier.results import Result, Verdict, Witness
 from verifier.rules.evaluation import Scope
 from verifier.rules.expansion import Expander

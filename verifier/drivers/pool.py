@@ -3,63 +3,103 @@
 from __future__ import annotations
 
 import signal
+import threading
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from verifier.drivers.executor import Products, Task, attempt
+from verifier.errors import InputError
 
 if TYPE_CHECKING:
-    from pebble import ProcessPool
+    from multiprocessing.connection import Connection
 
-POLL_SECONDS = 0.01  # pebble waits this long to notice a deadline, and to shut down
+LAST_WORDS = 1.0  # seconds in which a worker that is told to stop may end its compiler
+LONGEST_WAIT = 2_000_000  # seconds; a longer one overflows
 
 
 class LocalPool:
-    """Starts a worker only when there is a task for it. It is forked, and so inherits whatever is loaded by then.
-
-    Each worker has a pebble pool of its own. In a shared one, a worker that dies just as it takes a task goes unnoticed
-    until the deadline, or takes the others' tasks with it.
-    """
+    """Starts a worker only when there is a task for it. One that is forked inherits whatever is loaded by then."""
 
     def __init__(self, jobs: int, memory_mib: int = 0, start_method: str = "fork") -> None:
         self.slots = jobs
         self._memory_mib, self._start_method = memory_mib, start_method
-        self._workers: dict[ProcessPool, Future[Products] | None] = {}  # each with its last task
+        self._workers: list[_Worker] = []
 
     def submit(self, task: Task) -> Future[Products]:
-        worker = next((each for each, last in self._workers.items() if last is None or last.done()), None)
-        if worker is not None and not worker.active:
-            self._stop([worker])
-            worker = None
-        worker = worker or self._start()
-        future = self._workers[worker] = worker.schedule(attempt, (task,), timeout=task.deadline)
-        return future
+        self._workers = [worker for worker in self._workers if worker.busy or worker.process.is_alive()]
+        worker = next((each for each in self._workers if not each.busy), None)
+        if worker is None:
+            self._workers.append(worker := _Worker(self._memory_mib, self._start_method))
+        return worker.begin(task)
 
     def close(self) -> None:
-        self._stop(list(self._workers))
+        for worker in self._workers:
+            worker.process.terminate()
+        while self._workers:
+            self._workers.pop().stop()
 
-    def _start(self) -> ProcessPool:
+
+class _Worker:
+    """A process with a pipe of its own, so that its death shows at once and costs no other's task."""
+
+    def __init__(self, memory_mib: int, start_method: str) -> None:
         import multiprocessing
 
-        import pebble
+        self._pipe, theirs = multiprocessing.Pipe()
+        start = multiprocessing.get_context(start_method).Process  # type: ignore[attr-defined]
+        self.process = start(target=_serve, args=(theirs, self._pipe, memory_mib), daemon=True)
+        self.process.start()
+        theirs.close()
+        self.busy = False
+        self._stopping = threading.Lock()
 
-        pebble.CONSTS.sleep_unit = POLL_SECONDS * (1 + len(self._workers) // 4)
-        context = multiprocessing.get_context(self._start_method)
-        worker = pebble.ProcessPool(1, initializer=_prepare_worker, initargs=(self._memory_mib,), context=context)
-        self._workers[worker] = None
-        return worker
+    def begin(self, task: Task) -> Future[Products]:
+        future: Future[Products] = Future()
+        self.busy = True
+        threading.Thread(target=self._attend, args=(task, future), daemon=True).start()
+        return future
 
-    def _stop(self, workers: list[ProcessPool]) -> None:
-        for worker in workers:
-            worker.stop()  # type: ignore[no-untyped-call]
-        for worker in workers:
-            worker.join()
-            del self._workers[worker]
+    def _attend(self, task: Task, future: Future[Products]) -> None:
+        answer: Products | Exception
+        try:
+            self._pipe.send(task)
+            if not self._pipe.poll(min(task.deadline, LONGEST_WAIT)):
+                raise TimeoutError
+            answer = self._pipe.recv()
+        except Exception as error:
+            self.stop()
+            has_died = isinstance(error, EOFError | ConnectionError)
+            answer = ChildProcessError(f"exit status {self.process.exitcode}") if has_died else error
+        self.busy = False
+        if isinstance(answer, Exception):
+            future.set_exception(answer)
+        else:
+            future.set_result(answer)
+
+    def stop(self) -> None:
+        with self._stopping:
+            self.process.terminate()
+            self.process.join(LAST_WORDS)
+            self.process.kill()
+            self.process.join()
 
 
-def _prepare_worker(memory_mib: int) -> None:
+def _serve(pipe: Connection, other_end: Connection, memory_mib: int) -> None:
+    other_end.close()  # so that the pipe ends when the command does, however it does
+    _limit(memory_mib)
+    with suppress(EOFError, ConnectionError, MemoryError):
+        while True:
+            try:
+                pipe.send(attempt(pipe.recv()))
+            except InputError as error:
+                pipe.send(error)
+
+
+def _limit(memory_mib: int) -> None:
     import resource
 
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     # A handler written in Python would not run until the solver returns.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

@@ -13,7 +13,8 @@ from verifier.explaining.structure import Structure, changed_ops
 from verifier.explaining.values import Cell, Seen, grid_of
 from verifier.ir import MemRefType, Module, Operation, verify
 from verifier.options import Options
-from verifier.proving import Difference, Pair, replay
+from verifier.proving import Pair
+from verifier.proving.replays import Difference, replay
 from verifier.results import Kind, Result
 from verifier.semantics import Dialects, Scalar
 from verifier.semantics.entry import Outcome, Program

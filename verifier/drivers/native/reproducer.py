@@ -20,12 +20,13 @@ from verifier.drivers.native.subject import INPUT_OPS
 from verifier.drivers.pipelines import leaves
 from verifier.errors import LocatedError
 from verifier.options import Options
-from verifier.proving import Pair, replay
+from verifier.proving import Pair
+from verifier.proving.replays import replay
 from verifier.results import Kind, Need
 from verifier.semantics.entry import Outcome, Program
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.records import Ending
-from verifier.semantics.world import OutOfTime
+from verifier.terms.clock import OutOfTime
 
 _RUNS = "run.sh lowers both programs with stock mlir-opt and runs them with mlir-runner"
 _SHOWS = {
