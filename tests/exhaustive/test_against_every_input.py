@@ -1,21 +1,25 @@
 """No verdict, and no single approach to a proof, contradicts running both programs on every input."""
 
+import itertools
 import random
 import time
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 from support.samples import SEED, SOAK
 from support.snippets import parsed
-from support.tiny_programs import CELLS, Inputs, Run, all_inputs, failing_inputs, refines
-from support.tiny_rewrites import loop_program, random_pair, straight_program
+from support.tiny_programs import CELLS, VARIABLES, Inputs, Run, Tiny, all_inputs, failing_inputs, refines
+from support.tiny_rewrites import loop_program, plus, random_pair, straight_program
 
 from verifier.options import Options
 from verifier.proving import Pair, check_function, proof
+from verifier.proving.loops import closed_forms
 from verifier.results import Verdict
 from verifier.semantics.execution import GiveUp
-from verifier.semantics.world import OutOfTime
 from verifier.smt import Solver
+from verifier.terms import maximum, substitute_all
+from verifier.terms.clock import OutOfTime
 
 OPTIONS = Options(timeout=30, solver_steps=100_000)
 APPROACHES = {
@@ -90,21 +94,58 @@ def proves(approach, source, target, overlapping, given=None):
     if given:
         a, b = attempt.source.arguments[:2]
         solver = AtOneInput(solver, [a.bits == given.a, b.bits == given.b])
-    return attempt.discharge(solver, OPTIONS.timeout, lambda model: False)
+    return attempt.discharge(solver, OPTIONS.timeout, lambda model: False, quick=given is not None)
 
 
+def near_miss(rng, source, target):
+    """The pair as it is, where it is wrong on few inputs."""
+    failing = list(failing_inputs(source, target))
+    return (target, rng.choice(failing)) if 0 < len(failing) < len(list(all_inputs(source, True))) / 3 else None
+
+
+def needle(rng, source, target):
+    """The target, made wrong only where it starts and ends as one real run does. A summary must allow that run."""
+    runs = (Run(source, given) for given in rng.sample(list(all_inputs(source, True)), 12))
+    good = [(ours.trips, Run(target, ours.inputs)) for ours in runs if ours.ending == "returns"]
+    good = [(trips, theirs) for trips, theirs in good if refines(Run(source, theirs.inputs), theirs)]
+    if not good:
+        return None
+    run = rng.choices([theirs for _, theirs in good], [min(trips, 5) ** 2 + 1 for trips, _ in good])[0]
+
+    def compared(memory, names):
+        cells = [(("load", m, at), memory[run.starts[m] + at]) for m in target.memrefs for at in range(CELLS)]
+        known = [*cells, *[(name, run.names[name]) for name in names]]
+        return [("set", "same", ("select", ("eq", seen, value), "same", 0)) for seen, value in known if value is not None]
+
+    spoil = [("set", name, plus(name, "same")) for name in VARIABLES]
+    body = (("set", "same", 1), *compared(run.inputs.memory, ()), *target.body, *compared(run.memory, VARIABLES), *spoil)
+    wrong = replace(target, body=body)
+    return (wrong, run.inputs) if refines(Run(source, run.inputs), Run(wrong, run.inputs)) is False else None
+
+
+def false_proofs(approach, spoil, drawn, count):
+    rng = random.Random(SEED)
+    spoilt = ((source, *found) for _, source, target in drawn if (found := spoil(rng, source, target)))
+    for source, target, given in itertools.islice(spoilt, count):
+        overlapping = len(given.starts) == 2 and given.starts != (0, CELLS)
+        if proves(approach, source, target, overlapping, given):
+            yield f"wrong on {given}:\n{source}\n{target}"
+
+
+@pytest.mark.parametrize("spoil", [near_miss, needle])
 @pytest.mark.parametrize("name", APPROACHES)
-def test_an_approach_proves_no_wrong_loop(name):
-    drawn, tried = pairs(loop_program, name), 0
-    while tried < 8 * SOAK:
-        story, source, target = next(drawn)
-        failing = list(failing_inputs(source, target))
-        # Near misses are the hard ones.
-        if 0 < len(failing) < len(list(all_inputs(source, True))) / 3:
-            tried += 1
-            given = random.Random(story).choice(failing)
-            overlapping = len(given.starts) == 2 and given.starts != (0, CELLS)
-            assert not proves(APPROACHES[name], source, target, overlapping, given), f"wrong on {given}: {story}"
+def test_an_approach_proves_no_wrong_loop(name, spoil):
+    assert next(false_proofs(APPROACHES[name], spoil, pairs(loop_program, name), 4 * SOAK), None) is None
+
+
+def test_a_wrong_closed_form_would_be_caught():
+    def one_trip_short(problem):
+        solutions = closed_forms.affine_induction(problem)
+        return solutions and substitute_all(solutions, {problem.loop.done: maximum(problem.loop.done() - 1, 0)})
+
+    counting = Tiny(4, (), (("for", "i", 0, "b", 1, False, (("set", "x", plus("x", "a")),)),))
+    drawn = itertools.repeat(("same", counting, counting))
+    assert any(false_proofs(proof.Approach([one_trip_short]), needle, drawn, 30))
 
 
 @pytest.mark.parametrize("name", APPROACHES)

@@ -28,8 +28,9 @@ from verifier.semantics.concrete import execute
 from verifier.semantics.dialects import Dialects
 from verifier.semantics.entry import Program
 from verifier.semantics.execution import GiveUp
-from verifier.semantics.world import OutOfTime, World
+from verifier.semantics.world import World
 from verifier.terms import FloatFormat
+from verifier.terms.clock import OutOfTime
 from verifier.terms.floats import status
 
 FILES = sorted((Path(__file__).parents[1] / "ops").glob("*.mlir"))

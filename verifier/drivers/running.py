@@ -24,8 +24,9 @@ from verifier.semantics.entry import Outcome, Program
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.json_values import to_json
 from verifier.semantics.records import Event, State, term_in
-from verifier.semantics.world import Filler, OutOfTime
+from verifier.semantics.world import Filler
 from verifier.terms import FALSE, INT, Constant, Symbol, integer, signed
+from verifier.terms.clock import OutOfTime
 
 RETURNED = "returned"
 

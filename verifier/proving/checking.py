@@ -13,8 +13,8 @@ from verifier.options import Options
 from verifier.proving.pair import Pair
 from verifier.proving.validity import invalid_target, require_comparable, violations, with_valid_source
 from verifier.results import Kind, Result, Verdict
-from verifier.semantics.world import OutOfTime
 from verifier.terms import forget_terms
+from verifier.terms.clock import OutOfTime
 
 STACK_BYTES = 256 << 20
 DEEPEST_CALLS = 200_000

@@ -10,6 +10,7 @@ from verifier.ir import MemRefType, TypeAttr
 from verifier.options import Options
 from verifier.proving import proof as approaches
 from verifier.proving.formulas import formula_of
+from verifier.proving.loops.logged_runs import Stuck
 from verifier.proving.obligations import Excuses, is_observable
 from verifier.proving.pair import Pair
 from verifier.proving.proof import Approach, Proof, prepare
@@ -23,8 +24,9 @@ from verifier.semantics.json_values import to_json
 from verifier.semantics.outside import overlap_class
 from verifier.semantics.records import Ending, Hazard
 from verifier.semantics.views import NeedsFlatMemory
-from verifier.semantics.world import OutOfTime
 from verifier.smt import Answer, Model, Solver
+from verifier.terms import Term
+from verifier.terms.clock import OutOfTime, until
 
 GLANCE = (Style.PLAIN, Style.SMALL, Style.EDGE, Style.SMALL, Style.SMALL, Style.PLAIN)
 SURVEY = (Style.PLAIN, Style.SMALL, Style.EDGE, Style.OWN, Style.EDGE, Style.SMALL, Style.OWN) * 6
@@ -97,6 +99,7 @@ class _Attempt:
         self._search = Search(pair, options, solver, deadline, flat, aliased, prefer)
         self._proofs: list[Proof] = []
         self._obstacle = ""
+        self._lead: list[Term] = []  # where a pairing of stores failed
         self._quick = True
         self._model_budget = 150  # ops; a model of a loop's summary seldom has few trips
         self._slice = 0.0  # the seconds for the next proof
@@ -112,11 +115,11 @@ class _Attempt:
 
     def result(self, polish: bool) -> Result:
         try:
-            if proof := self._work():
-                return self._proved(proof)
+            with until(self._deadline):
+                proof = self._work()
         except OutOfTime:
-            pass
-        return self._refuted(polish) or self._undecided()
+            proof = None
+        return self._proved(proof) if proof else self._refuted(polish) or self._undecided()
 
     def refutation_only(self, polish: bool) -> Result | None:
         self._search.sample(SURVEY[:14], 5000, self._left(0.4))
@@ -128,8 +131,10 @@ class _Attempt:
         end = self._deadline if self._options.solver_steps else time.monotonic() + self._left(share)
         world = self._pair.world(self._options, end, flat=self._flat, aliased=self._aliased)
         try:
-            self._proofs.append(prepare(self._pair, world, self._solver, approach))
+            with until(end):
+                self._proofs.append(prepare(self._pair, world, self._solver, approach))
         except GiveUp as error:
+            self._lead = error.lead if isinstance(error, Stuck) else self._lead
             self._obstacle = str(error) if approach.strategies else self._obstacle
             return None
         except OutOfTime:
@@ -163,8 +168,12 @@ class _Attempt:
         else:
             search.sample(GLANCE, 300, self._left(0.1))
             yield None
-            self._slice = self._left(0.3)
-            yield self._prepare(approaches.REORDERED, 0.6)
+            for approach, share in ((approaches.LOCKSTEP, 0.1), (approaches.REORDERED, 0.3)):
+                self._slice = self._left(share)
+                yield self._prepare(approach, 2 * share)
+            if self._lead:
+                search.follow(self._lead, self._left(0.2))
+                yield None
         self._slice = self._left(0.3)
         first = straight or self._prepare(approaches.CLOSED, 0.5)
         yield first
@@ -184,7 +193,7 @@ class _Attempt:
         later = (
             [approaches.CLOSED, approaches.ALIGNED]
             if straight
-            else [approaches.ALIGNED, approaches.PARTLY_WRITTEN_OUT, approaches.RUN_OUT]
+            else [approaches.REGROUPED, approaches.ALIGNED, approaches.PARTLY_WRITTEN_OUT, approaches.RUN_OUT]
         )
         for approach in later if not straight or straight.source.run.looped or straight.target.run.looped else ():
             proof = self._prepare(approach, 0.5)

@@ -19,9 +19,10 @@ from verifier.results import Kind, Need, Witness
 from verifier.semantics.entry import Program
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.unrolling import Unroller
-from verifier.semantics.world import Filler, OutOfTime, table_key
+from verifier.semantics.world import Filler, table_key
 from verifier.smt import Answer, Manner, Model, Solver
 from verifier.terms import FALSE, INT, Replacement, Symbol, Term, postorder, substitute_all
+from verifier.terms.clock import OutOfTime, until
 
 SMALL = 8
 DEPTHS = (1 << 4, 1 << 8, 1 << 11, 1 << 14, 1 << 17, 1 << 20, 1 << 22, 1 << 33, None)
@@ -117,7 +118,10 @@ class Search:
         self, witness: Witness, filler: Filler, budget: float, deadline: float, zeroed: bool = False
     ) -> Finding | None:
         try:
-            runs = refutation(self._pair, witness, filler, self._options, min(deadline, self._deadline), budget, zeroed)
+            with until(deadline):
+                runs = refutation(
+                    self._pair, witness, filler, self._options, min(deadline, self._deadline), budget, zeroed
+                )
         except OutOfTime:
             return None
         return Finding(witness, runs, runs.difference) if runs and runs.difference else None
@@ -168,11 +172,12 @@ class Search:
             aliased=self._aliased,
         )
         try:
-            source, target = (
-                self._pair.run(side, world, Unroller(bound), UNROLLED_OPS * bound) for side in ("source", "target")
-            )
-            refinement = Refinement(source, target, bounded=True)
-            obligations = refinement.obligations()
+            with until(world.deadline):
+                source, target = (
+                    self._pair.run(side, world, Unroller(bound), UNROLLED_OPS * bound) for side in ("source", "target")
+                )
+                refinement = Refinement(source, target, bounded=True)
+                obligations = refinement.obligations()
         except (GiveUp, OutOfTime):
             return
         clean = True

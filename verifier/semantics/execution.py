@@ -46,7 +46,7 @@ from verifier.semantics.records import (
 )
 from verifier.semantics.values import Index, Scalar, Tensor, known_count, positions
 from verifier.semantics.views import MemRef, NeedsFlatMemory, Value, select
-from verifier.semantics.world import OutOfTime, World
+from verifier.semantics.world import World
 from verifier.terms import (
     BOOL,
     FALSE,
@@ -66,6 +66,7 @@ from verifier.terms import (
     signed,
     substitute_all,
 )
+from verifier.terms.clock import OutOfTime
 
 Body = Callable[[Term, list[Value]], Sequence[Value]]
 EAGER_ELEMENTS = 512  # a replay computes a tensor of this size at once, and a larger one on demand

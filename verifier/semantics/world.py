@@ -38,6 +38,7 @@ from verifier.terms import (
     substitute,
     symbol,
 )
+from verifier.terms.clock import OutOfTime
 
 # Makes up a value that a witness lacks, from the symbol, the arguments, and the usual value if there is one.
 Filler = Callable[[Symbol, tuple[Constant, ...], int | None], Constant]
@@ -45,10 +46,6 @@ ELSEWHERE = ".elsewhere"  # ends the name of the table with a function's value f
 TOKEN_WIDTH = 64
 TWO_NANS = FloatType("f8E4M3FN", 8)  # held as bits, of which 0x7F stands for 0xFF too, as all NaNs are alike
 WIDEST_INTEGER = 256
-
-
-class OutOfTime(Exception):
-    pass
 
 
 class World:

@@ -22,7 +22,9 @@ from verifier.smt.models import Model, read_model
 from verifier.smt.propagation import propagated
 from verifier.smt.script import Floats, Script
 from verifier.terms import FALSE, INT, FloatFormat, Term, all_of, outside_binders, postorder
+from verifier.terms.clock import OutOfTime, until
 
+LAST_MOMENT = 0.5  # seconds past its end in which a query may still fold, or its model be replayed
 FIRST_SLICE = 0.25  # seconds for each reader, before any gets more
 NARROW = 1 << 17  # products of smaller values are quick on bit-vectors
 
@@ -72,10 +74,15 @@ def readers(assertions: Sequence[Term], manner: Manner = Manner.THOROUGH) -> lis
 class Solver:
     def __init__(self, options: Options, deadline: float, label: str = "query") -> None:
         self._options, self._deadline, self._label = options, deadline, label
+        if options.solver_steps:
+            # What a solver has seen changes the work that a query takes, and load decides which worker sees what.
+            backend.cache_clear()
 
     def impossible(self, assertions: Sequence[Term], seconds: float, efforts: int = 1) -> bool:
         """For side conditions: true only where the assertions cannot all hold."""
-        return self.check(assertions, seconds, efforts=efforts, models=False, manner=Manner.QUICK).answer is Answer.UNSAT
+        return (
+            self.check(assertions, seconds, efforts=efforts, models=False, manner=Manner.QUICK).answer is Answer.UNSAT
+        )
 
     def check(
         self,
@@ -90,11 +97,26 @@ class Solver:
 
         Under a limit of steps, `seconds` plays no part, so that the answer does not depend on the machine.
         """
+        end = self._deadline if self._options.solver_steps else min(self._deadline, time.monotonic() + seconds)
+        try:
+            with until(end + LAST_MOMENT):
+                return self._check(assertions, end, accept, efforts, models, manner)
+        except OutOfTime:
+            return Reply(Answer.UNKNOWN)
+
+    def _check(
+        self,
+        assertions: Sequence[Term],
+        end: float,
+        accept: Callable[[Model], bool] | None,
+        efforts: int,
+        models: bool,
+        manner: Manner,
+    ) -> Reply:
         assertions = propagated(assertions)
         everything = all_of(assertions)
         if everything.is_constant:
             return Reply(Answer.UNSAT if everything is FALSE else Answer.SAT)
-        end = self._deadline if self._options.solver_steps else min(self._deadline, time.monotonic() + seconds)
         quantified = needs_grounding(assertions)
         stages = (
             (Grounding(assertions, effort).assertions for effort in EFFORTS[:efforts])
@@ -151,7 +173,9 @@ class Solver:
         }
         decided = {answer: name for name, answer in answers.items() if answer in ("sat", "unsat")}
         if options.emit_smt:
-            self._emit(Path(options.emit_smt), text, next(iter(decided)) if len(decided) == 1 else "unknown", script.exact)
+            self._emit(
+                Path(options.emit_smt), text, next(iter(decided)) if len(decided) == 1 else "unknown", script.exact
+            )
         if len(decided) > 1:
             raise InputError(
                 f"the solvers disagree on {self._label}: z3 says {answers['z3']}, cvc5 says {answers['cvc5']}"

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from verifier.terms.clock import check_time
 from verifier.terms.sorts import BOOL, INT, Sort
 
 Bound = int | float  # a float only where it is infinite
@@ -17,6 +18,7 @@ NO_LOCALS: frozenset[Symbol] = frozenset()
 _terms: dict[tuple[Any, ...], Term] = {}
 _symbols: dict[tuple[Any, ...], Symbol] = {}
 _ids = itertools.count()
+_calls = itertools.count()
 
 
 @dataclass(eq=False, slots=True)
@@ -136,6 +138,8 @@ def make(
     """The one term of this structure. Folding is the caller's job."""
     if low == high and op != "constant":
         return integer(int(low))
+    if not next(_calls) & 1023:
+        check_time()
     # A float's spelling tells the zeros apart, and makes all NaNs one.
     key = (op, data.hex() if type(data) is float else data, sort, *[arg.id for arg in args])
     term = _terms.get(key)
