@@ -45,6 +45,7 @@ ARITIES = {
     "len": (1,),
     "width": (1,),
     "fits": (2,),
+    "wrap": (2,),
     "rank": (1,),
     "dim": (2,),
     "dynamic_dims": (1,),
@@ -225,10 +226,18 @@ class Operators:
             raise Misuse(f"{type} has no width")
         return self._index_width if isinstance(type, IndexType) else type.width
 
-    def _fits(self, value: Datum, type: Datum) -> Truth:
-        number, width = self.number(value), self._width(type)
-        if width > MAX_BITS:
+    def _bounded_width(self, type: Datum) -> int:
+        if (width := self._width(type)) > MAX_BITS:
             raise Misuse(f"this type is wider than {MAX_BITS} bits")
+        return width
+
+    def _wrap(self, value: Datum, type: Datum) -> Datum:
+        count = 1 << self._bounded_width(type)
+        number = self.number(value)
+        return ((number if isinstance(number, Term) else whole(number)) + count // 2) % count - count // 2
+
+    def _fits(self, value: Datum, type: Datum) -> Truth:
+        number, width = self.number(value), self._bounded_width(type)
         return (
             fits_signed(number, width) if isinstance(number, Term) else fits_signed(lift(whole(number)), width) is TRUE
         )
