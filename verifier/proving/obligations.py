@@ -15,7 +15,7 @@ from verifier.results import Kind
 from verifier.semantics import Index, Scalar, Tensor, in_range, known_count, positions
 from verifier.semantics.entry import Outcome
 from verifier.semantics.records import CLOCK, Ending, Event, Hazard, Scope, somewhere, term_in
-from verifier.terms import FALSE, INT, TRUE, Symbol, Term, all_of, any_of, postorder, within
+from verifier.terms import FALSE, INT, TRUE, Symbol, Term, all_of, any_of, postorder, substitute, within
 
 WRITTEN_OUT = 256  # a tensor of this size is compared element by element, if nearly all are then plainly equal
 FEW = 16
@@ -193,17 +193,25 @@ class Refinement:
         if together is FALSE:
             return FALSE
         differs = any_of(part for seen in of_call(source, target) for part in self._differences(seen))
-        return somewhere(source.scope, together & ~differs & (TRUE if self._bounded else keeps_order(source, target)))
+        matches = together & ~differs & (TRUE if self._bounded else keeps_order(source, target))
+        if not source.scope or len(source.scope) != len(target.scope):
+            return somewhere(source.scope, matches)
+        # Most often it is the call of the same iteration.
+        same = {index: other() for (index, _), (other, _) in zip(source.scope, target.scope, strict=True)}
+        inside = all_of(within(same[index], substitute(count, same)) for index, count in source.scope)
+        return (inside & substitute(matches, same)) | somewhere(source.scope, matches)
 
     def _hazards(self) -> Iterator[Obligation]:
-        known = {(somewhere(h.scope, h.condition).id, h.time.id) for h in self._source.run.hazards if not h.time.locals}
+        now = Symbol("now")()
+
+        def by_now(hazard: Hazard) -> Term:
+            return somewhere(hazard.scope, hazard.condition & (hazard.time <= now))
+
+        known = set(map(by_now, self._source.run.hazards))
         assumed: list[Hazard] = []
         groups: dict[tuple[object, ...], list[tuple[Hazard, Term]]] = {}
         for hazard in self._target.run.hazards:
-            if (
-                somewhere(hazard.scope, hazard.condition).id,
-                hazard.time.id,
-            ) in known or hazard.ending is Ending.ABORTED:
+            if by_now(hazard) in known or hazard.ending is Ending.ABORTED:
                 continue
             if self._is_left_out(hazard):
                 assumed += [hazard] * (hazard.limits is None)

@@ -7,8 +7,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+from verifier.proving.freedoms import Freedoms
 from verifier.proving.loops import closed_forms
 from verifier.proving.loops.alignment import Aligner
+from verifier.proving.loops.logged_runs import LoggedRuns
+from verifier.proving.loops.reductions import Reductions
 from verifier.proving.loops.reordering import Reordering
 from verifier.proving.loops.rewriting import Rewriter
 from verifier.proving.loops.statements import Log, Name, stores_written
@@ -44,11 +47,15 @@ class Approach:
     strategies: Sequence[closed_forms.Strategy] | None
     unrolled: int = 0  # with strategies: loops of this many constant trips are written out
     budget: float = 200_000  # ops
+    guesses: bool = True  # at invariants, for nests that are not in lockstep
+    regroups: bool = False  # the operands of reductions are paired
     reorders: bool = False  # stores are paired, in place of solving for memory
 
 
 WRITTEN_OUT = Approach(None, budget=1500)
 CLOSED = Approach(closed_forms.ALL, unrolled=1)
+LOCKSTEP = Approach(closed_forms.PLAIN, unrolled=1, guesses=False)
+REGROUPED = Approach(closed_forms.ALL, unrolled=1, guesses=False, regroups=True)
 REORDERED = Approach(closed_forms.ALL, unrolled=1, reorders=True)
 ALIGNED = Approach(closed_forms.PLAIN, unrolled=1)
 PARTLY_WRITTEN_OUT = Approach(closed_forms.ALL, unrolled=8, budget=5000)
@@ -140,11 +147,14 @@ def prepare(pair: Pair, world: World, solver: Solver, approach: Approach) -> Pro
         hazard for hazard in target.run.hazards if hazard.ending is Ending.ASSUMED_AWAY and not hazard.condition.depth
     )
     aligner = Aligner(ours.loops, theirs.loops, excuses, assumed, solver, world)
-    aligned = aligner.align()
+    aligned = aligner.align(guess=approach.guesses)
     if aligned.replacements:
         _rewrite(target, Rewriter(aligned.replacements))
-    proof = _stated(source, target)
-    proof.refinement.freedoms.used |= aligner.freedoms.used
+    freedoms = Reductions() if approach.regroups else Freedoms()
+    proof = _stated(source, target, freedoms)
+    freedoms.used |= aligner.freedoms.used
+    if isinstance(freedoms, Reductions):
+        aligned.notes += freedoms.notes_or_give_up()
     proof.strategies, proof.failures = [*ours.notes, *theirs.notes, *aligned.notes], aligner.failures
     proof.has_loops = True
     return proof
@@ -159,18 +169,19 @@ def _reordered(pair: Pair, world: World, solver: Solver, approach: Approach) -> 
         written |= stores_written(run(side, Summariser(None, closed_forms.PLAIN, approach.unrolled), None).run)
     ours, theirs = (Summariser(solver, approach.strategies or (), approach.unrolled) for _ in range(2))
     source, target = run("source", ours, written), run("target", theirs, written)
-    reordering = Reordering(source, target, [*ours.loops, *theirs.loops], solver)
-    reordering.establish(written)
+    runs = LoggedRuns(source, target, [*ours.loops, *theirs.loops], solver)
+    Reordering(runs).establish(written)
     proof = _stated(source, target)
-    proof.refinement.freedoms.used |= reordering.freedoms.used
-    proof.strategies, proof.has_loops = [*ours.notes, *theirs.notes, *reordering.notes], True
+    proof.refinement.freedoms.used |= runs.freedoms.used
+    proof.strategies, proof.has_loops = [*ours.notes, *theirs.notes, *runs.notes], True
     return proof
 
 
-def _stated(source: Outcome, target: Outcome) -> Proof:
+def _stated(source: Outcome, target: Outcome, freedoms: Freedoms | None = None) -> Proof:
     if "order" in target.run.granted - source.run.granted:
         raise GiveUp("the target's result depends on an order that MLIR leaves open, and the source's does not")
     refinement = Refinement(source, target)
+    refinement.freedoms = freedoms or refinement.freedoms
     obligations = refinement.obligations()
     return Proof(source, target, refinement, obligations, open=list(obligations))
 

@@ -14,7 +14,7 @@ func.func @source(%n: index, %m: index) {
   return
 }
 
-// proved by lockstep
+// proved by affine induction
 func.func @shifted(%n: index, %m: index) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

@@ -19,7 +19,7 @@ func.func @source(%n: index, %x: i32) -> i32 {
   return %s_0 : i32
 }
 
-// proved by alignment
+// proved by last iteration
 func.func @peeled(%n: index, %x: i32) -> i32 {
   %c1000000 = arith.constant 1000000 : index
   %c0 = arith.constant 0 : index

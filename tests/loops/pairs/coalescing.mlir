@@ -1,6 +1,8 @@
-func.func @source(%A: memref<?x?xf32>, %n: index, %m: index) {
+func.func @source(%A: memref<?x?xf32>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
+  %n = memref.dim %A, %c0 : memref<?x?xf32>
+  %m = memref.dim %A, %c1 : memref<?x?xf32>
   %0 = arith.cmpi sgt, %n, %c0 : index
   scf.if %0 {
     %1 = arith.cmpi sgt, %m, %c0 : index
@@ -19,9 +21,11 @@ func.func @source(%A: memref<?x?xf32>, %n: index, %m: index) {
 }
 
 // proved by reordering
-func.func @coalesced(%A: memref<?x?xf32>, %n: index, %m: index) {
+func.func @coalesced(%A: memref<?x?xf32>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
+  %n = memref.dim %A, %c0 : memref<?x?xf32>
+  %m = memref.dim %A, %c1 : memref<?x?xf32>
   %0 = arith.cmpi sgt, %n, %c0 : index
   scf.if %0 {
     %1 = arith.cmpi sgt, %m, %c0 : index
@@ -45,9 +49,11 @@ func.func @coalesced(%A: memref<?x?xf32>, %n: index, %m: index) {
 }
 
 // wrong
-func.func @wrong_divisor(%A: memref<?x?xf32>, %n: index, %m: index) {
+func.func @wrong_divisor(%A: memref<?x?xf32>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
+  %n = memref.dim %A, %c0 : memref<?x?xf32>
+  %m = memref.dim %A, %c1 : memref<?x?xf32>
   %0 = arith.cmpi sgt, %n, %c0 : index
   scf.if %0 {
     %1 = arith.cmpi sgt, %m, %c0 : index

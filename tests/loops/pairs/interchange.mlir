@@ -1,5 +1,8 @@
-func.func @source(%n: index, %m: index, %A: memref<?x?xf32>) {
+func.func @source(%A: memref<?x?xf32>) {
+  %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
+  %n = memref.dim %A, %c0 : memref<?x?xf32>
+  %m = memref.dim %A, %c1 : memref<?x?xf32>
   scf.for %i = %c1 to %n step %c1 {
     scf.for %j = %c1 to %m step %c1 {
       %0 = arith.subi %i, %c1 : index
@@ -14,8 +17,11 @@ func.func @source(%n: index, %m: index, %A: memref<?x?xf32>) {
 }
 
 // proved by reordering
-func.func @swapped(%n: index, %m: index, %A: memref<?x?xf32>) {
+func.func @swapped(%A: memref<?x?xf32>) {
+  %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
+  %n = memref.dim %A, %c0 : memref<?x?xf32>
+  %m = memref.dim %A, %c1 : memref<?x?xf32>
   scf.for %j = %c1 to %m step %c1 {
     scf.for %i = %c1 to %n step %c1 {
       %0 = arith.subi %i, %c1 : index
@@ -30,10 +36,13 @@ func.func @swapped(%n: index, %m: index, %A: memref<?x?xf32>) {
 }
 
 // proved by reordering
-func.func @tiled(%n: index, %m: index, %A: memref<?x?xf32>) {
+func.func @tiled(%A: memref<?x?xf32>) {
+  %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %c8 = arith.constant 8 : index
   %c4 = arith.constant 4 : index
+  %n = memref.dim %A, %c0 : memref<?x?xf32>
+  %m = memref.dim %A, %c1 : memref<?x?xf32>
   scf.for %s = %c1 to %n step %c8 {
     scf.for %t = %c1 to %m step %c4 {
       %0 = arith.addi %s, %c8 : index
@@ -56,8 +65,11 @@ func.func @tiled(%n: index, %m: index, %A: memref<?x?xf32>) {
 }
 
 // wrong
-func.func @last_column_lost(%n: index, %m: index, %A: memref<?x?xf32>) {
+func.func @last_column_lost(%A: memref<?x?xf32>) {
+  %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
+  %n = memref.dim %A, %c0 : memref<?x?xf32>
+  %m = memref.dim %A, %c1 : memref<?x?xf32>
   %0 = arith.subi %m, %c1 : index
   scf.for %j = %c1 to %0 step %c1 {
     scf.for %i = %c1 to %n step %c1 {
@@ -73,10 +85,13 @@ func.func @last_column_lost(%n: index, %m: index, %A: memref<?x?xf32>) {
 }
 
 // wrong
-func.func @tiles_overlap(%n: index, %m: index, %A: memref<?x?xf32>) {
+func.func @tiles_overlap(%A: memref<?x?xf32>) {
+  %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %c8 = arith.constant 8 : index
   %c9 = arith.constant 9 : index
+  %n = memref.dim %A, %c0 : memref<?x?xf32>
+  %m = memref.dim %A, %c1 : memref<?x?xf32>
   scf.for %s = %c1 to %n step %c8 {
     %0 = arith.addi %s, %c9 : index
     %1 = arith.minsi %0, %n : index
@@ -94,8 +109,11 @@ func.func @tiles_overlap(%n: index, %m: index, %A: memref<?x?xf32>) {
 }
 
 // wrong
-func.func @rows_in_parallel(%n: index, %m: index, %A: memref<?x?xf32>) {
+func.func @rows_in_parallel(%A: memref<?x?xf32>) {
+  %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
+  %n = memref.dim %A, %c0 : memref<?x?xf32>
+  %m = memref.dim %A, %c1 : memref<?x?xf32>
   scf.parallel (%i) = (%c1) to (%n) step (%c1) {
     scf.for %j = %c1 to %m step %c1 {
       %0 = arith.subi %i, %c1 : index

@@ -29,7 +29,7 @@ func.func @reversed(%n: index, %A: memref<?xf32>, %B: memref<?xf32>) {
   return
 }
 
-// proved by reordering, where memrefs are distinct
+// proved by lockstep, where memrefs are distinct
 func.func @parallel(%n: index, %A: memref<?xf32>, %B: memref<?xf32>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -81,7 +81,7 @@ func.func @as_while(%n: index, %A: memref<?xf32>, %B: memref<?xf32>) {
   return
 }
 
-// proved by alignment, where memrefs are distinct
+// proved by reordering, where memrefs are distinct
 func.func @load_ahead(%n: index, %A: memref<?xf32>, %B: memref<?xf32>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

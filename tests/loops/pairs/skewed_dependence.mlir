@@ -14,7 +14,7 @@ func.func @source(%n: index, %m: index, %A: memref<?x?xf32>) {
   return
 }
 
-// proved by reordering
+// proved by lockstep
 func.func @columns_in_parallel(%n: index, %m: index, %A: memref<?x?xf32>) {
   %c1 = arith.constant 1 : index
   %c0 = arith.constant 0 : index

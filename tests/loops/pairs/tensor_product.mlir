@@ -1,6 +1,8 @@
-func.func @source(%n: index, %m: index, %A: tensor<?x?xf32>, %B: tensor<?xf32>, %C: tensor<?xf32>) -> tensor<?xf32> {
+func.func @source(%A: tensor<?x?xf32>, %B: tensor<?xf32>, %C: tensor<?xf32>) -> tensor<?xf32> {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
+  %n = tensor.dim %A, %c0 : tensor<?x?xf32>
+  %m = tensor.dim %A, %c1 : tensor<?x?xf32>
   %C_0 = scf.for %i = %c0 to %n step %c1 iter_args(%C_1 = %C) -> (tensor<?xf32>) {
     %C_2 = scf.for %j = %c0 to %m step %c1 iter_args(%C_3 = %C_1) -> (tensor<?xf32>) {
       %4 = tensor.extract %C_3[%i] : tensor<?xf32>
@@ -17,9 +19,11 @@ func.func @source(%n: index, %m: index, %A: tensor<?x?xf32>, %B: tensor<?xf32>, 
 }
 
 // proved by cell by cell
-func.func @swapped(%n: index, %m: index, %A: tensor<?x?xf32>, %B: tensor<?xf32>, %C: tensor<?xf32>) -> tensor<?xf32> {
+func.func @swapped(%A: tensor<?x?xf32>, %B: tensor<?xf32>, %C: tensor<?xf32>) -> tensor<?xf32> {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
+  %n = tensor.dim %A, %c0 : tensor<?x?xf32>
+  %m = tensor.dim %A, %c1 : tensor<?x?xf32>
   %C_0 = scf.for %j = %c0 to %m step %c1 iter_args(%C_1 = %C) -> (tensor<?xf32>) {
     %C_2 = scf.for %i = %c0 to %n step %c1 iter_args(%C_3 = %C_1) -> (tensor<?xf32>) {
       %4 = tensor.extract %C_3[%i] : tensor<?xf32>
@@ -36,10 +40,12 @@ func.func @swapped(%n: index, %m: index, %A: tensor<?x?xf32>, %B: tensor<?xf32>,
 }
 
 // proved by reduction
-func.func @tiled(%n: index, %m: index, %A: tensor<?x?xf32>, %B: tensor<?xf32>, %C: tensor<?xf32>) -> tensor<?xf32> {
+func.func @tiled(%A: tensor<?x?xf32>, %B: tensor<?xf32>, %C: tensor<?xf32>) -> tensor<?xf32> {
   %c0 = arith.constant 0 : index
-  %c4 = arith.constant 4 : index
   %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %n = tensor.dim %A, %c0 : tensor<?x?xf32>
+  %m = tensor.dim %A, %c1 : tensor<?x?xf32>
   %C_0 = scf.for %t = %c0 to %m step %c4 iter_args(%C_1 = %C) -> (tensor<?xf32>) {
     %C_2 = scf.for %i = %c0 to %n step %c1 iter_args(%C_3 = %C_1) -> (tensor<?xf32>) {
       %5 = arith.addi %t, %c4 : index
@@ -61,9 +67,11 @@ func.func @tiled(%n: index, %m: index, %A: tensor<?x?xf32>, %B: tensor<?xf32>, %
 }
 
 // wrong
-func.func @backwards(%n: index, %m: index, %A: tensor<?x?xf32>, %B: tensor<?xf32>, %C: tensor<?xf32>) -> tensor<?xf32> {
+func.func @backwards(%A: tensor<?x?xf32>, %B: tensor<?xf32>, %C: tensor<?xf32>) -> tensor<?xf32> {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
+  %n = tensor.dim %A, %c0 : tensor<?x?xf32>
+  %m = tensor.dim %A, %c1 : tensor<?x?xf32>
   %C_0 = scf.for %j = %c0 to %m step %c1 iter_args(%C_1 = %C) -> (tensor<?xf32>) {
     %C_2 = scf.for %i = %c0 to %n step %c1 iter_args(%C_3 = %C_1) -> (tensor<?xf32>) {
       %4 = tensor.extract %C_3[%i] : tensor<?xf32>

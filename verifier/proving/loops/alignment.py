@@ -13,8 +13,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from verifier.proving.freedoms import Freedoms
+from verifier.proving.loops.lockstep import in_lockstep, is_open
 from verifier.proving.loops.model import Loop, Track
 from verifier.proving.obligations import Excuses, in_scope
+from verifier.semantics.execution import GiveUp
 from verifier.semantics.world import World
 from verifier.smt import Solver
 from verifier.terms import (
@@ -89,18 +91,28 @@ class Aligner:
         self.freedoms = Freedoms()
         self.failures: list[str] = []
 
-    def align(self) -> Aligned:
-        return self._children(None, [], Aligned())
+    def align(self, *, guess: bool) -> Aligned:
+        """Without `guess`, gives up on a nest that is not in lockstep."""
+        known = Aligned()
+        for loop in self._target:
+            if loop.parent is not None or not is_open(loop, self._target):
+                continue
+            if found := in_lockstep(loop, self._target, self._source, known.replacements):
+                known.replacements.update(found[1])
+                known.notes.append(
+                    f"target, line {loop.line}: lockstep: it is the source's nest at line {found[0].line}"
+                )
+            elif guess:
+                known = self._align(loop, [], known)
+            else:
+                raise GiveUp(f"the target's loop at line {loop.line} is none of the source's")
+        return known
 
     def _children(self, parent: Loop | None, placements: list[Placement], known: Aligned) -> Aligned:
         for loop in self._target:
-            if loop.parent is parent and self._is_open(loop):
+            if loop.parent is parent and is_open(loop, self._target):
                 known = self._align(loop, placements, known)
         return known
-
-    def _is_open(self, loop: Loop) -> bool:
-        inside = any(self._is_open(other) for other in self._target if other.parent is loop)
-        return inside or loop.again is not None or any(track.recurrence for track in loop.tracks)
 
     def _holds(self, loop: Loop, claim: Term, time: Term, in_iteration: bool, known: Aligned, efforts: int = 2) -> bool:
         self._world.check_time()
@@ -239,7 +251,7 @@ class Aligner:
     def _invariants(
         self, loop: Loop, tracks: list[Track], placements: list[Placement], known: Aligned, counted: bool
     ) -> Aligned | None:
-        """Suppose a guess for each track, and move on from those that an iteration breaks. None if the count is wrong."""
+        """Suppose a guess for each track, and move on from those that an iteration breaks. None for a wrong count."""
         assert loop.start_time is not None and loop.end_time is not None
         supply = {track: self._guesses(loop, track, placements, known) for track in tracks}
         chosen = {track: guess for track in tracks if (guess := next(supply[track], None))}
@@ -279,10 +291,9 @@ class Aligner:
         ):
             return None
         for track, guess in chosen.items():
-            theirs = f"{guess.rival.name} of the source's line {guess.placement.loop.line} after {show(guess.placement.position)}"
-            trial.notes.append(
-                f"target, line {loop.line}: alignment: {track.name} after n trips {'refines' if guess.weak else 'is'} {theirs}"
-            )
+            placement, relation = guess.placement, "refines" if guess.weak else "is"
+            theirs = f"{guess.rival.name} of the source's line {placement.loop.line} after {show(placement.position)}"
+            trial.notes.append(f"target, line {loop.line}: alignment: {track.name} after n trips {relation} {theirs}")
         return trial
 
 

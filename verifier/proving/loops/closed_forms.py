@@ -7,10 +7,11 @@ Each is given a group of tracks that depends on no unsolved track outside it, an
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from verifier.proving.loops.guessing import linear_in, unwrapped
 from verifier.proving.loops.model import Loop, Track
+from verifier.proving.loops.tiles import joined_tiles
 from verifier.semantics import linearize
 from verifier.terms import (
     BOOL,
@@ -44,13 +45,14 @@ class Problem:
     group: list[Track]
     never: Callable[[Term], bool]  # whether the solver shows that a condition holds in no iteration
     narrowed: Callable[[list[Track]], list[Accumulator]]
+    remarks: list[str] = field(default_factory=list)  # on how a strategy went about it
 
     @property
     def heads(self) -> frozenset[Symbol]:
         return frozenset(track.head for track in self.group)
 
     def is_inductive(self, solutions: Sequence[Term]) -> bool:
-        """Whether one iteration takes these values at k to their values at k + 1. At 0 they must be the initial ones."""
+        """Whether an iteration takes these values at k to those at k + 1. At 0 they must be the initial ones."""
         loop, k = self.loop, self.loop.index()
         now, later = substitute_all(solutions, {loop.done: k}), substitute_all(solutions, {loop.done: k + 1})
         heads = {track.head: track.replacement(value) for track, value in zip(self.group, now, strict=True)}
@@ -91,6 +93,17 @@ def affine_induction(problem: Problem) -> list[Term] | None:
     return [
         signed(value, track.next.data) if fits else ite(loop.done() > 0, signed(value, track.next.data), track.initial)
     ]
+
+
+def quadratic_induction(problem: Problem) -> list[Term] | None:
+    """Each iteration adds an amount that is affine in the index."""
+    loop, track, n = problem.loop, problem.group[0], problem.loop.done()
+    if len(problem.group) > 1 or track.next.op != "wrap" or signed(track.initial, track.next.data) is not track.initial:
+        return None
+    step = track.next.args[0] - track.own
+    if track.head in step.locals or (line := linear_in(step, loop.index)) is None:
+        return None
+    return [signed(track.initial + n * line[0] + (n * (n - 1) // 2) * line[1], track.next.data)]
 
 
 def settles_at_once(problem: Problem) -> list[Term] | None:
@@ -160,16 +173,18 @@ def cell_by_cell(problem: Problem) -> list[Term] | None:
     if len(group) == 1 and (flag := sticky_flag(Problem(loop, scalars, problem.never, problem.narrowed))):
         return flag
     accumulators = problem.narrowed(scalars)
-    values = [_fold(loop, accumulators, each) for each in accumulators]
+    if (joined := joined_tiles(loop, accumulators, problem.never)) is not None:
+        problem.remarks.append("tiles of a reduction joined")
+    values = [_fold(*(joined or (loop.index, loop.done(), accumulators)), at) for at in range(len(group))]
     return [
         substitute(value, {a: b() for a, b in zip(first.cells, t.cells, strict=True)})
         for t, value in zip(group, values, strict=True)
     ]
 
 
-def _fold(loop: Loop, accumulators: list[Accumulator], wanted: Accumulator) -> Term:
+def _fold(index: Symbol, count: Term, accumulators: list[Accumulator], at: int) -> Term:
     """Conditions that no iteration changes go outside, so that a loop's reduction looks like any other."""
-    changing = {loop.index, *(each.variable for each in accumulators)}
+    wanted, changing = accumulators[at], {index, *(each.variable for each in accumulators)}
     step, idle, active = wanted.next, wanted.variable(), []
     while len(accumulators) == 1 and step.op == "ite" and any(arm is idle for arm in step.args[1:]):
         condition, work = (step.args[0], step.args[1]) if step.args[2] is idle else (~step.args[0], step.args[2])
@@ -181,7 +196,7 @@ def _fold(loop: Loop, accumulators: list[Accumulator], wanted: Accumulator) -> T
     if active:
         wanted = Accumulator(wanted.variable, wanted.initial, step)
         accumulators = [wanted]
-    return ite(all_of(active), fold(loop.index, loop.done(), accumulators, wanted), wanted.initial)
+    return ite(all_of(active), fold(index, count, accumulators, wanted), wanted.initial)
 
 
 def _in_some_iteration(loop: Loop, condition: Term) -> Term:
@@ -198,7 +213,7 @@ def turning_points(again: Term, index: Symbol) -> Iterator[Term]:
     """Guesses at the trip count of a `while` loop: where a comparison in its test first fails."""
     for part in conjuncts(again):
         test = part.args[0] if part.op == "not" else part
-        if test.op in ("non_negative", "is_zero") and (line := linear_in(unwrapped(test.args[0]), index)):
+        if test.op in ("non_negative", "is_zero") and (line := linear_in(unwrapped(test.args[0], index), index)):
             start, step = (-1 - line[0], -line[1]) if part is not test and test.op == "non_negative" else line
             yield maximum((start - step if test.op == "non_negative" else start) // -step, 0)
 
@@ -236,6 +251,7 @@ PLAIN: tuple[Strategy, ...] = (last_iteration, affine_induction, settles_at_once
 ALL: tuple[Strategy, ...] = (
     last_iteration,
     affine_induction,
+    quadratic_induction,
     settles_at_once,
     disjoint_writes,
     sticky_flag,

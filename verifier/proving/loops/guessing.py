@@ -25,15 +25,24 @@ Read = tuple[object, Index]  # an array and a cell
 Solution = dict[Symbol, Term]
 
 
-def unwrapped_all(terms: Sequence[Term]) -> list[Term]:
-    """As if no machine integer wrapped."""
-    return transform(
-        terms, lambda t: t.args[0] if t.op == "wrap" or (t.op == "mod" and (t.args[1].known or 0) >= 1 << 32) else t
-    )
+def unwrapped_all(terms: Sequence[Term], over: Symbol | None = None) -> list[Term]:
+    """As if no machine integer wrapped, or none that depends on `over`."""
+
+    def bare(term: Term) -> Term:
+        wraps = term.op == "wrap" or (term.op == "mod" and (term.args[1].known or 0) >= 1 << 32)
+        return term.args[0] if wraps and (over is None or over in term.locals) else term
+
+    return transform(terms, bare)
 
 
-def unwrapped(term: Term) -> Term:
-    return unwrapped_all([term])[0]
+def unwrapped(term: Term, over: Symbol | None = None) -> Term:
+    return unwrapped_all([term], over)[0]
+
+
+def input_reads(value: Term) -> list[Read]:
+    """The elements of arguments that a value depends on, outside any reduction."""
+    inputs = (term for term in postorder([value]) if term.op == "apply" and term.args and not term.data.local)
+    return [(term.data, tuple(unwrapped_all(term.args))) for term in inputs if not any(s.level for s in term.locals)]
 
 
 def linear_in(term: Term, index: Symbol) -> tuple[Term, Term] | None:
@@ -95,7 +104,7 @@ def _arms_with(term: Term, unknown: Symbol) -> Term:
     return transform([term], arm)[0]
 
 
-def _tile_size(outer: Symbol, count: Term) -> Term:
+def tile_size(outer: Symbol, count: Term) -> Term:
     """Of a loop of `count` trips, inside the loop over tiles."""
     sums = (term for term in postorder([unwrapped(count)]) if term.sort is INT and outer in term.locals)
     steps = [line[1] for term in sums if (line := linear_in(term, outer)) and term is not outer()]
@@ -113,7 +122,7 @@ def _leftovers(ours: Scope, theirs: Scope, known: Solution) -> Iterator[Solution
         yield known | {index: value for (index, _), value in zip(left, values, strict=True)}
     elif len(spare) == 2 * len(left):
         tiles = zip(left, spare, spare[len(left) :], strict=False)
-        yield known | {x: tile() * _tile_size(tile, count) + at() for (x, _), (tile, _), (at, count) in tiles}
+        yield known | {x: tile() * tile_size(tile, count) + at() for (x, _), (tile, _), (at, count) in tiles}
     if len(left) == 1 and len(spare) <= 1:
         ((index, count),) = left
         yield known | {index: substitute(count, known) - (spare[0][1] - values[0] if spare else 1)}

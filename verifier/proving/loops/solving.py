@@ -114,6 +114,7 @@ class Equations:
             if (solutions := strategy(problem)) is not None:
                 self._settle(group, solutions)
                 self.notes += [_described(self._loop, track, strategy.__name__.replace("_", " ")) for track in group]
+                self.notes += [f"line {self._loop.line}: {remark}" for remark in problem.remarks]
                 return True
         return False
 

@@ -10,7 +10,7 @@ from verifier.semantics.execution import GiveUp
 from verifier.semantics.memory import Lane, Memory
 from verifier.semantics.records import Access
 from verifier.semantics.views import Buffer, Mapping, Origin
-from verifier.terms import BOOL, Symbol, Term, all_of, substitute_all, within
+from verifier.terms import BOOL, Symbol, Term, all_of, local_like, substitute_all, within
 
 Name = tuple[object, ...]  # of a buffer: the same on both sides only if its layout and first contents are
 
@@ -44,6 +44,10 @@ class Point(Access):
     def indices(self) -> Index:
         return tuple([index() for index, _ in self.scope])
 
+    def elsewhere(self) -> Instance:
+        """In an iteration that has nothing to do with any other."""
+        return Instance.of(self, tuple([local_like(index)() for index, _ in self.scope]))
+
 
 @dataclass(frozen=True, eq=False)
 class Instance:
@@ -68,6 +72,11 @@ class Instance:
     def inside(self, depth: int) -> Term:
         """Whether the first `depth` indices are in range."""
         return all_of(map(within, self.indices, self.terms([count for _, count in self.point.scope[:depth]])))
+
+    @property
+    def value(self) -> Scalar:
+        assert self.point.value is not None
+        return Scalar(*self.terms([self.point.value.bits, self.point.value.poison]))
 
     @property
     def happens(self) -> Term:

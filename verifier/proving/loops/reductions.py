@@ -1,0 +1,215 @@
+"""Two reductions are equal if their operands are paired one to one, and the combiner lets them come in any order."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+
+from verifier.proving.freedoms import Freedoms
+from verifier.proving.loops.guessing import Read, images, input_reads, unwrapped_all
+from verifier.proving.loops.statements import Instance, Point
+from verifier.proving.loops.twins import Twin, is_same, reaching
+from verifier.semantics import Scalar
+from verifier.semantics.execution import GiveUp
+from verifier.semantics.records import Scope
+from verifier.terms import (
+    FALSE,
+    TRUE,
+    Term,
+    all_of,
+    any_of,
+    implies,
+    integer,
+    ite,
+    linear_parts,
+    local_like,
+    postorder,
+)
+from verifier.terms.substitution import open_binder
+
+MOST_OPERANDS = 24
+MOST_GUESSES = 12
+MOST_CASES = 12
+_NEUTRAL = {"sum": 0, "product": 1, "bit_and": -1, "bit_or": 0, "bit_xor": 0, "float_add": -0.0, "float_mul": 1.0}
+
+
+class _Irregular(Exception):
+    """A fold does more than combine its accumulator with operands."""
+
+
+def _bare(term: Term) -> Term:
+    return term.args[0] if term.op in ("loose", "wrap") else term
+
+
+def _folds(term: Term) -> Iterator[Term]:
+    return (each for each in postorder([term], lambda t: t.args if t.depth else ()) if each.op == "fold")
+
+
+class _Operands:
+    """All that one combiner is applied to in a term. Integer sums and products count modulo `2 ** width`."""
+
+    def __init__(self, root: Term, combiner: str, width: int, is_source: bool) -> None:
+        self._combiner, self._width, self._is_source = combiner, width, is_source
+        self._accumulators: set[Term] = set()
+        self.flags: list[frozenset[str]] = []  # of each float operation
+        found = self._of(root)
+        self.points = [
+            Point(None, (), when, True, False, scope, value=Scalar(value))
+            for scope, when, value in found
+            if not (value.is_constant and repr(value.data) == repr(_NEUTRAL.get(combiner)))
+        ]
+
+    def _parts(self, term: Term) -> Sequence[Term] | None:
+        inner = _bare(term)
+        if self._combiner.startswith("float"):
+            flags = term.data if term.op == "loose" else frozenset()
+            is_spine = term.depth or any(each.data in term.locals for each in self._accumulators)
+            if inner.op != self._combiner or not ("reassoc" in flags or (is_spine and not self._is_source)):
+                return None
+            self.flags.append(flags)
+            return inner.args
+        if term.op == "wrap" and (term.data != self._width or self._combiner not in ("sum", "product")):
+            return None
+        if inner.op == "sum" == self._combiner:
+            offset, parts = linear_parts(inner)
+            split = [integer(offset), *[atom * factor for atom, factor in parts.items()]]
+            return split if len(parts) + bool(offset) > 1 else None
+        return inner.args if inner.op == self._combiner else None
+
+    def _of(self, term: Term) -> list[tuple[Scope, Term, Term]]:
+        if term.op == "fold" and len(term.data) == 2 and _combiner_of(term) == (self._combiner, self._width):
+            (index, variable), (body,) = open_binder(term)
+            self._accumulators.add(variable())
+            steps = self._of(body)
+            others = [step for step in steps if step[0] or step[1] is not TRUE or step[2] is not variable()]
+            inside = [part for scope, *rest in others for part in (*rest, *[count for _, count in scope])]
+            if len(steps) - len(others) != 1 or any(variable in part.locals for part in inside):
+                raise _Irregular
+            around = (index, term.args[0])
+            return [*self._of(term.args[1]), *[((around, *scope), when, value) for scope, when, value in others]]
+        if term.op == "ite" and (term.depth or any(each.data in term.locals for each in self._accumulators)):
+            return _merged(term.args[0], self._of(term.args[1]), self._of(term.args[2]))
+        if (parts := self._parts(term)) is None:
+            return [((), TRUE, term)]
+        found = [operand for part in parts for operand in self._of(part)]
+        if len(found) > MOST_OPERANDS:
+            raise _Irregular
+        return found
+
+
+def _merged(
+    condition: Term, then: list[tuple[Scope, Term, Term]], otherwise: list[tuple[Scope, Term, Term]]
+) -> list[tuple[Scope, Term, Term]]:
+    """An operand that both arms have needs no condition."""
+    merged, left = [], list(otherwise)
+    for scope, when, value in then:
+        twin = next((at for at, o in enumerate(left) if not (scope or o[0]) and o[1] is when and o[2] is value), None)
+        if twin is not None:
+            del left[twin]
+        merged.append((scope, when & (condition if twin is None else TRUE), value))
+    if len(merged) + len(left) > MOST_OPERANDS:
+        raise _Irregular
+    return [*merged, *[(scope, when & ~condition, value) for scope, when, value in left]]
+
+
+def _combiner_of(fold: Term) -> tuple[str, int] | None:
+    step, accumulator = fold.args[-1], fold.data[1]
+    while step.op in ("ite", "fold"):
+        step = step.args[-1] if step.op == "fold" or step.args[1] is accumulator() else step.args[1]
+    op = _bare(step).op
+    if op in ("sum", "product"):
+        return (op, step.data) if step.op == "wrap" else None
+    return (op, 0) if op in ("min", "max", *_NEUTRAL) and step.op != "wrap" else None
+
+
+def _reads(point: Point) -> list[Read]:
+    assert point.value is not None
+    return [(None, ()), *input_reads(point.value.bits)]
+
+
+def _twin(theirs: Point, ours: Sequence[Point], taken: Sequence[Twin]) -> Twin | None:
+    own = Instance.of(theirs, theirs.indices)
+    guesses = [
+        Instance.of(rival, image)
+        for rival in ours
+        for image in itertools.islice(images(rival.scope, theirs.scope, _reads(rival), _reads(theirs)), MOST_GUESSES)
+    ]
+
+    def unlikeness(guess: Instance) -> tuple[bool, ...]:
+        same = Freedoms().permits(*unwrapped_all([guess.value.bits, own.value.bits]))
+        return same is not TRUE, any(each.source.point is guess.point for each in taken)
+
+    return Twin(own, min(guesses, key=unlikeness)) if guesses else None
+
+
+class Reductions(Freedoms):
+    """Also permits a reduction in another order."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._freedoms = Freedoms()
+        self._freedoms.used = self.used
+        self._notes: dict[str, None] = {}
+
+    def notes_or_give_up(self) -> list[str]:
+        if not self._notes:
+            raise GiveUp("no two reductions were found to pair")
+        return list(self._notes)
+
+    def permits(self, source: Term, target: Term) -> Term:
+        """A sufficient condition. It has fresh variables, and must be shown for all their values."""
+        budget = itertools.count()
+
+        def compare(a: Term, b: Term) -> Term:
+            plain = self._freedoms.permits(a, b)
+            if plain is TRUE or not (a.depth and b.depth) or next(budget) > MOST_CASES:
+                return plain
+            return plain | self._rearranged(a, b) | _by_cases(a, b, compare)
+
+        return compare(source, target)
+
+    def _rearranged(self, source: Term, target: Term) -> Term:
+        kinds = [kind for fold in _folds(source) if len(fold.data) == 2 and (kind := _combiner_of(fold))]
+        if not kinds:
+            return FALSE
+        combiner, width = kinds[-1]
+        if width and not all(-(1 << width - 1) <= each.low and each.high < 1 << width - 1 for each in (source, target)):
+            return FALSE
+        try:
+            ours, theirs = _Operands(source, combiner, width, True), _Operands(target, combiner, width, False)
+        except _Irregular:
+            return FALSE
+        if combiner.startswith("float") and not (
+            ours.flags and all(taken <= granted for taken in theirs.flags for granted in ours.flags)
+        ):
+            return FALSE
+        twins: list[Twin] = []
+        for point in theirs.points:
+            if (twin := _twin(point, ours.points, twins)) is None:
+                return FALSE
+            twins.append(twin)
+        if not any(point.scope for point in ours.points):
+            return FALSE
+        self._notes[f"reduction: the operands of a {combiner.replace('_', ' ')} are paired, in any order"] = None
+        self.used.update(["reassoc"] * bool(ours.flags))
+        return all_of(self._one_to_one(ours.points, twins))
+
+    def _one_to_one(self, ours: Sequence[Point], twins: Sequence[Twin]) -> Iterator[Term]:
+        for at, twin in enumerate(twins):
+            same = self._freedoms.permits(twin.source.value.bits, twin.target.value.bits)
+            yield implies(twin.target.happens, twin.source.happens & same)
+            copy = twin.substituted({index: local_like(index)() for index, _ in twin.target.point.scope})
+            for other in twins[at:]:
+                collide = copy.target.happens & other.target.happens & is_same(copy.source, other.source)
+                yield implies(collide, is_same(copy.target, other.target))
+        for point in ours:
+            ways = (reaching(twin, point)[1] for twin in twins if twin.source.point is point)
+            yield implies(Instance.of(point, point.indices).happens, any_of(ways))
+
+
+def _by_cases(source: Term, target: Term, compare: Callable[[Term, Term], Term]) -> Term:
+    if target.op == "ite":
+        return ite(target.args[0], compare(source, target.args[1]), compare(source, target.args[2]))
+    if source.op == "ite":
+        return ite(source.args[0], compare(source.args[1], target), compare(source.args[2], target))
+    return FALSE
