@@ -17,3 +17,4 @@ class Options:
     dialects: frozenset[str] | None = None  # those of the compiler in use, if there is one
     show_formula: bool = False
     emit_smt: str | None = None  # a folder
+    cache: str | None = None  # a folder

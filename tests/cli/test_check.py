@@ -107,11 +107,11 @@ def test_a_full_disk_leaves_the_old_report(pair, tmp_path, monkeypatch):
     report = write(tmp_path / "out/report.json")
     assert as_json("check", pair[0], pair[0], "--output", report).out == ""
 
-    def fill(path, text, **options):
-        path.write_bytes(b"half")
+    def fill(path, data):
+        path.write_text("half")
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(Path, "write_text", fill)
+    monkeypatch.setattr(Path, "write_bytes", fill)
     assert as_json("check", pair[0], pair[0], "--output", report).status == 2
     assert json.loads(report.read_text())["schema"] == 1
     assert list(report.parent.iterdir()) == [report]

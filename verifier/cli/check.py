@@ -14,6 +14,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("before", metavar="BEFORE", help="a file, a folder, or - for standard input")
     parser.add_argument("after", metavar="AFTER", nargs="?", help="the same")
     flags.add_common(parser)
+    flags.add_cache(parser)
     flags.add_policy(parser)
 
 

@@ -88,6 +88,11 @@ def add_limits(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_cache(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("repeated runs").add_argument
+    add("--cache", metavar="DIR", help="keep results in DIR, and reuse those whose functions and options are the same")
+
+
 def add_cluster(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("many machines").add_argument
     add("--scheduler", metavar="ADDRESS", help="run on the workers of this Dask scheduler (needs the `dask` extra)")

@@ -15,6 +15,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--first-run", action="store_true", help="take only each file's first RUN line")
     flags.add_compiler(parser, base=True)
     flags.add_common(parser)
+    flags.add_cache(parser)
     flags.add_cluster(parser)
     flags.add_policy(parser)
 

@@ -51,8 +51,8 @@ class Session:
             from verifier.rules import preconditions
 
             preconditions(self.options.assume)
-        if self.options.emit_smt:
-            Path(self.options.emit_smt).mkdir(parents=True, exist_ok=True)
+        for folder in filter(None, (self.options.emit_smt, self.options.cache)):
+            Path(folder).mkdir(parents=True, exist_ok=True)
         load_encodings(self.options)  # workers that are forked later inherit them
 
     def executor(self) -> Executor:
@@ -99,6 +99,11 @@ class Session:
 
     def conclude(self, run: Run) -> int:
         """Applies the baseline, --fail-on and --tolerate, writes the report, and gives the exit status."""
+        signatures = [finding.arguments for finding in run.findings]
+        if self.options.assume and None not in signatures and not run.interrupted:
+            from verifier.rules import require_a_use
+
+            require_a_use(self.options.assume, [each for each in signatures if each is not None])
         if self._baseline:
             if self.arguments.update_baseline and not run.interrupted:
                 self._baseline.update(run.findings)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
+from verifier.drivers.cache import Cache, description, digest
 from verifier.drivers.executor import GRACE, Outcome, Products, Task
 from verifier.drivers.findings import WHOLE_CHUNK, Finding, Programs, Run, Skipped
 from verifier.drivers.outline import definitions
@@ -60,8 +61,34 @@ class Subject:
             pair = replace(pair, requires=preconditions(self.options.assume))
         return pair
 
+    @property
+    def cache(self) -> Cache:
+        return Cache(self.options)
+
+    @property
+    def _circumstances(self) -> object:
+        return self.lenient, self.origin.invocation and self.origin.invocation.verifies
+
+    @cached_property
+    def key(self) -> str:
+        """Of the whole texts, so that a hit spares the parsing too."""
+        return digest((self.programs, self._circumstances)) if self.options.cache else ""
+
     def check(self, name: str) -> Result:
         pair = self.pair(name)
+        if not self.options.cache or pair.is_unchanged:
+            return self._decide(pair)
+        key = description(pair), self._circumstances
+        known: Result | None = self.cache.recall(key)
+        result = known or self._decide(pair)
+        if not result.reason.startswith("out of memory"):  # the key holds the limit of time, but not that of memory
+            if not known:
+                self.cache.keep(result, key)
+            self.cache.keep(result, self.key, name)
+        return result
+
+    def _decide(self, pair: Pair) -> Result:
+        name = pair.source_name
         if self.origin.invocation is None:
             return check_function(pair, self.options)
         # The compiler's own verifier accepted both sides, so where ours objects, the model is what falls short.
@@ -75,11 +102,18 @@ class Subject:
             return _beyond_model(name, LocatedError(result.reason, result.location))
         return result
 
-    def outcome(self, name: str) -> Outcome | Task:
+    def result(self, name: str) -> Result | Skipped:
         try:
-            finding = self.origin.about(self.check(name))
+            return self.check(name)
         except InputError as error:
             return self.bad_input(error, name)
+        if self.options.assume and (function := (source := self.modules()[0]).functions[name]).body:
+            finding.arguments = frozenset(Program(source, function).argument_names)
+
+    def outcome(self, name: str) -> Outcome | Task:
+        if isinstance(result := self.result(name), Skipped):
+            return result
+        finding = self.origin.about(result)
         if finding.result.verdict is not Verdict.REFUTED:
             return finding
         finding.programs = replace(self.programs, source_name=name, target_name=self._target_name(name))
@@ -110,6 +144,8 @@ class Comparison(Task):
 
     def run(self) -> Products:
         subject, started = self.subject, time.monotonic()
+        if known := subject.cache.recall(subject.key, self.only, "pairing"):
+            return self._products(*known)
         try:
             source, target = subject.modules()
             if subject.programs.source_name:
@@ -121,25 +157,42 @@ class Comparison(Task):
                 return [subject.bad_input(error)]
             return [subject.origin.about(_beyond_model(name, error)) for name in self._names()]
         parsing = time.monotonic() - started
-        if subject.programs.source_name:
-            return [_Checks(subject, (subject.programs.source_name,), parsing)]
-        products: list[Outcome | Task] = []
-        changed = []
+        pairing = [subject.programs.source_name] if subject.programs.source_name else self._pairing(source, target)
+        subject.cache.keep((pairing, parsing), subject.key, self.only, "pairing")
+        return self._products(pairing, parsing)
+
+    def _pairing(self, source: Module, target: Module) -> list[Result | Skipped | str]:
+        """For each function, what is known without a solver, or else its name."""
+        pairing: list[Result | Skipped | str] = []
         for name in source.functions | target.functions:
             before, after = source.functions.get(name), target.functions.get(name)
             if self.only is not None and self.only != name.rpartition("::")[2].partition("#")[0]:
                 continue
             if not before or not after or (before.body is None) != (after.body is None):
-                products.append(self._one_sided(name, before, after))
+                pairing.append(_one_sided(name, before, after))
             elif before.body is None:
                 continue
             elif before.private and after.private and before.type != after.type:
                 reason = "the signature of this private function changed"
-                products.append(Skipped(reason, before.location, CALLERS_ARE_CHECKED, name))
+                pairing.append(Skipped(reason, before.location, CALLERS_ARE_CHECKED, name))
             elif source.fingerprint(before) == target.fingerprint(after):
-                products.append(subject.outcome(name))
+                pairing.append(self.subject.result(name))
             else:
-                changed.append(name)
+                pairing.append(name)
+        return pairing
+
+    def _products(self, pairing: Sequence[Result | Skipped | str], parsing: float) -> Products:
+        subject = self.subject
+        products: list[Outcome | Task] = []
+        changed = []
+        for each in pairing:
+            known = subject.cache.recall(subject.key, each) if isinstance(each, str) else each
+            if isinstance(known, Skipped):
+                products.append(known)
+            elif known is None or known.verdict is Verdict.REFUTED:  # a refutation has more to follow
+                changed.append(str(each))
+            else:
+                products.append(subject.origin.about(known))
         size = len(changed) // _MOST_TASKS + 1
         products += [_Checks(subject, tuple(changed[at : at + size]), parsing) for at in range(0, len(changed), size)]
         return products or [Skipped("there is no function to check", self._location)]
@@ -160,20 +213,20 @@ class Comparison(Task):
             return [only]
         return [span.name for span in definitions(programs.before)] or [WHOLE_CHUNK]
 
-    def _one_sided(self, name: str, before: Function | None, after: Function | None) -> Outcome:
-        is_gone = after is None or (before is not None and after.body is None)
-        present = before if is_gone else after
-        assert present
-        side = "source" if is_gone else "target"
-        if present.body is None:
-            return Skipped(f"only the {side} has this declaration", present.location, function=name)
-        if present.private and not (before and after):
-            # Nobody outside can call it, and the functions that do are checked through it.
-            reason = f"only the {side} has this private function"
-            return Skipped(reason, present.location, CALLERS_ARE_CHECKED, name)
-        reason = f"only the {side} defines this function"
-        result = Result(name, Verdict.UNSUPPORTED, reason, location=present.location)
-        return self.subject.origin.about(result)
+
+def _one_sided(name: str, before: Function | None, after: Function | None) -> Result | Skipped:
+    is_gone = after is None or (before is not None and after.body is None)
+    present = before if is_gone else after
+    assert present
+    side = "source" if is_gone else "target"
+    if present.body is None:
+        return Skipped(f"only the {side} has this declaration", present.location, function=name)
+    if present.private and not (before and after):
+        # Nobody outside can call it, and the functions that do are checked through it.
+        reason = f"only the {side} has this private function"
+        return Skipped(reason, present.location, CALLERS_ARE_CHECKED, name)
+    reason = f"only the {side} defines this function"
+    return Result(name, Verdict.UNSUPPORTED, reason, location=present.location)
 
 
 @dataclass(frozen=True)

@@ -22,15 +22,16 @@ def read_input(path: str) -> tuple[str, str]:
     return STANDARD_INPUT if path == "-" else path, read_source(path)
 
 
-def write_whole(path: Path, text: str) -> None:
+def write_whole(path: Path, content: str | bytes) -> None:
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     try:
         if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
-            path.write_text(text, encoding="utf-8", errors="backslashreplace")
+            path.write_bytes(data)
             return
         real = path.resolve()
         draft = real.with_name(f".{real.name}.{os.getpid()}")
         try:
-            draft.write_text(text, encoding="utf-8", errors="backslashreplace")
+            draft.write_bytes(data)
             draft.replace(real)
         finally:
             draft.unlink(missing_ok=True)

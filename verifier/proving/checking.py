@@ -67,7 +67,7 @@ def on_a_deep_stack(work: Callable[[], Result]) -> Result:
 def _check(pair: Pair, options: Options, deadline: float, prefer: Kind | None, polish: bool) -> Result:
     world = pair.world(options, deadline, flat=False, aliased=False)
     before, after = pair.before, pair.after
-    unchanged = before.module.fingerprint(before.function) == after.module.fingerprint(after.function)
+    unchanged = pair.is_unchanged
     pair = with_valid_source(pair, violations(before, world))
     if unchanged:
         for function in before.functions():

@@ -33,7 +33,7 @@ class Pair:
         return Program(self.target, self.target.functions[self.target_name])
 
     @cached_property
-    def _shared_globals(self) -> dict[str, Operation]:
+    def shared_globals(self) -> dict[str, Operation]:
         """Those that both modules define and either function uses."""
         return {
             name: op
@@ -49,6 +49,10 @@ class Pair:
         entries = attributes.values if isinstance(attributes, ArrayAttr) else ()
         named = zip(self.before.argument_names, entries, strict=False)
         return frozenset(name for name, entry in named if isinstance(entry, DictAttr) and entry.get("llvm.noalias"))
+
+    @cached_property
+    def is_unchanged(self) -> bool:
+        return self.source.fingerprint(self.before.function) == self.target.fingerprint(self.after.function)
 
     def world(self, options: Options, deadline: float, *, flat: bool, aliased: bool) -> World:
         world = World(options, Dialects.load(options.encodings), deadline, flat=flat, aliased=aliased)
@@ -71,7 +75,7 @@ class Pair:
             side=side,
             names=self.before.argument_names,
             requires=self.requires if side == "source" else (),
-            other_globals=self._shared_globals,
+            other_globals=self.shared_globals,
             budget=budget,
             trace=trace,
             memory=memory,

@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from tabulate import tabulate
-
 from verifier.reporting.blocks import Block, Code, Facts, Grids, Listings, Paragraph, Table, one_line, printable
 
 if TYPE_CHECKING:
@@ -94,6 +92,8 @@ class Pen:
         headings: Mapping[int, str] | None = None,
     ) -> list[str]:
         """The widest columns wrap until the table fits. Each of the `headings` stands above the row of its number."""
+        from tabulate import tabulate
+
         room = self.width - 2 * (len(headers) - 1)
         heads = [one_line(header)[: room // len(headers) + 8] for header in headers]
         least = [len(head) + 2 for head in heads]

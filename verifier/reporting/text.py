@@ -19,7 +19,7 @@ def wants_colour(terminal: bool) -> bool:
 
 def render(run: Run, colour: bool = False) -> str:
     pen = Pen(colour)
-    parts = [_table(pen, listed(run))] if listed(run) else []
+    parts = [_overview(pen, listed(run))] if listed(run) else []
     parts += [_section(pen, finding) for finding in run.findings if has_details(finding)]
     if any(finding.explanation for finding in run.findings):
         parts.append([pen.paint(f"In the code above, {LEGEND}.", "dim")])
@@ -43,7 +43,9 @@ def _tint(finding: Finding) -> str:
     return _TINTS.get(group_of(finding), "yellow")
 
 
-def _table(pen: Pen, findings: list[Finding]) -> list[str]:
+def _overview(pen: Pen, findings: list[Finding]) -> list[str]:
+    if all(group_of(each) == "unchanged" and not notes_of(each) for each in findings):
+        return wrap(one_line(f"unchanged: {', '.join(map(title_of, findings))}"), WIDTH, "  ")
     rows = [(one_line(title_of(each)), verdict_of(each), "\n".join(notes_of(each))) for each in findings]
     files = list(map(_heading, findings))
     headings = {at: file for at, file in enumerate(files) if at == 0 or file != files[at - 1]}
