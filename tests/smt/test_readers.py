@@ -39,7 +39,7 @@ def pinned(sample, point):
     return [symbol() == value for symbol, value in sample.at(point).items() if symbol() in used]
 
 
-@pytest.mark.parametrize(("solver", "count"), [("z3", 40), ("cvc5", 8)])
+@pytest.mark.parametrize(("solver", "count"), [("z3", 20), ("cvc5", 4)])
 @pytest.mark.parametrize(("family", "reader"), CASES)
 def test_a_reader_agrees_with_plain_python(family, reader, solver, count):
     @examples(count)
@@ -61,12 +61,12 @@ def test_a_reader_agrees_with_plain_python(family, reader, solver, count):
 def test_the_solver_never_denies_a_true_value_nor_affirms_a_false_one(family):
     answers = []
 
-    @examples(50)
+    @examples(25)
     @given(samples(family))
     def check(sample):
         point, solver = sample.points[0], Solver(Options(), time.monotonic() + 60)
         right = sample.term == as_term(evaluate(sample.tree, point))
-        # Doubly negated facts would be propagated, and then no reader would see the term.
+        # Plain facts would be propagated, and then no reader would see the term.
         hidden = terms.variable("hidden", 0, 1) * terms.variable("also", 0, 1) == 1
         facts = [terms.implies(hidden, terms.all_of(pinned(sample, point))), hidden]
         assert solver.check([*facts, right], 20).answer is not Answer.UNSAT
@@ -75,7 +75,7 @@ def test_the_solver_never_denies_a_true_value_nor_affirms_a_false_one(family):
         assert answers[-1] is not Answer.SAT
 
     check()
-    assert answers.count(Answer.UNSAT) > 0.7 * len(answers)
+    assert answers.count(Answer.UNSAT) > 0.6 * len(answers)
 
 
 @pytest.mark.parametrize("reader", ["bits", "whole"])

@@ -42,10 +42,9 @@ class Z3:
             raise
 
     def check(self, script: str, bit_vectors: bool, seconds: float, steps: int | None) -> str:
-        if steps:
-            # What a context has seen changes the work that a query takes, and load decides which worker sees what.
-            self._context = self._z3.Context()
-        limits = f"(set-option :timeout {_milliseconds(seconds)})\n(set-option :rlimit {min(steps or 0, LARGEST_LIMIT)})"
+        limits = (
+            f"(set-option :timeout {_milliseconds(seconds)})\n(set-option :rlimit {min(steps or 0, LARGEST_LIMIT)})"
+        )
         if self.command(f"(reset)\n(set-option :timeout 0)(set-option :rlimit 0)\n{script}").strip():
             return "unknown"
         # On small integer queries, choosing a tactic takes longer than solving.
