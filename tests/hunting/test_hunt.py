@@ -11,10 +11,10 @@ from support.command import adds, as_json, mlir_verify, script, write
 
 # The pass gets both of these right.
 LOOP = """// RUN: mlir-opt %s --canonicalize
-func.func @drain(%limit: i32) -> i32 {
+func.func @drain() -> i32 {
   %last = scf.while : () -> i32 {
     %item = "test.next"() : () -> i32
-    %go = arith.cmpi slt, %item, %limit : i32
+    %go = "test.more"() : () -> i1
     %kept = scf.if %go -> i32 {
       %fresh = "test.fresh"() : () -> i32
       scf.yield %fresh : i32

@@ -78,7 +78,8 @@ class Round(Task):
         if not seed.is_generic:
             [reading] = seed.job.compile(seed.job.reading, [Chunk(seed.text)])
             if reading.ending is not Ending.SUCCESS:
-                return self._unusable("the compiler cannot read the input", first_error(reading))
+                complaint = first_error(reading).rpartition("error: ")[2]  # its line is not that of the test
+                return self._unusable("the compiler cannot read the input", complaint)
             seed = replace(seed, text=restore_names(reading.output, Chunk(seed.text)), is_generic=True)
         try:
             module = Dialects.load(seed.job.options.encodings).parse(seed.text, seed.job.key.file)
@@ -164,7 +165,7 @@ class Round(Task):
 
     def _sorted_out(self, mutants: list[Mutant], replies: list[Reply]) -> tuple[list[Outcome | Task], Counter[str]]:
         job, counts = self._job, Counter[str]()
-        options = replace(job.options, timeout=self.patience)
+        options = replace(job.options, timeout=self.patience, emit_smt=None, show_formula=False)
         compiled = list(zip(mutants, replies, strict=True))
         judges = [Judge(each, reply.output, options) for each, reply in compiled if reply.ending is Ending.SUCCESS]
         failed = [(each, reply) for each, reply in compiled if reply.ending in (Ending.ERROR, Ending.CRASH)]

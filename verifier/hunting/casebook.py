@@ -53,7 +53,8 @@ class Casebook:
                 del cases[case.number]
             return None
         rival = self.bugs.get(case.bug)
-        if rival and _doubt(rival) <= _doubt(case):
+        is_covered = not is_old and any(bug.covers(case.bug) for bug in self.bugs)
+        if is_covered or (rival and _doubt(rival) <= _doubt(case)):
             del cases[case.number]
             return None
         cases[case.number] = case

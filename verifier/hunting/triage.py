@@ -22,7 +22,7 @@ from verifier.drivers.pipelines import passes_of
 from verifier.errors import LocatedError
 from verifier.hunting.judging import Mutant, Tally
 from verifier.ir import Module
-from verifier.results import Verdict
+from verifier.results import Kind, Verdict
 from verifier.semantics import Dialects
 
 _CHECKS = 20  # how many times --timeout a step of triage may take
@@ -35,6 +35,15 @@ class Bug(NamedTuple):
     pass_name: str
     culprit: str  # the pattern; without one, the ops that the pass changes in the shrunk program
     kind: str
+
+    @property
+    def ops(self) -> set[str]:
+        return set(self.culprit[1:-1].split()) if self.culprit.startswith("[") else set()
+
+    def covers(self, other: Bug) -> bool:
+        """Whether the other is a crash of the same pass, on the same ops and some that shrinking could not remove."""
+        are_crashes = self.kind == other.kind == Kind.CRASH
+        return are_crashes and self.pass_name == other.pass_name and set() < self.ops < other.ops
 
 
 @dataclass(frozen=True)
