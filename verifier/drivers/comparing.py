@@ -107,13 +107,18 @@ class Subject:
             return self.check(name)
         except InputError as error:
             return self.bad_input(error, name)
-        if self.options.assume and (function := (source := self.modules()[0]).functions[name]).body:
-            finding.arguments = frozenset(Program(source, function).argument_names)
+
+    def finding(self, result: Result) -> Finding:
+        finding = self.origin.about(result)
+        function = self.modules()[0].functions.get(result.name) if self.options.assume else None
+        if function and function.body:
+            finding.arguments = frozenset(Program(self.modules()[0], function).argument_names)
+        return finding
 
     def outcome(self, name: str) -> Outcome | Task:
         if isinstance(result := self.result(name), Skipped):
             return result
-        finding = self.origin.about(result)
+        finding = self.finding(result)
         if finding.result.verdict is not Verdict.REFUTED:
             return finding
         finding.programs = replace(self.programs, source_name=name, target_name=self._target_name(name))
@@ -192,7 +197,7 @@ class Comparison(Task):
             elif known is None or known.verdict is Verdict.REFUTED:  # a refutation has more to follow
                 changed.append(str(each))
             else:
-                products.append(subject.origin.about(known))
+                products.append(subject.finding(known))
         size = len(changed) // _MOST_TASKS + 1
         products += [_Checks(subject, tuple(changed[at : at + size]), parsing) for at in range(0, len(changed), size)]
         return products or [Skipped("there is no function to check", self._location)]
