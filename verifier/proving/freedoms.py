@@ -148,6 +148,11 @@ class Freedoms:
             else:
                 strays.append((term, fused))
         left = [leaf for group in waiting.values() for leaf in group]
+        if op == "float_add" and reassociates and any(map(_is_zero, leaves)):
+            # A sum that has +0.0 in it once is the same with it any number of times, as when each part starts from it.
+            if any(_is_zero(term) for _, term, _ in pairs):
+                left = [leaf for leaf in left if not _is_zero(leaf)]
+            strays = [stray for stray in strays if not _is_zero(stray[0])]
         if len(left) != len(strays):
             return FALSE
         left.sort(key=lambda leaf: (_opened(leaf)[0].op, leaf.id))
@@ -172,6 +177,10 @@ class Freedoms:
             else:
                 prints[term] = hash((len(term.op), *args)) if args and term.sort is not INT else hash((term.id, 1))
         return prints[root]
+
+
+def _is_zero(term: Term) -> bool:
+    return term.is_constant and repr(term.data) == "0.0"
 
 
 def _parts(term: Term, op: str, granted: frozenset[str], flags: frozenset[str]) -> list[Term]:

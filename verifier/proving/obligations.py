@@ -17,8 +17,7 @@ from verifier.semantics.entry import Outcome
 from verifier.semantics.records import CLOCK, Ending, Event, Hazard, Scope, somewhere, term_in
 from verifier.terms import FALSE, INT, TRUE, Symbol, Term, all_of, any_of, postorder, substitute, within
 
-WRITTEN_OUT = 256  # a tensor of this size is compared element by element, if nearly all are then plainly equal
-FEW = 16
+WRITTEN_OUT = 256  # a tensor of this size may be compared element by element
 CELL = "cell"
 _ENDLESS = (Ending.SPINS, Ending.UNFINISHED)
 
@@ -147,15 +146,19 @@ class Refinement:
             wrong, poison = self._scalars(source, target)
             return seen.when & wrong, seen.when & poison
         assert isinstance(source, Tensor) and isinstance(target, Tensor)
-        count = known_count(source.shape)
+        count, written_out = known_count(source.shape), None
         if count is not None and count <= WRITTEN_OUT:
             each = (self._scalars(source.at(at), target.at(at)) for at in positions(source.shape))
-            open_ = list(itertools.islice((pair for pair in each if any_of(pair) is not FALSE), FEW + 1))
-            if len(open_) <= FEW:
-                return seen.when & any_of(pair[0] for pair in open_), seen.when & any_of(pair[1] for pair in open_)
+            open_ = [pair for pair in each if any_of(pair) is not FALSE]
+            written_out = seen.when & any_of(pair[0] for pair in open_), seen.when & any_of(pair[1] for pair in open_)
+            if len(open_) <= 1:
+                return written_out
         cell = self.cell(source.shape)
         wrong, poison = self._scalars(source.at(cell), target.at(cell))
         inside = seen.when & in_range(cell, source.shape)
+        # One index serves where all elements are made alike. Where they are moved about, it only adds choices.
+        if written_out and _size(written_out) < 2 * _size((wrong, poison)):
+            return written_out
         return inside & wrong, inside & poison
 
     def _at_the_end(self) -> Iterator[Obligation]:
@@ -228,6 +231,10 @@ class Refinement:
             claim = f"this never happens{where}: {first.reason}" if endless else f"the target is defined{where}{others}"
             broken = in_scope(first.scope) & any_of(condition for _, condition in group)
             yield Obligation(Kind.NON_TERMINATION if endless else Kind.INTRODUCES_UB, claim, broken, first.time)
+
+
+def _size(terms: Sequence[Term]) -> int:
+    return sum(1 for _ in postorder(terms))
 
 
 def shared_depth(a: Scope, b: Scope) -> int:

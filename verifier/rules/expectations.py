@@ -50,11 +50,11 @@ def representatives(expected: Kind | None, results: Results) -> list[Instance]:
 
 
 def readability(expected: Kind | None, instance: Instance, refutation: Result) -> tuple[int, ...]:
-    """Less is better: the expected kind, else a telling one; then no disputed need, everyday types, small inputs."""
+    """Less is better: the expected or a telling kind, no need, everyday types, small inputs, distinct parameters."""
     kind = -1 if refutation.kind is expected else list(Kind).index(refutation.kind or Kind.CRASH)
     inputs = [each.value for each in refutation.counterexample.inputs] if refutation.counterexample else []
     digits = max(map(len, re.findall(r"\d+", json.dumps(inputs))), default=0)
-    return kind, len(refutation.needs), _is_odd(instance), digits
+    return kind, len(refutation.needs), _is_odd(instance), digits, -len({str(value) for value in instance.chosen.values()})
 
 
 def _is_odd(instance: Instance) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from verifier.terms import (
@@ -18,6 +19,7 @@ from verifier.terms import (
     trunc_div,
     trunc_rem,
 )
+from verifier.terms.integers import factors_of
 
 MOST_PAIRS = 150
 DIVISIONS = ("div", "mod", "quot", "rem")
@@ -36,6 +38,26 @@ def division_lemma(a: Term, b: Term, floor: bool) -> Term:
         signs = implies(a >= 0, r >= 0) & implies(a <= 0, r <= 0)
         small = signs & implies(b > 0, (r < b) & (r > -b)) & implies(b < 0, (r > b) & (r < -b))
     return all_of([a == q * b + r, small, implies(b == 0, (q == 0) & (r == a))])
+
+
+def cancelling_lemma(a: Term, b: Term) -> Term:
+    """Whole multiples of a product or an unknown pass through a floor division by it, as in (i * n + j) / n."""
+    offset, parts = linear_parts(a)
+    whole, rest = integer(0), integer(offset)
+    for atom, factor in parts.items():
+        left = Counter(factors_of(atom))
+        left.subtract(factors_of(b))
+        if min(left.values()) < 0:
+            rest += factor * atom
+        else:
+            whole += factor * product_of(left.elements())
+    if whole.known == 0 or whole * b + rest is not a:
+        return TRUE
+    return implies(b != 0, (a // b == whole + rest // b) & (a % b == rest % b))
+
+
+def small_quotient_lemma(a: Term, b: Term) -> Term:
+    return implies((a >= 0) & (a < b), (a // b == 0) & (a % b == a))
 
 
 def scaling_lemma(m: Term, n: Term, scale: Term, coarse: bool = False) -> Term:
@@ -66,10 +88,13 @@ def nonlinear_lemmas(assertions: Sequence[Term], coarse: bool) -> list[Term]:
     found = [term for term in postorder(assertions, outside_binders) if is_nonlinear(term)]
     if not found:
         return []
+    passing = [cancelling_lemma(*term.args) for term in found if term.op in ("div", "mod")]
+    found += [term for term in postorder(passing, outside_binders) if term.op in DIVISIONS and is_nonlinear(term)]
     divisions = {
         (term.args[0].id, term.args[1].id, term.op in ("div", "mod")): term for term in found if term.op != "product"
     }
     lemmas = [division_lemma(term.args[0], term.args[1], floor) for (_, _, floor), term in divisions.items()]
+    lemmas += [*passing, *[small_quotient_lemma(*term.args) for (_, _, floor), term in divisions.items() if floor]]
     for product in [term for term in postorder([*found, *lemmas], outside_binders) if term.op == "product"]:
         for at, factor in enumerate(product.args):
             if factor.op == "wrap" or (factor.op == "mod" and factor.args[1].is_constant):

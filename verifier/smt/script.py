@@ -27,7 +27,7 @@ _CHEAP = {
     "is_nan": "fp.isNaN",
     "is_negative": "fp.isNegative",
 }
-_COSTLY = {
+ROUNDING = {
     "float_add": "fp.add RNE",
     "float_mul": "fp.mul RNE",
     "float_div": "fp.div RNE",
@@ -123,13 +123,13 @@ class Script(ABC):
             return None
         if op in _CHEAP:
             return f"({_CHEAP[op]} {args})"
-        if op not in _COSTLY and op not in ("constant", "float_convert", "float_round"):
+        if op not in ROUNDING and op not in ("constant", "float_convert", "float_round"):
             return None
         format = format_of(term)
         if op == "constant":
             return f"({to_float(format)} (_ bv{format.to_bits(term.data)} {format.width}))"
-        if op in _COSTLY:
-            return f"({_COSTLY[op]} {args})" if self.floats is Floats.IEEE else None
+        if op in ROUNDING:
+            return f"({ROUNDING[op]} {args})" if self.floats is Floats.IEEE else None
         return f"({to_float(format) if op == 'float_convert' else 'fp.roundToIntegral'} {term.data.value} {args})"
 
     def unknown(self, term: Term) -> str:

@@ -20,12 +20,13 @@ from verifier.smt.integer_reader import IntegerScript
 from verifier.smt.lemmas import is_nonlinear
 from verifier.smt.models import Model, read_model
 from verifier.smt.propagation import propagated
-from verifier.smt.script import Floats, Script
+from verifier.smt.script import ROUNDING, Floats, Script
 from verifier.terms import FALSE, INT, FloatFormat, Term, all_of, outside_binders, postorder
 from verifier.terms.clock import OutOfTime, until
 
 LAST_MOMENT = 0.5  # seconds past its end in which a query may still fold, or its model be replayed
 FIRST_SLICE = 0.25  # seconds for each reader, before any gets more
+FEW_ROUNDINGS, MOST_ROUNDINGS = 2, 32  # float ops that IEEE theory can take in one query
 NARROW = 1 << 17  # products of smaller values are quick on bit-vectors
 
 
@@ -64,10 +65,16 @@ def readers(assertions: Sequence[Term], manner: Manner = Manner.THOROUGH) -> lis
         return found if bitwise else [coarse, whole]
     if narrow and nonlinear and not bitwise and manner is Manner.HOPEFUL:
         found = [coarse, bits, whole]
-    if nonlinear:
+    # Where a reduction is unknown to the solver, a finer reading of the arithmetic around it only takes time.
+    has_folds = any(term.op == "fold" for term in terms)
+    if nonlinear and not has_folds:
         found.append(partial(IntegerScript, floats=Floats.OPAQUE, nonlinear=True))
-    if has_floats:
-        found += [partial(BitScript, floats=Floats.COMPARED), partial(BitScript, floats=Floats.IEEE)]
+    roundings = sum(term.op in ROUNDING for term in terms)
+    is_free = has_folds or any(term.op == "loose" for term in terms)
+    if has_floats and (roundings <= FEW_ROUNDINGS or not is_free):
+        found.append(partial(BitScript, floats=Floats.COMPARED))
+    if 0 < roundings <= (FEW_ROUNDINGS if is_free else MOST_ROUNDINGS):
+        found.append(partial(BitScript, floats=Floats.IEEE))
     return found
 
 
