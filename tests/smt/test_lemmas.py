@@ -50,8 +50,6 @@ ARITHMETIC = {
     "truncating": lambda: lemmas.division_lemma(A(), B(), floor=False),
     "cancelling": lambda: lemmas.cancelling_lemma(2 * A() * B() + C(), B()),
     "small quotient": lambda: lemmas.small_quotient_lemma(A(), B()),
-    "cancelling": lambda: lemmas.cancelling_lemma(2 * A() * B() + C() + 1, B()),
-    "small quotient": lambda: lemmas.small_quotient_lemma(A(), B()),
     "scaling": lambda: lemmas.scaling_lemma(A(), B(), C()),
     "coarse scaling": lambda: lemmas.scaling_lemma(A(), B(), C(), coarse=True),
     "signed wrapping": lambda: lemmas.wrapping_lemma(C(), terms.signed(A() + B(), 2)),
