@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: bench reports prove test soak lint
+.PHONY: bench reports prove test soak lint installs
 
 prove: $(VENV)/has-product
 	$(BIN)/mlir-verify prove
@@ -28,6 +28,10 @@ lint: $(VENV)/has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Installs from a wheel and from git, as users do.
+installs:
+	PYTHON=$(PYTHON) tools/try_installs.sh
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

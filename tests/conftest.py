@@ -1,15 +1,5 @@
-import os
-import shutil
-
 import pytest
-
-
-def find_tool(name):
-    """The path of a tool of MLIR's. Without it a test is skipped, except in CI."""
-    path = shutil.which(name)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {name} on PATH")
-    return path
+from support.needs import find_tool, need_module
 
 
 @pytest.fixture(scope="session")
@@ -42,3 +32,16 @@ def chromium():
 @pytest.fixture(scope="session")
 def chromedriver():
     return find_tool("chromedriver")
+
+
+@pytest.fixture(scope="session")
+def actionlint():
+    return find_tool("actionlint")
+
+
+@pytest.fixture(autouse=True)
+def _second_solver(request):
+    """A test whose `solver` parameter is not z3 needs the `cvc5` extra."""
+    parameters = request.node.callspec.params if hasattr(request.node, "callspec") else {}
+    if parameters.get("solver") in ("cvc5", "both"):
+        need_module("cvc5")

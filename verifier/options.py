@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+LONGEST_TIMEOUT = 1_000_000  # seconds; timers overflow not far above
+
 
 @dataclass(frozen=True)
 class Options:

@@ -7,11 +7,12 @@ import sys
 from contextlib import contextmanager
 
 import pytest
-from distributed import LocalCluster
 from support.command import adds, as_json, mlir_verify, script, write
+from support.needs import need_module
 
 from verifier.drivers import cluster
 
+LocalCluster = need_module("distributed").LocalCluster
 LOOPBACK = "127.0.0.1"
 
 

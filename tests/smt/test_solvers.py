@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from support.command import as_json, mlir_verify, write
+from support.needs import need_module
 from support.snippets import parsed
 from support.tiny_programs import Tiny
 from support.tiny_rewrites import plus, rewrites_of_for
@@ -43,6 +44,7 @@ def test_the_second_solver_gives_the_verdict(tmp_path, name, solver):
 
 @pytest.mark.parametrize("command", ["check", "prove"])
 def test_a_disagreement_is_an_error(tmp_path, monkeypatch, command):
+    need_module("cvc5")
     monkeypatch.setattr(backends.Cvc5, "check", lambda *_: "sat")
     monkeypatch.setattr(backends.Cvc5, "command", lambda *_: "unknown")
     subject = files(tmp_path, "bits") if command == "check" else ["while-to-for"]

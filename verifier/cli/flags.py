@@ -9,14 +9,12 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TypeVar
 
-from verifier.options import Options
+from verifier.options import LONGEST_TIMEOUT, Options
 from verifier.reporting import FORMATS
 from verifier.results import Need, Verdict
 
 Member = TypeVar("Member", bound=StrEnum)
 Number = TypeVar("Number", int, float)
-
-_LONGEST_TIMEOUT = 1_000_000  # seconds; timers overflow not far above
 
 
 def add_common(parser: argparse.ArgumentParser) -> None:
@@ -59,7 +57,7 @@ def add_encodings(group: argparse._ActionsContainer) -> None:
 
 
 def add_timeout(group: argparse._ActionsContainer) -> None:
-    add, seconds = group.add_argument, number(float, 0.001, _LONGEST_TIMEOUT)
+    add, seconds = group.add_argument, number(float, 0.001, LONGEST_TIMEOUT)
     add("--timeout", metavar="SECONDS", type=seconds, default=Options.timeout, help="for one function (default: 10)")
 
 

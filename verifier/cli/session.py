@@ -17,14 +17,13 @@ from verifier.drivers.baseline import Baseline
 from verifier.drivers.comparing import excuse_specialised
 from verifier.drivers.executor import Executor, Outcome, Progress, Task, drain
 from verifier.drivers.files import require_writable, write_whole
-from verifier.drivers.findings import Finding, Run, Skipped
-from verifier.drivers.policy import Policy, status_of
+from verifier.drivers.findings import Finding, Run
+from verifier.drivers.policy import Policy, require_used_assumptions, status_of
 from verifier.drivers.pool import LocalPool
 from verifier.drivers.reviewing import mark_against_base
 from verifier.errors import InputError
 from verifier.options import Options
 from verifier.reporting import render
-from verifier.results import Verdict
 
 if TYPE_CHECKING:
     from verifier.drivers.compiler import Compiler
@@ -68,16 +67,13 @@ class Session:
         try:
             with closing(self.executor()) as executor, watching(progress, announce) as show:
                 for outcome in drain(executor, work, progress):
+                    run.add(outcome)
                     if isinstance(outcome, Finding):
-                        run.findings.append(outcome)
                         show(outcome)
-                    elif isinstance(outcome, Skipped):
-                        run.skipped.append(outcome)
         except KeyboardInterrupt:
             run.interrupted = True
         excuse_specialised(run)
-        run.findings.sort(key=lambda finding: finding.key)
-        run.skipped.sort(key=lambda each: (each.location.file, each.location.line, each.reason, each.detail))
+        run.sort()
         return run
 
     def collect_compiled(self, work: Callable[[Compiler, Options], Work], *, announce: bool = False) -> Run:
@@ -99,11 +95,7 @@ class Session:
 
     def conclude(self, run: Run) -> int:
         """Applies the baseline, --fail-on and --tolerate, writes the report, and gives the exit status."""
-        signatures = [finding.arguments for finding in run.findings]
-        if self.options.assume and None not in signatures and not run.interrupted:
-            from verifier.rules import require_a_use
-
-            require_a_use(self.options.assume, [each for each in signatures if each is not None])
+        require_used_assumptions(run)
         if self._baseline:
             if self.arguments.update_baseline and not run.interrupted:
                 self._baseline.update(run.findings)
@@ -133,8 +125,7 @@ class Session:
 
     def _explain(self, run: Run) -> None:
         """Comes last, so that it tells of each finding as blaming and shrinking have left it."""
-        refuted = [each for each in run.findings if each.result.verdict is Verdict.REFUTED and each.programs]
-        if refuted and not run.interrupted:
+        if (refuted := run.explainable()) and not run.interrupted:
             from verifier.drivers.explanations import add_explanations
 
             try:

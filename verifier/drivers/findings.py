@@ -110,6 +110,7 @@ class Finding:
     pass_name: str | None = None
     pattern: str | None = None
     callers: tuple[str, ...] = ()  # of a refuted private function: the public ones that reach it
+    arguments: frozenset[str] | None = None  # with --assume: the names of the source's, where it could be read
     standing: Standing | None = None
     base_verdict: Verdict | None = None  # with --base-opt
     failing: bool = False  # whether it counts against the exit status
@@ -157,6 +158,19 @@ class Run:
     skipped: list[Skipped] = field(default_factory=list)
     interrupted: bool = False
     summary: dict[str, Json] = field(default_factory=dict)  # a command's own fields of the JSON's summary
+
+    def add(self, outcome: object) -> None:
+        if isinstance(outcome, Finding):
+            self.findings.append(outcome)
+        elif isinstance(outcome, Skipped):
+            self.skipped.append(outcome)
+
+    def sort(self) -> None:
+        self.findings.sort(key=lambda finding: finding.key)
+        self.skipped.sort(key=lambda each: (each.location.file, each.location.line, each.reason, each.detail))
+
+    def explainable(self) -> list[Finding]:
+        return [each for each in self.findings if each.result.verdict is Verdict.REFUTED and each.programs]
 
     def unsupported_subjects(self) -> list[tuple[str, int, int]]:
         """Each op, type or attribute without a model, the functions that it alone blocks, and all that it blocks."""

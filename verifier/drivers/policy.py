@@ -28,6 +28,15 @@ class Policy:
         return finding.judged_as in self.fail_on and finding.standing is not Standing.KNOWN and not tolerated
 
 
+def require_used_assumptions(run: Run) -> None:
+    """An --assume that fits no function is a slip of the user's."""
+    signatures = [finding.arguments for finding in run.findings]
+    if run.options.assume and None not in signatures and not run.interrupted:
+        from verifier.rules import require_a_use
+
+        require_a_use(run.options.assume, [each for each in signatures if each is not None])
+
+
 def status_of(run: Run) -> Status:
     """The exit status, once the failing findings are marked. A run that checked nothing is no success."""
     failing = {finding.judged_as for finding in run.findings if finding.failing}
