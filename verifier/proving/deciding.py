@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 from verifier.errors import Unsupported
 from verifier.ir import MemRefType, TypeAttr
@@ -28,8 +29,8 @@ from verifier.smt import Answer, Model, Solver
 from verifier.terms import Term
 from verifier.terms.clock import OutOfTime, until
 
-GLANCE = (Style.PLAIN, Style.SMALL, Style.EDGE, Style.SMALL, Style.SMALL, Style.PLAIN)
-SURVEY = (Style.PLAIN, Style.SMALL, Style.EDGE, Style.OWN, Style.EDGE, Style.SMALL, Style.OWN) * 6
+GLANCE = (Style.PLAIN, Style.SMALL, Style.EDGE, Style.SMALL, Style.SMALL, Style.TINY)
+SURVEY = (Style.PLAIN, Style.TINY, Style.SMALL, Style.EDGE, Style.OWN, Style.EDGE, Style.SMALL, Style.OWN) * 6
 
 
 def decide(pair: Pair, options: Options, solver: Solver, deadline: float, prefer: Kind | None, polish: bool) -> Result:
@@ -162,7 +163,8 @@ class _Attempt:
     def _turns(self) -> Iterator[Proof | None]:
         """Each proof to try next. The search runs in between."""
         search = self._search
-        straight = self._prepare(approaches.WRITTEN_OUT, 0.4)
+        size, budget = self._pair.size, approaches.WRITTEN_OUT.budget
+        straight = self._prepare(replace(approaches.WRITTEN_OUT, budget=budget + size), 0.9 if size > budget else 0.4)
         if straight is not None:
             self._model_budget = 5000
         else:
@@ -186,7 +188,7 @@ class _Attempt:
         self._slice, self._model_budget = self._left(0.15), 5000
         yield None if straight else first
         if straight and straight.answer is not Answer.UNKNOWN and straight.source.run.looped:
-            search.sample((Style.PLAIN, Style.SMALL), 100_000, self._left(0.3))
+            search.sample((Style.TINY, Style.SMALL), 100_000, self._left(0.3))
             yield None
         if straight and straight.answer is Answer.SAT:
             return
@@ -202,7 +204,7 @@ class _Attempt:
         if not straight:
             search.dive(self._left(0.6))
             yield None
-            search.sample((Style.OWN, Style.PLAIN) * 4, 100_000, self._left(0.3))
+            search.sample((Style.OWN, Style.TINY) * 4, 100_000, self._left(0.3))
             yield None
             search.unroll(5, self._left(0.3))
             yield None
@@ -325,7 +327,7 @@ def _circumstances(source: Outcome, names: list[str]) -> list[Input]:
     world = source.run.world
     assert world.witness is not None
     found = [
-        Input("vscale", "index", table[()])
+        Input("vscale", "index", world.vscale().known)
         for name, table in world.witness.tables.items()
         if name == "vscale" and table
     ]

@@ -51,6 +51,11 @@ class Pair:
         return frozenset(name for name, entry in named if isinstance(entry, DictAttr) and entry.get("llvm.noalias"))
 
     @cached_property
+    def size(self) -> int:
+        """The ops of the larger side."""
+        return max(sum(1 for _ in program.operations()) for program in (self.before, self.after))
+
+    @cached_property
     def is_unchanged(self) -> bool:
         return self.source.fingerprint(self.before.function) == self.target.fingerprint(self.after.function)
 
