@@ -14,6 +14,7 @@ from verifier.terms import BOOL, FORMATS, Constant, FloatFormat, Symbol
 class Style(Enum):
     PLAIN = "plain"  # equal sizes, and distinct small elements
     SMALL = "small"
+    TINY = "tiny"  # as PLAIN, with floats whose long sums stay exact even in f16
     EDGE = "edge"
     CORNER = "corner"  # the ends of the range, and one
     OWN = "own"  # near the program's constants
@@ -40,7 +41,8 @@ class Sampler:
     def __init__(
         self, seed: int, style: Style, constants: list[int | float] | None = None, poison: bool = False
     ) -> None:
-        self._dice, self._style, self._poison = random.Random(seed), style, poison
+        self._dice, self._poison, self._tiny = random.Random(seed), poison, style is Style.TINY
+        self._style = Style.PLAIN if self._tiny else style
         self._constants = constants or [0]
         self._size = (2, 3, 1, 4)[seed % 4]
         self._counter = 0
@@ -84,6 +86,8 @@ class Sampler:
 
     def _float(self, format: FloatFormat) -> float:
         dice = self._dice
+        if self._tiny:
+            return dice.choice((-1.0, 0.0, 1.0, 1.0))
         if self._style is Style.PLAIN:
             return format.round(float(self._distinct()))
         if self._style is Style.SMALL or dice.random() < 0.3:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from verifier.ir import Operation
+from verifier.ir import FloatType, Operation, element_of
 from verifier.options import Options
 from verifier.proving.diving import deep_inputs
 from verifier.proving.freedoms import exact
@@ -18,6 +19,7 @@ from verifier.proving.shrinking import copy_of, shrink
 from verifier.results import Kind, Need, Witness
 from verifier.semantics.entry import Program
 from verifier.semantics.execution import GiveUp
+from verifier.semantics.records import term_in
 from verifier.semantics.unrolling import Unroller
 from verifier.semantics.world import Filler, table_key
 from verifier.smt import Answer, Manner, Model, Solver
@@ -37,12 +39,14 @@ class Finding:
     witness: Witness
     runs: Replay
     difference: Difference
+    speculated: bool  # whether the target is undefined at an op that was hoisted
 
     @property
     def disputable(self) -> bool:
         """Whether it has a need that another counterexample may lack."""
         hazard = self.runs.target_hazard
-        return uses_poison(self.witness) or bool(self.difference.part == "ending" and hazard and hazard.need)
+        ends_disputably = bool(self.difference.part == "ending" and hazard and hazard.need)
+        return uses_poison(self.witness) or self.speculated or ends_disputably
 
 
 def largest_number(witness: Witness) -> int:
@@ -124,7 +128,9 @@ class Search:
                 )
         except OutOfTime:
             return None
-        return Finding(witness, runs, runs.difference) if runs and runs.difference else None
+        if not runs or not runs.difference:
+            return None
+        return Finding(witness, runs, runs.difference, self._was_speculated(runs, runs.difference))
 
     def _keep(self, found: Finding | None) -> bool:
         def badness(finding: Finding) -> tuple[bool | int, ...]:
@@ -160,7 +166,15 @@ class Search:
         compact = copy_of(given)
         compact.tables = {name: table for name, table in compact.tables.items() if ".stride" not in name}
         witnesses = [given] if len(compact.tables) == len(given.tables) else [compact, given]
-        return any(self._keep(self._replay(each, Sampler(0, Style.PLAIN), budget, end)) for each in witnesses)
+        return any(
+            self._keep(self._replay(copy_of(each), Sampler(0, style), budget, end))
+            for each in witnesses
+            for style in ((Style.PLAIN, Style.TINY) if self._has_floats else (Style.PLAIN,))
+        )
+
+    @cached_property
+    def _has_floats(self) -> bool:
+        return any(isinstance(element_of(result.type), FloatType) for op in self._pair.before.operations() for result in op.results)
 
     def unroll(self, bound: int, seconds: float) -> None:
         """Ask the solver for a run in which no loop of unknown length makes more than `bound` trips."""
@@ -245,17 +259,14 @@ class Search:
         assert self.best is not None
         witness, runs, difference = self.best.witness, self.best.runs, self.best.difference
         hazard = runs.target_hazard if difference.part == "ending" else None
-        events = (*runs.source.run.events, *runs.target.run.events)
         found = {
             Need.POISON_ARGUMENT: uses_poison(witness),
             Need.ALIASING: witness.aliased,
             Need.HUGE_VALUE: largest_number(witness) > HUGE,
             Need.BRANCH_ON_POISON: hazard is not None and hazard.need is Need.BRANCH_ON_POISON,
-            Need.SPECULATED_PURE_OP: hazard is not None and self._was_speculated(),
+            Need.SPECULATED_PURE_OP: self.best.speculated,
             Need.UNINITIALISED_MEMORY: self._needs_uninitialised(),
-            Need.OPAQUE_OP: any(
-                not event.callee.startswith("@") and not _has_encoding(runs, event.op.name) for event in events
-            ),
+            Need.OPAQUE_OP: _rests_on_opaque_op(runs, difference),
         }
         return [need for need, holds in found.items() if holds]
 
@@ -269,21 +280,30 @@ class Search:
             is None
         )
 
-    def _was_speculated(self) -> bool:
-        """The op to blame is one that passes may hoist, and the source has one like it inside more regions."""
-        assert self.best is not None
-        op = self.best.difference.op
-        encoding = op and self.best.runs.target.run.world.dialects.encoding(op.name)
-        if op is None or not encoding or not encoding.speculatable:
+    def _was_speculated(self, runs: Replay, difference: Difference) -> bool:
+        """The op to blame is one that passes may hoist, and what it was made from stands inside more regions."""
+        op = difference.op
+        encoding = op and runs.target.run.world.dialects.encoding(op.name)
+        if op is None or difference.part != "ending" or not encoding or not encoding.speculatable:
             return False
-        return _depth(self._pair.before, lambda other: other.name == op.name) > _depth(
-            self._pair.after, lambda other: other is op
-        )
+        before = _depth(self._pair.before, lambda other: other.name == op.name or other.location == op.location)
+        return before > _depth(self._pair.after, lambda other: other is op)
 
 
 def _depth(program: Program, chosen: Callable[[Operation], bool]) -> int:
-    return sum(any(map(chosen, each.walk())) for each in program.operations() if each.regions)
+    holders = (each for each in program.operations() if each.regions)
+    return sum(any(inner is not each and chosen(inner) for inner in each.walk()) for each in holders)
 
 
-def _has_encoding(runs: Replay, name: str) -> bool:
-    return runs.source.run.world.dialects.encoding(name) is not None
+def _rests_on_opaque_op(runs: Replay, difference: Difference) -> bool:
+    """Whether the difference is at such an op, or one gave the program a value, reached its memory or delayed its end."""
+    return any(
+        event.results
+        or runs.source_hazard
+        or any(kind == "identity" and term_in(event.state, (kind, owner)).known != 0 for kind, owner in event.state)
+        or (difference.part == "call" and difference.position in (None, event.time.known))
+        or run.passed_calls
+        for run in (runs.source.run, runs.target.run)
+        for event in run.events
+        if not event.callee.startswith("@") and run.world.dialects.encoding(event.op.name) is None
+    )

@@ -69,7 +69,7 @@ from verifier.terms import (
 from verifier.terms.clock import OutOfTime
 
 Body = Callable[[Term, list[Value]], Sequence[Value]]
-EAGER_ELEMENTS = 512  # a replay computes a tensor of this size at once, and a larger one on demand
+EAGER_ELEMENTS = 64  # a replay computes a tensor of this size at once, and a larger one on demand
 
 
 @dataclass(frozen=True, eq=False)
