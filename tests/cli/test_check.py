@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support.command import adds, as_json, mlir_verify, write
 
-from verifier.cli import COMMANDS
+from verifier.cli.usage import COMMANDS
 
 COMMUTED = adds("right", 1).replace("%x, %c", "%c, %x")
 

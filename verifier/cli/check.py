@@ -1,18 +1,22 @@
 """Check each function of AFTER against its namesake in BEFORE.
 
-Takes two files, or two folders whose files are paired by path. With one file, checks @tgt against @src.
+Takes two files, or two folders whose files are paired by path. With one file,
+checks @tgt against @src.
 """
 
 from argparse import ArgumentParser, Namespace
 
 from verifier.cli import flags
+from verifier.errors import InputError
 
+USAGE = "BEFORE [AFTER]"
 EXAMPLE = "mlir-opt test.mlir --canonicalize | mlir-verify check test.mlir -"
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("before", metavar="BEFORE", help="a file, a folder, or - for standard input")
-    parser.add_argument("after", metavar="AFTER", nargs="?", help="the same")
+    parser.add_argument("after", metavar="AFTER", nargs="?", help="the same, after the rewrite")
+    parser.add_argument("--mlir-opt", metavar="PROGRAM", help="take the ops of dialects that it lacks as opaque")
     flags.add_common(parser)
     flags.add_cache(parser)
     flags.add_policy(parser)
@@ -25,5 +29,10 @@ def execute(arguments: Namespace) -> int:
     from verifier.drivers.pairs import compare
 
     session = Session(arguments)
+    for file in filter(None, (arguments.before, arguments.after)):
+        if file.endswith(".rewrite"):
+            raise InputError(f"{file} holds rules, and `check` takes MLIR; use `mlir-verify prove`")
+    if arguments.mlir_opt:
+        session.use_compiler()
     work = compare(arguments.before, arguments.after, session.options)
     return session.conclude(session.collect(work, announce=os.path.isdir(arguments.before)))

@@ -42,7 +42,7 @@ def add_semantics(parser: argparse.ArgumentParser) -> None:
     add(
         "--pure", metavar="GLOB", action="append", help="take these opaque calls and ops as functions of their operands"
     )
-    add("--assume", metavar="CONDITION", action="append", help="a condition on the arguments, such as '%%n > 0'")
+    add("--assume", metavar="CONDITION", action="append", help="assume this of the arguments, such as '%%n > 0'")
     add_encodings(group)
 
 
@@ -58,7 +58,13 @@ def add_encodings(group: argparse._ActionsContainer) -> None:
 
 def add_timeout(group: argparse._ActionsContainer) -> None:
     add, seconds = group.add_argument, number(float, 0.001, LONGEST_TIMEOUT)
-    add("--timeout", metavar="SECONDS", type=seconds, default=Options.timeout, help="for one function (default: 10)")
+    add(
+        "--timeout",
+        metavar="SECONDS",
+        type=seconds,
+        default=Options.timeout,
+        help="for one function or rule instance (default: 10)",
+    )
 
 
 def add_text_or_json(parser: argparse.ArgumentParser) -> None:
@@ -98,8 +104,20 @@ def add_cluster(parser: argparse.ArgumentParser) -> None:
 
 def add_policy(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("what fails the run").add_argument
-    add("--fail-on", metavar="VERDICT,...", type=_members(Verdict), action="extend", help="default: all but proved")
-    add("--tolerate", metavar="NEED,...", type=_members(Need), action="extend", help="pass refutations that need these")
+    add(
+        "--fail-on",
+        metavar="VERDICT,...",
+        type=_members(Verdict),
+        action="extend",
+        help="only these verdicts (default: all but proved)",
+    )
+    add(
+        "--tolerate",
+        metavar="NEED,...",
+        type=_members(Need),
+        action="extend",
+        help=f"pass refutations that need one of these: {', '.join(Need)}",
+    )
     add("--baseline", metavar="FILE", type=Path, help="fail only on what FILE does not list")
     add("--update-baseline", action="store_true", help="write this run's findings to the baseline")
 

@@ -1,6 +1,7 @@
-"""Vary lit tests, run their passes with the real compiler, and report each miscompile once.
+"""Vary lit tests in search of miscompiles, and report each one once.
 
-With flags after `--`, the functions of each file are varied under those passes, and RUN lines are ignored.
+With flags after `--`, the functions of each file are varied under those passes,
+and RUN lines are ignored.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -8,11 +9,11 @@ from pathlib import Path
 
 from verifier.cli import flags
 
+USAGE = "PATH... [-- PASS_FLAGS...]"
 EXAMPLE = "mlir-verify hunt --budget 600 --report-dir findings test/Dialect/SCF"
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.usage = "%(prog)s [OPTIONS] PATH... [-- PASS_FLAGS...]"
     parser.add_argument("paths", metavar="PATH", nargs="+", help="a test, or a folder of .mlir tests")
     add, number = parser.add_argument_group("the hunt").add_argument, flags.number
     add("--budget", metavar="SECONDS", type=number(float, 0.001), default=60.0, help="for new mutants (default: 60)")
@@ -26,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
         default=0.5,
         help="for the first check of a mutant; a suspect gets --timeout (default: 0.5)",
     )
-    add("--resume", action="store_true", help="go on with the hunt in --report-dir (default there: hunt-report)")
+    add("--resume", action="store_true", help="go on with the hunt in --report-dir (whose default here is hunt-report)")
     flags.add_compiler(parser)
     flags.add_common(parser)
     flags.add_cluster(parser)

@@ -1,12 +1,14 @@
-"""Run the compiler as the RUN lines of lit tests say, and check what it did to each function.
+"""Run the passes that lit tests name, and check what they did.
 
-No RUN line reaches a shell: only the chosen compiler is started, in a scratch folder.
+No RUN line reaches a shell: only the chosen compiler is started, in a scratch
+folder.
 """
 
 from argparse import ArgumentParser, Namespace
 
 from verifier.cli import flags
 
+USAGE = "PATH..."
 EXAMPLE = "mlir-verify lit --mlir-opt build/bin/foo-opt --baseline test/baseline.json test/"
 
 

@@ -8,6 +8,7 @@ from itertools import groupby
 from verifier.cli import flags
 from verifier.errors import InputError
 
+USAGE = "[NAME...]"
 EXAMPLE = "mlir-verify ops arith 'vector.transfer_*'"
 
 
@@ -28,7 +29,7 @@ def execute(arguments: Namespace) -> int:
     specs = [encoding.spec for encoding in load_encodings(flags.options_of(arguments))]
     for pattern in arguments.patterns:
         if not any(matches(spec.name, pattern) for spec in specs):
-            raise InputError(f"no op that has an encoding matches `{pattern}`")
+            raise InputError(f"no op that has an encoding matches `{pattern}`; `mlir-verify ops` lists them all")
     specs = [spec for spec in specs if any(matches(spec.name, pattern) for pattern in arguments.patterns or ["*"])]
     if arguments.format == "json":
         ops = [{"name": spec.name, "custom_form": spec.syntax is not None} for spec in specs]

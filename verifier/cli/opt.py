@@ -1,14 +1,14 @@
-"""Run a real mlir-opt on INPUT, and check what it did to each function."""
+"""Run a real mlir-opt on INPUT, and check what it did."""
 
 from argparse import ArgumentParser, Namespace
 
 from verifier.cli import flags
 
+USAGE = "INPUT -- PASS_FLAGS..."
 EXAMPLE = "mlir-verify opt --each-pass test.mlir -- --canonicalize --cse"
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.usage = "%(prog)s [OPTIONS] INPUT -- PASS_FLAGS..."
     parser.set_defaults(pass_flags=[])
     parser.add_argument("input", metavar="INPUT", help="a file, or - for standard input")
     parser.add_argument("--each-pass", action="store_true", help="check each pass by itself, and name a wrong pattern")

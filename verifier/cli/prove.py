@@ -1,14 +1,18 @@
 """Check rules against what they expect.
 
-A RULE is a file, a folder of files, or a name from the catalogue, as `rule` or `rule/variant`. The default is the
-whole catalogue.
+A RULE is a .rewrite file, a folder of them, or a name from the catalogue, as
+`rule` or `rule/variant`. The default is the whole catalogue.
+
+exit status: 0 all as expected, 1 one is not, 2 bad usage or input, 3 undecided
 """
 
 import sys
 from argparse import ArgumentParser, Namespace
 
 from verifier.cli import flags
+from verifier.errors import InputError
 
+USAGE = "[RULE...]"
 EXAMPLE = "mlir-verify prove while-to-for/buggy my-rule.rewrite"
 
 
@@ -22,6 +26,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
+    for rule in arguments.rules:
+        if rule.endswith(".mlir"):
+            raise InputError(f"{rule} is MLIR, and `prove` takes rules; `mlir-verify check` compares MLIR files")
     if arguments.list:
         return _list(arguments)
 
@@ -65,15 +72,19 @@ def _list(arguments: Namespace) -> int:
 
     from tabulate import tabulate
 
+    from verifier.cli.session import Session
     from verifier.rules.catalogue import select
 
+    if arguments.format not in ("text", "json") or arguments.report_dir:
+        raise InputError("--list gives text or JSON, and no report")
     rows = [
         {"name": rule.full_name(variant), "expected": variant.expected or "proved", "file": rule.file.name}
         for rule in select(arguments.rules)
         for variant in rule.variants
     ]
-    if arguments.format == "json":
-        print(json.dumps({"schema": 1, "rules": rows}, indent=1))
-    else:
-        print(tabulate(rows, "keys", disable_numparse=True))
+    as_json = arguments.format == "json"
+    text = (
+        json.dumps({"schema": 1, "rules": rows}, indent=1) if as_json else tabulate(rows, "keys", disable_numparse=True)
+    )
+    Session(arguments).emit(text + "\n")
     return 0

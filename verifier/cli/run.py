@@ -1,9 +1,10 @@
-"""Execute one function, and show poison and undefined behaviour with their origin.
+"""Execute one function, and trace poison and undefined behaviour.
 
-An i1 is true or false, a shaped value is nested lists, and any element may be "poison"; a float may be "nan", "inf"
-or "-inf". Opaque code gives zeros, and writes zeros to the memory that it can reach.
+An i1 is true or false, a shaped value is nested lists, and any element may be
+"poison"; a float may be "nan", "inf" or "-inf". Opaque code gives zeros, and
+writes zeros to the memory that it can reach.
 
-exit status: 0 it returned, 1 it did not, 2 bad usage or input, 3 it could not be followed to its end
+exit status: 0 it returned, 1 it did not, 2 bad usage or input, 3 cannot tell
 """
 
 from __future__ import annotations
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from verifier.drivers.running import Story
     from verifier.explaining import Fault
 
+USAGE = "FILE"
 EXAMPLE = """mlir-verify run test.mlir --function scale --args '[3, [[1.5, "nan"], [0, "poison"]]]'"""
 
 

@@ -76,16 +76,21 @@ class Session:
         run.sort()
         return run
 
-    def collect_compiled(self, work: Callable[[Compiler, Options], Work], *, announce: bool = False) -> Run:
-        """The same for work that takes a compiler, which with --base-opt is done with both."""
+    def use_compiler(self) -> Compiler:
+        """From here on, the ops of dialects that it lacks are unregistered."""
         from verifier.drivers.compiler import Compiler
 
         compiler = Compiler.find(self.arguments.mlir_opt)
         self.options = replace(self.options, dialects=compiler.dialects)
+        return compiler
+
+    def collect_compiled(self, work: Callable[[Compiler, Options], Work], *, announce: bool = False) -> Run:
+        """The same for work that takes a compiler, which with --base-opt is done with both."""
+        compiler = self.use_compiler()
         current = work(compiler, self.options)
         if not self.arguments.base_opt:
             return self.collect(current, announce=announce)
-        old = replace(Compiler.find(self.arguments.base_opt), also_named=compiler.program)
+        old = replace(compiler.find(self.arguments.base_opt), also_named=compiler.program)
         base = self.collect(work(old, replace(self.options, dialects=old.dialects, emit_smt=None)))
         run = (
             self.collect(current, announce=announce) if not base.interrupted else replace(base, findings=[], skipped=[])
