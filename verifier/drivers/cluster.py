@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import multiprocessing
 import os
 import threading
@@ -24,6 +25,7 @@ class Cluster:
             from distributed import Client
         except ImportError as error:
             raise InputError("--scheduler needs Dask: pip install 'mlir-verify[dask]'") from error
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs a traceback for a lost scheduler
         self._address, self._memory_mib = address, memory_mib
         try:
             self._client = Client(address, timeout=_CONNECTING_SECONDS, set_as_default=False)

@@ -29,7 +29,7 @@ from verifier.ir import (
 )
 
 _FLOATS = ("0.0", "-0.0", "1.0", "-1.0", "2.0", "0.5", "-0.5", "3.0", "0.1", "inf", "-inf", "nan")
-_KEYWORDS = {
+_KEYWORDS: dict[str, list[tuple[str, ...]]] = {
     "arith.overflow": [("none", "nsw", "nuw", "nsw, nuw")],
     "arith.fastmath": [("none", "nnan", "ninf", "nsz")],
     "vector.kind": [
