@@ -59,6 +59,7 @@ class Witness:
     tables: dict[str, dict[tuple[int | str, ...], int | float | bool]] = field(default_factory=dict)
     flat: bool = False  # which model of memory the tables are for
     aliased: bool = False
+    summarised: bool = False  # its loops are too long to run, and are replayed by their closed forms
 
 
 @dataclass

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from verifier.errors import Unsupported
@@ -18,10 +19,10 @@ from verifier.proving.proof import Approach, Proof, prepare
 from verifier.proving.sampling import Style
 from verifier.proving.search import Search
 from verifier.results import Counterexample, Input, Json, Kind, Result, Verdict
-from verifier.semantics import MemRef, Value
+from verifier.semantics import MemRef
 from verifier.semantics.entry import Outcome
 from verifier.semantics.execution import GiveUp
-from verifier.semantics.json_values import to_json
+from verifier.semantics.json_values import LARGEST_SHOWN, to_json
 from verifier.semantics.outside import overlap_class
 from verifier.semantics.records import Ending, Hazard
 from verifier.semantics.views import NeedsFlatMemory
@@ -29,6 +30,7 @@ from verifier.smt import Answer, Model, Solver
 from verifier.terms import Term
 from verifier.terms.clock import OutOfTime, until
 
+SHOWING_SECONDS = 0.4
 GLANCE = (Style.PLAIN, Style.SMALL, Style.EDGE, Style.SMALL, Style.SMALL, Style.TINY)
 SURVEY = (Style.PLAIN, Style.TINY, Style.SMALL, Style.EDGE, Style.OWN, Style.EDGE, Style.SMALL, Style.OWN) * 6
 
@@ -185,6 +187,8 @@ class _Attempt:
         yield straight if straight and straight.answer is not Answer.SAT else None
         self._step = "searching for a counterexample"
         search.unroll(2, self._left(0.25))
+        if first and first.open and first.has_loops and not search.bound_reached and not search.best:
+            search.by_closed_forms(first.refinement.query(first.open[0]), self._left(0.4))
         self._slice, self._model_budget = self._left(0.15), 5000
         yield None if straight else first
         if straight and straight.answer is not Answer.UNKNOWN and straight.source.run.looped:
@@ -315,11 +319,13 @@ def _why_vacuous(hazards: list[Hazard]) -> str:
 
 
 def _returned(outcome: Outcome, hazard: Hazard | None) -> list[Json]:
-    values: list[Value] = [] if hazard else outcome.results or []
-    return [
-        to_json(outcome.run.world, value, type, outcome.run.state)
-        for value, type in zip(values, outcome.signature.results, strict=False)
-    ]
+    values = list(zip([] if hazard else outcome.results or [], outcome.signature.results, strict=False))
+    world, state = outcome.run.world, outcome.run.state
+    for largest in (LARGEST_SHOWN, 1):
+        # The replay computed only the elements that it compared, and the others may be dear.
+        with suppress(OutOfTime), until(time.monotonic() + SHOWING_SECONDS):
+            return [to_json(world, value, type, state, largest) for value, type in values]
+    return ["?"] * len(values)
 
 
 def _circumstances(source: Outcome, names: list[str]) -> list[Input]:

@@ -18,7 +18,7 @@ from verifier.results import Json, Kind, Witness
 from verifier.semantics import Index, Scalar, Tensor, in_range, known_count, positions
 from verifier.semantics.concrete import first_hazard, zeros
 from verifier.semantics.entry import Outcome
-from verifier.semantics.execution import GiveUp
+from verifier.semantics.execution import GiveUp, Loops
 from verifier.semantics.fast_forward import PassedCall, Replayer, as_event, cells_to_compare, every_call
 from verifier.semantics.json_values import scalar_json
 from verifier.semantics.records import CLOCK, Ending, Event, Hazard, term_in
@@ -116,16 +116,26 @@ def _run_both(
 ) -> Replay | None:
     status.clear()
     world.most_entries = MOST_ENTRIES
-    source = pair.run("source", world, Replayer(watched=watched), budget, trace)
+    summarised = world.witness is not None and world.witness.summarised
+    loops: Loops = _evaluator(world) if summarised else Replayer(watched=watched)
+    source = pair.run("source", world, loops, budget, trace)
     ended = first_hazard(source)
     if ended and not thorough and (ended.ending is Ending.ASSUMED_AWAY or ended.time.known == 0):
         return None
-    loops = Replayer(watched=watched, most_calls=term_in(source.run.state, CLOCK).high + EXTRA_CALLS)
+    most_calls = term_in(source.run.state, CLOCK).high + EXTRA_CALLS
+    loops = _evaluator(world) if summarised else Replayer(watched=watched, most_calls=most_calls)
     target = pair.run("target", world, loops, max(budget, 20 * source.run.executed), trace)
     found = Replay(source, target, ended, first_hazard(target))
     difference = _Comparison(found, world).first()
     found.difference = difference if difference and _is_beyond_freedom(difference, source) else None
     return found
+
+
+def _evaluator(world: World) -> Loops:
+    from verifier.proving.loops.evaluating import Evaluator
+    from verifier.smt import Solver
+
+    return Evaluator(Solver(replace(world.options, emit_smt=None), world.deadline))
 
 
 def _is_beyond_freedom(difference: Difference, source: Outcome) -> bool:

@@ -98,6 +98,7 @@ class Search:
         self._flat, self._aliased, self._prefer = flat, aliased, prefer
         self._seeds: dict[Style, int] = {}
         self._wants_small = False
+        self._summarised = False
         self._constants: list[int | float] | None = None
         self.best: Finding | None = None
         self.bound_reached = 0  # no counterexample has this many trips or fewer
@@ -150,7 +151,18 @@ class Search:
                 return
             seed = self._seeds[style] = self._seeds.get(style, -1) + 1
             sampler = Sampler(seed + 1024 * list(Style).index(style), style, self._constants, poison=seed % 6 == 5)
-            self._keep(self._replay(Witness(flat=self._flat, aliased=self._aliased), sampler, budget, end))
+            witness = Witness(flat=self._flat, aliased=self._aliased, summarised=self._summarised)
+            self._keep(self._replay(witness, sampler, budget, end))
+
+    def by_closed_forms(self, query: list[Term], seconds: float) -> None:
+        """For nests of constant size that are too long to run. `query` is what a proof could not rule out."""
+        end, self._summarised = time.monotonic() + seconds, True
+        try:
+            reply = self._solver.check(narrowed(exact(query), None, False), seconds / 4, lambda _: True, 1)
+            if not self.try_model(reply.model, seconds / 2):
+                self.sample((Style.TINY,), LONGEST_REPLAY, end - time.monotonic())
+        finally:
+            self._summarised = False
 
     def dive(self, seconds: float) -> None:
         end = self._deadline if self._options.solver_steps else time.monotonic() + seconds
@@ -163,6 +175,7 @@ class Search:
         """Replay what the solver found. What it leaves open is made up."""
         end = self._deadline if self._options.solver_steps else time.monotonic() + seconds
         given = witness_of(model, self._flat, self._aliased)
+        given.summarised = self._summarised
         compact = copy_of(given)
         compact.tables = {name: table for name, table in compact.tables.items() if ".stride" not in name}
         witnesses = [given] if len(compact.tables) == len(given.tables) else [compact, given]
@@ -174,7 +187,11 @@ class Search:
 
     @cached_property
     def _has_floats(self) -> bool:
-        return any(isinstance(element_of(result.type), FloatType) for op in self._pair.before.operations() for result in op.results)
+        return any(
+            isinstance(element_of(result.type), FloatType)
+            for op in self._pair.before.operations()
+            for result in op.results
+        )
 
     def unroll(self, bound: int, seconds: float) -> None:
         """Ask the solver for a run in which no loop of unknown length makes more than `bound` trips."""

@@ -6,6 +6,7 @@ Both arms of a branch run, each under a guard, and every effect is conditional o
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -121,6 +122,7 @@ class Execution:
         self.passed_calls: list[tuple[int, list[tuple[Any, ...]]]] = []  # theirs, each stretch with its place in events
         self.looped = False
         self.has_choices = False
+        self._choices: Counter[tuple[str | int, ...]] = Counter()
         self.left_uninitialised = False
         self._values: dict[SSAValue, Value] = {}
         self._freedoms: frozenset[str] = frozenset()
@@ -231,6 +233,11 @@ class Execution:
         sorts = ",".join(operand.sort.name for operand in operands)
         side = "target" if self.world.chooses_alike else self.side
         self.has_choices |= side == "source"
+        if side == "source" and self.world.witness is not None:
+            # A replay must try all that the source may do, and there two ops choose apart.
+            key = (name, *[operand.id for operand in operands])
+            self._choices[key] += 1
+            operands = (*operands, integer(self._choices[key]))
         return self.world.unknown(f"choice.{side}.{name}.{sorts}", BOOL)(*operands)
 
     def grant(self, *freedoms: str) -> None:
@@ -424,6 +431,8 @@ class Execution:
             results = self._meaning(op)
             if op.results:
                 assert isinstance(results, list)
+                if revise := self.world.revise:
+                    results = [revise(self.side, each) if isinstance(each, Scalar) else each for each in results]
                 self.bind(op.results, results)
             return results
         except LocatedError as error:

@@ -248,3 +248,16 @@ func.func @tgt(%t: tensor<100000x100000xi32>) -> tensor<100000x100000xi32> {
   } : tensor<100000x100000xi32>
   return %r : tensor<100000x100000xi32>
 }
+// -----
+// Two ops pick apart
+// expect: not proved
+func.func @src(%a: f32, %b: f32) -> (f32, f32) {
+  %r = arith.minnumf %a, %b : f32
+  %s = arith.minnumf %a, %b : f32
+  return %r, %s : f32, f32
+}
+func.func @tgt(%a: f32, %b: f32) -> (f32, f32) {
+  %r = arith.minnumf %a, %b : f32
+  %s = arith.minnumf %b, %a : f32
+  return %r, %s : f32, f32
+}

@@ -1,0 +1,80 @@
+"""Replays of nests too long to run: on constants, a loop's closed form gives any one cell at the cost of that cell."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from verifier.proving.loops import closed_forms
+from verifier.proving.loops.summaries import Summariser
+from verifier.semantics import Execution, Scalar, Tensor, Turn, Value
+from verifier.semantics.execution import Body, GiveUp
+from verifier.smt import Solver
+from verifier.terms import FALSE, TRUE, Term, integer, outside_binders, postorder
+from verifier.terms.clock import check_time
+from verifier.terms.core import BINDERS
+from verifier.terms.substitution import instantiate, rebuild
+
+WRITTEN_OUT = 4
+MOST_TRIPS = 1 << 16  # of a reduction for one cell
+
+
+class Evaluator(Summariser):
+    """Gives up on a loop that makes calls, or that has no closed form."""
+
+    def __init__(self, solver: Solver) -> None:
+        super().__init__(solver, closed_forms.ALL, WRITTEN_OUT)
+
+    def counted(self, run: Execution, trips: Term, carried: list[Value], body: Body, parallel: bool) -> list[Value]:
+        if run.scope:
+            return super().counted(run, trips, carried, body, parallel)
+        state, calls, hazards = dict(run.state), len(run.events), len(run.hazards)
+        try:
+            results = super().counted(run, trips, carried, body, parallel)
+            if any(event.scope for event in run.events) or any(
+                t.recurrence for loop in self.loops for t in loop.tracks
+            ):
+                raise GiveUp("a long loop has no closed form")
+        except GiveUp:
+            run.state, run.events, run.hazards = state, run.events[:calls], run.hazards[:hazards]
+            raise
+        run.state = {
+            slot: old if (old := state.get(slot)) is new else _evaluating(new) for slot, new in run.state.items()
+        }
+        return [_evaluating(value) if isinstance(value, Scalar | Tensor) else value for value in results]
+
+    def repeated(self, run: Execution, carried: list[Value], turn: Callable[[list[Value]], Turn]) -> list[Value]:
+        raise GiveUp("a while loop has no closed form")
+
+
+def _evaluating(value: Scalar | Tensor) -> Scalar | Tensor:
+    def scalar(element: Scalar) -> Scalar:
+        return Scalar(evaluated(element.bits), evaluated(element.poison))
+
+    return scalar(value) if isinstance(value, Scalar) else Tensor(value.shape, lambda index: scalar(value.at(index)))
+
+
+def evaluated(root: Term) -> Term:
+    """With each binder that has no unknown left worked out."""
+    done: dict[Term, Term] = {}
+    for term in postorder([root], lambda term: outside_binders(term) if term.depth else ()):
+        if not term.depth:
+            done[term] = term
+            continue
+        outer = [done[arg] for arg in outside_binders(term)]
+        if term.op in BINDERS and not term.locals and outer[0].known is not None and outer[0].known <= MOST_TRIPS:
+            done[term] = _run_out(term, outer[0].known, outer[1:])
+        else:
+            done[term] = rebuild(term, [*outer, *term.args[len(outer) :]])
+    return done[root]
+
+
+def _run_out(binder: Term, trips: int, state: list[Term]) -> Term:
+    found = FALSE
+    for at in range(trips):
+        check_time()
+        values = [evaluated(body) for body in instantiate(binder, [integer(at), *state])]
+        if binder.op == "fold":
+            state = values
+        elif (found := found | values[0]) is TRUE:
+            break
+    return state[0] if binder.op == "fold" else found
