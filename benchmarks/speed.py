@@ -53,12 +53,18 @@ def in_f(command, repeats=REPEATS):
 
 
 def chain(name, ops, changed):
-    """A function of about this many ops. With `changed`, the multiplication in its middle is a shift."""
+    """A function of about this many ops. With `changed`, the one in its middle is computed another way."""
     lines = ["%one = arith.constant 1 : i32", "%two = arith.constant 2 : i32", "%v0 = arith.addi %a, %b : i32"]
     for at in range(1, ops + 1):
         op, operand = ("addi", "xori", "muli", "subi")[at % 4], "%a" if at % 3 else "%b"
-        if at == ops // 2:
+        if at == ops // 2 and ops < 100:
             op, operand = ("shli", "%one") if changed else ("muli", "%two")
+        elif at == ops // 2 and changed:  # this one needs the solver
+            lines += [f"%{name} = arith.{name}i %v{at - 1}, %a : i32" for name in ("or", "and")]
+            lines.append(f"%v{at} = arith.subi %or, %and : i32")
+            continue
+        elif at == ops // 2:
+            op, operand = "xori", "%a"
         lines.append(f"%v{at} = arith.{op} %v{at - 1}, {operand} : i32")
     return "\n  ".join([f"func.func @{name}(%a: i32, %b: i32) -> i32 {{", *lines, f"return %v{ops} : i32\n}}\n"])
 

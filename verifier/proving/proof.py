@@ -16,6 +16,7 @@ from verifier.proving.loops.reordering import Reordering
 from verifier.proving.loops.rewriting import Rewriter
 from verifier.proving.loops.statements import Log, Name, stores_written
 from verifier.proving.loops.summaries import Summariser
+from verifier.proving.merging import Merger
 from verifier.proving.obligations import Excuses, Obligation, Refinement
 from verifier.proving.pair import Pair
 from verifier.semantics.entry import Outcome
@@ -38,6 +39,7 @@ from verifier.terms import (
 )
 
 MOST_CHOICES = 3
+LONG_FUNCTION = 100  # ops
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ CLOSED = Approach(closed_forms.ALL, unrolled=1)
 LOCKSTEP = Approach(closed_forms.PLAIN, unrolled=1, guesses=False)
 REGROUPED = Approach(closed_forms.ALL, unrolled=1, guesses=False, regroups=True)
 REORDERED = Approach(closed_forms.ALL, unrolled=1, reorders=True)
-ALIGNED = Approach(closed_forms.PLAIN, unrolled=1)
+ALIGNED = Approach(closed_forms.COUNTING, unrolled=1)
 PARTLY_WRITTEN_OUT = Approach(closed_forms.ALL, unrolled=8, budget=5000)
 RUN_OUT = Approach(None, budget=float("inf"))
 
@@ -132,6 +134,8 @@ def _always(choice: bool) -> Replacement:
 def prepare(pair: Pair, world: World, solver: Solver, approach: Approach) -> Proof:
     """Raises GiveUp where the approach does not suit the programs."""
     if approach.strategies is None:
+        if pair.size > LONG_FUNCTION:
+            world.revise = Merger(solver, (world.deadline - time.monotonic()) / 4)
         source, target = (pair.run(side, world, Unroller(None), approach.budget) for side in ("source", "target"))
         return _stated(source, target)
     world.chooses_alike = True  # a policy could not reach the choices inside a recurrence

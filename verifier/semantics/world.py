@@ -67,6 +67,7 @@ class World:
         self.unaliased: frozenset[str] = frozenset()  # arguments that promise to overlap nothing
         self.has_preconditions = False
         self.chooses_alike = False  # the source makes the target's choices
+        self.revise: Callable[[str, Scalar], Scalar] | None = None  # gives an equal of each result of a side's op
         self.witness: Witness | None = None
         self.unknowns: dict[str, Symbol] = {}
         self.most_entries = math.inf  # that are made up for one function; the last then serves for all the others
