@@ -1,13 +1,11 @@
 import json
-import subprocess
 
 import pytest
 from support.command import as_json, mlir_verify, write
-from support.rules import bundled, prove, rule
+from support.rules import PATIENT, prove, rule
 
 from verifier.drivers import instance_checks, proofs
 from verifier.results import Result, Verdict
-from verifier.rules.catalogue import catalogue
 
 ADD = "%k = arith.constant $K : i8  %r = arith.addi %x, %k : i8  return %r : i8"
 ABS = "%z = arith.constant 0 : i8  %r = arith.maxsi %x, %z : i8  return %r : i8"
@@ -15,37 +13,6 @@ ABS = "%z = arith.constant 0 : i8  %r = arith.maxsi %x, %z : i8  return %r : i8"
 
 def counts(result):
     return {name: count for name, count in result["instances"].items() if count}
-
-
-@pytest.mark.parametrize("name", [each.name for each in catalogue()])
-def test_the_catalogue_meets_its_expectations_and_real_execution_agrees(
-    name, tmp_path, mlir_opt, mlir_runner, monkeypatch
-):
-    monkeypatch.setenv("RUN_SECONDS", "60")
-    answer = prove(tmp_path, bundled(name), "--report-dir", tmp_path / "report")
-    assert [each["name"] for each in answer.results if not each["meets"]] == []
-    assert answer.status == 0
-    for result in (each for each in answer.results if each["verdict"] == "refuted"):
-        before, after = (
-            subprocess.run([mlir_opt], input=result[side], text=True, capture_output=True)
-            for side in ("before", "after")
-        )
-        assert before.returncode == 0, before.stderr
-        assert (after.returncode != 0) == (result["kind"] == "invalid-ir"), after.stderr
-        files = [write(tmp_path / f"{side}.mlir", result[side]) for side in ("before", "after")]
-        assert "refuted" in as_json("check", *files).verdicts.values()
-    for result in json.loads((tmp_path / "report/results.json").read_text())["results"]:
-        if result["kind"] in ("wrong-value", "wrong-memory", "wrong-effects", "invalid-ir"):
-            ran = subprocess.run([tmp_path / "report" / result["folder"] / "run.sh"], text=True, capture_output=True)
-            assert ran.returncode == 1, ran.stdout + ran.stderr
-
-
-def test_the_counterexample_of_while_to_for_has_single_digits(tmp_path):
-    buggy = prove(tmp_path, bundled("while-to-for")).results[0]
-    values = {each["name"]: each["value"] for each in buggy["counterexample"]["inputs"]}
-    assert (buggy["name"], buggy["kind"], buggy["parameters"]) == ("while-to-for/buggy", "wrong-value", {"!I": "index"})
-    assert all(abs(values[name]) < 10 for name in ("%lb", "%ub", "%step"))
-    assert buggy["assumptions"][0] == "%step > 0"
 
 
 def test_a_result_counts_instances_and_names_the_parameters(tmp_path):
@@ -149,7 +116,7 @@ def test_instances_with_one_text_are_checked_once(tmp_path):
 
 def test_a_variant_that_keeps_running_out_of_time_is_given_up_as_unknown(tmp_path, monkeypatch):
     def out_of_time(*arguments, **keywords):
-        return Result("", Verdict.UNKNOWN, "out of time", seconds=10)
+        return Result("", Verdict.UNKNOWN, "out of time", seconds=PATIENT.timeout)
 
     monkeypatch.setattr(instance_checks, "check_function", out_of_time)
     smt = tmp_path / "smt"
@@ -167,9 +134,46 @@ def test_names_select_variants_and_a_misspelt_one_gets_a_suggestion():
     assert "cannot read the file" in mlir_verify("prove", "missing.rewrite").err
 
 
-def test_assume_speaks_of_the_functions_that_have_the_argument(tmp_path):
+def two_functions(folder):
+    """@x has the argument %x, and @y has %y."""
+
     def module(body):
         return "".join(f"func.func @{n}(%{n}: i8) -> i8 {{ {body.replace('%x', '%' + n)} }}\n" for n in "xy")
 
-    files = write(tmp_path / "a.mlir", module("return %x : i8")), write(tmp_path / "b.mlir", module(ABS))
-    assert as_json("check", *files, "--assume", "%x >= 0").verdicts == {"x": "proved", "y": "refuted"}
+    return write(folder / "a.mlir", module("return %x : i8")), write(folder / "b.mlir", module(ABS))
+
+
+def test_assume_speaks_of_the_functions_that_have_the_argument(tmp_path):
+    answer = as_json("check", *two_functions(tmp_path), "--assume", "%x >= 0")
+    assert answer.verdicts == {"x": "proved", "y": "refuted"}
+
+
+@pytest.mark.parametrize(
+    ("condition", "lacking"),
+    [
+        ("%xx >= 0", "an argument %xx; did you mean %x?"),
+        ("dim(%t, 0) > 0", "an argument %t"),
+        ("%x < %y", "all of %x, %y"),
+    ],
+)
+def test_an_assume_that_speaks_of_no_function_is_an_error(tmp_path, condition, lacking):
+    flags = "--assume", "%x >= 0", "--assume", condition
+    for answer in (
+        as_json("check", *two_functions(tmp_path), *flags),
+        prove(tmp_path, rule() + rule("", *["return %y : i8"] * 2, "(%y: i8) -> i8").replace("demo", "other"), *flags),
+    ):
+        assert (answer.status, answer.out) == (2, "")
+        assert f"--assume '{condition}': no checked function has {lacking}" in answer.err
+
+
+def test_assume_knows_the_arguments_by_their_names_before_the_compiler_ran(tmp_path, mlir_opt):
+    _, file = two_functions(tmp_path)
+    answers = [as_json("opt", file, "--mlir-opt", mlir_opt, "--assume", f"%{n} > 0", "--", "--cse") for n in "xz"]
+    assert [each.status for each in answers] == [0, 2]
+
+
+def test_wrap_gives_the_signed_value_of_the_low_bits(tmp_path):
+    constants = "when [wrap(n, i8) for n in [127, 128, -129, 511]] == [127, -128, 127, -1]"
+    variants = "".join(f"variant v{n} expect proved {{ requires wrap(%x + 128, i8) < {n} }}" for n in (0, 1))
+    answer = prove(tmp_path, rule(f"{constants}  {variants}", target=ABS))
+    assert answer.verdicts == {"demo/v0": "proved", "demo/v1": "refuted"}

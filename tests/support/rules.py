@@ -2,21 +2,14 @@
 
 from support.command import as_json, write
 
+from verifier.options import Options
 from verifier.semantics.dialects import bundled_folder
 
-# Smaller sets for the catalogue's large rules.
-_NARROWER = {
-    "any !I in index, integer": "any !I in index, i8",
-    "any !I in integer": "any !I in i8",
-    "tensor(i32, 1..3)": "tensor(i32, 1..2)",
-}
+PATIENT = Options(timeout=60)  # so long that the machine's load decides nothing
 
 
-def bundled(name, narrow=True):
-    text = (bundled_folder("rewrites") / f"{name}.rewrite").read_text(encoding="utf-8")
-    for wide, small in _NARROWER.items() if narrow else ():
-        text = text.replace(wide, small)
-    return text
+def bundled(name):
+    return (bundled_folder("rewrites") / f"{name}.rewrite").read_text(encoding="utf-8")
 
 
 def rule(clauses="", source="return %x : i8", target="return %x : i8", signature="(%x: i8) -> i8"):
@@ -25,4 +18,4 @@ def rule(clauses="", source="return %x : i8", target="return %x : i8", signature
 
 
 def prove(folder, text, *flags):
-    return as_json("prove", write(folder / "demo.rewrite", text), *flags)
+    return as_json("prove", write(folder / "demo.rewrite", text), "--timeout", PATIENT.timeout, *flags)

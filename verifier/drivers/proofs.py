@@ -13,8 +13,8 @@ from verifier.drivers.instance_checks import ILL_TYPED, InstanceCheck
 from verifier.errors import InputError
 from verifier.options import Options
 from verifier.results import Kind, Result, Verdict, Witness
-from verifier.rules import expectations
-from verifier.rules.expansion import Expander, choices
+from verifier.rules import expectations, require_a_use
+from verifier.rules.expansion import Expander, choices, signature_of
 from verifier.rules.instances import Choice, Instance, explained, shown
 from verifier.rules.plain import at_witness, plain_texts, with_concrete_types
 from verifier.rules.syntax import Rule, Variant
@@ -117,6 +117,8 @@ class Proofs:
         self._users: list[list[VariantProof]] = []  # of each check
         for rule in rules:
             self._expand(rule)
+        if options.assume:
+            require_a_use(options.assume, {signature_of(check.instance) for check in self._checks})
 
     def _expand(self, rule: Rule) -> None:
         width = self.options.index_width

@@ -1,5 +1,5 @@
 """The rule language: templates of rewrites, their expansion into pairs of functions, and what they expect."""
 
-from verifier.rules.conditions import preconditions
+from verifier.rules.conditions import preconditions, require_a_use
 
-__all__ = ["preconditions"]
+__all__ = ["preconditions", "require_a_use"]

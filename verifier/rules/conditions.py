@@ -9,7 +9,7 @@ from functools import cache
 from verifier.errors import InputError, Unsupported
 from verifier.ir import I1, IndexType, IntegerType, TensorType, Type, extent_term
 from verifier.options import Options
-from verifier.rules.evaluation import Definitions, Scope
+from verifier.rules.evaluation import Definitions, Scope, suggestion
 from verifier.rules.parser import parse_expression
 from verifier.rules.syntax import Node, RuleFile
 from verifier.rules.values import Datum, Misuse, extents_of
@@ -100,7 +100,8 @@ def _with_extents(world: World, term: Term, chosen: Mapping[str, Datum]) -> Term
 
 
 @cache
-def _assumption(text: str) -> Precondition:
+def _assumption(text: str) -> tuple[Precondition, frozenset[str]]:
+    """With the arguments that it names."""
     file = RuleFile("--assume", text)
     node, definitions, named = parse_expression(file), Definitions(file, Options.index_width), Placeholders(None)
     Scope(definitions, {}, named).condition(node)
@@ -112,9 +113,21 @@ def _assumption(text: str) -> Precondition:
         except InputError as error:
             raise Unsupported(f"cannot assume `{inner.text}`: {error.message}", subject="--assume") from None
 
-    return Precondition(inner.text, holds)
+    return Precondition(inner.text, holds), frozenset(named.mentioned)
 
 
 def preconditions(texts: Iterable[str]) -> tuple[Precondition, ...]:
     """Conditions in the language of `requires`. Each says nothing of a function that lacks an argument it names."""
-    return tuple(map(_assumption, texts))
+    return tuple(_assumption(text)[0] for text in texts)
+
+
+def require_a_use(texts: Iterable[str], signatures: Collection[Collection[str]]) -> None:
+    """A condition that speaks of none of the functions, each given by its arguments' names, is a mistake."""
+    for text in texts:
+        named = _assumption(text)[1]
+        if signatures and not any(named.issubset(each) for each in signatures):
+            known = sorted({name for each in signatures for name in each})
+            what = f"all of {', '.join(sorted(named))}"
+            if unknown := min(named.difference(known), default=None):
+                what = f"an argument {unknown}{suggestion(unknown, known)}"
+            raise InputError(f"--assume '{text}': no checked function has {what}")

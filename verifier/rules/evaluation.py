@@ -118,7 +118,7 @@ class Scope:
             return _CONSTANTS[name]
         if _TYPE_WORD.fullmatch(name):
             return self._as_type(name)
-        hint = _suggestion(name, [*local, *self.chosen, *lets, *_CONSTANTS])
+        hint = suggestion(name, [*local, *self.chosen, *lets, *_CONSTANTS])
         if self._file.text[node.start] != "$":
             raise Misuse(f"{name} is not defined{hint}")
         owner = f"the variant {self._definitions.variant}" if self._definitions.variant else "the rule"
@@ -278,6 +278,6 @@ class Scope:
         return Text.at(floats.decimal(value) if isinstance(value, float) else str(value), offset)
 
 
-def _suggestion(name: str, known: Iterable[str]) -> str:
+def suggestion(name: str, known: Iterable[str]) -> str:
     close = difflib.get_close_matches(name, list(known), n=1)
     return f"; did you mean {close[0]}?" if close else ""

@@ -105,7 +105,7 @@ class Expander:
         source, target = self._module(scope, rule.source), self._module(scope, variant.target)
         conditions: list[object] = [term.id for term in undecided.values()]
         if variant.requires:
-            arguments = Placeholders(_ARGUMENT.findall(scope.text(rule.signature)))
+            arguments = Placeholders(_argument_names(rule, scope))
             assuming = Scope(self._definitions, scope.chosen, arguments)
             required = lift(both([assuming.condition(node) for node in variant.requires]))
             if required is not TRUE or arguments.mentioned:
@@ -120,6 +120,15 @@ class Expander:
                 parts.append(Text.at(f"func.func private {parameter.name}{type}\n", parameter.members.start))
         head = Text.at(f"func.func @{rule.function_name}", body.start)
         return Text.of([*parts, head, scope.text(rule.signature), scope.text(body)])
+
+
+def _argument_names(rule: Rule, scope: Scope) -> list[str]:
+    return _ARGUMENT.findall(scope.text(rule.signature))
+
+
+def signature_of(instance: Instance) -> frozenset[str]:
+    """The names of the arguments."""
+    return frozenset(_argument_names(instance.rule, Scope(replace(instance.definitions, steps=0), instance.chosen)))
 
 
 def _equation(condition: Term) -> dict[Extent, Dim]:

@@ -54,7 +54,13 @@ def readability(expected: Kind | None, instance: Instance, refutation: Result) -
     kind = -1 if refutation.kind is expected else list(Kind).index(refutation.kind or Kind.CRASH)
     inputs = [each.value for each in refutation.counterexample.inputs] if refutation.counterexample else []
     digits = max(map(len, re.findall(r"\d+", json.dumps(inputs))), default=0)
-    return kind, len(refutation.needs), _is_odd(instance), digits, -len({str(value) for value in instance.chosen.values()})
+    return (
+        kind,
+        len(refutation.needs),
+        _is_odd(instance),
+        digits,
+        -len({str(value) for value in instance.chosen.values()}),
+    )
 
 
 def _is_odd(instance: Instance) -> bool:
