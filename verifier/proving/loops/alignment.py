@@ -13,9 +13,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from verifier.proving.freedoms import Freedoms
+from verifier.proving.loops.guessing import tile_size
 from verifier.proving.loops.lockstep import in_lockstep, is_open
-from verifier.proving.loops.model import Loop, Track
+from verifier.proving.loops.model import Loop, Track, with_applications
 from verifier.proving.obligations import Excuses, in_scope
+from verifier.semantics import Index, in_range
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.world import World
 from verifier.smt import Solver
@@ -41,6 +43,7 @@ from verifier.terms import (
 
 CHECK_SECONDS = 1.5
 MOST_PLACEMENTS = 10
+LONGEST_STRIDE = 16
 MOST_RIVALS = 3  # source tracks tried for one target track
 
 
@@ -55,18 +58,45 @@ class Placement:
     def terms(self, terms: Sequence[Term]) -> list[Term]:
         return substitute_all(terms, dict(zip(self.loop.outer_indices, self.outer, strict=True)))
 
-    def value(self, track: Track, like: Track) -> Term:
+    @property
+    def trips(self) -> Term:
+        return self.terms([self.loop.trips])[0]
+
+    def loads(self, track: Track) -> Iterator[Index]:
+        """The cells of a tensor that the source's next iteration reads, which a target may keep at hand."""
+        for term in postorder([track.next]):
+            cell = term.args[len(self.outer) + 1 :]
+            if term.op == "apply" and term.data is track.recurrence and cell:
+                known = {*self.loop.outer_indices, self.loop.index}
+                if all(at.locals <= known for at in cell):
+                    outer = dict(zip(self.loop.outer_indices, self.outer, strict=True))
+                    yield tuple(substitute_all(cell, {**outer, self.loop.index: self.position}))
+
+    def value(self, track: Track, cell: Index) -> Term:
         assert track.solution is not None
         moved = {**dict(zip(self.loop.outer_indices, self.outer, strict=True)), self.loop.done: self.position}
-        return substitute(
-            track.solution, {**moved, **{old: new() for old, new in zip(track.cells, like.cells, strict=True)}}
-        )
+        return substitute(track.solution, {**moved, **dict(zip(track.cells, cell, strict=True))})
+
+    def stepped(self, claim: Term, target: Loop) -> Term | None:
+        """A stronger claim, in which the source's steps during one iteration of the target are written out."""
+        start, end = (substitute(self.position, {target.done: target.index() + more}) for more in (0, 1))
+        steps, tracks = (end - start).known or 0, [t for t in self.loop.tracks if t.recurrence and not t.cells]
+        if not tracks or not 0 < steps <= LONGEST_STRIDE:
+            return None
+        outer = dict(zip(self.loop.outer_indices, self.outer, strict=True))
+        for at in reversed(range(steps)):
+            values = substitute_all([track.next for track in tracks], {**outer, self.loop.index: start + at})
+            later = [track.recurrence(*self.outer, start + at + 1) for track in tracks if track.recurrence]
+            claim = with_applications([claim], dict(zip(later, values, strict=True)))[0]
+        counts = self.terms([count for _, count in self.loop.outer])
+        return claim & in_range(self.outer, counts) & (start >= 0) & (end <= self.trips)
 
 
 @dataclass(frozen=True, eq=False)
 class Guess:
     placement: Placement
     rival: Track
+    cell: Index  # of the rival
     weak: bool  # only where the source is not poison
 
 
@@ -144,12 +174,12 @@ class Aligner:
         if loop.again is None:
             yield None
             return
-        counts = [p.terms([p.loop.trips])[0] - less for less in (0, 1) for p in placements if p.position is loop.done()]
+        counts = [p.trips - less for less in (0, 1) for p in placements if p.position is loop.done()]
         yield from dict.fromkeys(maximum(count, 0) for count in counts)
 
     def _ends(self, loop: Loop, known: Aligned) -> bool:
-        assert loop.again is not None and loop.start_time is not None
-        goes_on, time = substitute_all([loop.again, loop.start_time], {loop.index: loop.trips})
+        assert loop.again is not None and loop.end_time is not None
+        goes_on, time = substitute_all([loop.again, loop.end_time], {loop.index: loop.trips})
         return self._holds(loop, ~known.apply(goes_on), time, False, known, efforts=3)
 
     def _placements(
@@ -195,11 +225,12 @@ class Aligner:
                 )
             )
         )
-        for inner in (other for other in self._target if other.parent is loop and 1 < other.trips.high < 1 << 20):
-            for other, outer in fresh:
-                limit = Placement(other, outer, done).terms([other.trips])[0]
-                candidates.append((other, outer, minimum(done * int(inner.trips.high), limit)))
-        candidates += [(other, outer, 1 + done) for other, outer in fresh]
+        for inner in (other for other in self._target if other.parent is loop):
+            size = tile_size(loop.index, inner.trips)
+            for other, outer in fresh if loop.index not in size.locals else ():
+                limit = Placement(other, outer, done).trips
+                candidates.append((other, outer, minimum(done * size, limit)))
+        candidates += [(other, outer, minimum(Placement(other, outer, done).trips, 1) + done) for other, outer in fresh]
         for other, outer, position in candidates:
             if (key := (id(other), position.id, *[term.id for term in outer])) not in seen:
                 seen.add(key)
@@ -222,30 +253,42 @@ class Aligner:
                     abs(placement.loop.tracks.index(t) - loop.tracks.index(track)),
                 )
             )
-            for rival in alike[:MOST_RIVALS]:
+            rivals = [(rival, tuple([cell() for cell in track.cells])) for rival in alike[:MOST_RIVALS]]
+            if not track.cells and not track.is_clock:
+                tensors = [t for t in placement.loop.tracks if t.head.sort is track.head.sort and t.cells]
+                rivals += [(rival, cell) for rival in tensors for cell in placement.loads(rival)][:MOST_RIVALS]
+            for rival, cell in rivals:
                 for weak in (False, True) if rival.poison or rival.name.startswith("poison.") else (False,):
-                    guess = Guess(placement, rival, weak)
+                    guess = Guess(placement, rival, cell, weak)
                     claim = self._claim(loop, track, guess, integer(0), known.apply(track.initial))
                     if self._holds(loop, claim, start_time, False, known):
                         yield guess
 
     def _claim(self, loop: Loop, track: Track, guess: Guess, count: Term, value: Term) -> Term:
         """That `value` is what the guess says of the track after `count` trips."""
-        theirs = substitute(guess.placement.value(guess.rival, track), {loop.done: count})
+        theirs = substitute(guess.placement.value(guess.rival, guess.cell), {loop.done: count})
         if not guess.weak:
             return implies(track.in_shape, self.freedoms.permits(theirs, value))
         if guess.rival.poison is None:
             return implies(track.in_shape & value, theirs)
-        poison = substitute(guess.placement.value(guess.rival.poison, track), {loop.done: count})
+        poison = substitute(guess.placement.value(guess.rival.poison, guess.cell), {loop.done: count})
         return implies(track.in_shape & ~poison, self.freedoms.permits(theirs, value))
+
+    def _survives(self, loop: Loop, track: Track, guess: Guess, known: Aligned) -> bool:
+        """Whether the guess holds after an iteration, if all hold before it."""
+        assert loop.end_time is not None
+        claim = self._claim(loop, track, guess, loop.index() + 1, known.apply(track.next))
+        written_out = guess.placement.stepped(claim, loop)
+        claims = [claim] if written_out is None else [written_out, claim]
+        return any(self._holds(loop, each, loop.end_time, True, known, 3) for each in claims)
 
     def _replacement(self, loop: Loop, track: Track, guess: Guess) -> Replacement:
         assert track.solution is not None
-        value = guess.placement.value(guess.rival, track)
+        value = guess.placement.value(guess.rival, guess.cell)
         if guess.weak and guess.rival.poison is None:
             value &= track.solution
         elif guess.weak and guess.rival.poison:
-            value = ite(guess.placement.value(guess.rival.poison, track), track.solution, value)
+            value = ite(guess.placement.value(guess.rival.poison, guess.cell), track.solution, value)
         return _function((*loop.outer_indices, loop.done, *track.cells), value)
 
     def _invariants(
@@ -262,19 +305,7 @@ class Aligner:
             )
             used = list(dict.fromkeys(guess.placement for guess in chosen.values())) or placements[:2]
             trial = self._children(loop, used, trial)
-            following = loop.index() + 1
-            broken = [
-                track
-                for track, guess in chosen.items()
-                if not self._holds(
-                    loop,
-                    self._claim(loop, track, guess, following, trial.apply(track.next)),
-                    loop.end_time,
-                    True,
-                    trial,
-                    3,
-                )
-            ]
+            broken = [track for track, guess in chosen.items() if not self._survives(loop, track, guess, trial)]
             if not broken:
                 break
             for track in broken:
@@ -320,7 +351,7 @@ def _strides(target: Loop, source: Loop) -> list[int]:
         sum(loop.index in term.locals for term in postorder([t.next for t in loop.tracks])) for loop in (target, source)
     ]
     estimate = max(sizes[0] / max(sizes[1], 1), 1)
-    found = {1, *[n for n in (*ratios, *divisors) if n and n <= 16]}
+    found = {1, *[n for n in (*ratios, *divisors) if n and n <= LONGEST_STRIDE]}
     return sorted(found, key=lambda n: abs(n - estimate))[:3]
 
 

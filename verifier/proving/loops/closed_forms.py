@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from verifier.proving.loops.guessing import linear_in, unwrapped
+from verifier.proving.loops.guessing import linear_in, tile_size, unwrapped
 from verifier.proving.loops.model import Loop, Track
 from verifier.proving.loops.tiles import joined_tiles
 from verifier.semantics import linearize
@@ -104,6 +104,17 @@ def quadratic_induction(problem: Problem) -> list[Term] | None:
     if track.head in step.locals or (line := linear_in(step, loop.index)) is None:
         return None
     return [signed(track.initial + n * line[0] + (n * (n - 1) // 2) * line[1], track.next.data)]
+
+
+def full_tiles(problem: Problem) -> list[Term] | None:
+    """Each iteration but the last adds the same amount, as a count of the points in tiles does."""
+    loop, track, n = problem.loop, problem.group[0], problem.loop.done()
+    if len(problem.group) > 1 or not track.is_clock or track.head in (step := track.next - track.own).locals:
+        return None
+    for full in dict.fromkeys([tile_size(loop.index, step), substitute(step, {loop.index: integer(0)})]):
+        if loop.index not in full.locals and problem.never((loop.index() < loop.trips - 1) & (step != full)):
+            return [track.initial + ite(n > 0, (n - 1) * full + substitute(step, {loop.index: n - 1}), 0)]
+    return None
 
 
 def settles_at_once(problem: Problem) -> list[Term] | None:
@@ -248,10 +259,12 @@ def _writers(loop: Loop, track: Track) -> list[Term]:
 
 # These never need the solver, and leave the rest of a loop as it is, for alignment.
 PLAIN: tuple[Strategy, ...] = (last_iteration, affine_induction, settles_at_once, sticky_flag)
+COUNTING: tuple[Strategy, ...] = (*PLAIN, full_tiles)
 ALL: tuple[Strategy, ...] = (
     last_iteration,
     affine_induction,
     quadratic_induction,
+    full_tiles,
     settles_at_once,
     disjoint_writes,
     sticky_flag,

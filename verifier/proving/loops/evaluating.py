@@ -8,6 +8,7 @@ from verifier.proving.loops import closed_forms
 from verifier.proving.loops.summaries import Summariser
 from verifier.semantics import Execution, Scalar, Tensor, Turn, Value
 from verifier.semantics.execution import Body, GiveUp
+from verifier.semantics.unrolling import Unroller
 from verifier.smt import Solver
 from verifier.terms import FALSE, TRUE, Term, integer, outside_binders, postorder
 from verifier.terms.clock import check_time
@@ -23,12 +24,16 @@ class Evaluator(Summariser):
 
     def __init__(self, solver: Solver) -> None:
         super().__init__(solver, closed_forms.ALL, WRITTEN_OUT)
+        self._inside = False
 
     def counted(self, run: Execution, trips: Term, carried: list[Value], body: Body, parallel: bool) -> list[Value]:
-        if run.scope:
+        if self._inside:
             return super().counted(run, trips, carried, body, parallel)
+        if run.scope or trips.high <= WRITTEN_OUT:  # a scope here is a tensor's, whose elements come on demand
+            return Unroller(None).counted(run, trips, carried, body, parallel)
         state, calls, hazards = dict(run.state), len(run.events), len(run.hazards)
         try:
+            self._inside = True
             results = super().counted(run, trips, carried, body, parallel)
             if any(event.scope for event in run.events) or any(
                 t.recurrence for loop in self.loops for t in loop.tracks
@@ -37,6 +42,8 @@ class Evaluator(Summariser):
         except GiveUp:
             run.state, run.events, run.hazards = state, run.events[:calls], run.hazards[:hazards]
             raise
+        finally:
+            self._inside = False
         run.state = {
             slot: old if (old := state.get(slot)) is new else _evaluating(new) for slot, new in run.state.items()
         }

@@ -55,7 +55,11 @@ class LoggedRuns:
 
     def never(self, *conditions: Term) -> bool:
         self.source.run.world.check_time()
-        if all_of(conditions) is FALSE or self._solver.impossible(conditions, CHECK_SECONDS, efforts=2):
+        if all_of(conditions) is FALSE:
+            return True
+        if any(term.op == "product" for term in postorder(conditions)):
+            conditions += tuple([~h.condition for h in self.source.run.hazards if h.limits is not None and not h.scope])
+        if self._solver.impossible(conditions, CHECK_SECONDS, efforts=2):
             return True
         self.doubt = conditions
         return False

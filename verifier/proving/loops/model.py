@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from verifier.ir import Operation
 from verifier.semantics import Index, in_range
@@ -120,3 +121,12 @@ def where_in_range(variables: Sequence[Symbol], values: Sequence[Term], fact: Te
     lows = [value >= int(variable.low) for variable, value in given.items() if isinstance(variable.low, int)]
     highs = [value <= int(variable.high) for variable, value in given.items() if isinstance(variable.high, int)]
     return implies(all_of([*lows, *highs]), substitute(fact, given))
+
+
+def with_applications(terms: Sequence[Term], values: Mapping[Term, Term]) -> list[Term]:
+    """Replace these applications of symbols, and no others."""
+
+    def looked_up(symbol: Symbol, *args: Term) -> Term:
+        return values.get(symbol(*args), symbol(*args))
+
+    return substitute_all(terms, {term.data: partial(looked_up, term.data) for term in values if term.op == "apply"})

@@ -28,7 +28,6 @@ from verifier.terms import (
     any_of,
     integer,
     show,
-    substitute_all,
 )
 
 MOST_GUESSES = 24  # for one pair of stores
@@ -145,7 +144,7 @@ class Reordering:
                 first = pairing.store.source.substituted({y: integer(0) for y, _ in pairing.scope[len(indices) :]})
                 facts.append(self._runs.facts(self._runs.source.run, first, of_reads=True))
                 reads += [each for each in own_reads(pairing) if each not in unlike]
-            ends = substitute_all([hazard.condition for hazard in hazards], as_the_source(reads))
+            ends = as_the_source([hazard.condition for hazard in hazards], reads)
             if facts and self._runs.never(in_scope(scope), any_of(ends), *facts):
                 excused.update(hazards)
         self._runs.target.run.hazards = [hazard for hazard in self._runs.target.run.hazards if hazard not in excused]

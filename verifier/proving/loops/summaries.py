@@ -33,6 +33,7 @@ from verifier.terms import (
     maximum,
     show,
     substitute,
+    substitute_all,
     transform,
 )
 
@@ -137,8 +138,10 @@ class _Summary:
         run, loop = self._run, self._loop
         taken = self._summarise(turn, loop.trips + 1)
         at_the_end = {loop.index: loop.trips}
-        if loop.again is not None and loop.start_time is not None:
-            goes_on, time = (substitute(term, at_the_end) for term in (loop.again, loop.start_time))
+        # The calls of the last turn are recorded, so the target is followed to the end of that.
+        cut_at = loop.start_time if run.side == "source" else loop.end_time
+        if loop.again is not None and cut_at is not None:
+            goes_on, time = substitute_all([loop.again, cut_at], at_the_end)
             cut = Hazard(Ending.UNFINISHED, self._guard & goes_on, time, "the loop goes on", loop.op, run.scope)
             run.hazards.append(cut)
         heads, last = Rewriter(loop.heads_after(loop.index())), Rewriter(at_the_end)

@@ -5,13 +5,13 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from verifier.proving.loops.guessing import preimage
+from verifier.proving.loops.model import with_applications
 from verifier.proving.loops.statements import Instance, Point
 from verifier.semantics import Scalar, same_index
 from verifier.semantics.records import Scope
-from verifier.terms import FALSE, TRUE, Replacement, Symbol, Term, substitute_all
+from verifier.terms import FALSE, TRUE, Symbol, Term
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,20 +77,16 @@ def meet(a: Instance, b: Instance) -> Term:
     return same_index(a.cell, b.cell) if a.point.array == b.point.array else TRUE
 
 
-def as_the_source(reads: Sequence[Twin]) -> dict[Symbol, Replacement]:
-    """Makes each of these reads see what the source's memory holds at the time of its twin."""
+def as_the_source(terms: Sequence[Term], reads: Sequence[Twin]) -> list[Term]:
+    """With each of these reads seeing what its twin does."""
     seen: dict[Term, Term] = {}
     for read in reads:
         assert read.target.point.version and read.source.point.version
         theirs = read.target.point.version.at([*read.target.indices, *read.target.cell])
         ours = read.source.point.version.at([*read.source.indices, *read.source.cell])
         seen |= {theirs.bits: ours.bits, theirs.poison: ours.poison}
-
-    def looked_up(symbol: Symbol, *args: Term) -> Term:
-        return seen.get(symbol(*args), symbol(*args))
-
-    return {term.data: partial(looked_up, term.data) for term in seen}
+    return with_applications(terms, seen)
 
 
 def seen_scalar(value: Scalar, reads: Sequence[Twin]) -> Scalar:
-    return Scalar(*substitute_all([value.bits, value.poison], as_the_source(reads)))
+    return Scalar(*as_the_source([value.bits, value.poison], reads))

@@ -1,0 +1,22 @@
+"""The provers by themselves. In a whole check a sample may refute first, and so hide an unsound proof."""
+
+import time
+
+from verifier.options import Options
+from verifier.proving import proof
+from verifier.semantics.execution import GiveUp
+from verifier.semantics.world import OutOfTime
+from verifier.smt import Solver
+
+LOOP_APPROACHES = ("LOCKSTEP", "REORDERED", "CLOSED", "REGROUPED", "ALIGNED")
+PATIENCE = 1.5  # seconds; a prover that cannot succeed would go on for as long as it is let
+
+
+def is_proved_by(name, pair, aliased=False, seconds=PATIENCE):
+    options, deadline = Options(), time.monotonic() + seconds
+    solver, world = Solver(options, deadline), pair.world(options, deadline, flat=aliased, aliased=aliased)
+    try:
+        attempt = proof.prepare(pair, world, solver, getattr(proof, name))
+    except (GiveUp, OutOfTime):
+        return False
+    return attempt.discharge(solver, seconds, lambda _: True)
