@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from verifier.errors import Unsupported
 from verifier.ir import DYNAMIC, Dim, Extent, Operation, ShapedType, SSAValue, TypeCheck, element_of
 from verifier.semantics import Execution, Index, Scalar, in_range
-from verifier.terms import FALSE, Term, all_of, any_of, integer, within
+from verifier.terms import FALSE, TRUE, Term, all_of, any_of, integer, within
 
+from ._open_cases import never_refute_if
 from ._regions import all_indices
 
 SLICE_OPERANDS = "offsets*, sizes*, strides*"
@@ -105,13 +106,19 @@ class Slice:
 
     def inside(self, shape: Index) -> Term:
         """Whether every cell is in range, as all those of an empty slice are."""
-        ends = [
+        return self.is_empty | all_of(self._ends_inside(shape))
+
+    def overhangs(self, shape: Index) -> Term:
+        """Whether it is out of range along a dimension in which it is not empty."""
+        return any_of((size != 0) & ~fits for size, fits in zip(self.sizes, self._ends_inside(shape), strict=True))
+
+    def _ends_inside(self, shape: Index) -> list[Term]:
+        return [
             within(offset, dim) & within(offset + (size - 1) * stride, dim)
             if stride.low < 0
             else (offset >= 0) & (offset + (size - 1) * stride < dim)
             for offset, size, stride, dim in zip(self.offsets, self.sizes, self.strides, shape, strict=True)
         ]
-        return self.is_empty | all_of(ends)
 
     @property
     def is_empty(self) -> Term:
@@ -130,6 +137,9 @@ def slice_of(run: Execution, op: Operation, whole: Index, part: ShapedType) -> S
     region = Slice(offsets, sizes, strides, kept_dims(mixed_dims(op, "static_sizes"), part.shape))
     run.undefined_if(any_of(size < 0 for size in sizes), "a size is negative")
     run.undefined_if(~region.inside(whole), "the slice is out of range")
+    if region.is_empty is TRUE:
+        # MLIR's run-time checks judge each dimension alone.
+        never_refute_if(run, region.overhangs(whole))
     # Any other slice is no larger than the whole.
     with run.under(region.is_empty | region.repeats):
         if run.guard is not FALSE:

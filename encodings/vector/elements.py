@@ -10,8 +10,8 @@ from verifier.ir import DYNAMIC, INDEX, IndexType, IntegerType, Operation, Type,
 from verifier.semantics import Execution, Index, Scalar, Tensor, in_range, op, positions
 from verifier.terms import FALSE, Term, any_of, integer, unsigned
 
+from .._open_cases import never_refute_if
 from .._regions import all_indices
-from .open_cases import never_refute_if
 from .tiles import with_part
 from .typing_rules import Axis, axes, source_and_result, vector, vector_of, vector_or_scalar
 

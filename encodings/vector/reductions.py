@@ -12,8 +12,8 @@ from verifier.terms import TRUE, Term, all_of, integer
 
 from .._combiners import arith_name, combine, identity
 from .._floats import FASTMATH, NO_FASTMATH, fastmath
+from .._open_cases import never_refute_if
 from .masks import maskable, masked
-from .open_cases import never_refute_if
 from .typing_rules import axes, mask_for, same_lanes, vector, vector_of, vector_or_scalar
 
 KIND = "angled($kind, #vector.kind)"

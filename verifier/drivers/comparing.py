@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from verifier.drivers.cache import Cache, description, digest
 from verifier.drivers.executor import GRACE, Outcome, Products, Task
 from verifier.drivers.findings import WHOLE_CHUNK, Finding, Programs, Run, Skipped
+from verifier.drivers.known_ops import known_only_to_compiler
 from verifier.drivers.outline import definitions
 from verifier.errors import InputError, LocatedError, Location, Unsupported
 from verifier.ir import Function, Module
@@ -100,6 +101,8 @@ class Subject:
             return _beyond_model(name, error)
         if result.kind is Kind.INVALID_IR and self.origin.invocation.verifies:
             return _beyond_model(name, LocatedError(result.reason, result.location))
+        if result.counterexample and (known := known_only_to_compiler(pair, Dialects.load(self.options.encodings))):
+            return _beyond_model(name, known)
         return result
 
     def result(self, name: str) -> Result | Skipped:

@@ -90,7 +90,10 @@ def _cells(state: State, buffer: Buffer, by_address: bool) -> Tensor:
 def of_memory(source: State, target: State) -> Iterator[Observation]:
     """The buffers that have escaped, paired by identity."""
     others = _escaped(target)
+    constants = {b.name for _, b in target if isinstance(b, Buffer) and not b.writable}
     for a, identity in _escaped(source):
+        if a.writable and a.name in constants:
+            yield replace(_equal(f"whether {a.name} is writable", TRUE, TRUE, FALSE), buffer=a)
         for b, other_identity in others:
             if (paired := (identity != 0) & (identity == other_identity)) is FALSE:
                 continue
@@ -101,9 +104,10 @@ def of_memory(source: State, target: State) -> Iterator[Observation]:
             yield replace(_equal(f"the liveness of {what}", paired, live, term_in(target, ("live", b))), buffer=a)
             alike = len(a.shape) == len(b.shape) and same_index(a.shape, b.shape) is TRUE
             cells, other_cells = _cells(source, a, not alike), _cells(target, b, not alike)
+            size, other_size = product_of(cells.shape), product_of(other_cells.shape)
+            # Room to spare cannot be seen, as the source's observer may not reach for it.
             yield replace(
-                _equal(f"the size of {what}", paired & live, product_of(cells.shape), product_of(other_cells.shape)),
-                buffer=a,
+                _equal(f"the size of {what}", paired & live & (other_size < size), size, other_size), buffer=a
             )
             yield Observation(what, paired & live, cells, other_cells, buffer=a, type=a.element)
 
