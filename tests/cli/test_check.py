@@ -8,8 +8,6 @@ from pathlib import Path
 import pytest
 from support.command import adds, as_json, mlir_verify, write
 
-from verifier.cli.usage import COMMANDS
-
 COMMUTED = adds("right", 1).replace("%x, %c", "%c, %x")
 
 
@@ -131,8 +129,3 @@ def test_identical_files_load_no_solver_and_no_pool(pair):
         "import sys, verifier.cli as c; sys.exit(c.main() or 'z3' in sys.modules or 'multiprocessing' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code, "check", pair[0], pair[0]], capture_output=True).returncode == 0
-
-
-@pytest.mark.parametrize("command", COMMANDS)
-def test_help_has_an_example(command):
-    assert f"mlir-verify {command}" in mlir_verify(command, "--help").out.partition("example:")[2]

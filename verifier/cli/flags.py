@@ -17,10 +17,10 @@ Member = TypeVar("Member", bound=StrEnum)
 Number = TypeVar("Number", int, float)
 
 
-def add_common(parser: argparse.ArgumentParser) -> None:
+def add_common(parser: argparse.ArgumentParser, *, assume: bool = True) -> None:
     """What every command that gives verdicts takes."""
     add_output(parser)
-    add_semantics(parser)
+    add_semantics(parser, assume)
     add_limits(parser)
 
 
@@ -33,7 +33,7 @@ def add_output(parser: argparse.ArgumentParser) -> None:
     add("--emit-smt", metavar="DIR", help="write each solver query to DIR, as SMT-LIB")
 
 
-def add_semantics(parser: argparse.ArgumentParser) -> None:
+def add_semantics(parser: argparse.ArgumentParser, assume: bool) -> None:
     group = parser.add_argument_group("semantics")
     add = group.add_argument
     add_index_width(group)
@@ -42,7 +42,8 @@ def add_semantics(parser: argparse.ArgumentParser) -> None:
     add(
         "--pure", metavar="GLOB", action="append", help="take these opaque calls and ops as functions of their operands"
     )
-    add("--assume", metavar="CONDITION", action="append", help="assume this of the arguments, such as '%%n > 0'")
+    if assume:
+        add("--assume", metavar="CONDITION", action="append", help="about the arguments, such as '%%n > 0'")
     add_encodings(group)
 
 

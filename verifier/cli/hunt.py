@@ -29,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--resume", action="store_true", help="go on with the hunt in --report-dir (whose default here is hunt-report)")
     flags.add_compiler(parser)
-    flags.add_common(parser)
+    flags.add_common(parser, assume=False)  # mutants have other arguments than their tests
     flags.add_cluster(parser)
     flags.add_policy(parser)
     parser.set_defaults(pass_flags=[], report_dir=Path("hunt-report"))

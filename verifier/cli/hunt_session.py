@@ -33,8 +33,6 @@ _QUOTED_REASONS = 5
 
 class HuntSession(Session):
     def __init__(self, arguments: Namespace) -> None:
-        if arguments.assume:
-            raise InputError("`hunt` takes no --assume, as mutants have other arguments than their tests")
         compiler, files = Compiler.find(arguments.mlir_opt), find_tests(arguments.paths)
         super().__init__(arguments)
         self.options = replace(self.options, dialects=compiler.dialects)
