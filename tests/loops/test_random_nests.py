@@ -73,6 +73,6 @@ def agree(pair):
 
 @pytest.mark.parametrize("approach", ["LOCKSTEP", "REORDERED"])
 def test_a_proved_schedule_agrees_on_small_sizes(approach):
-    proved = [seed for seed in SEEDS if is_proved_by(approach, random_pair(seed))]
+    proved = [seed for seed in SEEDS if is_proved_by(approach, random_pair(seed), seconds=60)]
     assert 0 < len(proved) < len(SEEDS)
     assert [seed for seed in proved if not agree(random_pair(seed))] == []

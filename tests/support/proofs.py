@@ -9,7 +9,7 @@ from verifier.semantics.world import OutOfTime
 from verifier.smt import Solver
 
 LOOP_APPROACHES = ("LOCKSTEP", "REORDERED", "CLOSED", "REGROUPED", "ALIGNED")
-PATIENCE = 1.5  # seconds; a prover that cannot succeed would go on for as long as it is let
+PATIENCE = 0.5  # seconds; a prover that cannot succeed would go on for as long as it is let
 
 
 def is_proved_by(name, pair, aliased=False, seconds=PATIENCE):

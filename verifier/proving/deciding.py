@@ -21,7 +21,7 @@ from verifier.proving.search import Search
 from verifier.results import Counterexample, Input, Json, Kind, Result, Verdict
 from verifier.semantics import MemRef
 from verifier.semantics.entry import Outcome
-from verifier.semantics.execution import GiveUp
+from verifier.semantics.execution import GiveUp, TooLong
 from verifier.semantics.json_values import LARGEST_SHOWN, to_json
 from verifier.semantics.outside import overlap_class
 from verifier.semantics.records import Ending, Hazard
@@ -104,6 +104,7 @@ class _Attempt:
         self._obstacle = ""
         self._lead: list[Term] = []  # where a pairing of stores failed
         self._quick = True
+        self._too_long = False  # to write out
         self._model_budget = 150  # ops; a model of a loop's summary seldom has few trips
         self._slice = 0.0  # the seconds for the next proof
         self._step = "encoding the functions"
@@ -132,13 +133,16 @@ class _Attempt:
 
     def _prepare(self, approach: Approach, share: float) -> Proof | None:
         end = self._deadline if self._options.solver_steps else time.monotonic() + self._left(share)
+        if approach is approaches.RUN_OUT:
+            approach = replace(approach, budget=self._options.most_ops)
         world = self._pair.world(self._options, end, flat=self._flat, aliased=self._aliased)
         try:
             with until(end):
                 self._proofs.append(prepare(self._pair, world, self._solver, approach))
         except GiveUp as error:
+            self._too_long |= isinstance(error, TooLong)
             self._lead = error.lead if isinstance(error, Stuck) else self._lead
-            self._obstacle = str(error) if approach.strategies else self._obstacle
+            self._obstacle = str(error) if approach.is_general or isinstance(error, Stuck) else self._obstacle
             return None
         except OutOfTime:
             self._obstacle = self._obstacle or "out of time while summarising loops"
@@ -175,8 +179,14 @@ class _Attempt:
             for approach, share in ((approaches.LOCKSTEP, 0.1), (approaches.REORDERED, 0.3)):
                 self._slice = self._left(share)
                 yield self._prepare(approach, 2 * share)
+            if self._too_long:
+                search.by_closed_forms(self._lead or [], self._left(0.2))
+                yield None
             if self._lead:
                 search.follow(self._lead, self._left(0.2))
+                yield None
+            if self._lead and self._aliased:
+                search.sample((Style.PLAIN, Style.SMALL) * 4, 100_000, self._left(0.4))
                 yield None
         self._slice = self._left(0.3)
         first = straight or self._prepare(approaches.CLOSED, 0.5)
@@ -187,13 +197,15 @@ class _Attempt:
         yield straight if straight and straight.answer is not Answer.SAT else None
         self._step = "searching for a counterexample"
         search.unroll(2, self._left(0.25))
-        if first and first.open and first.has_loops and not search.bound_reached and not search.best:
+        if first and first.open and self._too_long and not search.best:
             search.by_closed_forms(first.refinement.query(first.open[0]), self._left(0.4))
         self._slice, self._model_budget = self._left(0.15), 5000
         yield None if straight else first
         if straight and straight.answer is not Answer.UNKNOWN and straight.source.run.looped:
             search.sample((Style.TINY, Style.SMALL), 100_000, self._left(0.3))
             yield None
+        if first:
+            yield self._with_more_of_the_source(first)
         if straight and straight.answer is Answer.SAT:
             return
         later = (
@@ -221,11 +233,25 @@ class _Attempt:
                 self._slice = self._left(0.95)
                 yield proof
 
+    def _with_more_of_the_source(self, failed: Proof) -> Proof | None:
+        """The source need not use a freedom that the target has dropped, and its races free the target."""
+        source, target = failed.source.run, failed.target.run
+        waived = frozenset(source.granted - target.granted - {"order"})
+        races = any(hazard.ending is Ending.RACE for hazard in source.hazards)
+        if not waived and not races:
+            return None
+        approach = approaches.CLOSED if failed.has_loops else approaches.WRITTEN_OUT
+        self._slice = self._left(0.1)
+        return self._prepare(replace(approach, waived=waived, counts_races=races), 0.15)
+
     def _proved(self, proof: Proof) -> Result:
         source, target = proof.source.run, proof.target.run
         result = self._result(Verdict.PROVED, "")
         undefined = Excuses(
-            h for h in source.hazards if h.ending not in (Ending.ABORTED, Ending.UNFINISHED, Ending.RACE)
+            h
+            for h in source.hazards
+            if h.ending not in (Ending.ABORTED, Ending.UNFINISHED)
+            and (h.ending is not Ending.RACE or h.condition.is_constant or source.world.counts_races)
         ).ever()
         assumed = Excuses(h for h in target.hazards if h.ending is Ending.ASSUMED_AWAY).ever()
         if (

@@ -53,6 +53,14 @@ class Approach:
     regroups: bool = False  # the operands of reductions are paired
     reorders: bool = False  # stores are paired, in place of solving for memory
 
+    @property
+    def is_general(self) -> bool:
+        """Then its reason for giving up is worth telling."""
+        return self.strategies is not None and self.guesses and not self.reorders
+
+    waived: frozenset[str] = frozenset()  # float freedoms that the source does not use
+    counts_races: bool = False  # of the source, as excuses
+
 
 WRITTEN_OUT = Approach(None, budget=1500)
 CLOSED = Approach(closed_forms.ALL, unrolled=1)
@@ -133,6 +141,7 @@ def _always(choice: bool) -> Replacement:
 
 def prepare(pair: Pair, world: World, solver: Solver, approach: Approach) -> Proof:
     """Raises GiveUp where the approach does not suit the programs."""
+    world.waived, world.counts_races = approach.waived, approach.counts_races
     if approach.strategies is None:
         if pair.size > LONG_FUNCTION:
             world.revise = Merger(solver, (world.deadline - time.monotonic()) / 4)

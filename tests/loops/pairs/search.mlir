@@ -12,7 +12,7 @@ func.func @source(%x: i32, %y: i32) -> i32 {
   return %s_0 : i32
 }
 
-// proved by alignment
+// proved by trips
 func.func @rotated(%x: i32, %y: i32) -> i32 {
   %1 = arith.cmpi slt, %x, %y : i32
   %s_0 = scf.if %1 -> (i32) {

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from verifier.proving.freedoms import Freedoms
-from verifier.proving.loops.guessing import tile_size
+from verifier.proving.loops.guessing import LONGEST_STRIDE, tile_size
 from verifier.proving.loops.lockstep import in_lockstep, is_open
 from verifier.proving.loops.model import Loop, Track, with_applications
 from verifier.proving.obligations import Excuses, in_scope
@@ -43,7 +43,6 @@ from verifier.terms import (
 
 CHECK_SECONDS = 1.5
 MOST_PLACEMENTS = 10
-LONGEST_STRIDE = 16
 MOST_RIVALS = 3  # source tracks tried for one target track
 
 

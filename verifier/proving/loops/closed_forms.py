@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from verifier.proving.loops.guessing import linear_in, tile_size, unwrapped
-from verifier.proving.loops.model import Loop, Track
+from verifier.proving.loops.model import Loop, Never, Track
 from verifier.proving.loops.tiles import joined_tiles
 from verifier.semantics import linearize
 from verifier.terms import (
@@ -43,7 +43,7 @@ from verifier.terms import (
 class Problem:
     loop: Loop
     group: list[Track]
-    never: Callable[[Term], bool]  # whether the solver shows that a condition holds in no iteration
+    never: Never
     narrowed: Callable[[list[Track]], list[Accumulator]]
     remarks: list[str] = field(default_factory=list)  # on how a strategy went about it
 
@@ -112,7 +112,9 @@ def full_tiles(problem: Problem) -> list[Term] | None:
     if len(problem.group) > 1 or not track.is_clock or track.head in (step := track.next - track.own).locals:
         return None
     for full in dict.fromkeys([tile_size(loop.index, step), substitute(step, {loop.index: integer(0)})]):
-        if loop.index not in full.locals and problem.never((loop.index() < loop.trips - 1) & (step != full)):
+        uneven = (loop.index() < loop.trips - 1) & (step != full)
+        # The clock must not run backwards after undefined behaviour, or it would excuse earlier calls.
+        if loop.index not in full.locals and problem.never(uneven, even_after_the_end=True):
             return [track.initial + ite(n > 0, (n - 1) * full + substitute(step, {loop.index: n - 1}), 0)]
     return None
 
@@ -136,7 +138,7 @@ def sticky_flag(problem: Problem) -> list[Term] | None:
     loop, track = problem.loop, problem.group[0]
     if len(problem.group) > 1 or track.head.sort is not BOOL or not _reads_own_cell(track.next, problem.group):
         return None
-    if_set, if_clear = (substitute(track.next, {track.head: lambda *_, value=value: value}) for value in (TRUE, FALSE))
+    if_set, if_clear = (substitute(track.next, {track.head: value}) for value in (TRUE, FALSE))
     if if_set is TRUE:
         return [track.initial | _in_some_iteration(loop, if_clear)]
     return [track.initial & ~_in_some_iteration(loop, ~if_set)] if if_clear is FALSE else None
@@ -168,7 +170,7 @@ def cell_by_cell(problem: Problem) -> list[Term] | None:
     together = {cell: mine() for track in group for cell, mine in zip(track.cells, first.cells, strict=True)}
     steps, starts = (substitute_all([getattr(t, part) for t in group], together) for part in ("next", "initial"))
     cell = [each() for each in first.cells]
-    owned = substitute_all(steps, {track.head: lambda *_, track=track: track.head(*cell) for track in group})  # type: ignore[misc]
+    owned = substitute_all(steps, {track.head: track.head(*cell) for track in group})
     shapes = (substitute(track.in_shape, together) for track in group)
     if not problem.never(any_of(inside & (a != b) for inside, a, b in zip(shapes, steps, owned, strict=True))):
         return None
@@ -176,9 +178,7 @@ def cell_by_cell(problem: Problem) -> list[Term] | None:
         Track(t.name, local_like(t.head), (), (), start, step)
         for t, start, step in zip(group, starts, owned, strict=True)
     ]
-    as_scalars = {
-        track.head: lambda *_, scalar=scalar: scalar.head() for track, scalar in zip(group, scalars, strict=True)
-    }  # type: ignore[misc]
+    as_scalars = {track.head: scalar.head() for track, scalar in zip(group, scalars, strict=True)}
     for scalar in scalars:
         scalar.next = substitute(scalar.next, as_scalars)
     if len(group) == 1 and (flag := sticky_flag(Problem(loop, scalars, problem.never, problem.narrowed))):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from verifier.semantics import Index, linearize
+from verifier.semantics import Index, delinearize, linearize
 from verifier.semantics.records import Scope
 from verifier.terms import (
     INT,
@@ -23,6 +23,8 @@ from verifier.terms.integers import factors_of
 
 Read = tuple[object, Index]  # an array and a cell
 Solution = dict[Symbol, Term]
+TYPICAL_SIZE = 1007
+LONGEST_STRIDE = 16
 
 
 def unwrapped_all(terms: Sequence[Term], over: Symbol | None = None) -> list[Term]:
@@ -111,11 +113,26 @@ def tile_size(outer: Symbol, count: Term) -> Term:
     return next((-step if step.high <= 0 or -step is count else step for step in steps), count)
 
 
+def _unrolled(count: Term, index: Symbol, fewer: Term) -> Iterator[Term]:
+    """The iterations out of `count` that a loop of `fewer` trips may do: a few at a time, or the last."""
+    unknowns = {term.data for term in postorder([count, fewer]) if term.op == "apply"}
+    ours, theirs = substitute_all([count, fewer], dict.fromkeys(unknowns, integer(TYPICAL_SIZE)))
+    if not (ours.known and theirs.known) or (factor := ours.known // theirs.known) > LONGEST_STRIDE:
+        yield count - fewer + index()
+    elif factor > 1:
+        yield from (factor * index() + copy for copy in range(factor))
+
+
 def _leftovers(ours: Scope, theirs: Scope, known: Solution) -> Iterator[Solution]:
     """For indices that no subscript shows, as a time step is."""
     left = [(index, count) for index, count in ours if index not in known]
     spare = [(index, count) for index, count in theirs if not any(index in term.locals for term in known.values())]
     values = [index() for index, _ in spare]
+    if len(left) == len(spare) == 1 and left[0][1] is not spare[0][1]:
+        yield from (known | {left[0][0]: at} for at in _unrolled(substitute(left[0][1], known), *spare[0]))
+    if len(left) == 1 and not spare:  # it may have been coalesced with one that shows
+        remainders = (term for term in postorder(known.values()) if term.op in ("mod", "rem"))
+        yield from (known | {left[0][0]: term.args[0] // term.args[1]} for term in remainders)
     if not left:
         yield known
     elif len(spare) == len(left):
@@ -143,7 +160,9 @@ def images(ours: Scope, theirs: Scope, our_reads: Sequence[Read], their_reads: S
         left = set(unknowns) - known.keys()
         pending = [read for read in pending if any(left & term.locals for term in read[1])]
         if not pending:
-            if left and len(ours) == len(theirs):
+            if len(left) > 1 and len(theirs) == 1:
+                yield dict(zip(unknowns, delinearize(theirs[0][0](), [count for _, count in ours]), strict=True))
+            if len(ours) == len(theirs) and any(left & zero.locals for zero in zeros):
                 yield known | {x: y() for (x, _), (y, _) in zip(ours, theirs, strict=True) if x in left}
             yield from _leftovers(ours, theirs, _by_tiles(zeros, unknowns, known))
             return

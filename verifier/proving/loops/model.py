@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Protocol
 
 from verifier.ir import Operation
 from verifier.semantics import Index, in_range
@@ -12,6 +13,11 @@ from verifier.semantics.records import Scope
 from verifier.terms import TRUE, Replacement, Symbol, Term, all_of, implies, ite, substitute, substitute_all
 
 Replacements = Mapping[Symbol, Replacement]
+
+
+class Never(Protocol):
+    def __call__(self, condition: Term, *, even_after_the_end: bool = False) -> bool:
+        """Whether the solver shows that it holds in no iteration, but for those that end the run or follow its end."""
 
 
 @dataclass(eq=False)

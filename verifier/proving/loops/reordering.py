@@ -93,7 +93,7 @@ class Reordering:
         for rival in self._runs.ours:
             if rival.value is None or rival.array != store.array:
                 continue
-            taken = any(each.store.source.point is rival for each in earlier)
+            taken = [each.store.source.indices for each in earlier if each.store.source.point is rival]
             for image in itertools.islice(images(rival.scope, store.scope, self._cells(rival), cells), MOST_GUESSES):
                 self._runs.source.run.world.check_time()
                 ours = Instance.of(rival, image)
@@ -102,8 +102,9 @@ class Reordering:
                     continue
                 pairing = Pairing(Twin(Instance.of(store, store.indices), ours), reads)
                 a, b = unwrapped_all([value.bits, seen_scalar(store.value, reads).bits])
-                looks = (Freedoms().permits(a, b) is not TRUE, _distance(unwrapped_all(ours.cell), cells[0][1]), taken)
-                ranked.append((looks, pairing))
+                looks = (Freedoms().permits(a, b) is not TRUE, _distance(unwrapped_all(ours.cell), cells[0][1]))
+                repeats = any(same_index(image, other) is TRUE for other in taken if image)
+                ranked.append(((*looks, repeats, bool(taken)), pairing))
         ranked.sort(key=lambda each: each[0])
         unique = {(p.store.source.point, *[at.id for at in p.store.source.indices]): p for _, p in ranked}
         return itertools.islice(unique.values(), MOST_TRIED)
@@ -164,7 +165,7 @@ def _end_alike(source: Execution, target: Execution, written: set[Name]) -> None
     for run in (source, target):
         assert isinstance(run.memory, Log)
         for store, buffer in {buffer.store: buffer for buffer in run.memory.buffers}.items():
-            if (name := run.memory.store_names[store]) in written:
+            if (name := run.memory.store_names.get(store, ())) in written:
                 unknown = partial(run.world.scalar, f"final{len(finals)}", buffer.element, may_be_poison=True)
                 shape = contents_in(run.state, store).shape
                 run.state["contents", store] = Tensor(shape, finals.setdefault(name, unknown))

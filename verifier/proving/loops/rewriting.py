@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import overload
 
 from verifier.proving.loops.model import Replacements
 from verifier.proving.loops.statements import Point
@@ -12,8 +12,6 @@ from verifier.semantics import Index, MemRef, Scalar, Tensor, Value
 from verifier.semantics.records import Access, Event, Hazard, Scope, State
 from verifier.semantics.views import Mapping, Place
 from verifier.terms import INT, TRUE, Symbol, Term, substitute_all
-
-V = TypeVar("V", bound=Value)
 
 
 def cells_of(shape: Sequence[Term]) -> tuple[Symbol, ...]:
@@ -48,18 +46,24 @@ class Rewriter:
 
         return rewritten
 
-    def value(self, value: V) -> V:
+    @overload
+    def value(self, value: Scalar) -> Scalar: ...
+    @overload
+    def value(self, value: Scalar | Tensor) -> Scalar | Tensor: ...
+    @overload
+    def value(self, value: Value) -> Value: ...
+    def value(self, value: Value) -> Value:
         if isinstance(value, Scalar):
-            return Scalar(*self.terms([value.bits, value.poison]))  # type: ignore[return-value]
+            return Scalar(*self.terms([value.bits, value.poison]))
         if isinstance(value, Tensor):
             if value not in self._tensors:
                 parts = self._mapping(lambda index: (value.at(index).bits, value.at(index).poison))
                 self._tensors[value] = Tensor(self.terms(value.shape), lambda index: Scalar(*parts(index)))
-            return self._tensors[value]  # type: ignore[return-value]
+            return self._tensors[value]
         assert isinstance(value, MemRef)
         offset, poison = self.terms([value.offset, value.poison])
         places = tuple(self._place(place) for place in value.places)
-        return MemRef(self.terms(value.shape), self.terms(value.strides), offset, places, poison)  # type: ignore[return-value]
+        return MemRef(self.terms(value.shape), self.terms(value.strides), offset, places, poison)
 
     def _place(self, place: Place) -> Place:
         find = place.find and self._mapping(place.find)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from verifier.proving.loops.closed_forms import Problem, Strategy
-from verifier.proving.loops.model import Loop, Track
+from verifier.proving.loops.model import Loop, Never, Replacements, Track
 from verifier.terms import INT, Accumulator, Symbol, Term, postorder, show, signed, substitute_all
 from verifier.terms.bits import is_bounded, signed_width
 
@@ -28,8 +28,10 @@ def narrowed(tracks: list[Track]) -> list[Accumulator]:
     widths = {track: needed(track.initial) for track in tracks if track.head.sort is INT and not track.is_clock}
     while True:
         heads = {track.head: of_width(track.head.name, width) for track, width in widths.items()}
-        replacements = {track.head: heads[track.head] if track.cells else heads[track.head]() for track in widths}
-        steps = dict(zip(tracks, substitute_all([track.next for track in tracks], replacements), strict=True))  # type: ignore[arg-type]
+        replacements: Replacements = {
+            track.head: heads[track.head] if track.cells else heads[track.head]() for track in widths
+        }
+        steps = dict(zip(tracks, substitute_all([track.next for track in tracks], replacements), strict=True))
         grown = {track: needed(steps[track]) for track, width in widths.items() if needed(steps[track]) > width}
         if not grown:
             break
@@ -43,9 +45,7 @@ def narrowed(tracks: list[Track]) -> list[Accumulator]:
 class Equations:
     """Solves one loop. `inner` are the loops inside it, whose recurrences may depend on its heads."""
 
-    def __init__(
-        self, loop: Loop, inner: Sequence[Loop], strategies: Sequence[Strategy], never: Callable[[Term], bool]
-    ) -> None:
+    def __init__(self, loop: Loop, inner: Sequence[Loop], strategies: Sequence[Strategy], never: Never) -> None:
         self._loop, self._strategies, self._never = loop, strategies, never
         self._open = list(loop.tracks)
         self._behind: dict[Symbol, frozenset[Symbol]] = {}

@@ -141,10 +141,15 @@ class Log(Memory):
         self._log(view, None, None, version)
         return Tensor(view.shape, lambda index: version.at([*around, *place.locate(index)]))
 
+    def free(self, view: MemRef) -> None:
+        if self._run.parallel:
+            raise GiveUp("a parallel loop frees a buffer")
+        super().free(view)
+
     def _put(self, view: MemRef, index: Index, value: Scalar) -> None:
         self._run.require_effects_allowed()
-        if not self._changes(view):
-            raise GiveUp("a store was not foreseen")
+        if not self._changes(view) or not view.places[0].buffer.writable:
+            raise GiveUp("a store was not foreseen, or is to a constant")
         self.feels_overlap |= view.places[0].buffer.origin in (Origin.ARGUMENT, Origin.GLOBAL)
         self._log(view, index, value, None)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from verifier.ir import Function, Operation
 from verifier.proving.loops.closed_forms import Strategy, turning_points
@@ -14,7 +15,7 @@ from verifier.proving.loops.statements import Log
 from verifier.proving.obligations import in_scope, shared_depth
 from verifier.semantics import Execution, MemRef, Scalar, Tensor, Turn, Value, same_index, select
 from verifier.semantics.execution import Body, GiveUp
-from verifier.semantics.records import CLOCK, Ending, Hazard, NeverReturns, State, somewhere, term_in
+from verifier.semantics.records import CLOCK, Ending, Hazard, NeverReturns, Slot, State, somewhere, term_in
 from verifier.semantics.unrolling import Unroller, conflict, without_order
 from verifier.smt import Solver
 from verifier.terms import (
@@ -39,7 +40,7 @@ from verifier.terms import (
 
 SIDE_CONDITION_SECONDS = 1.0
 RECENT_HAZARDS = 24
-Key = object  # the position of a carried value, or a slot of the state
+Key = int | Slot  # the position of a carried value, or a slot of the state
 _PLAIN_ENDINGS = (Ending.UNDEFINED, Ending.ASSUMED_AWAY)
 
 
@@ -119,7 +120,7 @@ class _Summary:
         self._entries: dict[Key, _Carried] = {}
         self._after: State = {}
 
-    def _records(self) -> list[list]:  # type: ignore[type-arg]
+    def _records(self) -> list[list[Any]]:
         run = self._run
         return [run.hazards, run.events, run.accesses, self._owner.loops, run.memory.buffers]
 
@@ -151,17 +152,17 @@ class _Summary:
                 value = Scalar(*_supposing(~taken.again, [value.bits, value.poison]))
             return last.value(heads.value(value))
 
-        self._leave({slot: leaving(self._after[slot]) for slot in self._state if slot in self._entries})
+        self._leave({slot: _stored(leaving(self._after[slot])) for slot in self._state if slot in self._entries})
         if taken.results is None:
             raise NeverReturns
         self._require_no_inner_buffer(taken.results)
         return list(map(leaving, taken.results))
 
-    def _leave(self, ends: dict) -> None:  # type: ignore[type-arg]
+    def _leave(self, ends: State) -> None:
         self._run.state = {
             **self._state,
-            **{slot: select(self._guard, end, self._state[slot]) for slot, end in ends.items()},
-        }  # type: ignore[dict-item]
+            **{slot: _stored(select(self._guard, end, self._state[slot])) for slot, end in ends.items()},
+        }
 
     def _summarise(self, turn: Callable[[list[Value]], Turn], count: Term) -> Turn:
         run, loop, owner = self._run, self._loop, self._owner
@@ -221,15 +222,15 @@ class _Summary:
     def _execute(self, turn: Callable[[list[Value]], Turn]) -> Turn | None:
         """Run the body, and make the tracks. None if it changed more than was supposed, and must run again."""
         run, loop, changes = self._run, self._loop, self._changes
-        before: dict[Key, Value] = {**dict(enumerate(self._carried)), **self._state}  # type: ignore[dict-item]
-        varies = [
+        before = _by_key(self._carried, self._state)
+        varies: list[Key] = [
             *range(len(self._carried)),
             CLOCK,
             *[s for s in self._state if s[0] == "contents" or s in changes.slots],
         ]
         self._entries = {key: self._enter(key, value) for key in varies if not isinstance(value := before[key], MemRef)}
         heads = {key: self._entries[key].head if key in self._entries else value for key, value in before.items()}
-        run.state = {slot: heads[slot] for slot in self._state}  # type: ignore[misc]
+        run.state = {slot: _stored(heads[slot]) for slot in self._state}
         loop.start_time = term_in(run.state, CLOCK)
         values = [heads[at] for at in range(len(self._carried))]
         try:
@@ -240,7 +241,7 @@ class _Summary:
         loop.end_time = term_in(run.state, CLOCK)
         loop.again = None if loop.again is None else taken.again
         self._require_no_inner_buffer(())
-        after: dict[Key, Value] = {**dict(enumerate(taken.carried)), **run.state}  # type: ignore[dict-item]
+        after = _by_key(taken.carried, run.state)
         settled = [self._follow(key, heads[key], after[key], taken.again) for key in before]
         loop.tracks = [track for entry in self._entries.values() for track in (entry.bits, entry.poison) if track]
         for key in [key for key in self._state if key in self._entries and after[key] is heads[key]]:
@@ -306,13 +307,13 @@ class _Summary:
             return False
         return True
 
-    def _never(self, condition: Term) -> bool:
-        """In an iteration that is reached, and that does not end the run."""
+    def _never(self, condition: Term, *, even_after_the_end: bool = False) -> bool:
         if condition.is_constant:
             return condition is FALSE
         run = self._run
         run.world.check_time()
-        return self._owner.impossible(condition, in_scope(run.scope), self._owner.path, *self._facts(run.hazards))
+        facts = [] if even_after_the_end else self._facts(run.hazards)
+        return self._owner.impossible(condition, in_scope(run.scope), self._owner.path, *facts)
 
     def _races(self) -> None:
         run, loop, depth = self._run, self._loop, len(self._run.scope)
@@ -328,6 +329,16 @@ class _Summary:
             scope = (*run.scope, (loop.index, loop.trips))
             reason = "two iterations of a parallel loop race on memory"
             run.hazards.append(Hazard(Ending.RACE, race, term_in(self._state, CLOCK), reason, loop.op, scope))
+
+
+def _by_key(carried: Sequence[Value], state: State) -> dict[Key, Value]:
+    items: list[tuple[Key, Value]] = [*enumerate(carried), *state.items()]
+    return dict(items)
+
+
+def _stored(value: Value) -> Scalar | Tensor:
+    assert not isinstance(value, MemRef)
+    return value
 
 
 def _element(value: Scalar | Tensor, cells: Sequence[Symbol]) -> Scalar:

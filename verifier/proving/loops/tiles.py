@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from verifier.proving.loops.guessing import tile_size, unwrapped_all
-from verifier.proving.loops.model import Loop
+from verifier.proving.loops.model import Loop, Never
 from verifier.terms import (
     FALSE,
     Accumulator,
@@ -24,11 +22,12 @@ from verifier.terms.substitution import instantiate
 
 
 def joined_tiles(
-    loop: Loop, accumulators: list[Accumulator], never: Callable[[Term], bool]
+    loop: Loop, accumulators: list[Accumulator], never: Never
 ) -> tuple[Symbol, Term, list[Accumulator]] | None:
     """The index, count and accumulator of the one fold that the first `loop.done` tiles make."""
     outer, tile = accumulators[0], loop.index
-    inner, old, conditions = outer.next, outer.variable(), []
+    inner, old = outer.next, outer.variable()
+    conditions: list[Term] = []
     while inner.op == "ite" and any(arm is old for arm in inner.args[1:]):
         condition, inner = (inner.args[0], inner.args[1]) if inner.args[2] is old else (~inner.args[0], inner.args[2])
         conditions += conjuncts(condition)
