@@ -114,7 +114,7 @@ def finish(
     if folded is None and _matched_by_structure(run, flags):
         result = run.relaxed(result, flags - {"nnan", "ninf"})
     elif rounds:
-        result = run.relaxed(result, flags - {"nnan", "ninf", "nsz"})
+        result = run.relaxed(result, flags - {"nnan", "ninf", "nsz"}, operands if str(type) in FORMATS else ())
     return rounded_to(either_zero(run, result, flags, folded), type).poison_if(poison)
 
 

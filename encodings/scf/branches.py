@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from verifier.ir import I1, DenseArray, Operation, OpParser, TypeCheck
+from verifier.ir import I1, INDEX, DenseArray, Operation, OpParser, TypeCheck
 from verifier.semantics import Execution, Scalar, Value, op, select
 from verifier.semantics.records import NeverReturns
 from verifier.terms import all_of, integer
@@ -94,7 +94,7 @@ def index_switch_types(check: TypeCheck, op: Operation) -> None:
 )
 def index_switch(run: Execution, op: Operation, selector: Scalar) -> list[Value]:
     bits = run.decided(selector, "the index")
-    matches = [bits == integer(case) for case in op.ints("cases")]
+    matches = [bits == run.wrap(integer(case), INDEX) for case in op.ints("cases")]
     results: list[Value] | None = None
     for taken, region in zip([all_of(~each for each in matches), *matches], op.regions, strict=True):
         if (arm := run.attempt(taken, partial(run.region, region))) is not None:

@@ -30,4 +30,4 @@ def print_(run: Execution, op: Operation, source: Value | None) -> None:
         # Pieces of a line may add up to what one print of a vector gives, so they are no ground for a refutation.
         run.unmodelled.setdefault(op.name, op)
         what.append(op.keyword("punctuation"))
-    run.outside.observe(" ".join(what), [] if source is None else [source])
+    run.outside.observe(" ".join(what), [] if source is None else [source], sees_memory=True)

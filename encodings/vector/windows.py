@@ -118,6 +118,12 @@ class Window:
             run.for_all(self.sizes, check)
             return
         first = (integer(0),) * len(self.sizes)
+        if self.clipped:  # the other dimensions are promised, even where no lane is on
+            promised = [dim for dim in range(self.base.rank) if dim not in self.clipped]
+            inside = (
+                within(at[dim], self.base.shape[dim]) for at in (self.start, self.index(self._last)) for dim in promised
+            )
+            run.undefined_if(~all_of(inside), "the index is out of range")
         far = tuple(integer(0) if dim in self.clipped else at for dim, at in zip(self.walked, self._last, strict=True))
         for lane in (first, far):
             undefined_outside(run, self.base, self.index(lane), self.enabled(first), by_address=self.by_address)

@@ -11,7 +11,11 @@ from verifier.terms import (
     FloatFormat,
     Term,
     all_of,
+    any_of,
+    float_constant,
+    float_div,
     float_mul,
+    format_of,
     implies,
     index_below,
     ite,
@@ -97,6 +101,10 @@ class Freedoms:
             return self._in_any_order(source, target, "float_mul" if a.op == "float_mul" else "float_add", granted)
         if "contract" in granted and {a.op, b.op} == {"float_add", "float_fma"}:
             return self._in_any_order(source, target, "float_add", granted)
+        if "arcp" in granted and (a.op, b.op) == ("float_div", "float_mul"):
+            self.used.add("arcp")
+            factors = a.args[0], loose(float_div(float_constant(1.0, format_of(a)), a.args[1]), granted)
+            return any_of(all_of(map(self.permits, factors, order)) for order in (b.args, b.args[::-1]))
         if a.op == "fold" and b.op == "fold":
             return self._folds(a, b)
         if a.op != b.op or a.data != b.data or a.sort is not b.sort or not a.args:

@@ -93,7 +93,7 @@ class Refinement:
         self._source, self._target, self._bounded = source, target, bounded
         self.freedoms = Freedoms()
         target_races = any(hazard.ending is Ending.RACE for hazard in target.run.hazards)
-        keep_races = bounded or target_races
+        keep_races = bounded or target_races or source.run.world.counts_races
         self.excuses = Excuses(h for h in source.run.hazards if keep_races or h.ending is not Ending.RACE)
         self._cells: dict[tuple[int, int, float], Symbol] = {}
 

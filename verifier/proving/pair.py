@@ -34,12 +34,18 @@ class Pair:
 
     @cached_property
     def shared_globals(self) -> dict[str, Operation]:
-        """Those that both modules define and either function uses."""
+        """Those that either function uses, but for constants of one module and the target's private scratch."""
+
+        def is_shared(op: Operation, other: Program) -> bool:
+            is_private = op.has("sym_visibility") and op.string("sym_visibility") == "private"
+            is_seen = not op.has("constant") and not (is_private and other is self.before)
+            return is_seen or other.module.lookup(op.string("sym_name"), other.function) is not None
+
         return {
             name: op
             for user, other in ((self.after, self.before), (self.before, self.after))
             for name, op in user.globals().items()
-            if "sym_name" in op.attributes and other.module.lookup(op.string("sym_name"), other.function)
+            if op.has("sym_name") and is_shared(op, other)
         }
 
     @cached_property

@@ -140,8 +140,9 @@ def _evaluator(world: World) -> Loops:
 
 def _is_beyond_freedom(difference: Difference, source: Outcome) -> bool:
     """If nothing was rounded, both sides computed with real numbers, where order and fusion make no difference."""
-    granted = source.run.granted
-    return "order" not in granted and (not granted or not status.inexact or difference.kind is Kind.INTRODUCES_UB)
+    run = source.run
+    is_determined = not run.granted or (run.strain < 1 and not run.passed_over) or not status.inexact
+    return "order" not in run.granted and (is_determined or difference.kind is Kind.INTRODUCES_UB)
 
 
 def _calls(outcome: Outcome, hazard: Hazard | None) -> list[Event | PassedCall]:
@@ -313,7 +314,7 @@ class _Comparison:
         a, b, format = source.bits.data, target.bits.data, source.bits.sort
         if not isinstance(format, FloatFormat):
             return True
-        if self._runs.source.run.granted and a == b:
+        if self._runs.source.run.granted - {"contract"} and a == b:
             return False
         if not status.approximate:
             return True

@@ -36,6 +36,10 @@ def require_comparable(pair: Pair) -> None:
         raise Unsupported("one side only declares the function", after.location, "declaration")
     theirs = {function.name: function for function in pair.after.functions()[1:] if function.body is None}
     mine = {function.name: function for function in pair.before.functions()[1:] if function.body is None}
+    for declared, other in ((mine, pair.after), (theirs, pair.before)):
+        for function in other.functions()[1:]:
+            if function.body is not None and function.name in declared:
+                raise Unsupported(f"one side only declares @{function.name}", function.location, "declaration")
     for a, b in [(before, after), *[(mine[name], theirs[name]) for name in mine if name in theirs]]:
         if a.type != b.type:
             raise Unsupported(

@@ -97,6 +97,10 @@ class GiveUp(Exception):
     """This way of running loops does not suit the program."""
 
 
+class TooLong(GiveUp):
+    """The budget of ops is not enough."""
+
+
 class Execution:
     def __init__(
         self, world: World, module: Module, loops: Loops, side: str = "source", budget: float = math.inf
@@ -115,6 +119,7 @@ class Execution:
         self.accesses: list[Access] = []
         self.notes: dict[str, None] = {}
         self.granted: set[str] = set()
+        self.strain = 0.0  # below 1, the ops that have a freedom saw integers so small that no order would round
         self.unmodelled: dict[str, Operation] = {}
         self.trace: list[Step] | None = None
         self.executed = 0
@@ -247,6 +252,8 @@ class Execution:
         other, such as "reassoc", a difference counts only where no arithmetic was rounded.
         """
         self.granted.update(freedoms)
+        if set(freedoms) - {"nsz"}:
+            self.strain = math.inf
 
     @contextmanager
     def freedom(self, *freedoms: str) -> Iterator[None]:
@@ -258,10 +265,14 @@ class Execution:
         finally:
             self._freedoms = outer
 
-    def relaxed(self, result: Term, flags: frozenset[str] = frozenset()) -> Term:
+    def relaxed(self, result: Term, flags: frozenset[str] = frozenset(), operands: Sequence[Term] = ()) -> Term:
         """The result of a float op, given its fastmath flags but for nnan and ninf, which are a matter of poison."""
-        self.grant(*flags, *self._freedoms)
-        return loose(result, flags | self._freedoms)
+        flags = (flags | self._freedoms) - (self.world.waived if self.side == "source" else frozenset())
+        self.granted.update(flags)
+        if flags:
+            only_regroups = operands and flags <= {"reassoc", "contract"}
+            self.strain += sum(map(_strain, (result, *operands))) if only_regroups else math.inf
+        return loose(result, flags)
 
     # Control
 
@@ -418,7 +429,7 @@ class Execution:
     def _spend(self) -> None:
         self.executed += 1
         if self.executed > self.budget:
-            raise GiveUp(f"more than {self.budget} ops were run")
+            raise TooLong(f"more than {self.budget} ops were run")
         if not self.executed & 63:
             self.world.check_time()
 
@@ -458,6 +469,13 @@ class Execution:
         for name in op.discardable:
             self.note(f"the discardable attribute {name} on {op.name} has no meaning")
         return encoding.run(self, op)
+
+
+def _strain(value: Term) -> float:
+    """An integer's share of the range in which its format holds every integer."""
+    if value.is_constant and isinstance(value.sort, FloatFormat) and float(value.data).is_integer():
+        return math.ldexp(abs(value.data), -value.sort.precision)
+    return math.inf
 
 
 def from_template(shape: Sequence[Term], indices: Sequence[Symbol], template: Scalar) -> Tensor:

@@ -53,6 +53,7 @@ class Memory:
     def add(self, buffer: Buffer, shape: Index, strides: Index, offset: Term, identity: Term) -> MemRef:
         """Make a buffer live, and give the view of it that has this layout. Its contents are the caller's job."""
         self.buffers.append(buffer)
+        buffer.elements = product_of(shape)
         self._run.state["live", buffer] = Scalar(TRUE)
         self._run.state["identity", buffer] = Scalar(identity)
         find = address_finder(MemRef(shape, strides, offset, ()), buffer) if buffer.flat else _same
@@ -91,15 +92,17 @@ class Memory:
     def free(self, view: MemRef) -> None:
         run = self._run
         self._require_live(view)
+        if run.parallel:  # it races with every access
+            run.for_all(view.shape, lambda index: self._touch(view, index, writes=True))
         for place in view.places:
             buffer = place.buffer
             run.undefined_if(
                 place.when & (buffer.origin in (Origin.STACK, Origin.GLOBAL)), "frees memory that is not on the heap"
             )
             self.feels_overlap |= buffer.origin is Origin.ARGUMENT
-            if buffer.origin is Origin.HEAP and not place.raw:
-                whole = product_of(view.shape) >= product_of(buffer.shape)
-                run.undefined_if(place.when & ~whole, "frees part of a buffer")
+            # A base buffer has no size of its own, and stands for all of it.
+            whole = (product_of(view.shape) >= buffer.elements) | ((view.offset == 0) & place.raw)
+            run.undefined_if(place.when & ~whole, "frees part of a buffer")
             for other in self.buffers:
                 if other.store is buffer.store and ("live", other) in run.state:
                     dies = run.guard & place.when & (TRUE if other is buffer else buffer.overlaps(other))

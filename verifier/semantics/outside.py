@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 from verifier.errors import Unsupported
-from verifier.ir import MemRefType, Operation, ShapedType, Type
+from verifier.ir import IntegerAttr, MemRefType, Operation, ShapedType, Type
 from verifier.semantics.layouts import shape_of, strided_layout, strides_and_offset
 from verifier.semantics.memory import reach
 from verifier.semantics.records import CLOCK, ESCAPES, Event, contents_in, term_in
@@ -24,7 +24,8 @@ LARGEST_PURE_OPERAND = 256
 
 def overlap_class(type: MemRefType) -> str:
     """Arguments and mutable globals of one class may overlap."""
-    return f"{type.element}" if type.space is None else f"{type.element}, {type.space}"
+    space = type.space.value if isinstance(type.space, IntegerAttr) else type.space
+    return f"{type.element}" if space is None else f"{type.element}, {space}"
 
 
 class Outside:
@@ -174,12 +175,16 @@ class Outside:
         )
         return results
 
-    def observe(self, what: str, operands: Sequence[Value] = ()) -> None:
-        """An effect that sees its operands and changes nothing, such as an abort."""
+    def observe(self, what: str, operands: Sequence[Value] = (), *, sees_memory: bool = False) -> None:
+        """An effect that changes nothing, such as an abort."""
         run = self._run
         run.require_effects_allowed()
         time = term_in(run.state, CLOCK)
-        run.events.append(Event(what, run.guard, time, tuple(operands), {}, run.op, run.scope, run.parallel, ()))
+        has_escaped = any(slot[0] == "identity" and term_in(run.state, slot).known != 0 for slot in run.state)
+        seen = dict(run.state) if sees_memory and has_escaped else {}
+        if seen:
+            run.note(f"{run.op.name} changes no memory")
+        run.events.append(Event(what, run.guard, time, tuple(operands), seen, run.op, run.scope, run.parallel, ()))
         run.state[CLOCK] = Scalar(time + ite(run.guard, 1, 0))
 
     def escape(self, values: Sequence[Value]) -> None:

@@ -49,6 +49,7 @@ class Buffer:
     store: object  # the key of its contents; buffers that may overlap share one
     base: Term = field(default_factory=lambda: integer(0))  # where it starts in a shared store
     writable: bool = True
+    elements: Term = field(default_factory=lambda: integer(0))  # of the memref that it came as; cells may be more
 
     def overlaps(self, other: Buffer) -> Term:
         """Of two buffers that share a store."""
