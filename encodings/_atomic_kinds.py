@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
+from verifier.errors import Unsupported
 from verifier.ir import FloatType, IntegerType, Type, TypeCheck
+from verifier.semantics import Execution
 
 from ._combiners import arith_name
 
 KIND_WORDS = "addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu mulf muli ori xori"
 KINDS = tuple(KIND_WORDS.split())
+
+
+def kind_of(run: Execution, number: int) -> str:
+    release = run.world.options.release
+    if release is not None and release < 22 and number > KINDS.index("addi"):
+        raise Unsupported(f"MLIR {release} numbers the kinds of {run.op.name} differently", subject=run.op.name)
+    return KINDS[number]
 
 
 def check_kind(check: TypeCheck, kind: int, type: Type) -> None:

@@ -17,6 +17,13 @@ class Options:
     assume: tuple[str, ...] = ()  # conditions over a function's arguments, in the language of `requires`
     encodings: tuple[str, ...] = ()  # the user's plug-in files
     dialects: frozenset[str] | None = None  # those of the compiler in use, if there is one
+    release: int | None = None  # of the LLVM in that compiler
     show_formula: bool = False
     emit_smt: str | None = None  # a folder
+
+    @property
+    def most_ops(self) -> float:
+        """Where steps take the place of time, a run may cost about as much as a query."""
+        return max(self.solver_steps // 30, 20_000) if self.solver_steps else float("inf")
+
     cache: str | None = None  # a folder

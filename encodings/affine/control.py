@@ -29,7 +29,7 @@ from verifier.ir import (
 from verifier.semantics import Execution, Scalar, Value, op
 from verifier.terms import Term, all_of, integer, maximum, minimum
 
-from .._atomic_kinds import KINDS, check_kind
+from .._atomic_kinds import KINDS, check_kind, kind_of
 from .._combiners import combine, identity
 from .._control import Range, if_then_else, iteration, largest_signed, parallel_nest
 from .._regions import inside, two_arms, yields
@@ -213,7 +213,9 @@ def parallel(run: Execution, op: Operation, operands: list[Scalar]) -> list[Valu
         Range(reduce(maximum, islice(lower, lowers)), reduce(minimum, islice(upper, uppers)), integer(step))
         for lowers, uppers, step in dimensions
     ]
-    reductions = [(KINDS[kind], result.type) for kind, result in zip(op.ints("reductions"), op.results, strict=True)]
+    reductions = [
+        (kind_of(run, kind), result.type) for kind, result in zip(op.ints("reductions"), op.results, strict=True)
+    ]
     if any(kind == "assign" for kind, _ in reductions):
         raise Unsupported("a reduction by assign, which has no identity", op.location, "affine.parallel reduce assign")
 

@@ -10,7 +10,7 @@ from verifier.semantics import Execution, Index, MemRef, Scalar, Value, op, same
 from verifier.semantics.entry import Program
 from verifier.terms import FALSE, Term
 
-from .._atomic_kinds import KIND_WORDS, KINDS, check_kind
+from .._atomic_kinds import KIND_WORDS, KINDS, check_kind, kind_of
 from .._buffers import PREFETCH_ATTRIBUTES, any_memref, element_of_memref, for_shared_cells, prefetch_hints
 from .._combiners import combine
 from .._elementwise import is_signless
@@ -147,7 +147,7 @@ def update(run: Execution, op: Operation, memref: MemRef, index: Index, new: Cal
     types=atomic_types,
 )
 def atomic_rmw(run: Execution, op: Operation, value: Scalar, memref: MemRef, indices: list[Scalar]) -> Scalar:
-    kind = KINDS[op.int("kind")]
+    kind = kind_of(run, op.int("kind"))
 
     def new(old: Scalar) -> Scalar:
         return value if kind == "assign" else combine(run, kind, old, value, op.type)

@@ -12,6 +12,9 @@ from verifier.cli.usage import parse
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:  # the process is this command's own
         tune_interpreter()
+        for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+            if getattr(sys, name) is None:  # closed by the caller
+                setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
     from verifier.drivers.policy import Status
     from verifier.errors import LocatedError
 

@@ -35,7 +35,7 @@ class HuntSession(Session):
     def __init__(self, arguments: Namespace) -> None:
         compiler, files = Compiler.find(arguments.mlir_opt), find_tests(arguments.paths)
         super().__init__(arguments)
-        self.options = replace(self.options, dialects=compiler.dialects)
+        self.options = compiler.informs(self.options)
         self._sources = self._sources_of(files, compiler)
         self._journal = self._journal_of(compiler)
         self._casebook = Casebook(self._journal, self._is_known)

@@ -81,7 +81,7 @@ class Session:
         from verifier.drivers.compiler import Compiler
 
         compiler = Compiler.find(self.arguments.mlir_opt)
-        self.options = replace(self.options, dialects=compiler.dialects)
+        self.options = compiler.informs(self.options)
         return compiler
 
     def collect_compiled(self, work: Callable[[Compiler, Options], Work], *, announce: bool = False) -> Run:
@@ -91,7 +91,7 @@ class Session:
         if not self.arguments.base_opt:
             return self.collect(current, announce=announce)
         old = replace(compiler.find(self.arguments.base_opt), also_named=compiler.program)
-        base = self.collect(work(old, replace(self.options, dialects=old.dialects, emit_smt=None)))
+        base = self.collect(work(old, replace(old.informs(self.options), emit_smt=None)))
         run = (
             self.collect(current, announce=announce) if not base.interrupted else replace(base, findings=[], skipped=[])
         )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from verifier.drivers.cache import Cache, description, digest
-from verifier.drivers.executor import GRACE, Outcome, Products, Task
+from verifier.drivers.executor import GRACE, OUT_OF_TIME, Outcome, Products, Task
 from verifier.drivers.findings import WHOLE_CHUNK, Finding, Programs, Run, Skipped
 from verifier.drivers.known_ops import known_only_to_compiler
 from verifier.drivers.outline import definitions
@@ -260,12 +260,11 @@ class _Checks(Task):
     def lost(self, why: str) -> Products:
         if len(self.names) > 1:
             return [replace(self, names=(name,)) for name in self.names]
-        origin = self.subject.origin
-        return [
-            origin.about(
-                Result(self.names[0], Verdict.UNKNOWN, f"{why} while checking", location=origin.result.location)
-            )
-        ]
+        subject, name = self.subject, self.names[0]
+        result = Result(name, Verdict.UNKNOWN, f"{why} while checking", location=subject.origin.result.location)
+        if why == OUT_OF_TIME:
+            subject.cache.keep(result, subject.key, name)
+        return [subject.origin.about(result)]
 
 
 def _public_callers(module: Module, name: str) -> tuple[str, ...]:

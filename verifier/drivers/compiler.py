@@ -16,6 +16,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from verifier.errors import InputError
+from verifier.options import Options
 
 QUERY_SECONDS = 30.0  # for questions that compile nothing
 
@@ -69,6 +70,11 @@ class Compiler:
             dialects=frozenset(re.findall(r"\w+", listed[1])) if listed else None,
             has_assertions="with assertions" in about,
         )
+
+    def informs(self, options: Options) -> Options:
+        """The options for checking what this compiler prints."""
+        release = re.search(r"LLVM version (\d+)", self.version)
+        return replace(options, dialects=self.dialects, release=int(release[1]) if release else None)
 
     def ask(self, *flags: str) -> Reply:
         """Runs on an empty input; the output is what the compiler prints."""

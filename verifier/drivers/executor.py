@@ -19,6 +19,7 @@ class Note:
 Outcome = Finding | Skipped | Note
 
 GRACE = 1.5  # seconds past --timeout in which a check may still stop by itself
+OUT_OF_TIME = "out of time"
 
 
 class Task(ABC):
@@ -111,6 +112,6 @@ def _products(future: Future[Products], task: Task) -> Products:
     except InputError:
         raise
     except TimeoutError:
-        return task.lost("out of time")
+        return task.lost(OUT_OF_TIME)
     except Exception as error:  # each executor has its own errors for a dead worker
         return task.lost(f"the worker died, perhaps out of memory ({error})")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from verifier.drivers.executor import Products, Task, attempt
 from verifier.errors import InputError
+from verifier.proving.checking import STACK_BYTES
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -105,6 +106,6 @@ def _limit(memory_mib: int) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if memory_mib:
         _, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
-        limit = memory_mib << 20
+        limit = (memory_mib << 20) + STACK_BYTES  # a thread's stack counts in full, however little of it is used
         if ceiling == resource.RLIM_INFINITY or limit < ceiling:
             resource.setrlimit(resource.RLIMIT_DATA, (limit, ceiling))

@@ -1,4 +1,4 @@
-"""Affine expressions, maps and sets, as written: nothing is simplified, and `a - b` is `a + b * -1`."""
+"""Affine expressions, maps and sets, unsimplified: a constant operand goes last, and `a - b` is `a + b * -1`."""
 
 from __future__ import annotations
 

@@ -57,7 +57,9 @@ def on_a_deep_stack(work: Callable[[], Result]) -> Result:
     size, limit = threading.stack_size(STACK_BYTES), sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, DEEPEST_CALLS))
     try:
-        threading.Thread(target=run, daemon=True).start()
+        thread = threading.Thread(target=run, daemon=True)
+        thread.start()
+        thread.join()
         return future.result()
     finally:
         threading.stack_size(size)

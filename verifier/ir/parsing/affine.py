@@ -72,6 +72,8 @@ class ExpressionReader:
         return self._binary("*", expr, AffineConstant(-1))
 
     def _binary(self, operator: str, left: AffineExpr, right: AffineExpr) -> AffineExpr:
+        if operator in ("+", "*") and isinstance(left, AffineConstant) and not isinstance(right, AffineConstant):
+            left, right = right, left  # as MLIR prints it
         expr = AffineBinary(operator, left, right)
         self._depths[id(expr)] = 1 + max(self._depths.get(id(left), 0), self._depths.get(id(right), 0))
         if self._depths[id(expr)] > MAX_AFFINE_DEPTH:

@@ -18,6 +18,7 @@ from verifier.ir.specs import OpSpec, Specs
 from verifier.ir.types import Type
 
 _MAX_RESULTS = 2**16
+_LONGEST_CLAUSE = 32  # tokens
 
 
 def parse(
@@ -144,6 +145,7 @@ class _FileParser(OpParser):
         if spec is None or spec.syntax is None:
             what = "has no encoding" if spec is None else "is read only in generic form"
             raise Unsupported(f"the op '{op.name}' {what}", op.location, op.name)
+        start = self.position
         try:
             for step in compile_syntax(spec):
                 step(self)
@@ -153,11 +155,32 @@ class _FileParser(OpParser):
             return self._result_types(spec)
         except MalformedOp as error:
             raise InputError(error.message, error.location) from None
-        except (InputError, Unsupported):
+        except InputError as error:
+            if self._at_unknown_clause(start, error):
+                clause = self.peek()
+                raise Unsupported(
+                    f"the clause '{clause}' of '{op.name}' has no encoding", error.location, f"{op.name} {clause}"
+                ) from None
+            raise
+        except Unsupported:
             raise
         except Exception as error:
             message = f"cannot read this '{op.name}': {type(error).__name__}: {error}"
             raise Unsupported(message, op.location, op.name) from error
+
+    def _at_unknown_clause(self, start: int, error: InputError) -> bool:
+        """Whether the error is at a word where later versions of MLIR add flags: before the operands, or their types."""
+        word = self.peek()
+        if not is_word(word) or "." in word or error.location != self.location() or self.at_line_start():
+            return False
+        end = self.position + 1
+        if self.texts[end] == "<" and ">" in self.texts[end : end + _LONGEST_CLAUSE]:
+            end = self.texts.index(">", end) + 1
+        elif self.texts[end] in ("(", "["):
+            end = self.closer[end] + 1
+        if self.position == start:
+            return self.texts[end][0] == "%"
+        return error.message.startswith("expected ':'") and self.texts[end] in (":", "{")
 
     def _result_types(self, spec: OpSpec) -> list[Type]:
         """The spelled types, with the inferred ones in the place of the first result that has none."""
