@@ -23,7 +23,7 @@ def editing(tmp_path, mlir_opt, edit):
     return script(
         tmp_path / "editing-opt",
         f"""{mlir_opt} "$@" || exit
-case "$*" in *-cse*" -o "*) for output; do :; done; sed -i '{edit}' "$output";; esac""",
+case "$*" in *-cse*" -o "*) for output; do :; done; text=$(sed '{edit}' "$output"); echo "$text" >"$output";; esac""",
     )
 
 

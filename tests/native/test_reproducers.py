@@ -47,6 +47,21 @@ PAIRS = {
         "",
         "result 0 = 0",
     ),
+    "a float made from a small one": (
+        "(%x: f8E5M2) -> f32",
+        "%r = arith.extf %x : f8E5M2 to f32\nreturn %r : f32",
+        "%r = arith.constant 77.0 : f32\nreturn %r : f32",
+        "",
+        "result 0 = ",
+    ),
+    "a mask of one lane": (
+        "(%x: vector<1xi32>, %y: i32, %on: vector<1xi1>) -> i32",
+        "%r = vector.mask %on { vector.multi_reduction <add>, %x, %y [0] : vector<1xi32> to i32 }"
+        " : vector<1xi1> -> i32\nreturn %r : i32",
+        "%r = vector.reduction <add>, %x, %y : vector<1xi32> into i32\nreturn %r : i32",
+        "",
+        "result 0 = ",
+    ),
     "the last bit of a double": (
         "() -> f64",
         "%r = arith.constant 1.0 : f64\nreturn %r : f64",
@@ -178,6 +193,11 @@ def test_poison_is_said_to_be_out_of_reach():
     source, target = (f"%r = arith.addi %x, %x {flag} : i8\nreturn %r : i8" for flag in ("", "overflow<nsw>"))
     reproducer = reproduce(*refuted("(%x: i8) -> i8", source, target))
     assert "Poison" in reproducer.shows and confirm(reproducer, PATIENT).confirmed is False
+
+
+def test_an_affine_access_out_of_range_fails_a_check():
+    source, target = (f"%r = affine.load %m[{at}] : memref<2xi8>\nreturn %x : i8" for at in (1, 2))
+    assert confirm(reproduce(*refuted("(%m: memref<2xi8>, %x: i8) -> i8", source, target)), PATIENT).confirmed
 
 
 def test_invalid_ir_is_shown_by_mlir_opt():

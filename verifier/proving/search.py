@@ -122,6 +122,7 @@ class Search:
     def _replay(
         self, witness: Witness, filler: Filler, budget: float, deadline: float, zeroed: bool = False
     ) -> Finding | None:
+        budget = min(budget, self._options.most_ops)
         try:
             with until(deadline):
                 runs = refutation(
@@ -313,7 +314,7 @@ def _depth(program: Program, chosen: Callable[[Operation], bool]) -> int:
 
 
 def _rests_on_opaque_op(runs: Replay, difference: Difference) -> bool:
-    """Whether the difference is at such an op, or one gave the program a value, reached its memory or delayed its end."""
+    """Whether such an op shows the difference, gave a value, reached memory, or came before the source ended."""
     return any(
         event.results
         or runs.source_hazard

@@ -103,6 +103,8 @@ def lowering_for(text: str, avoid: Collection[str] = (), *, checked: bool = Fals
         module += _SCRIPT.format("\n".join(transforms)).replace("!op", "!transform.op").replace("!any", _ANY_OP)
         chosen, text = ["transform-interpreter", "test-transform-dialect-erase-schedule"], f"{text}\ntensor.pad"
     if checked:
+        if re.search(r"affine\.(load|store)", text):  # only those of memref have checks
+            chosen.append("lower-affine")
         chosen, text = [*chosen, "generate-runtime-verification"], f"{text}\naffine.apply"
     for step in _STEPS:
         if re.search(step.needed_by, text):

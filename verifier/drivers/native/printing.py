@@ -118,8 +118,9 @@ def _print_scalar(body: Body, value: str, type: Type) -> None:
     if type == INDEX:
         print_indices(body, body.string(" = %ld\n"), [value])
     elif isinstance(type, FloatType) and type.name in DIGITS:
-        wide = value if type.width == 64 else body.let(f"arith.extf {value} : {type} to f64")
-        is_nan = body.let(f"arith.cmpf uno, {wide}, {wide} : f64")
+        # In the LLVM dialect, as the lowering of small floats rewrites all of arith's float ops, and fails on f64.
+        wide = value if type.width == 64 else body.let(f"llvm.fpext {value} : {type} to f64")
+        is_nan = body.let(f'llvm.fcmp "uno" {wide}, {wide} : f64')
         nan, number = body.string(" = nan\n"), body.string(f" = %.{DIGITS[type.name]}g\n")
         printf(body, body.let(f"llvm.select {is_nan}, {nan}, {number} : i1, {_POINTER}"), (wide, "f64"))
     else:

@@ -38,13 +38,16 @@ limit=$(command -v timeout) && limit="$limit ${{RUN_SECONDS:-{seconds}}}"
 run() {{
   side=$1; shift
   "$bin/mlir-opt" "run-$side.mlir" "$@" -o "$scratch/$side.mlir" || exit 2
-  # glibc then fills fresh and freed memory with a pattern, so that reading it shows.
-  MALLOC_PERTURB_=165 MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=1000000000 \\
-    GLIBC_TUNABLES=glibc.malloc.tcache_count=0 LLVM_DISABLE_SYMBOLIZATION=1 $limit \\
-    "$runner" "$scratch/$side.mlir" {flags} "--shared-libs=$libraries" \\
-    >"$scratch/printed" 2>"$scratch/errors"
-  status=$?
-  grep -q "LLVM ERROR" "$scratch/errors" && status=1
+  for level in -O0 -O1; do  # without optimisation, LLVM's code generator fails on some vectors of i1
+    # glibc then fills fresh and freed memory with a pattern, so that reading it shows.
+    MALLOC_PERTURB_=165 MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=1000000000 \\
+      GLIBC_TUNABLES=glibc.malloc.tcache_count=0 LLVM_DISABLE_SYMBOLIZATION=1 $limit \\
+      "$runner" "$scratch/$side.mlir" $level {flags} "--shared-libs=$libraries" \\
+      >"$scratch/printed" 2>"$scratch/errors"
+    status=$?
+    grep -q "LLVM ERROR" "$scratch/errors" || break
+    status=1
+  done
   case $status in
     0) ;;
     1) cat "$scratch/errors" >&2; exit 2 ;;

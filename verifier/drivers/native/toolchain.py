@@ -11,7 +11,7 @@ from pathlib import Path
 from verifier.drivers.compiler import Compiler, Ending, Reply
 from verifier.drivers.native.assembly import NotRunnable
 
-RUNNER_FLAGS = ("-O0", "-e", "main", "--entry-point-result=void")
+RUNNER_FLAGS = ("-e", "main", "--entry-point-result=void")
 LIBRARIES = ("libmlir_c_runner_utils", "libmlir_apfloat_wrappers")
 
 
@@ -33,7 +33,7 @@ class Toolchain:
             raise NotRunnable(f"mlir-opt cannot lower it: {_complaint(lowered)}")
         folder = Path(self.runner).resolve().parents[1] / "lib"
         libraries = [f"--shared-libs={path}" for name in LIBRARIES for path in sorted(folder.glob(f"{name}.*"))[:1]]
-        reply = Compiler("mlir-runner", self.runner).run([*RUNNER_FLAGS, *libraries], lowered.output, seconds)
+        reply = Compiler("mlir-runner", self.runner).run(["-O0", *RUNNER_FLAGS, *libraries], lowered.output, seconds)
         if reply.ending is Ending.ERROR:
             raise NotRunnable(f"mlir-runner cannot compile it: {_complaint(reply)}")
         return reply

@@ -1,0 +1,22 @@
+// RUN: mlir-opt %s --transform-interpreter
+
+func.func @sum_of_indices(%a: tensor<4xi32>, %start: tensor<i32>) -> tensor<i32> {
+  %r = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> ()>], iterator_types = ["reduction"]}
+      ins(%a : tensor<4xi32>) outs(%start : tensor<i32>) {
+  ^body(%x: i32, %sum: i32):
+    %i = linalg.index 0 : index
+    %term = arith.index_cast %i : index to i32
+    %more = arith.addi %sum, %term : i32
+    linalg.yield %more : i32
+  } -> tensor<i32>
+  return %r : tensor<i32>
+}
+
+!op = !transform.any_op
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
+    %found = transform.structured.match ops{["linalg.generic"]} in %root : (!op) -> !op
+    %made:4 = transform.structured.tile_reduction_using_for %found by tile_sizes = [2] : (!op) -> (!op, !op, !op, !op)
+    transform.yield
+  }
+}
