@@ -133,8 +133,6 @@ class _Attempt:
 
     def _prepare(self, approach: Approach, share: float) -> Proof | None:
         end = self._deadline if self._options.solver_steps else time.monotonic() + self._left(share)
-        if approach is approaches.RUN_OUT:
-            approach = replace(approach, budget=self._options.most_ops)
         world = self._pair.world(self._options, end, flat=self._flat, aliased=self._aliased)
         try:
             with until(end):

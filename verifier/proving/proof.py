@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from verifier.proving.freedoms import Freedoms
@@ -142,6 +142,8 @@ def _always(choice: bool) -> Replacement:
 def prepare(pair: Pair, world: World, solver: Solver, approach: Approach) -> Proof:
     """Raises GiveUp where the approach does not suit the programs."""
     world.waived, world.counts_races = approach.waived, approach.counts_races
+    if approach is RUN_OUT:
+        approach = replace(approach, budget=world.options.most_ops)
     if approach.strategies is None:
         if pair.size > LONG_FUNCTION:
             world.revise = Merger(solver, (world.deadline - time.monotonic()) / 4)

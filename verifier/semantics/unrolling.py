@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from verifier.ir import Function
-from verifier.semantics.execution import Body, Execution, GiveUp, Turn
+from verifier.semantics.execution import Body, Execution, GiveUp, TooLong, Turn
 from verifier.semantics.records import CLOCK, Access, Ending, NeverReturns, somewhere, term_in
 from verifier.semantics.values import Scalar, known_values, same_index
 from verifier.semantics.views import Value, select
@@ -64,7 +64,7 @@ class Unroller:
         is_plain = trips.is_constant and not parallel
         shortcut = self.shortcut(run, lambda k, values: (TRUE, body(k, values)), int(limit)) if is_plain else None
         if limit > run.budget and run.side == "source" and not shortcut:
-            raise GiveUp(f"a loop has {limit} trips")
+            raise TooLong(f"a loop has {limit} trips")
         races, outer, k = _Races(run), run.iterations, 0
         try:
             while k < limit:

@@ -171,3 +171,26 @@ func.func @tgt(%m: memref<1xindex>, %n: index) {
   }
   return
 }
+// -----
+// A nest that is too long to run is replayed by its closed form
+// expect: wrong-memory
+// options: {"distinct_memrefs": true}
+func.func @src(%a: memref<200x200xi32>, %c: memref<200x200xi32>) {
+  linalg.matmul ins(%a, %a : memref<200x200xi32>, memref<200x200xi32>) outs(%c : memref<200x200xi32>)
+  return
+}
+func.func @tgt(%a: memref<200x200xi32>, %c: memref<200x200xi32>) {
+  affine.for %i = 0 to 200 {
+    affine.for %j = 0 to 200 {
+      affine.for %k = 0 to 199 {
+        %x = affine.load %a[%i, %k] : memref<200x200xi32>
+        %y = affine.load %a[%k, %j] : memref<200x200xi32>
+        %z = affine.load %c[%i, %j] : memref<200x200xi32>
+        %p = arith.muli %x, %y : i32
+        %s = arith.addi %z, %p : i32
+        affine.store %s, %c[%i, %j] : memref<200x200xi32>
+      }
+    }
+  }
+  return
+}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from verifier.ir import Function
 from verifier.proving.loops import closed_forms
 from verifier.proving.loops.summaries import Summariser
 from verifier.semantics import Execution, Scalar, Tensor, Turn, Value
@@ -51,6 +52,9 @@ class Evaluator(Summariser):
 
     def repeated(self, run: Execution, carried: list[Value], turn: Callable[[list[Value]], Turn]) -> list[Value]:
         raise GiveUp("a while loop has no closed form")
+
+    def recursive(self, run: Execution, function: Function, arguments: list[Value]) -> list[Value] | None:
+        raise GiveUp("the opaque call that stands for a recursion is no real run")
 
 
 def _evaluating(value: Scalar | Tensor) -> Scalar | Tensor:
