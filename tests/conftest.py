@@ -19,7 +19,7 @@ def mlir_runner():
 
 @pytest.fixture(scope="session")
 def toolchain(mlir_opt, mlir_runner):
-    from verifier.drivers.native.toolchain import Toolchain
+    from support.toolchain import Toolchain
 
     return Toolchain(mlir_opt, mlir_runner)
 

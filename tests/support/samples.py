@@ -20,8 +20,7 @@ from verifier.drivers.compiler import Ending
 from verifier.drivers.native.assembly import Assembly, Body, NotRunnable
 from verifier.drivers.native.harness import NEXT_INPUT, Harness
 from verifier.drivers.native.lowering import lowering_for
-from verifier.drivers.native.observations import printed_lines
-from verifier.drivers.native.printing import flush, printf
+from verifier.drivers.native.observations import SEPARATOR, flush, printf
 from verifier.drivers.outline import SPLIT_MARKER, split
 from verifier.options import Options
 from verifier.semantics.concrete import execute
@@ -161,7 +160,7 @@ def _run_batch(toolchain, batch):
 
 
 def _difference(case, lines, output):
-    printed = printed_lines(output)
+    printed = {label: text for label, _, text in (line.partition(SEPARATOR) for line in output.splitlines())}
     for line in lines:
         text = printed.get(line.label)
         if line.is_defined and (text is None or not _agrees(case, line, text)):

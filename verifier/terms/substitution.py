@@ -208,13 +208,6 @@ def fold(index: Symbol, count: Term, accumulators: Sequence[Accumulator], wanted
     return _close("fold", variables, [count, *[each.initial for each in needed]], [each.next for each in needed])
 
 
-def accumulators_of(term: Term) -> tuple[Symbol, list[Accumulator]]:
-    """A fold taken apart, with fresh variables. The first accumulator is its value."""
-    (index, *variables), bodies = open_binder(term)
-    parts = zip(variables, term.args[1 : len(term.data)], bodies, strict=True)
-    return index, [Accumulator(*part) for part in parts]
-
-
 def unroll(binder: Term, trips: int) -> Term:
     """The binder written out. It must have at most `trips` trips."""
     count = binder.args[0]

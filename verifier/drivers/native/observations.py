@@ -77,7 +77,3 @@ class Observation:
             anywhere = [variable(f"i{at}", 0, size - 1) for at, size in enumerate(shape)]
             if not elements or elements.at(anywhere).poison is not FALSE:
                 yield Line(self.label)
-
-
-def printed_lines(output: str) -> dict[str, str]:
-    return {label: text for label, _, text in (line.partition(SEPARATOR) for line in output.splitlines())}

@@ -1,15 +1,8 @@
-"""Stock `mlir-opt` and `mlir-runner`, with the libraries that lowered code calls."""
-
-from __future__ import annotations
+"""How to call stock `mlir-runner`, with the libraries that lowered code needs."""
 
 import os
 import shutil
-from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-
-from verifier.drivers.compiler import Compiler, Ending, Reply
-from verifier.drivers.native.assembly import NotRunnable
 
 RUNNER_FLAGS = ("-e", "main", "--entry-point-result=void")
 LIBRARIES = ("libmlir_c_runner_utils", "libmlir_apfloat_wrappers")
@@ -19,26 +12,3 @@ def runner_name() -> str:
     """The plain name, or else that of the newest version on PATH."""
     names = [path.name for folder in os.get_exec_path() for path in Path(folder).glob("mlir-runner-[0-9][0-9]")]
     return "mlir-runner" if shutil.which("mlir-runner") else max(names, default="mlir-runner")
-
-
-@dataclass(frozen=True)
-class Toolchain:
-    opt: str
-    runner: str
-
-    def execute(self, text: str, flags: Sequence[str], seconds: float) -> Reply:
-        """Lowers a module with these passes, and runs its @main."""
-        lowered = Compiler("mlir-opt", self.opt).run([*flags, "--mlir-disable-threading"], text, seconds)
-        if lowered.ending is not Ending.SUCCESS:
-            raise NotRunnable(f"mlir-opt cannot lower it: {_complaint(lowered)}")
-        folder = Path(self.runner).resolve().parents[1] / "lib"
-        libraries = [f"--shared-libs={path}" for name in LIBRARIES for path in sorted(folder.glob(f"{name}.*"))[:1]]
-        reply = Compiler("mlir-runner", self.runner).run(["-O0", *RUNNER_FLAGS, *libraries], lowered.output, seconds)
-        if reply.ending is Ending.ERROR:
-            raise NotRunnable(f"mlir-runner cannot compile it: {_complaint(reply)}")
-        return reply
-
-
-def _complaint(reply: Reply) -> str:
-    lines = reply.messages.splitlines()
-    return next((line for line in lines if "error" in line.lower()), lines[0] if lines else reply.ending.name.lower())
