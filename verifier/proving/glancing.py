@@ -9,7 +9,7 @@ from contextlib import suppress
 from verifier.errors import LocatedError, Unsupported
 from verifier.ir import Module
 from verifier.options import Options
-from verifier.proving.deciding import GLANCE
+from verifier.proving.attempt import GLANCE
 from verifier.proving.pair import Pair
 from verifier.proving.sampling import Sampler
 from verifier.proving.search import Search

@@ -101,7 +101,7 @@ class Refinement:
         return hazard.ending is Ending.ASSUMED_AWAY or (self._bounded and hazard.ending is Ending.UNFINISHED)
 
     def obligations(self) -> list[Obligation]:
-        """Those that are not plainly met. Each holds the assumptions of the target, and not yet the source's excuses."""
+        """Those that are not plainly met, with the target's assumptions and not yet the source's excuses."""
         left_out = Excuses(filter(self._is_left_out, self._target.run.hazards))
         if self._bounded:
             # Nothing that follows the target's own undefined behaviour is a wrong value.

@@ -185,7 +185,7 @@ class _Comparison:
         return self._ending(stopped) if stopped else self._at_the_end()
 
     def _among_unordered(self, start: int, expected: list[Event], made: list[Event]) -> Difference | None:
-        """Calls in a parallel loop may come in any order. While none gives the program anything, they are a multiset."""
+        """Calls in a parallel loop come in any order. While none gives the program anything, they are a multiset."""
         if any(
             event.results or any(not isinstance(x, Scalar) for x in event.operands) or len(event.state) > 2
             for event in (*expected, *made)
@@ -321,7 +321,7 @@ class _Comparison:
         # Libraries differ in their last digits, and in where they overflow.
         if math.isnan(a) or math.isnan(b):
             return math.isfinite(a) or math.isfinite(b)
-        return abs(a - b) > max(2.0 ** (5 - format.precision), 0.01) * max(abs(a), abs(b), 1)
+        return bool(abs(a - b) > max(2.0 ** (5 - format.precision), 0.01) * max(abs(a), abs(b), 1))
 
 
 def _spelt(value: Json) -> str:

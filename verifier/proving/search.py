@@ -244,7 +244,7 @@ class Search:
         return answer is Answer.UNSAT
 
     def follow(self, query: list[Term], seconds: float) -> None:
-        """Where an induction step fails, the inputs that reach that step may be a counterexample, however deep it is."""
+        """Where an induction step fails, the inputs that reach that step may be a counterexample, however deep."""
         end = time.monotonic() + seconds
         query = exact(query)
         for limit in DEPTHS:

@@ -127,7 +127,7 @@ class Execution:
         self.passed_calls: list[tuple[int, list[tuple[Any, ...]]]] = []  # theirs, each stretch with its place in events
         self.looped = False
         self.has_choices = False
-        self._choices: Counter[tuple[str | int, ...]] = Counter()
+        self._choices: Counter[tuple[object, ...]] = Counter()
         self.left_uninitialised = False
         self._values: dict[SSAValue, Value] = {}
         self._freedoms: frozenset[str] = frozenset()

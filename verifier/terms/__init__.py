@@ -24,7 +24,16 @@ from verifier.terms.core import (
 
 # isort: split
 from verifier.terms.bits import bit_and, bit_not, bit_or, bit_xor, shift_amount, shift_left, shift_right
-from verifier.terms.division import ceil_div, fits_signed, fits_unsigned, signed, trip_count, trunc_div, trunc_rem, unsigned
+from verifier.terms.division import (
+    ceil_div,
+    fits_signed,
+    fits_unsigned,
+    signed,
+    trip_count,
+    trunc_div,
+    trunc_rem,
+    unsigned,
+)
 from verifier.terms.floats import (
     LibraryFunction,
     float_abs,

@@ -1,0 +1,205 @@
+"""The order of work under one model of memory: cheap things first, and proof and search in turns."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+
+from verifier.options import Options
+from verifier.proving import conclusions
+from verifier.proving import proof as approaches
+from verifier.proving.formulas import formula_of
+from verifier.proving.loops.logged_runs import Stuck
+from verifier.proving.pair import Pair
+from verifier.proving.proof import Approach, Proof, prepare
+from verifier.proving.sampling import Style
+from verifier.proving.search import Search
+from verifier.results import Kind, Result
+from verifier.semantics.execution import GiveUp, TooLong
+from verifier.semantics.records import Ending
+from verifier.smt import Answer, Model, Solver
+from verifier.terms import Term
+from verifier.terms.clock import OutOfTime, until
+
+GLANCE = (Style.PLAIN, Style.SMALL, Style.EDGE, Style.SMALL, Style.SMALL, Style.TINY)
+SURVEY = (Style.PLAIN, Style.TINY, Style.SMALL, Style.EDGE, Style.OWN, Style.EDGE, Style.SMALL, Style.OWN) * 6
+
+
+class Attempt:
+    def __init__(
+        self,
+        pair: Pair,
+        options: Options,
+        solver: Solver,
+        deadline: float,
+        flat: bool,
+        aliased: bool,
+        prefer: Kind | None,
+    ) -> None:
+        self._pair, self._options, self._solver, self._deadline = pair, options, solver, deadline
+        self._flat, self._aliased = flat, aliased
+        self._search = Search(pair, options, solver, deadline, flat, aliased, prefer)
+        self._proofs: list[Proof] = []
+        self._obstacle = ""
+        self._lead: list[Term] = []  # where a pairing of stores failed
+        self._quick = True
+        self._too_long = False  # to write out
+        self._model_budget = 150  # ops; a model of a loop's summary seldom has few trips
+        self._slice = 0.0  # the seconds for the next proof
+        self._step = "encoding the functions"
+
+    def _left(self, share: float = 1, most: float = float("inf")) -> float:
+        return min((self._deadline - time.monotonic()) * share, most)
+
+    def only_reads(self) -> bool:
+        """Then overlap changes nothing: distinct buffers can hold whatever overlapping ones do."""
+        outcomes = [outcome for proof in self._proofs[:1] for outcome in (proof.source, proof.target)]
+        return bool(outcomes) and not any(outcome.run.memory.feels_overlap for outcome in outcomes)
+
+    def result(self, polish: bool) -> Result:
+        try:
+            with until(self._deadline):
+                proof = self._work()
+        except OutOfTime:
+            proof = None
+        if proof:
+            result = conclusions.proved(self._pair, proof, self._solver, self._left(0.8, 0.5))
+        else:
+            result = self._refuted(polish) or conclusions.undecided(
+                self._pair, self._proofs, self._search.bound_reached, self._obstacle, self._step
+            )
+        return self._with_formula(result, proof)
+
+    def refutation_only(self, polish: bool) -> Result | None:
+        self._search.sample(SURVEY[:14], 5000, self._left(0.4))
+        if not self._search.best:
+            self._search.unroll(2, self._left(0.8))
+        return (result := self._refuted(polish)) and self._with_formula(result)
+
+    def _prepare(self, approach: Approach, share: float) -> Proof | None:
+        end = self._deadline if self._options.solver_steps else time.monotonic() + self._left(share)
+        world = self._pair.world(self._options, end, flat=self._flat, aliased=self._aliased)
+        try:
+            with until(end):
+                self._proofs.append(prepare(self._pair, world, self._solver, approach))
+        except GiveUp as error:
+            self._too_long |= isinstance(error, TooLong)
+            self._lead = error.lead if isinstance(error, Stuck) else self._lead
+            self._obstacle = str(error) if approach.is_general or isinstance(error, Stuck) else self._obstacle
+            return None
+        except OutOfTime:
+            self._obstacle = self._obstacle or "out of time while summarising loops"
+            return None
+        return self._proofs[-1]
+
+    def _accept(self, model: Model) -> bool:
+        return self._search.try_model(model, self._left(0.1), self._model_budget)
+
+    def _work(self) -> Proof | None:
+        search = self._search
+        for proof in self._turns():
+            if search.best:
+                break
+            if proof and proof.open:
+                self._step = f"showing that {proof.open[0].claim}"
+            if proof and proof.discharge(self._solver, self._slice, self._accept, self._quick):
+                return proof
+        if search.best and not search.settled:
+            search.sample(SURVEY[:7], 1000, self._left(0.1))
+            search.unroll(2, self._left(0.3, 1))
+        return None
+
+    def _turns(self) -> Iterator[Proof | None]:
+        """Each proof to try next. The search runs in between."""
+        search = self._search
+        size, budget = self._pair.size, approaches.WRITTEN_OUT.budget
+        straight = self._prepare(replace(approaches.WRITTEN_OUT, budget=budget + size), 0.9 if size > budget else 0.4)
+        if straight is not None:
+            self._model_budget = 5000
+        else:
+            search.sample(GLANCE, 300, self._left(0.1))
+            yield None
+            for approach, share in ((approaches.LOCKSTEP, 0.1), (approaches.REORDERED, 0.3)):
+                self._slice = self._left(share)
+                yield self._prepare(approach, 2 * share)
+            if self._too_long:
+                search.by_closed_forms(self._lead or [], self._left(0.2))
+                yield None
+            if self._lead:
+                search.follow(self._lead, self._left(0.2))
+                yield None
+            if self._lead and self._aliased:
+                search.sample((Style.PLAIN, Style.SMALL) * 4, 100_000, self._left(0.4))
+                yield None
+        self._slice = self._left(0.3)
+        first = straight or self._prepare(approaches.CLOSED, 0.5)
+        yield first
+        search.sample((Style.CORNER,) * 48, 60, self._left(0.05, 0.1))
+        search.sample(SURVEY, 2000, self._left(0.1, 0.5))
+        self._quick, self._slice = False, self._left(0.3)
+        yield straight if straight and straight.answer is not Answer.SAT else None
+        self._step = "searching for a counterexample"
+        search.unroll(2, self._left(0.25))
+        if first and first.open and self._too_long and not search.best:
+            search.by_closed_forms(first.refinement.query(first.open[0]), self._left(0.4))
+        self._slice, self._model_budget = self._left(0.15), 5000
+        yield None if straight else first
+        if straight and straight.answer is not Answer.UNKNOWN and straight.source.run.looped:
+            search.sample((Style.TINY, Style.SMALL), 100_000, self._left(0.3))
+            yield None
+        if first:
+            yield self._with_more_of_the_source(first)
+        if straight and straight.answer is Answer.SAT:
+            return
+        later = (
+            [approaches.CLOSED, approaches.ALIGNED]
+            if straight
+            else [approaches.REGROUPED, approaches.ALIGNED, approaches.PARTLY_WRITTEN_OUT, approaches.RUN_OUT]
+        )
+        for approach in later if not straight or straight.source.run.looped or straight.target.run.looped else ():
+            proof = self._prepare(approach, 0.5)
+            self._slice = self._left(0.4)
+            yield proof
+        if not straight:
+            search.dive(self._left(0.6))
+            yield None
+            search.sample((Style.OWN, Style.TINY) * 4, 100_000, self._left(0.3))
+            yield None
+            search.unroll(5, self._left(0.3))
+            yield None
+            for proof in self._proofs[:2]:
+                if proof.open and proof.answer is Answer.MAYBE:
+                    search.follow(proof.refinement.query(proof.open[0]), self._left(0.7))
+                    yield None
+        for proof in self._proofs:
+            if proof.answer is Answer.UNKNOWN:
+                self._slice = self._left(0.95)
+                yield proof
+
+    def _with_more_of_the_source(self, failed: Proof) -> Proof | None:
+        """The source need not use a freedom that the target has dropped, and its races free the target."""
+        source, target = failed.source.run, failed.target.run
+        waived = frozenset(source.granted - target.granted - {"order"})
+        races = any(hazard.ending is Ending.RACE for hazard in source.hazards)
+        if not waived and not races:
+            return None
+        approach = approaches.CLOSED if failed.has_loops else approaches.WRITTEN_OUT
+        self._slice = self._left(0.1)
+        return self._prepare(replace(approach, waived=waived, counts_races=races), 0.15)
+
+    def _refuted(self, polish: bool) -> Result | None:
+        search = self._search
+        if search.best is None:
+            return None
+        conclusions.require_modelled(search.best.runs.source, search.best.runs.target)
+        if polish:
+            search.polish(self._left(0.5, 2))
+        return conclusions.refuted(self._pair, search)
+
+    def _with_formula(self, result: Result, proof: Proof | None = None) -> Result:
+        if self._options.show_formula:
+            self._deadline = max(self._deadline, time.monotonic() + 1)
+            proof = proof or (self._proofs[0] if self._proofs else self._prepare(approaches.CLOSED, 1))
+            result.formula = formula_of(proof) if proof else None
+        return result
