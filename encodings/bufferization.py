@@ -55,7 +55,11 @@ def assume_restrict(run: Execution, op: Operation, memref: MemRef) -> None:
         own = place.buffer
         for other in run.memory.buffers:
             if other.store is own.store and other is not own:
-                run.assume(~(place.when & own.overlaps(other)), text)
+                overlaps = place.when & own.overlaps(other)
+                if run.side == "source":
+                    run.assume(~overlaps, text)
+                else:
+                    run.undefined_if(overlaps, "a restrict buffer overlaps another")
 
 
 @op(

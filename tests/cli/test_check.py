@@ -129,3 +129,11 @@ def test_identical_files_load_no_solver_and_no_pool(pair):
         "import sys, verifier.cli as c; sys.exit(c.main() or 'z3' in sys.modules or 'multiprocessing' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code, "check", pair[0], pair[0]], capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize("broken", ["func.func private @g(%x: i32) -> i64 { return %x : i32 }", "func.func @g()"])
+def test_an_invalid_function_that_nothing_calls(tmp_path, broken):
+    before = write(tmp_path / "before.mlir", adds("same", 1))
+    answer = as_json("check", before, write(tmp_path / "after.mlir", adds("same", 1), broken))
+    assert answer.status == 1
+    assert {r["name"]: r["kind"] for r in answer.results} == {"same": None, "g": "invalid-ir"}

@@ -13,7 +13,7 @@ from verifier.drivers.findings import WHOLE_CHUNK, Finding, Programs, Run, Skipp
 from verifier.drivers.known_ops import known_only_to_compiler
 from verifier.drivers.outline import definitions
 from verifier.errors import InputError, LocatedError, Location, Unsupported
-from verifier.ir import Function, Module
+from verifier.ir import Function, Module, Violation, verify
 from verifier.options import Options
 from verifier.proving import Pair, check_function
 from verifier.results import Kind, Result, Verdict
@@ -176,7 +176,10 @@ class Comparison(Task):
             before, after = source.functions.get(name), target.functions.get(name)
             if self.only is not None and self.only != name.rpartition("::")[2].partition("#")[0]:
                 continue
-            if not before or not after or (before.body is None) != (after.body is None):
+            is_compared = before and after and before.body and after.body and before.type == after.type
+            if not is_compared and (fault := self._fault(target, after)) and not self._fault(source, before):
+                pairing.append(Result(name, Verdict.REFUTED, fault.message, Kind.INVALID_IR, location=fault.location))
+            elif not before or not after or (before.body is None) != (after.body is None):
                 pairing.append(_one_sided(name, before, after))
             elif before.body is None:
                 continue
@@ -189,6 +192,16 @@ class Comparison(Task):
                 pairing.append(name)
         return pairing
 
+    def _fault(self, module: Module, function: Function | None) -> Violation | None:
+        """Why a function does not verify, where no compiler has said that it does."""
+        if function is None or self.subject.origin.invocation is not None:
+            return None
+        try:
+            found = verify(module, function, Dialects.load(self.subject.options.encodings).spec)
+        except Unsupported:
+            return None
+        return next((each for each in found if each.condition is None), None)
+
     def _products(self, pairing: Sequence[Result | Skipped | str], parsing: float) -> Products:
         subject = self.subject
         products: list[Outcome | Task] = []
@@ -197,7 +210,7 @@ class Comparison(Task):
             known = subject.cache.recall(subject.key, each) if isinstance(each, str) else each
             if isinstance(known, Skipped):
                 products.append(known)
-            elif known is None or known.verdict is Verdict.REFUTED:  # a refutation has more to follow
+            elif known is None or (known is not each and known.verdict is Verdict.REFUTED):  # more is to follow
                 changed.append(str(each))
             else:
                 products.append(subject.finding(known))

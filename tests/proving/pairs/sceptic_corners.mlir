@@ -283,14 +283,13 @@ func.func @tgt(%m: memref<?x?xi32>, %i: index) -> vector<4xi32> {
 // -----
 // nsz permits no other rounding
 // expect: wrong-value
-func.func @src(%a: f32, %b: f32, %c: f32) -> f32 {
-  %t = arith.addf %a, %b fastmath<nsz> : f32
-  %r = arith.addf %t, %c fastmath<nsz> : f32
+func.func @src() -> f32 {
+  %a = arith.constant 0.1 : f32
+  %r = arith.mulf %a, %a fastmath<nsz> : f32
   return %r : f32
 }
-func.func @tgt(%a: f32, %b: f32, %c: f32) -> f32 {
-  %t = arith.addf %b, %c fastmath<nsz> : f32
-  %r = arith.addf %a, %t fastmath<nsz> : f32
+func.func @tgt() -> f32 {
+  %r = arith.constant 0.01 : f32
   return %r : f32
 }
 // -----
@@ -322,4 +321,24 @@ func.func @tgt(%x: i32, %m: memref<4xi32>) {
   vector.print %x : i32
   memref.store %x, %m[%c0] : memref<4xi32>
   return
+}
+// -----
+// a restrict that the target makes up is a promise that it may break
+// expect: introduces-ub
+// needs: aliasing
+func.func @src(%a: memref<4xi32>, %b: memref<4xi32>) -> i32 {
+  %k1 = arith.constant 1 : i32
+  %c0 = arith.constant 0 : index
+  %t = bufferization.to_tensor %a  : memref<4xi32> to tensor<4xi32>
+  memref.store %k1, %b[%c0] : memref<4xi32>
+  %r = memref.load %a[%c0] : memref<4xi32>
+  return %r : i32
+}
+func.func @tgt(%a: memref<4xi32>, %b: memref<4xi32>) -> i32 {
+  %k1 = arith.constant 1 : i32
+  %c0 = arith.constant 0 : index
+  %t = bufferization.to_tensor %a restrict : memref<4xi32> to tensor<4xi32>
+  memref.store %k1, %b[%c0] : memref<4xi32>
+  %r = tensor.extract %t[%c0] : tensor<4xi32>
+  return %r : i32
 }
