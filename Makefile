@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: bench reports prove test soak lint installs
+.PHONY: bench fuzz reports prove test soak lint installs
 
 prove: $(VENV)/has-product
 	$(BIN)/mlir-verify prove
@@ -22,6 +22,11 @@ soak: $(VENV)/has-test
 # `make bench CORPORA=DIR` adds the pairs of DIR/mlir-tv.
 bench: $(VENV)/has-product
 	$(BIN)/python benchmarks/speed.py $(CORPORA)
+
+FUZZ_SECONDS ?= 120
+fuzz: $(VENV)/has-fuzz
+	$(BIN)/python tools/fuzz_parsers.py mlir -max_total_time=$(FUZZ_SECONDS)
+	$(BIN)/python tools/fuzz_parsers.py rules -max_total_time=$(FUZZ_SECONDS)
 
 lint: $(VENV)/has-lint
 	$(BIN)/ruff check .

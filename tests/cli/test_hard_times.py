@@ -1,4 +1,4 @@
-"""Small limits, closed streams, and files as people save them."""
+"""Small limits, closed streams, slips, and files as people save them."""
 
 import os
 import subprocess
@@ -28,6 +28,11 @@ def test_files_as_people_save_them(tmp_path, saved):
     rules.write_bytes(SAVED[saved]("// 規則\n" + rule()))
     assert as_json("check", program, write(tmp_path / "b.mlir", adds("f", 2))).verdicts == {"f": "refuted"}
     assert as_json("prove", rules).verdicts == {"demo": "proved"}
+
+
+def test_a_missing_arrow_in_a_rule_is_named(tmp_path):
+    answer = as_json("prove", write(tmp_path / "a.rewrite", rule("any @f in function(index) index")))
+    assert (answer.status, "expected '->'" in answer.err) == (2, True)
 
 
 def test_a_modest_limit_of_memory_is_enough_for_a_small_function(tmp_path):

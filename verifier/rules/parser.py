@@ -151,14 +151,15 @@ def _syntax_error(file: RuleFile, error: UnexpectedInput) -> InputError:
     rest = file.text[offset:]
     found = "the text" if at_end else "the line" if rest[0] in "\r\n" else None
     found = f"the end of {found}" if found else repr((rest.split(maxsplit=1) or [rest])[0][:20])
-    accepted = {name.lstrip("_") for name in error.interactive_parser.accepts()}  # type: ignore[no-untyped-call]
+    accepted = error.interactive_parser.accepts()  # type: ignore[no-untyped-call]
     return file.error(f"expected {_describe(accepted)}, found {found}", offset)
 
 
-def _describe(accepted: set[str]) -> str:
+def _describe(terminals: set[str]) -> str:
+    accepted = {name.lstrip("_"): name for name in terminals}
     if "NUMBER" in accepted:
         return "an expression"
-    if accepted & {"TEXT", "CHARACTERS"}:
+    if accepted.keys() & {"TEXT", "CHARACTERS"}:
         return f"a splice or the closing {'`' if 'TEXT' in accepted else 'quote'}"
     closers = [text for name, text in _CLOSERS.items() if name in accepted]
     if "MLIR" in accepted:
@@ -168,7 +169,8 @@ def _describe(accepted: set[str]) -> str:
         return f"{', '.join(word.lower() for word in keywords if word in accepted)} or '}}'"
     if "STAR" in accepted:
         return " or ".join(["an operator", *closers])
-    spelt = {_TERMINALS.get(name) or repr(_lark().get_terminal(name).pattern.value) for name in accepted - {"$END"}}
+    accepted.pop("$END", None)
+    spelt = {_TERMINALS.get(name) or repr(_lark().get_terminal(full).pattern.value) for name, full in accepted.items()}
     return " or ".join(sorted(spelt))
 
 

@@ -169,7 +169,7 @@ class _FileParser(OpParser):
             raise Unsupported(message, op.location, op.name) from error
 
     def _at_unknown_clause(self, start: int, error: InputError) -> bool:
-        """Whether the error is at a word where later versions of MLIR add flags: before the operands, or their types."""
+        """Whether the error is at a word where new releases add flags: before the operands, or their types."""
         word = self.peek()
         if not is_word(word) or "." in word or error.location != self.location() or self.at_line_start():
             return False

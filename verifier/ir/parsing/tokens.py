@@ -31,7 +31,8 @@ _ATOMS = (
     r"->|::|\.\.\.|[,:=<>+*?|\-$&;~.']|\/(?!\/)",
 )
 _TOKEN = re.compile(
-    rf"(?:[ \t\r\n]|//[^\r\n]*)*+(?:(?P<atom>{'|'.join(_ATOMS)})|(?P<opener>[(\[{{])|(?P<closer>[)\]}}])|(?P<stray>.)|\Z)"
+    rf"(?:[ \t\r\n]|//[^\r\n]*)*+"
+    rf"(?:(?P<atom>{'|'.join(_ATOMS)})|(?P<opener>[(\[{{])|(?P<closer>[)\]}}])|(?P<stray>.)|\Z)"
 )
 _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
 _NAMED_ESCAPES = {b"n": b"\n", b"t": b"\t"}
