@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from verifier.ir import INDEX
 from verifier.proving.freedoms import Freedoms
 from verifier.proving.loops.model import Loop
 from verifier.proving.loops.statements import Instance, points_of
 from verifier.proving.loops.twins import Twin, encloses
-from verifier.proving.obligations import Excuses
-from verifier.semantics import Execution, Scalar
+from verifier.semantics import Execution, MemRef, Scalar
 from verifier.semantics.entry import Outcome
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.records import Ending
 from verifier.smt import Solver
-from verifier.terms import FALSE, Term, all_of, any_of, implies, postorder
+from verifier.terms import FALSE, Term, all_of, any_of, implies, maximum, postorder
 
 CHECK_SECONDS = 3.0
+MARGIN = 2  # elements, for the reach of a stencil
 _EXCUSES = (Ending.UNDEFINED, Ending.ASSUMED_AWAY)
 
 
@@ -65,8 +66,12 @@ class LoggedRuns:
         return False
 
     def stuck(self, message: str) -> GiveUp:
-        excused = Excuses(hazard for hazard in self.source.run.hazards if hazard.ending in _EXCUSES).ever()
-        return Stuck(message, [*self.doubt, ~excused]) if self.doubt else GiveUp(message)
+        """Sizes are often arguments. With buffers well beyond them, the source is likely to be defined."""
+        given = list(zip(self.source.arguments, self.source.signature.inputs, strict=False))
+        sizes = [value.bits for value, type in given if isinstance(value, Scalar) and type == INDEX]
+        dims = [dim for value, _ in given if isinstance(value, MemRef) for dim in value.shape if not dim.is_constant]
+        roomy = [dim >= maximum(size, 0) + MARGIN for dim in dims for size in sizes]
+        return Stuck(message, [*self.doubt, *roomy]) if self.doubt else GiveUp(message)
 
     def facts(self, run: Execution, at: Instance, of_reads: bool = False) -> Term:
         """That nothing which excuses the target happens in this iteration, or around it."""
