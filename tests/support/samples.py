@@ -20,7 +20,8 @@ from verifier.drivers.compiler import Ending
 from verifier.drivers.native.assembly import Assembly, Body, NotRunnable
 from verifier.drivers.native.harness import NEXT_INPUT, Harness
 from verifier.drivers.native.lowering import lowering_for
-from verifier.drivers.native.observations import SEPARATOR, flush, printf
+from verifier.drivers.native.observations import SEPARATOR
+from verifier.drivers.native.printing import flush, printf
 from verifier.drivers.outline import SPLIT_MARKER, split
 from verifier.options import Options
 from verifier.semantics.concrete import execute
