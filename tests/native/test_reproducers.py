@@ -54,6 +54,13 @@ PAIRS = {
         "",
         "result 0 = ",
     ),
+    "a small float beside f64": (
+        "(%x: f8E5M2) -> f64",
+        "%y = arith.extf %x : f8E5M2 to f32\n%r = arith.extf %y : f32 to f64\nreturn %r : f64",
+        "%r = arith.constant 77.0 : f64\nreturn %r : f64",
+        "",
+        "result 0 = ",
+    ),
     "a mask of one lane": (
         "(%x: vector<1xi32>, %y: i32, %on: vector<1xi1>) -> i32",
         "%r = vector.mask %on { vector.multi_reduction <add>, %x, %y [0] : vector<1xi32> to i32 }"

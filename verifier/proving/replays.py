@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from verifier.errors import Unsupported
-from verifier.ir import Operation, element_of
+from verifier.ir import FloatType, Operation, element_of
 from verifier.options import Options
 from verifier.proving.obligations import CELL
 from verifier.proving.observations import Observation, of_call, of_memory, of_values, same_callee
@@ -303,6 +303,8 @@ class _Comparison:
             if seen.what.startswith("the buffer of")
             else f"is {_spelt(a)} in the source and {_spelt(b)} in the target"
         )
+        if isinstance(type, FloatType) and not isinstance(source.bits.sort, FloatFormat):
+            values += f", as bits of {type}"
         buffer = seen.buffer.name if seen.buffer else None
         yield Difference(
             kind, f"{what} {values}", "memory" if buffer else "result", seen.position, None, buffer, index, a, b

@@ -10,6 +10,7 @@ _LOWERED = re.compile(
     r"(affine|arith|bufferization|builtin|cf|func|index|linalg|math|memref|scf|ub|vector)\.|tensor\.(?!gather|scatter|bitcast)"
 )
 _SMALL_FLOAT = r"\bf[468]E\d|x(f[468]E\d)"
+_SMALL_FLOAT_OP = rf'"arith\.(?!constant|bitcast|select).*({_SMALL_FLOAT})'
 _ONLY_IN_LIBM = r"math\.(erf|cbrt|a(sin|cos|tan)h|expm1|log1p)"
 _BUFFERIZE = (
     "one-shot-bufferize=bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map"
@@ -64,7 +65,9 @@ _STEPS = (
     _Step(r"memref\.(subview|expand_shape|collapse_shape)", ("expand-strided-metadata",), "affine.apply"),
     _Step(r"affine\.", ("lower-affine",), "scf."),
     _Step(r"arith\.scaling_", ("arith-expand=include-f8e8m0",)),
-    _Step(rf'"arith\.(?!constant|bitcast|select).*({_SMALL_FLOAT})', ("convert-arith-to-apfloat",)),
+    # The lowering of small floats takes all of arith's float ops, and fails on f64.
+    _Step(rf"\A(?=(?s:.*)arith\..*f64)(?s:.*){_SMALL_FLOAT_OP}", ("convert-arith-to-llvm",)),
+    _Step(_SMALL_FLOAT_OP, ("convert-arith-to-apfloat",)),
     _Step(r"math\.(ipowi)", ("convert-math-to-funcs",), "vector."),
     _Step(r"math\.(clampf)", ("math-expand-ops=ops=clampf",)),
     _Step(rf"(?s)\A(?=.*math\.rsqrt).*{_ONLY_IN_LIBM}", ("math-expand-ops=ops=rsqrt",)),  # libm has no rsqrt

@@ -30,9 +30,9 @@ from verifier.terms.clock import OutOfTime
 
 _RUNS = "run.sh lowers both programs with stock mlir-opt and runs them with mlir-runner"
 _SHOWS = {
-    Kind.WRONG_VALUE: f"{_RUNS}; their results differ.",
-    Kind.WRONG_MEMORY: f"{_RUNS}; they leave different memory.",
-    Kind.WRONG_EFFECTS: f"{_RUNS}; their opaque calls differ.",
+    Kind.WRONG_VALUE: f"{_RUNS}; their results should differ.",
+    Kind.WRONG_MEMORY: f"{_RUNS}; they should leave different memory.",
+    Kind.WRONG_EFFECTS: f"{_RUNS}; their opaque calls should differ.",
     Kind.NON_TERMINATION: f"{_RUNS}. No run can show that the target never ends, only that it outlasts a time limit.",
     Kind.INTRODUCES_UB: f"{_RUNS}, with run-time checks. Undefined behaviour shows only if a check or the processor"
     " catches it, so the two may print the same.",
