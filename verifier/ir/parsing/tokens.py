@@ -78,7 +78,8 @@ class Cursor:
         self._places.append((text.rstrip().count("\n") + 1, len(text.rstrip().rpartition("\n")[2]) + 1))
 
     def _split(self, text: str) -> None:
-        texts, places, opened = self.texts, self._places, []
+        texts, places = self.texts, self._places
+        opened: list[int] = []
         line, line_start, line_end = 0, 0, -1
         for match in _TOKEN.finditer(text):
             if (kind := match.lastgroup) is None:
