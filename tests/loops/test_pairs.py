@@ -28,7 +28,7 @@ def pair_of(path, name):
     return Pair(module, module, "source", name)
 
 
-@variants(lambda note: note != "wrong")
+@variants(lambda note: note.startswith("proved"))
 def test_a_right_rewrite_is_proved_by_its_technique(path, name, note):
     result = check_function(pair_of(path, name), Options(timeout=120, distinct_memrefs=note.endswith(DISTINCT)))
     assert result.verdict == "proved", result.reason
@@ -36,7 +36,7 @@ def test_a_right_rewrite_is_proved_by_its_technique(path, name, note):
     assert any(technique in strategy for strategy in result.strategies), result.strategies
 
 
-@variants(lambda note: note == "wrong")
+@variants(lambda note: note.startswith("wrong"))
 def test_no_approach_proves_a_near_miss(path, name, note):
     assert not [approach for approach in LOOP_APPROACHES if is_proved_by(approach, pair_of(path, name))]
 

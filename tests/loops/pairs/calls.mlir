@@ -80,7 +80,7 @@ func.func @other_operand(%n: index, %m: index) {
   return
 }
 
-// wrong
+// wrong, but only in an order that no replay takes
 func.func @parallel(%n: index, %m: index) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

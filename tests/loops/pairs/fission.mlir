@@ -35,7 +35,7 @@ func.func @split(%n: index, %A: memref<?xf32>, %B: memref<?xf32>) {
   return
 }
 
-// proved by reordering, where memrefs are distinct
+// proved by reordering
 func.func @pipelined(%n: index, %A: memref<?xf32>, %B: memref<?xf32>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
