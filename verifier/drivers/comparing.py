@@ -210,7 +210,7 @@ class Comparison(Task):
             known = subject.cache.recall(subject.key, each) if isinstance(each, str) else each
             if isinstance(known, Skipped):
                 products.append(known)
-            elif known is None or (known is not each and known.verdict is Verdict.REFUTED):  # more is to follow
+            elif known is None or (isinstance(each, str) and known.verdict is Verdict.REFUTED):  # more is to follow
                 changed.append(str(each))
             else:
                 products.append(subject.finding(known))
