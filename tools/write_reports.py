@@ -5,11 +5,11 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from verifier.drivers.executor import Progress
-from verifier.drivers.explanations import add_explanations
 from verifier.drivers.findings import Run
-from verifier.drivers.pool import LocalPool
-from verifier.drivers.proofs import Proofs
+from verifier.drivers.refutations.explanations import add_explanations
+from verifier.drivers.rule_checks.proofs import Proofs
+from verifier.drivers.workers.executor import Progress
+from verifier.drivers.workers.pool import LocalPool
 from verifier.options import Options
 from verifier.reporting.rule_pages import pages
 from verifier.reporting.summary import conclusion

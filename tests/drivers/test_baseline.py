@@ -1,8 +1,8 @@
 import pytest
 
-from verifier.drivers.baseline import Baseline
 from verifier.drivers.findings import Finding, Key, Run
-from verifier.drivers.policy import Policy, status_of
+from verifier.drivers.gates.baseline import Baseline
+from verifier.drivers.gates.policy import Policy, status_of
 from verifier.errors import InputError
 from verifier.results import Kind, Need, Result, Verdict
 

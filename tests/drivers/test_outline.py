@@ -1,6 +1,6 @@
-from verifier.drivers.origins import relocate, restore_names
+from verifier.drivers.compilers.origins import relocate, restore_names
+from verifier.drivers.compilers.pipelines import leaves
 from verifier.drivers.outline import SPLIT_MARKER, Chunk, definitions, isolate, split
-from verifier.drivers.pipelines import leaves
 
 TEXT = """#map = affine_map<(d0) -> (d0)>
 func.func private @declared(i32) attributes {note = "return }"}

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import pytest
 
-from verifier.drivers.executor import Task, drain
-from verifier.drivers.pool import LocalPool
+from verifier.drivers.workers.executor import Task, drain
+from verifier.drivers.workers.pool import LocalPool
 from verifier.errors import InputError
 
 

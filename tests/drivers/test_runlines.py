@@ -1,8 +1,8 @@
 import pytest
 from support.command import write
 
-from verifier.drivers.compiler import Compiler
-from verifier.drivers.runlines import read_pipes
+from verifier.drivers.compilers.compiler import Compiler
+from verifier.drivers.compilers.runlines import read_pipes
 
 
 def read(folder, *lines, first_only=False):

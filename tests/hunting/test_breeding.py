@@ -4,11 +4,11 @@ from collections import Counter
 
 from support.command import adds, script
 
-from verifier.drivers.batches import Batch
-from verifier.drivers.compiler import Compiler
+from verifier.drivers.compilers.compiler import Compiler
+from verifier.drivers.compilers.jobs import Job
 from verifier.drivers.findings import Key
-from verifier.drivers.jobs import Job
 from verifier.drivers.outline import Chunk
+from verifier.drivers.workers.batches import Batch
 from verifier.hunting.breeding import Bred, Lineage, Round, signs_of
 from verifier.hunting.judging import Judge, Mutant, Suspect, Tally
 from verifier.hunting.seeds import seeds_of

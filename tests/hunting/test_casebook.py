@@ -1,6 +1,6 @@
-from verifier.drivers.compiler import Compiler
+from verifier.drivers.compilers.compiler import Compiler
+from verifier.drivers.compilers.jobs import Job
 from verifier.drivers.findings import Finding, Key
-from verifier.drivers.jobs import Job
 from verifier.hunting.casebook import Casebook
 from verifier.hunting.journal import Journal
 from verifier.hunting.judging import Mutant

@@ -10,7 +10,7 @@ import pytest
 from support.command import adds, as_json, mlir_verify, script, write
 from support.needs import need_module
 
-from verifier.drivers import cluster
+from verifier.drivers.workers import cluster
 
 LocalCluster = need_module("distributed").LocalCluster
 LOOPBACK = "127.0.0.1"

@@ -3,9 +3,9 @@ from functools import cache
 
 import pytest
 
-from verifier.drivers.compiler import Compiler, Ending
+from verifier.drivers.compilers.compiler import Compiler, Ending
+from verifier.drivers.compilers.jobs import Job
 from verifier.drivers.findings import Key
-from verifier.drivers.jobs import Job
 from verifier.drivers.outline import Chunk
 from verifier.hunting.mutations import WEIGHTS, mutate, step_of
 from verifier.ir import canonical_text, print_op

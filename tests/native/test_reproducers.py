@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from support.command import as_json, mlir_verify, write
 
-from verifier.drivers.comparing import Subject
+from verifier.drivers.checks.comparing import Subject
 from verifier.drivers.findings import Finding, Invocation, Key, Programs
 from verifier.drivers.native.reproducer import confirm, reproduce
 from verifier.options import Options

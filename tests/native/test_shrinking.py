@@ -5,10 +5,10 @@ import subprocess
 import pytest
 from support.command import as_json, script, write
 
-from verifier.drivers.comparing import Subject
-from verifier.drivers.compiler import Compiler
+from verifier.drivers.checks.comparing import Subject
+from verifier.drivers.compilers.compiler import Compiler
 from verifier.drivers.findings import Finding, Invocation, Key, Programs
-from verifier.drivers.shrinking import shrink
+from verifier.drivers.refutations.shrinking import shrink
 from verifier.options import Options
 
 PROGRAM = """\

@@ -4,7 +4,7 @@ import os
 import pytest
 from support.command import adds, as_json, mlir_verify, write
 
-from verifier.drivers import explanations
+from verifier.drivers.refutations import explanations
 
 
 @pytest.fixture

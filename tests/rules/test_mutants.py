@@ -4,7 +4,7 @@ import pytest
 from support.command import write
 from support.rules import PATIENT, bundled
 
-from verifier.drivers.instance_checks import check_unless_ill_typed
+from verifier.drivers.rule_checks.instance_checks import check_unless_ill_typed
 from verifier.results import Kind, Verdict
 from verifier.rules.catalogue import select
 from verifier.rules.expansion import Expander, choices

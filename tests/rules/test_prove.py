@@ -4,7 +4,7 @@ import pytest
 from support.command import as_json, mlir_verify, write
 from support.rules import PATIENT, prove, rule
 
-from verifier.drivers import instance_checks, proofs
+from verifier.drivers.rule_checks import instance_checks, proofs
 from verifier.results import Result, Verdict
 
 ADD = "%k = arith.constant $K : i8  %r = arith.addi %x, %k : i8  return %r : i8"

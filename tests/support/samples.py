@@ -16,7 +16,7 @@ from pathlib import Path
 
 from support.arguments import STYLES, draw_arguments, outside_values
 
-from verifier.drivers.compiler import Ending
+from verifier.drivers.compilers.compiler import Ending
 from verifier.drivers.native.assembly import Assembly, Body, NotRunnable
 from verifier.drivers.native.harness import NEXT_INPUT, Harness
 from verifier.drivers.native.lowering import lowering_for

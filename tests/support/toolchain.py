@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from verifier.drivers.compiler import Compiler, Ending, Reply
+from verifier.drivers.compilers.compiler import Compiler, Ending, Reply
 from verifier.drivers.native.assembly import NotRunnable
 from verifier.drivers.native.toolchain import LIBRARIES, RUNNER_FLAGS
 

@@ -26,7 +26,7 @@ def execute(arguments: Namespace) -> int:
     import os
 
     from verifier.cli.session import Session
-    from verifier.drivers.pairs import compare
+    from verifier.drivers.checks.pairs import compare
 
     session = Session(arguments)
     for file in filter(None, (arguments.before, arguments.after)):

@@ -11,12 +11,12 @@ from contextlib import closing
 from dataclasses import replace
 
 from verifier.cli.session import Session, Work
-from verifier.drivers.baseline import Entry
-from verifier.drivers.compiler import Compiler
+from verifier.drivers.compilers.compiler import Compiler
+from verifier.drivers.compilers.lit_tests import find_tests
+from verifier.drivers.compilers.optimising import Request
 from verifier.drivers.findings import Finding, Run
-from verifier.drivers.lit_tests import find_tests
-from verifier.drivers.optimising import Request
-from verifier.drivers.policy import Status, status_of
+from verifier.drivers.gates.baseline import Entry
+from verifier.drivers.gates.policy import Status, status_of
 from verifier.errors import InputError
 from verifier.hunting.campaign import Campaign, Limits
 from verifier.hunting.casebook import Casebook, finding_of

@@ -24,7 +24,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace) -> int:
     from verifier.cli.session import Session
-    from verifier.drivers.lit_tests import LitTest, find_tests
+    from verifier.drivers.compilers.lit_tests import LitTest, find_tests
 
     session = Session(arguments)
     files = find_tests(arguments.paths)

@@ -22,9 +22,9 @@ def execute(arguments: Namespace) -> int:
     from functools import partial
 
     from verifier.cli.session import Session
-    from verifier.drivers.failures import PASS_DECLINED
-    from verifier.drivers.optimising import Request
-    from verifier.drivers.policy import Status
+    from verifier.drivers.compilers.failures import PASS_DECLINED
+    from verifier.drivers.compilers.optimising import Request
+    from verifier.drivers.gates.policy import Status
 
     session = Session(arguments)
     request = Request.read(arguments.input, arguments.pass_flags)

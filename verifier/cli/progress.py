@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from verifier.drivers.executor import Progress
 from verifier.drivers.findings import Finding
+from verifier.drivers.workers.executor import Progress
 from verifier.results import Verdict
 
 

@@ -36,9 +36,9 @@ def execute(arguments: Namespace) -> int:
 
     from verifier.cli.progress import watching
     from verifier.cli.session import Session
-    from verifier.drivers.executor import Progress
     from verifier.drivers.findings import Finding, Run
-    from verifier.drivers.proofs import Proofs
+    from verifier.drivers.rule_checks.proofs import Proofs
+    from verifier.drivers.workers.executor import Progress
     from verifier.results import Verdict
     from verifier.rules.catalogue import select
 
@@ -46,8 +46,8 @@ def execute(arguments: Namespace) -> int:
     proofs = Proofs(select(arguments.rules), session.options)
     confirmation = None
     if arguments.confirm:
-        from verifier.drivers.compiler import Compiler
-        from verifier.drivers.confirm import Confirmation
+        from verifier.drivers.compilers.compiler import Compiler
+        from verifier.drivers.rule_checks.confirm import Confirmation
 
         confirmation = Confirmation(proofs, Compiler.find(arguments.mlir_opt))
     run, progress = Run(arguments.command, session.options), Progress()

@@ -17,7 +17,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from verifier.cli import flags
-from verifier.drivers.policy import Status
+from verifier.drivers.gates.policy import Status
 from verifier.errors import Unsupported
 from verifier.results import Json
 

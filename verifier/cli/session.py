@@ -13,20 +13,20 @@ from typing import TYPE_CHECKING
 from verifier.cli.basics import load_encodings, write_out
 from verifier.cli.flags import options_of
 from verifier.cli.progress import watching
-from verifier.drivers.baseline import Baseline
-from verifier.drivers.comparing import excuse_specialised
-from verifier.drivers.executor import Executor, Outcome, Progress, Task, drain
+from verifier.drivers.checks.comparing import excuse_specialised
 from verifier.drivers.files import require_writable, write_whole
 from verifier.drivers.findings import Finding, Run
-from verifier.drivers.policy import Policy, require_used_assumptions, status_of
-from verifier.drivers.pool import LocalPool
-from verifier.drivers.reviewing import mark_against_base
+from verifier.drivers.gates.baseline import Baseline
+from verifier.drivers.gates.policy import Policy, require_used_assumptions, status_of
+from verifier.drivers.gates.reviewing import mark_against_base
+from verifier.drivers.workers.executor import Executor, Outcome, Progress, Task, drain
+from verifier.drivers.workers.pool import LocalPool
 from verifier.errors import InputError
 from verifier.options import Options
 from verifier.reporting import render
 
 if TYPE_CHECKING:
-    from verifier.drivers.compiler import Compiler
+    from verifier.drivers.compilers.compiler import Compiler
 
 Work = Iterable[Outcome | Task]
 
@@ -56,7 +56,7 @@ class Session:
 
     def executor(self) -> Executor:
         if address := getattr(self.arguments, "scheduler", None):
-            from verifier.drivers.cluster import Cluster
+            from verifier.drivers.workers.cluster import Cluster
 
             return Cluster(address, self.arguments.memory)
         return LocalPool(self.arguments.jobs, self.arguments.memory)
@@ -78,7 +78,7 @@ class Session:
 
     def use_compiler(self) -> Compiler:
         """From here on, the ops of dialects that it lacks are unregistered."""
-        from verifier.drivers.compiler import Compiler
+        from verifier.drivers.compilers.compiler import Compiler
 
         compiler = Compiler.find(self.arguments.mlir_opt)
         self.options = compiler.informs(self.options)
@@ -131,7 +131,7 @@ class Session:
     def _explain(self, run: Run) -> None:
         """Comes last, so that it tells of each finding as blaming and shrinking have left it."""
         if (refuted := run.explainable()) and not run.interrupted:
-            from verifier.drivers.explanations import add_explanations
+            from verifier.drivers.refutations.explanations import add_explanations
 
             try:
                 with closing(self.executor()) as executor:

@@ -14,13 +14,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from verifier.drivers.batches import batches
-from verifier.drivers.compiler import Ending, Reply
-from verifier.drivers.executor import GRACE, Note, Outcome, Products, Task
-from verifier.drivers.failures import find_faults, first_error
-from verifier.drivers.jobs import Job
-from verifier.drivers.origins import restore_names
+from verifier.drivers.compilers.compiler import Ending, Reply
+from verifier.drivers.compilers.failures import find_faults, first_error
+from verifier.drivers.compilers.jobs import Job
+from verifier.drivers.compilers.origins import restore_names
 from verifier.drivers.outline import Chunk
+from verifier.drivers.workers.batches import batches
+from verifier.drivers.workers.executor import GRACE, Note, Outcome, Products, Task
 from verifier.errors import LocatedError
 from verifier.hunting.judging import Judge, Mutant, Suspect, Tally
 from verifier.hunting.mutations import draw_steps, mutate, mutation_of

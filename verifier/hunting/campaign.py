@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from verifier.drivers.executor import Executor, Outcome, Task, drain
 from verifier.drivers.findings import Skipped
+from verifier.drivers.workers.executor import Executor, Outcome, Task, drain
 from verifier.hunting.breeding import Bred, Round
 from verifier.hunting.casebook import Casebook
 from verifier.hunting.journal import Effort, Journal

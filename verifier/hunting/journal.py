@@ -7,10 +7,10 @@ from collections import Counter
 from dataclasses import asdict, astuple, dataclass, field, replace
 from pathlib import Path
 
-from verifier.drivers.compiler import Compiler
+from verifier.drivers.compilers.compiler import Compiler
+from verifier.drivers.compilers.jobs import Job
 from verifier.drivers.files import write_whole
 from verifier.drivers.findings import Key
-from verifier.drivers.jobs import Job
 from verifier.errors import InputError
 from verifier.hunting.breeding import Lineage
 from verifier.hunting.judging import Mutant

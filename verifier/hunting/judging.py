@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass
 
-from verifier.drivers.executor import GRACE, Note, Products, Task
+from verifier.drivers.workers.executor import GRACE, Note, Products, Task
 from verifier.errors import LocatedError
 from verifier.options import Options
 from verifier.proving import Pair, check_function

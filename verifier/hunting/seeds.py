@@ -6,11 +6,11 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from verifier.drivers.executor import Note, Outcome, Products
+from verifier.drivers.compilers.jobs import Job
+from verifier.drivers.compilers.lit_tests import LitTest
 from verifier.drivers.findings import Skipped
-from verifier.drivers.jobs import Job
-from verifier.drivers.lit_tests import LitTest
 from verifier.drivers.outline import Chunk, definitions, isolate, without_comments
+from verifier.drivers.workers.executor import Note, Outcome, Products
 from verifier.errors import Location
 
 _LARGEST = 30_000  # characters

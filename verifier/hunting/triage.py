@@ -10,15 +10,15 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from verifier.drivers.blaming import EachPass, FindPattern
-from verifier.drivers.compiling import compilations
-from verifier.drivers.executor import Note, Outcome, Products, Task, attempt, drain
-from verifier.drivers.explanations import add_explanations
+from verifier.drivers.compilers.blaming import EachPass, FindPattern
+from verifier.drivers.compilers.compiling import compilations
+from verifier.drivers.compilers.jobs import Job
+from verifier.drivers.compilers.pipelines import passes_of
 from verifier.drivers.findings import WHOLE_CHUNK, Finding, Key
-from verifier.drivers.jobs import Job
 from verifier.drivers.native.reproducer import confirm
 from verifier.drivers.outline import Chunk
-from verifier.drivers.pipelines import passes_of
+from verifier.drivers.refutations.explanations import add_explanations
+from verifier.drivers.workers.executor import Note, Outcome, Products, Task, attempt, drain
 from verifier.errors import LocatedError
 from verifier.hunting.judging import Mutant, Tally
 from verifier.ir import Module

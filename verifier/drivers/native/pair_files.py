@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 import shlex
 
+from verifier.drivers.compilers.flags import reading_flags
 from verifier.drivers.findings import Invocation, Programs
-from verifier.drivers.flags import reading_flags
 from verifier.drivers.native.subject import renamed, symbol_name
 from verifier.drivers.outline import Chunk, isolate
 from verifier.ir import Operation, canonical_text, print_op

@@ -8,16 +8,16 @@ import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from verifier.drivers.comparing import Subject
+from verifier.drivers.checks.comparing import Subject
+from verifier.drivers.compilers.flags import name_of
+from verifier.drivers.compilers.pipelines import leaves
 from verifier.drivers.findings import Finding
-from verifier.drivers.flags import name_of
 from verifier.drivers.native import pair_files, script
 from verifier.drivers.native.assembly import Assembly, NotRunnable
 from verifier.drivers.native.harness import Harness
 from verifier.drivers.native.lowering import lowering_for
 from verifier.drivers.native.observations import Line
 from verifier.drivers.native.subject import INPUT_OPS
-from verifier.drivers.pipelines import leaves
 from verifier.errors import LocatedError
 from verifier.options import Options
 from verifier.proving import Pair

@@ -7,8 +7,8 @@ import shlex
 import textwrap
 from collections.abc import Sequence
 
+from verifier.drivers.compilers.flags import reading_flags
 from verifier.drivers.findings import Invocation
-from verifier.drivers.flags import reading_flags
 from verifier.drivers.native.toolchain import LIBRARIES, RUNNER_FLAGS, runner_name
 
 SHOWN = 1

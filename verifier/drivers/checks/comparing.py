@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from verifier.drivers.cache import Cache, description, digest
-from verifier.drivers.executor import GRACE, OUT_OF_TIME, Outcome, Products, Task
+from verifier.drivers.checks.cache import Cache, description, digest
+from verifier.drivers.checks.known_ops import known_only_to_compiler
 from verifier.drivers.findings import WHOLE_CHUNK, Finding, Programs, Run, Skipped
-from verifier.drivers.known_ops import known_only_to_compiler
 from verifier.drivers.outline import definitions
+from verifier.drivers.workers.executor import GRACE, OUT_OF_TIME, Outcome, Products, Task
 from verifier.errors import InputError, LocatedError, Location, Unsupported
 from verifier.ir import Function, Module, Violation, verify
 from verifier.options import Options

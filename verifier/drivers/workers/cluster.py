@@ -9,8 +9,8 @@ import threading
 from concurrent.futures import Future
 from dataclasses import dataclass
 
-from verifier.drivers.executor import Products, Task
-from verifier.drivers.pool import LocalPool
+from verifier.drivers.workers.executor import Products, Task
+from verifier.drivers.workers.pool import LocalPool
 from verifier.errors import InputError
 
 _CONNECTING_SECONDS = 20

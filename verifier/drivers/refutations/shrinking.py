@@ -6,15 +6,15 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
-from verifier.drivers import reducing
-from verifier.drivers.comparing import Subject
-from verifier.drivers.compiler import Compiler, Ending, Reply
-from verifier.drivers.failures import find_faults, refutation
+from verifier.drivers.checks.comparing import Subject
+from verifier.drivers.compilers.compiler import Compiler, Ending, Reply
+from verifier.drivers.compilers.failures import find_faults, refutation
+from verifier.drivers.compilers.jobs import Job
+from verifier.drivers.compilers.origins import restore_names
+from verifier.drivers.compilers.pipelines import passes_of
 from verifier.drivers.findings import WHOLE_CHUNK, Finding, Flags, Key, Programs
-from verifier.drivers.jobs import Job
-from verifier.drivers.origins import restore_names
 from verifier.drivers.outline import Chunk
-from verifier.drivers.pipelines import passes_of
+from verifier.drivers.refutations import reducing
 from verifier.errors import LocatedError
 from verifier.explaining import with_names_of
 from verifier.ir import Module

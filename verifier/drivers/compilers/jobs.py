@@ -5,10 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from verifier.drivers.compiler import Compiler, Ending, Reply
+from verifier.drivers.compilers.compiler import Compiler, Ending, Reply
+from verifier.drivers.compilers.flags import reading_flags
+from verifier.drivers.compilers.origins import (
+    errors_by_line,
+    printed_by_line,
+    relocate,
+    relocate_messages,
+    restore_names,
+)
 from verifier.drivers.findings import Finding, Flags, Invocation, Key, Programs
-from verifier.drivers.flags import reading_flags
-from verifier.drivers.origins import errors_by_line, printed_by_line, relocate, relocate_messages, restore_names
 from verifier.drivers.outline import Chunk
 from verifier.options import Options
 

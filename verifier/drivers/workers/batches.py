@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 
-from verifier.drivers.executor import Executor, Outcome, Products, Task, attempt
+from verifier.drivers.workers.executor import Executor, Outcome, Products, Task, attempt
 
 _SIZE = 64
 _SLICE = 0.25  # seconds after which a batch hands back the tasks that it has not begun

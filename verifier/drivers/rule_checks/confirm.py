@@ -12,13 +12,13 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from verifier.drivers.batches import batches
-from verifier.drivers.compiler import Compiler, Ending
-from verifier.drivers.executor import GRACE, Executor, Outcome, Products, Progress, Task, drain
+from verifier.drivers.compilers.compiler import Compiler, Ending
+from verifier.drivers.compilers.jobs import Job
 from verifier.drivers.findings import Agreement, Finding, Key
-from verifier.drivers.jobs import Job
 from verifier.drivers.outline import Chunk
-from verifier.drivers.proofs import Proofs, VariantProof, witness_of
+from verifier.drivers.rule_checks.proofs import Proofs, VariantProof, witness_of
+from verifier.drivers.workers.batches import batches
+from verifier.drivers.workers.executor import GRACE, Executor, Outcome, Products, Progress, Task, drain
 from verifier.errors import LocatedError
 from verifier.ir import Module, verify
 from verifier.options import Options

@@ -4,11 +4,11 @@ import signal
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from verifier.drivers.compiler import Ending, Reply
-from verifier.drivers.executor import Outcome
+from verifier.drivers.compilers.compiler import Ending, Reply
+from verifier.drivers.compilers.jobs import Job
 from verifier.drivers.findings import WHOLE_CHUNK, Finding, Skipped
-from verifier.drivers.jobs import Job
 from verifier.drivers.outline import Chunk, definitions
+from verifier.drivers.workers.executor import Outcome
 from verifier.errors import InputError, Location
 from verifier.results import Kind, Result, Verdict
 

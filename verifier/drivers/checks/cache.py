@@ -71,7 +71,7 @@ class _PlainData(pickle.Unpickler):
 @cache
 def _setting(options: Options) -> str:
     """The options, limits included, the user's plug-ins, and the product's own code."""
-    folders = Path(__file__).parents[1], bundled_folder("encodings")
+    folders = Path(__file__).parents[2], bundled_folder("encodings")
     files = [file for folder in folders for kind in ("*.py", "*.lark") for file in sorted(folder.rglob(kind))]
     contents = [hashlib.sha256(file.read_bytes()).hexdigest() for file in (*files, *map(Path, options.encodings))]
     values = asdict(options) | {"cache": None, "dialects": options.dialects and sorted(options.dialects)}

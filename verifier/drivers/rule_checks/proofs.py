@@ -6,10 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 
-from verifier.drivers.batches import Steered, batches
-from verifier.drivers.executor import Executor, Progress, Task, drain
 from verifier.drivers.findings import Agreement, Finding, Key, Programs, VariantRecord
-from verifier.drivers.instance_checks import ILL_TYPED, InstanceCheck
+from verifier.drivers.rule_checks.instance_checks import ILL_TYPED, InstanceCheck
+from verifier.drivers.workers.batches import Steered, batches
+from verifier.drivers.workers.executor import Executor, Progress, Task, drain
 from verifier.errors import InputError
 from verifier.options import Options
 from verifier.results import Kind, Result, Verdict, Witness

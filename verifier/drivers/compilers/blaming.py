@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 
-from verifier.drivers.comparing import Comparison, Subject
-from verifier.drivers.compiler import Ending
-from verifier.drivers.executor import GRACE, Outcome, Products, Task
-from verifier.drivers.failures import failure, find_faults, undecided, unreadable
+from verifier.drivers.checks.comparing import Comparison, Subject
+from verifier.drivers.compilers.compiler import Ending
+from verifier.drivers.compilers.failures import failure, find_faults, undecided, unreadable
+from verifier.drivers.compilers.jobs import Job
+from verifier.drivers.compilers.pipelines import Pass
 from verifier.drivers.findings import Finding
-from verifier.drivers.jobs import Job
 from verifier.drivers.outline import Chunk
-from verifier.drivers.pipelines import Pass
+from verifier.drivers.workers.executor import GRACE, Outcome, Products, Task
 from verifier.results import Kind, Verdict
 
 _ATTEMPT = re.compile(r"begins .*?Action `apply-pattern pattern: (.*?) \((?=[%\w\"])")

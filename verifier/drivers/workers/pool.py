@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from verifier.drivers.executor import Products, Task, attempt
+from verifier.drivers.workers.executor import Products, Task, attempt
 from verifier.errors import InputError
 from verifier.proving.checking import STACK_BYTES
 

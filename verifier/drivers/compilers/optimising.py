@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from verifier.drivers.blaming import EachPass
-from verifier.drivers.compiler import Compiler
-from verifier.drivers.compiling import compilations
-from verifier.drivers.executor import Task
+from verifier.drivers.compilers.blaming import EachPass
+from verifier.drivers.compilers.compiler import Compiler
+from verifier.drivers.compilers.compiling import compilations
+from verifier.drivers.compilers.flags import parse_stage
+from verifier.drivers.compilers.jobs import Job
+from verifier.drivers.compilers.pipelines import passes_of
 from verifier.drivers.files import read_input
 from verifier.drivers.findings import Flags, Key
-from verifier.drivers.flags import parse_stage
-from verifier.drivers.jobs import Job
 from verifier.drivers.outline import Chunk, split
-from verifier.drivers.pipelines import passes_of
+from verifier.drivers.workers.executor import Task
 from verifier.errors import InputError, Location
 from verifier.options import Options
 

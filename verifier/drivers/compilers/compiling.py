@@ -6,13 +6,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from verifier.drivers.comparing import Comparison, Subject
-from verifier.drivers.compiler import Ending, Reply
-from verifier.drivers.executor import GRACE, Outcome, Products, Task
-from verifier.drivers.failures import Fault, failure, find_faults, first_error, refutation, undecided, unreadable
+from verifier.drivers.checks.comparing import Comparison, Subject
+from verifier.drivers.compilers.compiler import Ending, Reply
+from verifier.drivers.compilers.failures import (
+    Fault,
+    failure,
+    find_faults,
+    first_error,
+    refutation,
+    undecided,
+    unreadable,
+)
+from verifier.drivers.compilers.jobs import Job
 from verifier.drivers.findings import Finding, Skipped
-from verifier.drivers.jobs import Job
 from verifier.drivers.outline import Chunk, isolate
+from verifier.drivers.workers.executor import GRACE, Outcome, Products, Task
 from verifier.errors import LocatedError, Location
 from verifier.results import Kind, Verdict
 

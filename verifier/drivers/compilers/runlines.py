@@ -15,9 +15,9 @@ import lit.ShUtil
 import lit.Test
 import lit.TestRunner
 
-from verifier.drivers.compiler import Compiler
+from verifier.drivers.compilers.compiler import Compiler
+from verifier.drivers.compilers.flags import name_of, parse_stage
 from verifier.drivers.findings import Flags, Skipped
-from verifier.drivers.flags import name_of, parse_stage
 from verifier.errors import InputError, Location
 
 # Paths are put in only after a command is split into words, so that a space or a quote in one means nothing.

@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from verifier.drivers.compiler import Compiler
-from verifier.drivers.compiling import compilations
-from verifier.drivers.executor import GRACE, Outcome, Products, Task
+from verifier.drivers.compilers.compiler import Compiler
+from verifier.drivers.compilers.compiling import compilations
+from verifier.drivers.compilers.jobs import Job
+from verifier.drivers.compilers.runlines import read_pipes
 from verifier.drivers.files import mlir_files
 from verifier.drivers.findings import Key, Skipped
-from verifier.drivers.jobs import Job
 from verifier.drivers.outline import Chunk, split
-from verifier.drivers.runlines import read_pipes
+from verifier.drivers.workers.executor import GRACE, Outcome, Products, Task
 from verifier.errors import InputError, Location
 from verifier.ir import read_source
 from verifier.options import Options

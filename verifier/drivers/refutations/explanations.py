@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from verifier.drivers.comparing import Subject
-from verifier.drivers.executor import GRACE, Executor, Products, Task, drain
+from verifier.drivers.checks.comparing import Subject
+from verifier.drivers.compilers.flags import reading_flags
 from verifier.drivers.findings import Finding, Invocation, Key
-from verifier.drivers.flags import reading_flags
+from verifier.drivers.workers.executor import GRACE, Executor, Products, Task, drain
 from verifier.errors import LocatedError
 from verifier.explaining import explain, with_names_of
 from verifier.ir import Module, canonical_text
@@ -95,7 +95,7 @@ def _in_custom_form(module: Module, invocation: Invocation | None, options: Opti
 
 
 def _printed(invocation: Invocation, generic: str) -> str:
-    from verifier.drivers.compiler import Compiler
+    from verifier.drivers.compilers.compiler import Compiler
 
     compiler = Compiler(invocation.program, shutil.which(invocation.program) or invocation.program)
     return compiler.run(reading_flags(invocation.stages[0]), generic, GRACE).output.rstrip()
@@ -107,8 +107,8 @@ class _Shrink(_FollowUp):
         return 3 * super().deadline
 
     def run(self) -> Products:
-        from verifier.drivers.compiler import Compiler
-        from verifier.drivers.shrinking import shrink
+        from verifier.drivers.compilers.compiler import Compiler
+        from verifier.drivers.refutations.shrinking import shrink
 
         finding, invocation, options = self.finding, self.finding.invocation, self.options
         assert invocation is not None

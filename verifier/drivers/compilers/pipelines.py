@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from verifier.drivers.compiler import Compiler
+from verifier.drivers.compilers.compiler import Compiler
+from verifier.drivers.compilers.flags import name_of
 from verifier.drivers.findings import Flags
-from verifier.drivers.flags import name_of
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from verifier.drivers.executor import GRACE, Products, Task
 from verifier.drivers.findings import Finding, Key
+from verifier.drivers.workers.executor import GRACE, Products, Task
 from verifier.errors import InputError, Unsupported
 from verifier.ir import verify
 from verifier.options import Options

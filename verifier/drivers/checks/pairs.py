@@ -4,11 +4,11 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from verifier.drivers.comparing import Comparison, Subject
-from verifier.drivers.executor import GRACE, Products, Task
+from verifier.drivers.checks.comparing import Comparison, Subject
 from verifier.drivers.files import mlir_files, read_input
 from verifier.drivers.findings import WHOLE_CHUNK, Finding, Key, Programs, Skipped
 from verifier.drivers.outline import definitions
+from verifier.drivers.workers.executor import GRACE, Products, Task
 from verifier.errors import InputError, Location
 from verifier.options import Options
 from verifier.results import Result, Verdict

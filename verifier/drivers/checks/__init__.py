@@ -1,0 +1,1 @@
+"""Checking two modules, function by function: from files, or from any other driver."""

@@ -1,0 +1,1 @@
+"""What follows a refutation: explaining it, and shrinking its program."""
