@@ -55,7 +55,7 @@ class Overlay(Tensor):
 def overlaid(base: Tensor, cells: Cells) -> Tensor:
     """Layers of like size are merged, so that few remain and each cell is copied seldom."""
     while isinstance(base, Overlay) and len(base.cells) <= 2 * len(cells):
-        base, cells = base.base, base.cells | cells
+        cells, base = base.cells | cells, base.base
     return Overlay(base, cells) if cells else base
 
 
