@@ -34,14 +34,15 @@ RELATIONS: dict[str, Callable[[Term, Term], Term]] = {
 }
 
 
-def within_bounds(op: Operation, value: Term) -> Term:
-    """Each bound that the op has is read in the width of its own type."""
+def within_bounds(run: Execution, op: Operation, value: Term) -> Term:
+    """The value, and each bound that the op has, is read in the width of its own type."""
+    value_width = run.world.width(element_of(op.type))
 
     def holds(name: str) -> Term:
         attribute = op.attr(name, IntegerAttr)
         width = attribute.type.width if isinstance(attribute.type, IntegerType) else 64
         read = unsigned if name[0] == "u" else signed
-        own, bound = unsigned(value, width) if name[0] == "u" else value, read(integer(attribute.value), width)
+        own, bound = unsigned(value, value_width) if name[0] == "u" else value, read(integer(attribute.value), width)
         return own >= bound if name.endswith("min") else own <= bound
 
     return all_of(holds(name) for name in BOUNDS.split(", ") if op.has(name))
@@ -60,7 +61,7 @@ def with_bounds(run: Execution, op: Operation) -> Value:
     run.note("test.with_bounds gives a value within its bounds, and the same one for the same bounds")
 
     def at(index: Index) -> Scalar:
-        run.assume(within_bounds(op, unknown(*index)), "")
+        run.assume(within_bounds(run, op, unknown(*index)), "")
         return Scalar(unknown(*index))
 
     return run.tabulate(run.shape(op.type), at) if isinstance(op.type, ShapedType) else at(())
@@ -76,7 +77,7 @@ UNARY = {"operands": "value", "syntax": "attr-dict $value : type($value, $result
 @elementwise("test.reflect_bounds", attributes=BOUNDS, **UNARY)
 def reflect_bounds(run: Execution, op: Operation, value: Scalar) -> Scalar:
     """An analysis writes its findings into the attributes. They are a promise, so a wrong one is refuted."""
-    run.undefined_if(~value.poison & ~within_bounds(op, value.bits), "the value is outside the reflected bounds")
+    run.undefined_if(~value.poison & ~within_bounds(run, op, value.bits), "the value is outside the reflected bounds")
     return value
 
 
