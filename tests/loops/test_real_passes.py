@@ -10,6 +10,7 @@ from verifier.proving import Pair, check_function
 from verifier.semantics import Dialects
 
 KERNELS = Path(__file__).parents[2] / "benchmarks" / "polybench"
+UNROLL = "--pass-pipeline=builtin.module(func.func(affine-loop-unroll))"
 HANDLE = "!transform.any_op"
 
 
@@ -46,7 +47,7 @@ def check(mlir_opt, text, flags, script="", distinct=False):
         ("gemm", "--lower-affine", False),
         ("jacobi_1d", "--lower-affine --convert-scf-to-cf", False),
         ("lu", "--lower-affine --scf-for-to-while", False),
-        ("trisolv", "--affine-loop-unroll", False),
+        ("trisolv", UNROLL, False),
         ("mvt", "--affine-loop-tile=tile-size=32", True),
         ("syrk", "--affine-parallelize", True),
         ("gesummv", "--affine-scalrep", True),
@@ -58,7 +59,7 @@ def test_an_affine_pass(mlir_opt, kernel, flags, distinct):
 
 
 def test_unrolling_forgets_that_a_bound_may_be_negative(mlir_opt):
-    result = check(mlir_opt, (KERNELS / "gemm.mlir").read_text(), ["--affine-loop-unroll"], distinct=True)
+    result = check(mlir_opt, (KERNELS / "gemm.mlir").read_text(), [UNROLL], distinct=True)
     assert (result.verdict, result.kind) == ("refuted", "introduces-ub")
 
 

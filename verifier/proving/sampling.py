@@ -45,6 +45,7 @@ class Sampler:
         self._style = Style.PLAIN if self._tiny else style
         self._constants = constants or [0]
         self._size = (2, 3, 1, 4)[seed % 4]
+        self._rounds = seed % 8 in (3, 4, 5)  # sums of whole numbers are the same in any order
         self._counter = 0
 
     def __call__(self, unknown: Symbol, args: tuple[Constant, ...], usual: int | None) -> Constant:
@@ -58,6 +59,8 @@ class Sampler:
         low, high = int(unknown.low), int(unknown.high)
         if unknown.name.endswith(".base"):
             return dice.choice((0, 0, 1, 2))
+        if self._rounds and style is Style.PLAIN and not args:  # so that a bound fits the buffers
+            return min(max(self._size, low), high)
         if low >= 0:  # a size
             return min(
                 max(self._size if style is Style.PLAIN or dice.random() < 0.6 else dice.randint(0, 5), low), high
@@ -89,7 +92,7 @@ class Sampler:
         if self._tiny:
             return dice.choice((-1.0, 0.0, 1.0, 1.0))
         if self._style is Style.PLAIN:
-            return format.round(float(self._distinct()))
+            return format.round(dice.uniform(-10, 10) if self._rounds else float(self._distinct()))
         if self._style is Style.SMALL or dice.random() < 0.3:
             return format.round(dice.randint(-8, 8) / dice.choice((1, 1, 2)))
         if self._style is Style.OWN:

@@ -225,7 +225,9 @@ def turning_points(again: Term, index: Symbol) -> Iterator[Term]:
     for part in conjuncts(again):
         test = part.args[0] if part.op == "not" else part
         if test.op in ("non_negative", "is_zero") and (line := linear_in(unwrapped(test.args[0], index), index)):
-            start, step = (-1 - line[0], -line[1]) if part is not test and test.op == "non_negative" else line
+            start, step = substitute(test.args[0], {index: integer(0)}), line[1]
+            if part is not test and test.op == "non_negative":
+                start, step = -1 - start, -step
             yield maximum((start - step if test.op == "non_negative" else start) // -step, 0)
 
 
