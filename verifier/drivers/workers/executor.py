@@ -65,7 +65,8 @@ class Progress:
 def attempt(task: Task) -> Products:
     try:
         return task.run()
-    except InputError:
+    except InputError as error:
+        error.__cause__ = error.__context__ = None  # once Dask is imported, pickle takes these along, and may fail
         raise
     except MemoryError:
         why = "out of memory"

@@ -37,8 +37,9 @@ def compile_sketch(sketch: Sketch, world: World, calls: list[PassedCall]) -> Adv
     def lookup(term: Term) -> Lookup:
         if term.data in lookups:
             return lookups[term.data]
-        if world.unknowns.get(term.data.name) is term.data and all(arg.sort is INT for arg in term.args):
-            return world.quick_reader(term.data)
+        symbol: Symbol = term.data
+        if world.unknowns.get(symbol.name) is symbol and all(arg.sort is INT for arg in term.args):
+            return world.quick_reader(symbol)
         return lambda args: constant(term.data.meaning(args), term.sort).data
 
     names = [f"x{at}" for at in range(len(sketch.variables))]

@@ -133,8 +133,9 @@ class _Stretch:
         self._may_spin = may_be_endless and not found.events
 
     def forget(self) -> None:
-        for record in (self.calls, *self._written):
-            record.clear()
+        self.calls.clear()
+        for cells in self._written:
+            cells.clear()
 
     def run(self, k: int, end: int, state: State, most_calls: float) -> tuple[int, State]:
         run, first = self._run, k
