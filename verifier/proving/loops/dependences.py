@@ -66,7 +66,9 @@ class Dependences:
         for other in everyone:
             if is_kept(other, False):
                 continue
+            doubt = self._runs.doubt
             if not (self._commute(pairing, other) and is_kept(other, True)):
+                self._runs.doubt = doubt
                 lines = f"{pairing.store.target.point.line} and {other.store.target.point.line}"
                 raise self._runs.stuck(
                     f"the target's stores at lines {lines} may depend on each other in another order"
@@ -120,7 +122,8 @@ class Dependences:
             reads_once = sum(each.point is read.source.point for each in self._runs.reads([store.value])) == 1
             same = (x.poison == y.poison) & (x.poison | self._runs.freedoms.permits(x.bits, y.bits))
             self._commuting[store] = reads_once and self._runs.never(~same)
-            self._runs.notes += [f"source, line {store.line}: commuting updates: any order gives the same"]
+            note = f"source, line {store.line}: commuting updates: any order gives the same"
+            self._runs.notes += [note] * self._commuting[store]
         return self._commuting[store]
 
     def _require_no_other_race(self, pairings: Sequence[Pairing]) -> None:
