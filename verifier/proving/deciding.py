@@ -9,6 +9,7 @@ from verifier.options import Options
 from verifier.proving.attempt import Attempt
 from verifier.proving.pair import Pair
 from verifier.results import Kind, Result, Verdict
+from verifier.semantics import Dialects
 from verifier.semantics.outside import overlap_class
 from verifier.semantics.views import NeedsFlatMemory
 from verifier.smt import Solver
@@ -22,12 +23,13 @@ def decide(pair: Pair, options: Options, solver: Solver, deadline: float, prefer
         attempt = Attempt(pair, options, solver, end, flat, aliased, prefer)
         return attempt.result(polish), attempt
 
-    may_alias = not options.distinct_memrefs and _may_alias(pair)
+    could_alias = _may_alias(pair, Dialects.load(options.encodings))
+    may_alias = could_alias and not options.distinct_memrefs
     try:
         result, first = within(False, False, 0.7 if may_alias else 1)
     except NeedsFlatMemory:
         result, first = within(True, False, 0.7 if may_alias else 1)
-    if options.distinct_memrefs and _may_alias(pair) and result.verdict is Verdict.PROVED:
+    if options.distinct_memrefs and could_alias and result.verdict is Verdict.PROVED:
         result.assumptions.append("memref arguments and globals do not overlap")
     if not may_alias or result.verdict in (Verdict.REFUTED, Verdict.UNSUPPORTED) or first.only_reads():
         return result
@@ -41,21 +43,16 @@ def decide(pair: Pair, options: Options, solver: Solver, deadline: float, prefer
     return overlapping.refutation_only(polish) or result
 
 
-def _may_alias(pair: Pair) -> bool:
-    arguments = [
-        t
-        for name, t in zip(pair.before.argument_names, pair.before.function.type.inputs, strict=True)
-        if name not in pair.unaliased
-    ]
-    globals_ = {**pair.before.globals(), **pair.after.globals()}.values()
-    shared = [
-        a.value
-        for op in globals_
-        if "constant" not in op.attributes
-        for a in op.attributes.values()
-        if isinstance(a, TypeAttr)
-    ]
-    classes = [overlap_class(type) for type in arguments if isinstance(type, MemRefType)]
-    return len(set(classes)) < len(classes) or any(
-        isinstance(type, MemRefType) and overlap_class(type) in classes for type in shared
-    )
+def _may_alias(pair: Pair, dialects: Dialects) -> bool:
+    """Whether two of the memrefs that come from outside are of one class, and are not both globals."""
+    source = pair.before
+    named = zip(source.argument_names, source.function.type.inputs, strict=True)
+    given = [type for name, type in named if name not in pair.unaliased]
+    # A declaration may be called twice.
+    given += 2 * [type for function in source.functions() if function.body is None for type in function.type.results]
+    given += [result.type for op in source.operations() if not dialects.encoding(op.name) for result in op.results]
+    mutable = [op for op in {**source.globals(), **pair.after.globals()}.values() if "constant" not in op.attributes]
+    shared = [each.value for op in mutable for each in op.attributes.values() if isinstance(each, TypeAttr)]
+    classes = [overlap_class(type) for type in given if isinstance(type, MemRefType)]
+    classes += {overlap_class(type) for type in shared if isinstance(type, MemRefType)}
+    return len(set(classes)) < len(classes)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import reduce
 
 from verifier.terms import (
     FALSE,
@@ -12,6 +13,7 @@ from verifier.terms import (
     Term,
     all_of,
     any_of,
+    float_add,
     float_constant,
     float_div,
     float_mul,
@@ -161,6 +163,10 @@ class Freedoms:
             if any(_is_zero(term) for _, term, _ in pairs):
                 left = [leaf for leaf in left if not _is_zero(leaf)]
             strays = [stray for stray in strays if not _is_zero(stray[0])]
+        constants = [leaf for leaf in left if leaf.is_constant]
+        if reassociates and len(constants) > 1 and len(left) > len(strays):
+            folded = reduce(float_add if op == "float_add" else float_mul, constants)
+            left = [*[leaf for leaf in left if not leaf.is_constant], folded]
         if len(left) != len(strays):
             return FALSE
         left.sort(key=lambda leaf: (_opened(leaf)[0].op, leaf.id))

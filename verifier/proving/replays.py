@@ -142,7 +142,8 @@ def _is_beyond_freedom(difference: Difference, source: Outcome) -> bool:
     """If nothing was rounded, both sides computed with real numbers, where order and fusion make no difference."""
     run = source.run
     is_determined = not run.granted or (run.strain < 1 and not run.passed_over) or not status.inexact
-    return "order" not in run.granted and (is_determined or difference.kind is Kind.INTRODUCES_UB)
+    is_open = "order" in run.granted or run.world.is_inconclusive
+    return not is_open and (is_determined or difference.kind is Kind.INTRODUCES_UB)
 
 
 def _calls(outcome: Outcome, hazard: Hazard | None) -> list[Event | PassedCall]:

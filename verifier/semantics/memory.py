@@ -47,7 +47,7 @@ class Memory:
         self._run = run
         self.buffers: list[Buffer] = []
         self.globals: dict[str, MemRef] = {}
-        self.feels_overlap = False  # an argument or a global is written, freed, or asked whether it overlaps
+        self.feels_overlap = False  # a buffer that may overlap is written, freed, or asked whether it does
         self._stack: list[Buffer] = []
 
     def add(self, buffer: Buffer, shape: Index, strides: Index, offset: Term, identity: Term) -> MemRef:
@@ -99,7 +99,7 @@ class Memory:
             run.undefined_if(
                 place.when & (buffer.origin in (Origin.STACK, Origin.GLOBAL)), "frees memory that is not on the heap"
             )
-            self.feels_overlap |= buffer.origin is Origin.ARGUMENT
+            self.feels_overlap |= buffer.may_overlap
             # A base buffer has no size of its own, and stands for all of it.
             whole = (product_of(view.shape) >= buffer.elements) | ((view.offset == 0) & place.raw)
             run.undefined_if(place.when & ~whole, "frees part of a buffer")
@@ -146,7 +146,7 @@ class Memory:
 
     def _set(self, place: Place, contents: Tensor) -> None:
         self._run.require_effects_allowed()
-        self.feels_overlap |= place.buffer.origin in (Origin.ARGUMENT, Origin.GLOBAL)
+        self.feels_overlap |= place.buffer.may_overlap
         self._run.state["contents", place.buffer.store] = contents
 
     def peek(self, view: MemRef) -> Tensor:

@@ -107,11 +107,11 @@ class Outside:
             )
             buffer.shape = (reach(shape, strides, offset, strided_layout(type) is None) + spare,)
         cells, contents_name = buffer.shape, name
-        if world.aliased and origin is not Origin.FOREIGN and name not in world.unaliased:
+        if world.aliased and name not in world.unaliased:
             contents_name = f"memory<{overlap_class(type)}>"
             buffer.store = self._shared_stores.setdefault(contents_name, buffer.store)
-            buffer.base = world.unknown(f"{name}.base", low=0, high=limit)()
-            cells = (integer(1 << 120),)
+            buffer.base = world.unknown(f"{name}.base", low=0, high=limit)(*args)
+            cells, args = (integer(1 << 120),), ()
             for other in run.memory.buffers:
                 if origin is Origin.GLOBAL and other.origin is Origin.GLOBAL and other.store is buffer.store:
                     run.assume(
@@ -162,7 +162,7 @@ class Outside:
         for at, type in enumerate(types):
             name = f"{callee}#{at}: {type}"
             if isinstance(type, MemRefType):
-                run.note("a memref that opaque code returns overlaps no other")
+                run.note("a memref that opaque code returns overlaps none that the function allocated")
                 results.append(self._buffer(name, type, Origin.FOREIGN, (time,), integer(0)))
             else:
                 results.append(self.arbitrary(name, type, (time,), may_be_poison))
@@ -201,7 +201,8 @@ class Outside:
             b.store: b for b in reversed(run.memory.buffers) if b.writable and ("live", b) in run.state
         }.values():
             identity = term_in(run.state, ("identity", buffer))
-            if (reached := run.guard & (identity != 0)) is not FALSE:
+            is_shared = buffer.store in self._shared_stores.values()
+            if (reached := run.guard & (is_shared or identity != 0)) is not FALSE:
                 old = contents_in(run.state, buffer.store)
                 new = select(reached, self._scrambled(buffer, old.shape, time, identity), old)
                 assert isinstance(new, Tensor)
@@ -209,7 +210,7 @@ class Outside:
 
     def _scrambled(self, buffer: Buffer, cells: Index, time: Term, identity: Term) -> Tensor:
         world = self._world
-        if buffer.writable and buffer.origin in (Origin.ARGUMENT, Origin.GLOBAL):
+        if buffer.origin in (Origin.ARGUMENT, Origin.GLOBAL) or buffer.store in self._shared_stores.values():
             return Tensor(cells, lambda cell: world.scalar(f"written.{buffer.name}", buffer.element, (time, *cell)))
         return Tensor(
             cells,

@@ -51,6 +51,10 @@ class Buffer:
     writable: bool = True
     elements: Term = field(default_factory=lambda: integer(0))  # of the memref that it came as; cells may be more
 
+    @property
+    def may_overlap(self) -> bool:
+        return self.origin in (Origin.ARGUMENT, Origin.GLOBAL, Origin.FOREIGN)
+
     def overlaps(self, other: Buffer) -> Term:
         """Of two buffers that share a store."""
         return (self.base < other.base + other.shape[0]) & (other.base < self.base + self.shape[0])

@@ -66,6 +66,7 @@ class World:
         self.zeroed = False  # fresh memory holds zeros, to learn whether a finding needs it to be poison
         self.unaliased: frozenset[str] = frozenset()  # arguments that promise to overlap nothing
         self.has_preconditions = False
+        self.is_inconclusive = False  # a replay met something that it cannot judge
         self.waived: frozenset[str] = frozenset()  # float freedoms that the source does not use
         self.counts_races = False  # those of the source are excuses, even where the target has none
         self.chooses_alike = False  # the source makes the target's choices

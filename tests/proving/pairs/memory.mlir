@@ -194,3 +194,27 @@ func.func @tgt(%a: memref<200x200xi32>, %c: memref<200x200xi32>) {
   }
   return
 }
+// -----
+// What a call returns may be an argument
+// expect: wrong-value
+// needs: aliasing
+func.func private @get(memref<4xi32>) -> memref<4xi32>
+func.func @src(%m: memref<4xi32>) -> i32 {
+  %k1 = arith.constant 1 : i32
+  %c0 = arith.constant 0 : index
+  %k2 = arith.constant 2 : i32
+  %o = call @get(%m) : (memref<4xi32>) -> memref<4xi32>
+  memref.store %k1, %m[%c0] : memref<4xi32>
+  memref.store %k2, %o[%c0] : memref<4xi32>
+  %r = memref.load %m[%c0] : memref<4xi32>
+  return %r : i32
+}
+func.func @tgt(%m: memref<4xi32>) -> i32 {
+  %k1 = arith.constant 1 : i32
+  %c0 = arith.constant 0 : index
+  %k2 = arith.constant 2 : i32
+  %o = call @get(%m) : (memref<4xi32>) -> memref<4xi32>
+  memref.store %k1, %m[%c0] : memref<4xi32>
+  memref.store %k2, %o[%c0] : memref<4xi32>
+  return %k1 : i32
+}

@@ -261,3 +261,44 @@ func.func @tgt(%a: f32, %b: f32) -> (f32, f32) {
   %s = arith.minnumf %b, %a : f32
   return %r, %s : f32, f32
 }
+// -----
+// Reassociation may fold constants
+// expect: proved
+func.func @src(%a: f32) -> f32 {
+  %f1 = arith.constant 1.0 : f32
+  %f2 = arith.constant 2.0 : f32
+  %t = arith.addf %a, %f1 fastmath<reassoc> : f32
+  %r = arith.addf %t, %f2 fastmath<reassoc> : f32
+  return %r : f32
+}
+func.func @tgt(%a: f32) -> f32 {
+  %f3 = arith.constant 3.0 : f32
+  %r = arith.addf %a, %f3 fastmath<reassoc> : f32
+  return %r : f32
+}
+// -----
+// But only to their sum
+// expect: wrong-value
+func.func @src(%a: f32) -> f32 {
+  %f1 = arith.constant 1.0 : f32
+  %f2 = arith.constant 2.0 : f32
+  %t = arith.addf %a, %f1 fastmath<reassoc> : f32
+  %r = arith.addf %t, %f2 fastmath<reassoc> : f32
+  return %r : f32
+}
+func.func @tgt(%a: f32) -> f32 {
+  %f3 = arith.constant 4.0 : f32
+  %r = arith.addf %a, %f3 fastmath<reassoc> : f32
+  return %r : f32
+}
+// -----
+// A NaN's payload refutes nothing
+// expect: not proved
+func.func @src(%x: i32) -> i32 {
+  return %x : i32
+}
+func.func @tgt(%x: i32) -> i32 {
+  %f = arith.bitcast %x : i32 to f32
+  %r = arith.bitcast %f : f32 to i32
+  return %r : i32
+}

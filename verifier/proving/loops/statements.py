@@ -150,7 +150,7 @@ class Log(Memory):
         self._run.require_effects_allowed()
         if not self._changes(view) or not view.places[0].buffer.writable:
             raise GiveUp("a store was not foreseen, or is to a constant")
-        self.feels_overlap |= view.places[0].buffer.origin in (Origin.ARGUMENT, Origin.GLOBAL)
+        self.feels_overlap |= view.places[0].buffer.may_overlap
         self._log(view, index, value, None)
 
     def scatter(self, view: MemRef, lanes: Index, lane: Lane, lane_of: Mapping | None = None) -> None:
