@@ -1,4 +1,4 @@
-"""A `Cursor` splits a text into tokens and matches its brackets, so that it can step over any bracketed group.
+"""Lark matches the brackets of a text; a `Cursor` then walks its tokens and can step over any bracketed group.
 
 `<` and `>` are plain tokens, as they also compare.
 """
@@ -8,10 +8,14 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from verifier.errors import InputError, Location
 from verifier.ir.source import MAX_FILE_BYTES, MAX_NESTING
+
+if TYPE_CHECKING:
+    from lark import Lark, Token
 
 T = TypeVar("T")
 
@@ -30,12 +34,27 @@ _ATOMS = (
     r"\{-#[\s\S]*?#-\}",
     r"->|::|\.\.\.|[,:=<>+*?|\-$&;~.']|\/(?!\/)",
 )
-_TOKEN = re.compile(
-    rf"(?:[ \t\r\n]|//[^\r\n]*)*+"
-    rf"(?:(?P<atom>{'|'.join(_ATOMS)})|(?P<opener>[(\[{{])|(?P<closer>[)\]}}])|(?P<stray>.)|\Z)"
-)
+_GRAMMAR = rf"""
+start: (ATOM | group)*
+!group: "(" (ATOM | group)* ")" | "[" (ATOM | group)* "]" | "{{" (ATOM | group)* "}}"
+ATOM.2: /{"|".join(_ATOMS)}/
+%ignore /(?:[ \t\r\n]+|\/\/[^\r\n]*)+/
+"""
 _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
 _NAMED_ESCAPES = {b"n": b"\n", b"t": b"\t"}
+
+
+class _NestedLists:
+    """Runs inside the parser, so that no `Tree` is kept."""
+
+    start = group = list
+
+
+@cache
+def _lark() -> Lark:
+    from lark import Lark
+
+    return Lark(_GRAMMAR, parser="lalr", lexer="basic", transformer=_NestedLists())
 
 
 def is_word(text: str) -> bool:
@@ -73,38 +92,46 @@ class Cursor:
         self._depth = 0
         if len(text) > MAX_FILE_BYTES:
             raise InputError(f"the text is over the limit of {MAX_FILE_BYTES >> 20} MiB", self._locate(1, 1))
-        self._split(text)
+        self._flatten(self._bracket_tree(text), 0)
         self.texts.append(END)
         self._places.append((text.rstrip().count("\n") + 1, len(text.rstrip().rpartition("\n")[2]) + 1))
 
-    def _split(self, text: str) -> None:
+    def _bracket_tree(self, text: str) -> Any:
+        from lark import UnexpectedCharacters, UnexpectedToken
+
+        try:
+            return _lark().parse(text)
+        except UnexpectedCharacters as error:
+            cause = "this string has no closing quote" if error.char == '"' else f"unexpected character {error.char!r}"
+            raise InputError(cause, self._locate(error.line, error.column)) from None
+        except UnexpectedToken as error:
+            raise self._unbalanced(text, error.token) from None
+
+    def _unbalanced(self, text: str, culprit: Token) -> InputError:
+        opened: list[Any] = []
+        for token in _lark().lex(text if culprit.type == "$END" else text[: culprit.start_pos]):
+            if token.value in ("(", "[", "{"):
+                opened.append(token)
+            elif token.value in (")", "]", "}"):
+                opened.pop()
+        if not opened:
+            return InputError(f"'{culprit}' closes nothing", self._locate(culprit.line or 1, culprit.column or 1))
+        last = opened[-1]
+        return InputError(f"this '{last}' is never closed", self._locate(last.line, last.column))
+
+    def _flatten(self, items: list[Any], depth: int) -> None:
         texts, places = self.texts, self._places
-        opened: list[int] = []
-        line, line_start, line_end = 0, 0, -1
-        for match in _TOKEN.finditer(text):
-            if (kind := match.lastgroup) is None:
-                break
-            token, start = match[kind], match.start(kind)
-            while start > line_end:
-                line, line_start, line_end = line + 1, line_end + 1, text.find("\n", line_end + 1) % (len(text) + 1)
-            position = len(texts)
-            texts.append(token)
-            places.append((line, start - line_start + 1))
-            if kind == "opener":
-                if len(opened) == MAX_NESTING:
-                    raise self.error(f"brackets nest deeper than the limit of {MAX_NESTING}", position)
-                opened.append(position)
-            elif kind == "closer":
-                if not opened:
-                    raise self.error(f"'{token}' closes nothing", position)
-                if CLOSERS[texts[opened[-1]]] != token:
-                    break
-                self.closer[opened.pop()] = position
-            elif kind == "stray":
-                cause = "this string has no closing quote" if token == '"' else f"unexpected character {token!r}"
-                raise self.error(cause, position)
-        if opened:
-            raise self.error(f"this '{texts[opened[-1]]}' is never closed", opened[-1])
+        for item in items:
+            if type(item) is not list:
+                texts.append(item.value)
+                places.append((item.line, item.column))
+                continue
+            if depth == MAX_NESTING:
+                place = self._locate(item[0].line, item[0].column)
+                raise InputError(f"brackets nest deeper than the limit of {MAX_NESTING}", place)
+            start = len(texts)
+            self._flatten(item, depth + 1)
+            self.closer[start] = len(texts) - 1
 
     def _locate(self, line: int, column: int) -> Location:
         return Location(self.file, line + self._first_line - 1, column)
