@@ -50,3 +50,19 @@ def test_the_compiler_accepts_the_mutants(mlir_opt):
     job = Job(Key("mutant.mlir"), Compiler(mlir_opt, mlir_opt), ((),), Options(timeout=120))
     chunks = [Chunk(text) for mutation in WEIGHTS for text in mutants_by(mutation)]
     assert [reply.messages for reply in job.compile((), chunks) if reply.ending is not Ending.SUCCESS] == []
+
+
+def test_a_named_linalg_op_keeps_the_body_that_its_name_implies():
+    text = """func.func @f(%a: tensor<2xi8>, %b: tensor<2xi8>, %x: i8) -> tensor<2xi8> {
+      %r = linalg.sub ins(%a, %b : tensor<2xi8>, tensor<2xi8>) outs(%a : tensor<2xi8>) -> tensor<2xi8>
+      return %r : tensor<2xi8>
+    }"""
+    dialects = Dialects.load()
+    module = dialects.parse(text, "f.mlir")
+    mutants = [each for step in range(150) if (each := mutate(module, "f", dialects, step))]
+    blocks = [op.regions[0].blocks[0] for each in mutants for op in each.op.walk() if op.name == "linalg.sub"]
+    assert len(blocks) > 10
+    for block in blocks:
+        difference, end = block.operations
+        assert (difference.name, difference.operands) == ("arith.subi", block.arguments[:2])
+        assert end.operands == difference.results

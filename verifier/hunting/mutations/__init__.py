@@ -8,10 +8,12 @@ from collections.abc import Callable
 from verifier.errors import LocatedError
 from verifier.hunting.mutations import constants, retyping, structure
 from verifier.hunting.mutations.draft import Draft, Inapplicable
-from verifier.ir import Module, verify
+from verifier.ir import DialectAttr, Module, Operation, verify
 from verifier.semantics import Dialects
 
 Mutation = Callable[[Draft], None]
+
+_OWN_BODY = ("linalg.generic", "linalg.map", "linalg.reduce")
 
 WEIGHTS: dict[Mutation, int] = {
     structure.reuse_operand: 4,
@@ -61,6 +63,23 @@ def mutate(module: Module, name: str, dialects: Dialects, step: int) -> Module |
     try:
         mutation_of(step)(draft)
         mutant = draft.finish()
+        if not _implied_bodies(draft.function) <= _implied_bodies(module.functions[name].op):
+            return None
         return None if verify(mutant, mutant.functions[name], dialects.spec) else mutant
     except (Inapplicable, LocatedError):
         return None
+
+
+def _implied_bodies(function: Operation) -> set[object]:
+    """Each named linalg op with its region, apart from types. The name and the kind imply the region: passes rely on
+    that and the custom form omits it, yet the compiler's verifier accepts any."""
+    found: set[object] = set()
+    for op in function.walk():
+        if op.name.startswith("linalg.") and op.name not in _OWN_BODY and op.regions and op.regions[0].blocks:
+            block = op.regions[0].blocks[0]
+            values = [*block.arguments, *(value for each in block.operations for value in each.results)]
+            places = {value: at for at, value in enumerate(values)}
+            kinds = [str(value) for value in op.attributes.values() if isinstance(value, DialectAttr)]
+            body = [(each.name, *map(places.get, each.operands)) for each in block.operations]
+            found.add((op.name, *kinds, *body))
+    return found
