@@ -11,13 +11,13 @@ reports: $(VENV)/has-product
 	$(BIN)/python tools/write_reports.py
 
 test: $(VENV)/has-test
-	$(BIN)/pytest -n 2 -rs
+	$(BIN)/pytest -n 2 --dist worksteal -rs
 
 # The seeded tests on many more inputs. `make soak SEED=7` repeats a run.
 SOAK ?= 20
 SEED := $(shell date +%s)
 soak: $(VENV)/has-test
-	SOAK=$(SOAK) SEED=$(SEED) $(BIN)/pytest -n 2 -rs
+	SOAK=$(SOAK) SEED=$(SEED) $(BIN)/pytest -n 2 --dist worksteal -rs
 
 # `make bench CORPORA=DIR` adds the pairs of DIR/mlir-tv.
 bench: $(VENV)/has-product

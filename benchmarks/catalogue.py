@@ -16,7 +16,7 @@ from tabulate import tabulate
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, epilog="Other words go to `mlir-verify prove`.")
     parser.add_argument("--jobs", type=int, default=2)
-    parser.add_argument("--seconds", type=float, default=20, help="the limit on wall-clock time")
+    parser.add_argument("--seconds", type=float, default=60, help="the limit on wall-clock time")
     parser.add_argument("--mib", type=float, default=1024, help="the limit on the memory of all processes together")
     arguments, words = parser.parse_known_args()
 

@@ -17,6 +17,18 @@ from pathlib import Path
 from tabulate import tabulate
 
 TOLERANCE = 0.02
+COLUMNS = ("proved", "refuted", "unobservable", "vacuous", "bounded", "unknown", "unsupported")
+
+
+def by_folder(results: list[dict]) -> str:
+    """A proof of a function that shows nothing to an observer is counted apart."""
+    counts: dict[str, Counter] = {}
+    for result in (each for each in results if each["changed"]):
+        verdict = "unobservable" if result["verdict"] == "proved" and not result["observable"] else result["verdict"]
+        for folder in (Path(result["location"]["file"]).parent.name, "all"):
+            counts.setdefault(folder, Counter())[verdict] += 1
+    rows = [(folder, each.total(), *(each[name] for name in COLUMNS)) for folder, each in sorted(counts.items())]
+    return tabulate(rows, ("folder", "changed", *COLUMNS), tablefmt="github")
 
 
 def main() -> int:
@@ -47,11 +59,10 @@ def main() -> int:
         ("MiB of the largest process", usage.ru_maxrss >> 10),
         ("unchanged functions", len(report["results"]) - changed.total()),
         ("changed functions", changed.total()),
-        *((f"changed and {verdict}", count) for verdict, count in changed.most_common()),
         ("internal errors", faults),
         *((f"skipped: {reason}", count) for reason, count in report["summary"]["skipped"].items()),
     ]
-    print(tabulate(rows, tablefmt="plain"))
+    print(tabulate(rows, tablefmt="plain"), by_folder(report["results"]), sep="\n\n")
 
     stats = arguments.corpus / "stats.tsv"
     if not stats.exists():

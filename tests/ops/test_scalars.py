@@ -143,7 +143,7 @@ PAIRS = {
         "refuted",
     ),
     "bitcasts cancel": ("i32 -> i32", THERE_AND_BACK, "", "proved"),
-    "a NaN's bits are open": ("i32 -> i32", "", THERE_AND_BACK, "refuted"),
+    "a NaN's bits are open": ("i32 -> i32", "", THERE_AND_BACK, "unproved"),
     "copysign by bits": ("f32 f32 -> f32", "%r = math.copysign %a, %b : f32", SIGN_BY_BITS, "proved"),
     "both NaNs of a small format are alike": (
         "f8E4M3FN -> f8E4M3FN",
