@@ -24,7 +24,7 @@ class Cluster:
         try:
             from distributed import Client
         except ImportError as error:
-            raise InputError("--scheduler needs Dask: pip install 'mlir-verify[dask]'") from error
+            raise InputError("--scheduler needs Dask: pip install '.[dask]'") from error
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs a traceback for a lost scheduler
         self._address, self._memory_mib = address, memory_mib
         try:
