@@ -118,7 +118,7 @@ class Attempt:
         if straight is not None:
             self._model_budget = 5000
         else:
-            search.sample(GLANCE, 300, self._left(0.1))
+            search.sample(GLANCE, 300, self._left(0.1, 0.1))
             yield None
             for approach, share in ((approaches.LOCKSTEP, 0.1), (approaches.REORDERED, 0.3)):
                 self._slice = self._left(share)

@@ -17,7 +17,10 @@ Line = tuple[str | Term, ...]
 
 def formula_of(proof: Proof) -> Formula:
     source, target = proof.source, proof.target
-    before = [*_safety(source, "source", tuple(Ending)), *_safety(target, "target", (Ending.ASSUMED_AWAY,))]
+    before = _safety(source, "source", tuple(Ending))
+    # What both sides assume is said once.
+    said = {line[-2] for line in before}
+    before += [line for line in _safety(target, "target", (Ending.ASSUMED_AWAY,)) if line[-2] not in said]
     after = _safety(target, "target", (Ending.UNDEFINED, Ending.RACE, Ending.SPINS, Ending.UNFINISHED))
     if source.run.events or target.run.events:
         after.append(

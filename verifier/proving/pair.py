@@ -85,7 +85,7 @@ class Pair:
             loops,
             side=side,
             names=self.before.argument_names,
-            requires=self.requires if side == "source" else (),
+            requires=self.requires,
             other_globals=self.shared_globals,
             budget=budget,
             trace=trace,
