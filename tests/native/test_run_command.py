@@ -33,8 +33,14 @@ func.func @spins() {
 func.func @counts(%n: i64) {
   cf.br ^again(%n : i64)
 ^again(%i: i64):
-  %next = arith.addi %i, %n : i64
-  cf.br ^again(%next : i64)
+  // A generator of full period: it comes back to %n, after 2^64 steps.
+  %factor = arith.constant 6364136223846793005 : i64
+  %scaled = arith.muli %i, %factor : i64
+  %next = arith.addi %scaled, %n : i64
+  %more = arith.cmpi ne, %next, %n : i64
+  cf.cond_br %more, ^again(%next : i64), ^done
+^done:
+  return
 }
 """
 

@@ -29,7 +29,8 @@ class LocalPool:
 
     def submit(self, task: Task) -> Future[Products]:
         self._workers = [worker for worker in self._workers if worker.busy or worker.process.is_alive()]
-        worker = next((each for each in self._workers if not each.busy), None)
+        # One may have died since the line above, which kept it as busy.
+        worker = next((each for each in self._workers if not each.busy and each.process.is_alive()), None)
         if worker is None:
             self._workers.append(worker := _Worker(self._memory_mib, self._start_method))
         return worker.begin(task)
