@@ -1,4 +1,4 @@
-"""Finding a program like `mlir-opt`, and running it as a child process."""
+"""Finding a program like `mlir-opt`, and putting questions and programs to it."""
 
 from __future__ import annotations
 
@@ -8,13 +8,12 @@ import shutil
 import signal
 import subprocess
 import tempfile
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from pathlib import Path
 
+from verifier.drivers.compilers.children import run_child
 from verifier.errors import InputError
 from verifier.options import Options
 
@@ -124,28 +123,17 @@ class Compiler:
         return [word.sub(copy, flag) for flag in flags]
 
     def _start(self, arguments: Sequence[str], text: str, seconds: float, scratch: str) -> Reply:
+        command = [self.path, *arguments]
+        environment = os.environ | {"TMPDIR": scratch, "LLVM_DISABLE_SYMBOLIZATION": "1"}
         try:
-            process = subprocess.Popen(
-                [self.path, *arguments],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                encoding="utf-8",
-                errors="replace",
-                cwd=scratch if self.test_folder else None,
-                env=os.environ | {"TMPDIR": scratch, "LLVM_DISABLE_SYMBOLIZATION": "1"},
-                start_new_session=True,
-            )
+            done = run_child(command, text, seconds, scratch if self.test_folder else None, environment)
+        except subprocess.TimeoutExpired:
+            return Reply(Ending.OUT_OF_TIME, "", "")
         except OSError as error:
             raise InputError(f"cannot run the compiler `{self.program}`: {error.strerror}") from error
-        with process, _ending_with_us(process):
-            try:
-                output, messages = process.communicate(text, timeout=seconds)
-            except subprocess.TimeoutExpired:
-                return Reply(Ending.OUT_OF_TIME, "", "")
         # A wrapper script passes a signal on as 128 and its number.
-        status = 128 - process.returncode if 128 < process.returncode < 128 + signal.NSIG else process.returncode
-        return Reply(_ending(status, messages), output, messages, status)
+        status = 128 - done.returncode if 128 < done.returncode < 128 + signal.NSIG else done.returncode
+        return Reply(_ending(status, done.stderr), done.stdout, done.stderr, status)
 
 
 def _ending(status: int, messages: str) -> Ending:
@@ -156,27 +144,6 @@ def _ending(status: int, messages: str) -> Ending:
     if -status in (signal.SIGTERM, signal.SIGXCPU):
         return Ending.OUT_OF_TIME
     return Ending.CRASH
-
-
-@contextmanager
-def _ending_with_us(process: subprocess.Popen[str]) -> Iterator[None]:
-    """Kills the process and its children on leaving, also when this worker is told to stop."""
-    is_main = threading.current_thread() is threading.main_thread()
-    catch = is_main and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
-    if catch:
-        signal.signal(signal.SIGTERM, _exit)
-    try:
-        yield
-    finally:
-        if process.returncode is None:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-        if catch:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
-
-
-def _exit(number: int, frame: object) -> None:
-    raise SystemExit(128 + number)
 
 
 def _newest_on_path() -> str | None:
