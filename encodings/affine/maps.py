@@ -19,7 +19,7 @@ from verifier.ir import (
     TypeCheck,
 )
 from verifier.semantics import Execution, Index, Scalar, affine_value
-from verifier.terms import Term, any_of, fits_signed
+from verifier.terms import FALSE, Term, any_of, fits_signed
 
 from .._regions import all_indices
 
@@ -90,8 +90,11 @@ def assume_fits(run: Execution, value: Scalar) -> Scalar:
 def exact_value(run: Execution, expr: AffineExpr, dims: int, operands: Sequence[Scalar]) -> Scalar:
     """Poison where an operand that it uses is."""
     bits = [operand.bits for operand in operands]
+    are_defined = all(operand.poison is FALSE for operand in operands)
 
     def poison(part: AffineExpr) -> Term:
+        if are_defined:
+            return FALSE
         variables = (each for each in part.walk() if isinstance(each, AffineDim | AffineSymbol))
         return any_of(operands[each.position + dims * isinstance(each, AffineSymbol)].poison for each in variables)
 

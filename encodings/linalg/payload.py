@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from verifier.ir import MemRefType, Operation, SSAValue, SymbolRef
 from verifier.semantics import Execution, Index, Scalar, Value
@@ -97,7 +98,7 @@ class Payload:
         for op in self.block.operations:
             if op.name == "linalg.index":
                 run.bind(op.results, [Scalar(index[op.int("dim")])])
-            with run.freedom(*(("reassoc", "contract") if op in free else ())):
+            with run.freedom("reassoc", "contract") if op in free else nullcontext():
                 yielded = run.step(op)
         assert isinstance(yielded, list)
         return [value for value in yielded if isinstance(value, Scalar)]

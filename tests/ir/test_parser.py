@@ -70,7 +70,7 @@ def test_accessors():
     piece = first(module, "tensor.extract_slice")
     assert piece.ints("static_offsets") == (0, DYNAMIC)
     assert [value.name for value in piece.group("sizes")] == ["%one"]
-    assert SPECS[piece.name].groups(piece)["source"] is piece.operands[0]
+    assert SPECS[piece.name].grouped(piece, piece.operands)[0] is piece.operands[0]
     assert first(module, "arith.cmpi").int("predicate") == 2
     assert first(module, "arith.addi").flags("overflowFlags") == {"nsw", "nuw"}
     assert first(module, "gpu.thread_id").keyword("dimension") == "x"

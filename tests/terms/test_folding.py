@@ -2,11 +2,13 @@
 
 import itertools
 import math
+import operator
 import struct
 from fractions import Fraction
 
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 from support.expressions import (
     EXACT,
     FAMILIES,
@@ -22,6 +24,7 @@ from support.expressions import (
 
 from verifier import terms
 from verifier.terms import FORMATS, INT, Rounding, Symbol, integer, substitute, substitute_all, variable
+from verifier.terms.floats import status
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -136,3 +139,21 @@ def test_rounding_between_every_two_neighbours(name):
             for mode, away in outwards.items():
                 rounded = format.round(sign * (Fraction(below) + gap * quarter / 4), mode)
                 assert repr(rounded) == repr(sign * (above if away else below))
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_arithmetic_in_doubles_is_that_in_fractions(name):
+    format = FORMATS[name]
+    values = st.integers(0, (1 << format.width) - 1).map(format.from_bits) | st.integers(-99, 99).map(format.round)
+
+    @examples(300)
+    @given(values.filter(math.isfinite), values.filter(math.isfinite), st.floats(allow_nan=False, allow_infinity=False))
+    def check(x, y, double):
+        assert format.round(double) == format.round(Fraction(double))
+        for operation, exact in ((terms.float_add, operator.add), (terms.float_mul, operator.mul)):
+            status.clear()
+            result = operation(terms.constant(x, format), terms.constant(y, format)).data
+            assert result == format.round(exact(Fraction(x), Fraction(y)))
+            assert status.inexact == (result != exact(Fraction(x), Fraction(y)))
+
+    check()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from verifier.errors import Location, Unsupported
@@ -158,8 +159,7 @@ class Operation:
 
     def flags(self, name: str) -> frozenset[str]:
         """The words of `#arith.overflow<nsw, nuw>`; none for `<none>` or an absent attribute."""
-        body = self.attr(name, DialectAttr).body if name in self.attributes else None
-        return frozenset((body or "").replace(",", " ").split()) - {"none"}
+        return _words(self.attr(name, DialectAttr).body if name in self.attributes else None)
 
     def _narrow(self, name: str, attribute: Attribute, kind: builtins.type[A]) -> A:
         if not isinstance(attribute, kind):
@@ -175,6 +175,11 @@ class Operation:
         else:
             items = self._narrow(name, attribute, ArrayAttr).values
         return tuple(self._narrow(name, item, IntegerAttr).value for item in items)
+
+
+@lru_cache(maxsize=256)
+def _words(body: str | None) -> frozenset[str]:
+    return frozenset((body or "").replace(",", " ").split()) - {"none"}
 
 
 def group_sizes(layout: Sequence[Group], count: int) -> list[int]:

@@ -15,10 +15,10 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from verifier.ir.attributes import Attribute
-from verifier.ir.operations import SEGMENT_SIZES, Group, Operation, SSAValue
+from verifier.ir.operations import SEGMENT_SIZES, Group, Operation
 from verifier.ir.parsing.literals import parse_attribute
 from verifier.ir.types import Type
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from verifier.ir.parsing.op_parser import OpParser
     from verifier.ir.type_check import TypeCheck
 
+T = TypeVar("T")
 SyntaxFunction = Callable[["OpParser"], object]
 Syntax = str | SyntaxFunction | tuple[str | SyntaxFunction, ...]
 TypeRule = Callable[["TypeCheck", Operation], object]
@@ -105,12 +106,24 @@ class OpSpec:
             name: parse_attribute(value) if isinstance(value, str) else value for name, value in self.defaults.items()
         }
 
-    def groups(self, op: Operation) -> dict[str, SSAValue | list[SSAValue] | None]:
-        """The operands by group, in order: a value, a list for `*`, and a value or None for `?`."""
-        split = op.split_operands(self.operand_groups)
-        return {
-            name: split[name] if arity == "*" else next(iter(split[name]), None) for name, arity in self.operand_groups
-        }
+    @cached_property
+    def _fixed_operands(self) -> int | None:
+        """How many groups of one operand there are, if at most a `*` group follows them."""
+        arities = "".join(group.arity or "1" for group in self.operand_groups)
+        return arities.count("1") if re.fullmatch(r"1*\*?", arities) and not self.segmented else None
+
+    def grouped(self, op: Operation, items: list[T]) -> Sequence[T | list[T] | None]:
+        """From one item an operand, one a group: the item, a list for `*`, and the item or None for `?`."""
+        fixed, groups = self._fixed_operands, self.operand_groups
+        if fixed == len(groups) == len(items):
+            return items
+        if fixed == len(groups) - 1 and fixed <= len(items):
+            return [*items[:fixed], items[fixed:]]
+        remaining = iter(items)
+        parts = [[next(remaining) for _ in operands] for operands in op.split_operands(groups).values()]
+        return [
+            part if group.arity == "*" else next(iter(part), None) for group, part in zip(groups, parts, strict=True)
+        ]
 
 
 def _groups(names: str | int, stem: str) -> tuple[Group, ...]:

@@ -40,7 +40,7 @@ def run_blocks(run: Execution, region: Region, arguments: list[Value]) -> list[V
         leaving = _run_acyclic(run, graph, graph.order, [Jump(TRUE, entry, arguments)], None)
     if not leaving:
         raise NeverReturns
-    return _merge(leaving)[1]
+    return _merge(leaving)[1] if len(leaving) > 1 else list(leaving[0].values)
 
 
 def _run_block(run: Execution, block: Block, arguments: Sequence[Value]) -> Sequence[Jump]:

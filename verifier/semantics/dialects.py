@@ -33,18 +33,17 @@ class Encoding:
     speculatable: bool
 
     def run(self, run: Execution, op: Operation) -> list[Value] | Jumps:
-        for name in op.attributes.keys() - self.spec.attribute_names:
+        spec = self.spec
+        if not spec.attribute_names.issuperset(op.attributes):
+            name = min(op.attributes.keys() - spec.attribute_names)
             raise Unsupported(
                 f"the attribute {name} of {op.name} has no encoding", op.location, f"{op.name} {{{name}}}"
             )
-        operands = [
-            [run.value(each) for each in group] if isinstance(group, list) else group and run.value(group)
-            for group in self.spec.groups(op).values()
-        ]
+        operands = spec.grouped(op, list(map(run.value, op.operands)))
         results = self.meaning(run, op, *operands)
         if isinstance(results, Jumps):
             return results
-        return [] if results is None else list(results) if isinstance(results, list | tuple) else [results]
+        return [] if results is None else list(results) if isinstance(results, (list, tuple)) else [results]
 
 
 # By the top-level module that defined them, so that one user's plug-in never serves another check.

@@ -179,8 +179,7 @@ class Execution:
     # Undefined behaviour and assumptions
 
     def end_if(self, ending: Ending, condition: Term, reason: str, need: Need | None = None) -> None:
-        reached = self.guard & condition
-        if reached is not FALSE:
+        if condition is not FALSE and (reached := self.guard & condition) is not FALSE:
             self.hazards.append(Hazard(ending, reached, term_in(self.state, CLOCK), reason, self.op, self.scope, need))
             if reached is TRUE and not self.scope:
                 raise Stopped
@@ -299,11 +298,13 @@ class Execution:
 
     def attempt(self, condition: Term, code: Callable[[], Sequence[Value]]) -> list[Value] | None:
         """Run `code` where the condition holds. None where it is never run, or never returns."""
-        with self.under(condition):
-            try:
-                return None if self.guard is FALSE else list(code())
-            except NeverReturns:
-                return None
+        outer, self.guard = self.guard, self.guard & condition
+        try:
+            return None if self.guard is FALSE else list(code())
+        except NeverReturns:
+            return None
+        finally:
+            self.guard = outer
 
     def loop(self, trips: Term | int, carried: Sequence[Value], body: Body, *, parallel: bool = False) -> list[Value]:
         """`carried = body(k, carried)` for k = 0, ..., trips - 1. With `parallel`, a data race is undefined."""

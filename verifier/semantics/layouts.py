@@ -21,6 +21,8 @@ from verifier.semantics.values import Index, row_major_strides
 from verifier.semantics.world import World
 from verifier.terms import Term, integer, sum_of, variable
 
+_OPERATIONS = {"+": Term.__add__, "*": Term.__mul__, "floordiv": Term.__floordiv__, "mod": Term.__mod__}
+
 
 def shape_of(world: World, type: ShapedType, dynamic: Iterable[Term] = ()) -> Index:
     """The run-time shape, given a size for each `?`."""
@@ -45,12 +47,13 @@ def affine_value(
     """The exact value. `seen` is told each operation, its right operand and its value."""
     if isinstance(expr, AffineConstant):
         return integer(expr.value)
-    if isinstance(expr, AffineDim | AffineSymbol):
-        return (dims if isinstance(expr, AffineDim) else symbols)[expr.position]
+    if isinstance(expr, AffineDim):
+        return dims[expr.position]
+    if isinstance(expr, AffineSymbol):
+        return symbols[expr.position]
     assert isinstance(expr, AffineBinary)
     left, right = affine_value(expr.left, dims, symbols, seen), affine_value(expr.right, dims, symbols, seen)
-    operations = {"+": Term.__add__, "*": Term.__mul__, "floordiv": Term.__floordiv__, "mod": Term.__mod__}
-    value = (left + right - 1) // right if expr.operator == "ceildiv" else operations[expr.operator](left, right)
+    value = (left + right - 1) // right if expr.operator == "ceildiv" else _OPERATIONS[expr.operator](left, right)
     if seen is not None:
         seen(expr, right, value)
     return value

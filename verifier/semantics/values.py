@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from verifier.terms import FALSE, TRUE, Sort, Term, all_of, constant, integer, ite, lift, within
+from verifier.terms.core import by_age
 
 Index = tuple[Term, ...]  # a position, or a shape
 
@@ -70,11 +71,11 @@ class Tensor:
         self._known: dict[tuple[int, ...], Scalar] = {}
 
     def at(self, index: Sequence[Term | int]) -> Scalar:
-        position = tuple(map(lift, index))
-        assert len(position) == len(self.shape), f"{len(position)} indices for rank {len(self.shape)}"
-        key = tuple([term.id for term in position])
+        position = tuple([at if isinstance(at, Term) else lift(at) for at in index])
+        key = tuple(map(by_age, position))
         found = self._known.get(key)
         if found is None:
+            assert len(position) == len(self.shape), f"{len(position)} indices for rank {len(self.shape)}"
             found = self._known[key] = self._element(position)
         return found
 
@@ -163,7 +164,8 @@ def pick(position: Term, count: int, element: Callable[[int], Scalar]) -> Scalar
 
 def known_values(terms: Sequence[Term]) -> tuple[int, ...] | None:
     """The integers, if all are constants."""
-    return tuple([term.data for term in terms]) if all(term.op == "constant" for term in terms) else None
+    values = [term.data for term in terms if term.op == "constant"]
+    return tuple(values) if len(values) == len(terms) else None
 
 
 def known_count(shape: Sequence[Term]) -> int | None:

@@ -46,6 +46,7 @@ ELSEWHERE = ".elsewhere"  # ends the name of the table with a function's value f
 TOKEN_WIDTH = 64
 TWO_NANS = FloatType("f8E4M3FN", 8)  # held as bits, of which 0x7F stands for 0xFF too, as all NaNs are alike
 WIDEST_INTEGER = 256
+_SCALARS = (IndexType, IntegerType, FloatType)
 
 
 class World:
@@ -146,6 +147,8 @@ class World:
 
     def model(self, type: Type) -> Type:
         """The builtin type whose values stand for those of `type`."""
+        if isinstance(type, _SCALARS):
+            return type
         if isinstance(type, OpaqueType):
             return self.dialects.type_model(type)
         if isinstance(type, UnrankedType):

@@ -6,6 +6,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 from verifier.terms.clock import check_time
@@ -16,6 +17,7 @@ Constant = int | float | bool
 NO_LOCALS: frozenset[Symbol] = frozenset()
 
 _terms: dict[tuple[Any, ...], Term] = {}
+_integers: dict[int, Term] = {}
 _symbols: dict[tuple[Any, ...], Symbol] = {}
 _ids = itertools.count()
 _calls = itertools.count()
@@ -37,8 +39,8 @@ class Symbol:
     def __call__(self, *args: Term) -> Term:
         if self.low == self.high:
             return integer(int(self.low))
-        if self.meaning is not None and all(arg.op == "constant" for arg in args):
-            return constant(self.meaning(tuple([arg.data for arg in args])), self.sort)
+        if self.meaning is not None and len(known := [arg.data for arg in args if arg.op == "constant"]) == len(args):
+            return constant(self.meaning(tuple(known)), self.sort)
         return make("apply", args, self, self.sort, self.low, self.high)
 
 
@@ -79,16 +81,16 @@ class Term:
         return logic.equal(self, lift(other))
 
     def __ne__(self, other: Term | int) -> Term:  # type: ignore[override]
-        return ~(self == other)
+        return logic.negate(logic.equal(self, lift(other)))
 
     def __invert__(self) -> Term:
         return logic.negate(self)
 
     def __and__(self, other: Term | bool) -> Term:
-        return logic.all_of((self, lift(other)))
+        return logic.both(self, lift(other))
 
     def __or__(self, other: Term | bool) -> Term:
-        return logic.any_of((self, lift(other)))
+        return logic.either(self, lift(other))
 
     def __xor__(self, other: Term | bool) -> Term:
         return self != other
@@ -115,21 +117,24 @@ class Term:
         return division.floor_mod(self, lift(other))
 
     def __ge__(self, other: Term | int) -> Term:
-        return integers.non_negative(self - other)
+        return integers.at_least(self, lift(other))
 
     def __gt__(self, other: Term | int) -> Term:
-        return ~(self <= other)
+        return logic.negate(integers.at_least(lift(other), self))
 
     def __le__(self, other: Term | int) -> Term:
-        return integers.non_negative(lift(other) - self)
+        return integers.at_least(lift(other), self)
 
     def __lt__(self, other: Term | int) -> Term:
-        return ~(self >= other)
+        return logic.negate(integers.at_least(self, lift(other)))
 
     __radd__ = __add__
     __rmul__ = __mul__
     __rand__ = __and__
     __ror__ = __or__
+
+
+by_age: Callable[[Term], int] = attrgetter("id")
 
 
 def make(
@@ -141,7 +146,7 @@ def make(
     if not next(_calls) & 1023:
         check_time()
     # A float's spelling tells the zeros apart, and makes all NaNs one.
-    key = (op, data.hex() if type(data) is float else data, sort, *[arg.id for arg in args])
+    key = (op, data.hex() if type(data) is float else data, sort, *map(by_age, args))
     term = _terms.get(key)
     if term is None:
         term = _terms[key] = Term()
@@ -171,8 +176,10 @@ FALSE = make("constant", (), False, BOOL)
 
 
 def integer(value: int) -> Term:
-    term = _terms.get(("constant", value, INT))
-    return make("constant", (), value, INT, value, value) if term is None else term
+    term = _integers.get(value)
+    if term is None:
+        term = _integers[value] = make("constant", (), value, INT, value, value)
+    return term
 
 
 def boolean(value: bool) -> Term:
@@ -188,7 +195,7 @@ def constant(value: Constant, sort: Sort) -> Term:
 def lift(value: Term | int) -> Term:
     if isinstance(value, Term):
         return value
-    return boolean(value) if isinstance(value, bool) else integer(value)
+    return TRUE if value is True else FALSE if value is False else integer(value)
 
 
 def symbol(name: str, sort: Sort = INT, low: Bound = -math.inf, high: Bound = math.inf, level: int = 0) -> Symbol:
@@ -206,31 +213,33 @@ def variable(name: str, low: Bound = -math.inf, high: Bound = math.inf) -> Term:
 def forget_terms() -> None:
     """Free the tables between checks. Terms that are still held stay valid, and merely stop being shared."""
     _terms.clear()
+    _integers.clear()
     _symbols.clear()
 
 
 def postorder(roots: Iterable[Term], children: Callable[[Term], Iterable[Term]] | None = None) -> Iterator[Term]:
     """Each distinct subterm once, after its children."""
     seen: set[Term] = set()
-    stack = [(root, False) for root in reversed(list(roots))]
+    parents: list[Term] = []
+    stack = [iter(list(roots))]
     while stack:
-        term, expanded = stack.pop()
-        if expanded:
-            yield term
-        elif term not in seen:
-            seen.add(term)
-            stack.append((term, True))
-            below = term.args if children is None else tuple(children(term))
-            stack.extend([(arg, False) for arg in reversed(below) if arg not in seen])
+        for term in stack[-1]:
+            if term not in seen:
+                seen.add(term)
+                if below := term.args if children is None else tuple(children(term)):
+                    parents.append(term)
+                    stack.append(iter(below))
+                    break
+                yield term
+        else:
+            stack.pop()
+            if parents:
+                yield parents.pop()
 
 
 def outside_binders(term: Term) -> tuple[Term, ...]:
     """The arguments that no variable of the term's own can reach."""
     return term.args[: len(term.data)] if term.op in BINDERS else term.args
-
-
-def by_age(term: Term) -> int:
-    return term.id
 
 
 # The operators of Term need these, and these need Term.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from verifier.terms.core import Bound, Term, integer, lift, make
+from verifier.terms.core import TRUE, Bound, Term, integer, lift, make
 from verifier.terms.integers import (
     Parts,
     factors_of,
@@ -95,6 +95,8 @@ def floor_mod(a: Term, b: Term) -> Term:
     modulus = b.data
     if modulus <= 0:
         return -floor_mod(-a, -b) if modulus else a
+    if a.op == "constant":
+        return integer(a.data % modulus)
     if (moved := _into_window(a, 0, modulus)) is not None:
         return moved
     a = _congruent(a, modulus)
@@ -163,7 +165,7 @@ def unsigned(a: Term, width: int) -> Term:
 
 def fits_signed(a: Term, width: int) -> Term:
     half = 1 << width >> 1
-    return (a >= -half) & (a < max(half, 1))
+    return TRUE if -half <= a.low and a.high < half else (a >= -half) & (a < max(half, 1))
 
 
 def fits_unsigned(a: Term, width: int) -> Term:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from verifier.terms.core import FALSE, Term, boolean, by_age, constant, integer, make
-from verifier.terms.ieee import FloatFormat, Rounding, round_to_integer
+from verifier.terms.ieee import F32, FloatFormat, Rounding, round_to_integer
 from verifier.terms.sorts import BOOL, INT
 
 
@@ -36,7 +36,9 @@ def float_constant(value: float | Fraction, format: FloatFormat) -> Term:
 
 
 def _is(a: Term, value: float) -> bool:
-    return a.is_constant and repr(a.data) == repr(value)
+    if a.op != "constant":
+        return False
+    return a.data != a.data if value != value else a.data == value and repr(a.data) == repr(value)
 
 
 def _rounded(exact: Fraction | float, format: FloatFormat, mode: Rounding = Rounding.NEAREST_EVEN) -> Term:
@@ -46,20 +48,25 @@ def _rounded(exact: Fraction | float, format: FloatFormat, mode: Rounding = Roun
     return constant(result, format)
 
 
+def _is_exact_in_doubles(op: str, format: FloatFormat, x: float, y: float) -> bool:
+    """Most sums and products of a replay are, and need no fractions."""
+    if op == "float_add":
+        total = x + y
+        return total - x == y and total - y == x and math.isfinite(total)
+    return F32.holds(format) or (x.is_integer() and y.is_integer() and abs(x * y) < 2**53)
+
+
 def _arithmetic(op: str, args: tuple[Term, ...], exact: Callable[..., Fraction], special: Callable[..., float]) -> Term:
     """`special` gives what fractions cannot: infinities, NaN and the sign of zero."""
     format = format_of(args[0])
-    assert all(arg.sort is format for arg in args)
-    if any(_is(arg, math.nan) for arg in args):
+    assert args[1].sort is format and args[-1].sort is format
+    values = [arg.data for arg in args if arg.op == "constant"]
+    if any(map(math.isnan, values)):
         return _rounded(math.nan, format)
-    if not all(arg.is_constant for arg in args):
+    if len(values) < len(args):
         return make(op, args, None, format)
-    values = [arg.data for arg in args]
-    if op in ("float_add", "float_mul") and values[0].is_integer() and values[1].is_integer():
-        # Small whole numbers, which replays mostly use, are exact without fractions.
-        quick = special(*values)
-        if abs(quick) < 1 << format.precision and abs(quick) <= format.largest:
-            return constant(quick, format)
+    if op in ("float_add", "float_mul") and _is_exact_in_doubles(op, format, *values):
+        return _rounded(special(*values), format)
     if all(map(math.isfinite, values)) and not (op in ("float_div", "float_rem") and values[1] == 0):
         result = exact(*map(Fraction, values))
         if result:

@@ -59,6 +59,10 @@ class FloatFormat(Sort):
     def round(self, value: Fraction | float, mode: Rounding = Rounding.NEAREST_EVEN) -> float:
         if value == 0 or (isinstance(value, float) and not math.isfinite(value)):
             return float(value)
+        if isinstance(value, float) and mode is Rounding.NEAREST_EVEN and abs(value) <= self.largest:
+            # Scaling by a power of two is exact, and Python rounds ties to even.
+            last_place = max(math.frexp(value)[1], 2 - self.bias) - self.precision
+            return math.copysign(math.ldexp(round(math.ldexp(value, -last_place)), last_place), value)
         exact = Fraction(value)
         sign = 1 if exact > 0 else -1
         exponent = abs(exact.numerator).bit_length() - exact.denominator.bit_length()

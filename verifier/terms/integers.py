@@ -21,7 +21,7 @@ def linear_parts(term: Term) -> tuple[int, Parts]:
     if term.op == "constant":
         return term.data, {}
     if term.op == "sum" and len(term.args) <= SUM_LIMIT:
-        return term.data[0], dict(zip(term.args, term.data[1:], strict=True))
+        return term.data[0], dict(zip(term.args, term.data[1:]))  # noqa: B905 (a keyword doubles its time)
     return 0, {term: 1}
 
 
@@ -34,7 +34,7 @@ def times(a: Bound, b: Bound) -> Bound:
 
 
 def ranged(op: str, args: tuple[Term, ...], data: object, low: Bound, high: Bound) -> Term:
-    if low != high:
+    if (low < -TRACKED or high > TRACKED) and low != high:
         low = min(low, TRACKED) if low >= -TRACKED else -math.inf
         high = max(high, -TRACKED) if high <= TRACKED else math.inf
     return make(op, args, data, INT, low, high)
@@ -46,16 +46,21 @@ def linear(offset: int, parts: Parts) -> Term:
         return integer(offset)
     if len(atoms) == 1 and offset == 0 and parts[atoms[0]] == 1:
         return atoms[0]
-    ends = [(times(parts[atom], atom.low), times(parts[atom], atom.high)) for atom in atoms]
-    low, high = _total(offset, [min(pair) for pair in ends]), _total(offset, [max(pair) for pair in ends])
-    return ranged("sum", tuple(atoms), (offset, *[parts[atom] for atom in atoms]), low, high)
-
-
-def _total(offset: int, bounds: list[Bound]) -> Bound:
-    for bound in bounds:
-        if isinstance(bound, float):
-            return bound
-    return offset + sum(bounds)
+    data, low, high = [offset], offset, offset
+    has_low = has_high = True  # an infinity cannot be added to an integer that is too large for a float
+    for atom in atoms:
+        factor = parts[atom]
+        data.append(factor)
+        least, most = (atom.low, atom.high) if factor > 0 else (atom.high, atom.low)
+        if isinstance(least, float):
+            has_low = False
+        else:
+            low += factor * least
+        if isinstance(most, float):
+            has_high = False
+        else:
+            high += factor * most
+    return ranged("sum", tuple(atoms), tuple(data), low if has_low else -math.inf, high if has_high else math.inf)
 
 
 def add(a: Term, b: Term, scale: int) -> Term:
@@ -89,7 +94,7 @@ def multiply(a: Term, b: Term) -> Term:
     if a.op == "constant":
         a, b = b, a
     if b.op == "constant":
-        return add(integer(0), a, b.data)
+        return a if b.data == 1 and a.sort is b.sort is INT else add(integer(0), a, b.data)
     assert a.sort is INT and b.sort is INT, "arithmetic operators take integers; see float_mul"
     (a_offset, a_parts), (b_offset, b_parts) = linear_parts(a), linear_parts(b)
     if len(a_parts) * len(b_parts) > DISTRIBUTE_LIMIT:
@@ -116,18 +121,23 @@ def product_of(terms: Iterable[Term | int]) -> Term:
 
 def over_constant_arms(term: Term, operation: Callable[[Term], Term]) -> Term | None:
     """Apply `operation` to both values of a term that only chooses between two constants, as an `i1` does."""
-    offset, parts = linear_parts(term)
-    if len(parts) != 1:
-        return None
-    ((atom, factor),) = parts.items()
+    atom = term.args[0] if term.op == "sum" and len(term.args) == 1 else term
     if atom.op != "ite" or not (atom.args[1].is_constant and atom.args[2].is_constant):
         return None
+    offset, factor = (0, 1) if atom is term else term.data
     then, otherwise = (operation(integer(offset + factor * arm.data)) for arm in atom.args[1:])
     return logic.ite(atom.args[0], then, otherwise)
 
 
 def _leads_negative(parts: Parts) -> bool:
-    return parts[min(parts, key=by_age)] < 0
+    """Of `linear_parts`, whose atoms are in order."""
+    return next(iter(parts.values())) < 0
+
+
+def at_least(a: Term, b: Term) -> Term:
+    if a.sort is b.sort is INT and (a.low >= b.high or a.high < b.low):
+        return TRUE if a.low >= b.high else FALSE
+    return non_negative(add(a, b, -1))
 
 
 def non_negative(term: Term) -> Term:
@@ -164,17 +174,18 @@ def is_zero(term: Term) -> Term:
 
 def minimum(a: Term | int, b: Term | int) -> Term:
     x, y = sorted((lift(a), lift(b)), key=by_age)
-    if (x <= y) is TRUE or (y <= x) is TRUE:
-        return x if (x <= y) is TRUE else y
+    if (rises := (x <= y) is TRUE) or (y <= x) is TRUE:
+        return x if rises else y
     return ranged("min", (x, y), None, min(x.low, y.low), min(x.high, y.high))
 
 
 def maximum(a: Term | int, b: Term | int) -> Term:
     x, y = sorted((lift(a), lift(b)), key=by_age)
-    if (x <= y) is TRUE or (y <= x) is TRUE:
-        return y if (x <= y) is TRUE else x
+    if (rises := (x <= y) is TRUE) or (y <= x) is TRUE:
+        return y if rises else x
     return ranged("max", (x, y), None, max(x.low, y.low), max(x.high, y.high))
 
 
 def within(index: Term, count: Term | int) -> Term:
-    return (index >= 0) & (index < count)
+    end = lift(count)
+    return TRUE if index.low >= 0 and index.high < end.low else (index >= 0) & (index < end)

@@ -13,21 +13,22 @@ FLATTEN_LIMIT = 24  # longer conjunctions nest, so that growing one stays linear
 
 def negate(a: Term) -> Term:
     if a.op == "constant":
-        return boolean(not a.data)
+        return FALSE if a.data else TRUE
     assert a.sort is BOOL, "~ takes a boolean; see bit_not"
     return a.args[0] if a.op == "not" else make("not", (a,), None, BOOL)
 
 
 def all_of(conditions: Iterable[Term | bool]) -> Term:
     parts: set[Term] = set()
-    for given in conditions:
-        condition = lift(given)
-        assert condition.sort is BOOL, "& and | take booleans; see bit_and and bit_or"
-        if condition is FALSE:
+    for condition in conditions:
+        if condition is TRUE or condition is True:
+            continue
+        if condition is FALSE or condition is False:
             return FALSE
+        assert isinstance(condition, Term) and condition.sort is BOOL, "& and | take booleans; see bit_and and bit_or"
         if condition.op == "and" and len(condition.args) <= FLATTEN_LIMIT:
             parts.update(condition.args)
-        elif condition is not TRUE:
+        else:
             parts.add(condition)
     if len(parts) < 2:
         return parts.pop() if parts else TRUE
@@ -40,7 +41,20 @@ def all_of(conditions: Iterable[Term | bool]) -> Term:
 
 
 def any_of(conditions: Iterable[Term | bool]) -> Term:
-    return negate(all_of([negate(lift(condition)) for condition in conditions]))
+    denials = [negate(lift(condition)) for condition in conditions if condition is not FALSE]
+    return negate(all_of(denials)) if denials else FALSE
+
+
+def both(a: Term, b: Term) -> Term:
+    if (a is TRUE and b.sort is BOOL) or (b is TRUE and a.sort is BOOL):
+        return b if a is TRUE else a
+    return all_of((a, b))
+
+
+def either(a: Term, b: Term) -> Term:
+    if (a is FALSE and b.sort is BOOL) or (b is FALSE and a.sort is BOOL):
+        return b if a is FALSE else a
+    return negate(all_of((negate(a), negate(b))))
 
 
 def implies(a: Term, b: Term) -> Term:
@@ -78,7 +92,7 @@ def equal(a: Term, b: Term) -> Term:
     if a is b:
         return TRUE
     if a.sort is INT:
-        return integers.is_zero(a - b)
+        return FALSE if a.high < b.low or b.high < a.low else integers.is_zero(integers.add(a, b, -1))
     if a.op == "constant" and b.op == "constant":
         return boolean(repr(a.data) == repr(b.data))
     if a.sort is BOOL:

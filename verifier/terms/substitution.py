@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import is_
 
 from verifier.terms import bits, division, floats, integers, logic
 from verifier.terms.core import BINDERS, FALSE, TRUE, Symbol, Term, integer, make, postorder, symbol
@@ -47,12 +48,15 @@ _WITH_DATA: dict[str, Callable[..., Term]] = {
 def rebuild(term: Term, args: Sequence[Term]) -> Term:
     """The same operation on other arguments."""
     op = term.op
-    if all(new is old for new, old in zip(args, term.args, strict=True)):
+    if all(map(is_, args, term.args)):
         return term
     if op == "sum":
         offset: int = term.data[0]
         parts: integers.Parts = {}
         for arg, scale in zip(args, term.data[1:], strict=True):
+            if arg.op not in ("sum", "constant"):
+                parts[arg] = parts.get(arg, 0) + scale
+                continue
             inner_offset, inner = integers.linear_parts(arg)
             offset += scale * inner_offset
             for atom, factor in inner.items():
