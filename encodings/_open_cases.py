@@ -7,6 +7,6 @@ from verifier.terms import TRUE, Term
 
 
 def never_refute_if(run: Execution, condition: Term) -> None:
-    """A run of the source that meets such a case is no counterexample. Proofs hold to the meaning that we chose."""
-    if condition is TRUE and run.side == "source" and run.world.witness is not None:
-        run.grant("order")
+    """A run of the source that meets such a case is no counterexample."""
+    if condition is TRUE and run.side == "source":
+        run.refute_nothing()

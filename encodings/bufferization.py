@@ -73,7 +73,7 @@ def to_tensor(run: Execution, op: Operation, buffer: MemRef) -> Tensor:
     assume_restrict(run, op, buffer)
     if op.has("writable") and run.side == "source":
         # Bufferization may leave anything in the buffer, so a difference is no fault.
-        run.grant("order")
+        run.refute_nothing()
     return Snapshot(run.memory.read(buffer), buffer, op)
 
 
@@ -182,5 +182,5 @@ def clone(run: Execution, op: Operation, source: MemRef) -> MemRef:
     run.note("bufferization.clone makes a copy")
     if run.side == "source":
         # It may give its operand instead, so a difference in what is written or returned is no fault.
-        run.grant("order")
+        run.refute_nothing()
     return buffer_of(run, run.memory.read(source), op.type)

@@ -6,51 +6,40 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
-from verifier.options import Options
 from verifier.proving import conclusions
 from verifier.proving import proof as approaches
 from verifier.proving.formulas import formula_of
+from verifier.proving.inquiry import Inquiry
 from verifier.proving.loops.logged_runs import Stuck
-from verifier.proving.pair import Pair
 from verifier.proving.proof import Approach, Proof, prepare
 from verifier.proving.sampling import Style
 from verifier.proving.search import Search
-from verifier.results import Kind, Result
+from verifier.results import Result
 from verifier.semantics.execution import GiveUp, TooLong
 from verifier.semantics.records import Ending
-from verifier.smt import Answer, Model, Solver
-from verifier.terms import Term
-from verifier.terms.clock import OutOfTime, until
+from verifier.smt import Answer, Model
+from verifier.terms import FloatFormat, Term
+from verifier.terms.clock import OutOfTime, OutOfWork, at_most, until
 
+CHEAP_TERMS, TERMS_PER_OP = 10_000, 100  # what loops may cost to write out, before their summaries are tried
+SYMBOLIC_OPS_PER_SECOND = 40_000  # of both sides together, at best
 GLANCE = (Style.PLAIN, Style.SMALL, Style.EDGE, Style.SMALL, Style.SMALL, Style.TINY)
 SURVEY = (Style.PLAIN, Style.TINY, Style.SMALL, Style.EDGE, Style.OWN, Style.EDGE, Style.SMALL, Style.OWN) * 6
 
 
 class Attempt:
-    def __init__(
-        self,
-        pair: Pair,
-        options: Options,
-        solver: Solver,
-        deadline: float,
-        flat: bool,
-        aliased: bool,
-        prefer: Kind | None,
-    ) -> None:
-        self._pair, self._options, self._solver, self._deadline = pair, options, solver, deadline
-        self._flat, self._aliased = flat, aliased
-        self._search = Search(pair, options, solver, deadline, flat, aliased, prefer)
+    def __init__(self, inquiry: Inquiry) -> None:
+        self._inquiry, self._pair, self._solver, self._left = inquiry, inquiry.pair, inquiry.solver, inquiry.left
+        self._search = Search(inquiry)
         self._proofs: list[Proof] = []
         self._obstacle = ""
         self._lead: list[Term] = []  # where a pairing of stores failed
         self._quick = True
         self._too_long = False  # to write out
+        self._is_dear = False  # to write out, although it may not be too long
         self._model_budget = 150  # ops; a model of a loop's summary seldom has few trips
         self._slice = 0.0  # the seconds for the next proof
         self._step = "encoding the functions"
-
-    def _left(self, share: float = 1, most: float = float("inf")) -> float:
-        return min((self._deadline - time.monotonic()) * share, most)
 
     def only_reads(self) -> bool:
         """Then overlap changes nothing: distinct buffers can hold whatever overlapping ones do."""
@@ -59,7 +48,7 @@ class Attempt:
 
     def result(self, polish: bool) -> Result:
         try:
-            with until(self._deadline):
+            with until(self._inquiry.deadline):
                 proof = self._work()
         except OutOfTime:
             proof = None
@@ -67,7 +56,7 @@ class Attempt:
             result = conclusions.proved(self._pair, proof, self._solver, self._left(0.8, 0.5))
         else:
             result = self._refuted(polish) or conclusions.undecided(
-                self._pair, self._proofs, self._search.bound_reached, self._obstacle, self._step
+                self._pair, self._proofs, self._search, self._obstacle, self._step
             )
         return self._with_formula(result, proof)
 
@@ -78,15 +67,19 @@ class Attempt:
         return (result := self._refuted(polish)) and self._with_formula(result)
 
     def _prepare(self, approach: Approach, share: float) -> Proof | None:
-        end = self._deadline if self._options.solver_steps else time.monotonic() + self._left(share)
-        world = self._pair.world(self._options, end, flat=self._flat, aliased=self._aliased)
+        if self._search.zero_sign and self._proofs:
+            return None
+        world = self._inquiry.world(self._inquiry.after(self._inquiry.left(share)))
         try:
-            with until(end):
+            with until(world.deadline), at_most(approach.terms):
                 self._proofs.append(prepare(self._pair, world, self._solver, approach))
         except GiveUp as error:
             self._too_long |= isinstance(error, TooLong)
             self._lead = error.lead if isinstance(error, Stuck) else self._lead
             self._obstacle = str(error) if approach.is_general or isinstance(error, Stuck) else self._obstacle
+            return None
+        except OutOfWork:
+            self._is_dear = True
             return None
         except OutOfTime:
             self._obstacle = self._obstacle or "out of time while summarising loops"
@@ -103,7 +96,7 @@ class Attempt:
                 break
             if proof and proof.open:
                 self._step = f"showing that {proof.open[0].claim}"
-            if proof and proof.discharge(self._solver, self._slice, self._accept, self._quick):
+            if proof and not search.zero_sign and proof.discharge(self._solver, self._slice, self._accept, self._quick):
                 return proof
         if search.best and not search.settled:
             search.sample(SURVEY[:7], 1000, self._left(0.1))
@@ -114,35 +107,30 @@ class Attempt:
         """Each proof to try next. The search runs in between."""
         search = self._search
         size, budget = self._pair.size, approaches.WRITTEN_OUT.budget
-        straight = self._prepare(replace(approaches.WRITTEN_OUT, budget=budget + size), 0.9 if size > budget else 0.4)
-        if straight is not None:
-            self._model_budget = 5000
-        else:
+        written_out, share = replace(approaches.WRITTEN_OUT, budget=budget + size), 0.9 if size > budget else 0.4
+        straight = self._prepare(replace(written_out, terms=CHEAP_TERMS + TERMS_PER_OP * size), share)
+        if straight is None:
             search.sample(GLANCE, 300, self._left(0.1, 0.1))
             yield None
-            for approach, share in ((approaches.LOCKSTEP, 0.1), (approaches.REORDERED, 0.3)):
-                self._slice = self._left(share)
-                yield self._prepare(approach, 2 * share)
-            if self._too_long:
-                search.by_closed_forms(self._lead or [], self._left(0.2))
-                yield None
+            for approach, part in ((approaches.LOCKSTEP, 0.1), (approaches.REORDERED, 0.3)):
+                self._slice = self._left(part)
+                yield self._prepare(approach, 2 * part)
             if self._lead:
-                search.follow(self._lead, self._left(0.2))
-                yield None
-            if self._lead and self._aliased:
-                search.sample((Style.PLAIN, Style.SMALL) * 4, 100_000, self._left(0.4))
-                yield None
+                yield from self._following(self._lead)
+            if self._is_dear:
+                straight = self._prepare(written_out, share)
+        if straight is not None:
+            self._model_budget = 5000
         self._slice = self._left(0.3)
         first = straight or self._prepare(approaches.CLOSED, 0.5)
         yield first
-        search.sample((Style.CORNER,) * 48, 60, self._left(0.05, 0.1))
-        search.sample(SURVEY, 2000, self._left(0.1, 0.5))
+        self._survey(first)
         self._quick, self._slice = False, self._left(0.3)
         yield straight if straight and straight.answer is not Answer.SAT else None
         self._step = "searching for a counterexample"
         search.unroll(2, self._left(0.25))
-        if first and first.open and self._too_long and not search.best:
-            search.by_closed_forms(first.refinement.query(first.open[0]), self._left(0.4))
+        if self._too_long and not search.best:
+            search.by_closed_forms(first.refinement.query(first.open[0]) if first else [], self._left(0.4))
         self._slice, self._model_budget = self._left(0.15), 5000
         yield None if straight else first
         if straight and straight.answer is not Answer.UNKNOWN and straight.source.run.looped:
@@ -158,6 +146,8 @@ class Attempt:
             else [approaches.REGROUPED, approaches.ALIGNED, approaches.PARTLY_WRITTEN_OUT, approaches.RUN_OUT]
         )
         for approach in later if not straight or straight.source.run.looped or straight.target.run.looped else ():
+            if approach is approaches.RUN_OUT:
+                approach = replace(approach, budget=self._affordable_ops(0.5))
             proof = self._prepare(approach, 0.5)
             self._slice = self._left(0.4)
             yield proof
@@ -166,7 +156,8 @@ class Attempt:
             yield None
             search.sample((Style.OWN, Style.TINY) * 4, 100_000, self._left(0.3))
             yield None
-            search.unroll(5, self._left(0.3))
+            if not search.is_misled:
+                search.unroll(5, self._left(0.3))
             yield None
             for proof in self._proofs[:2]:
                 if proof.open and proof.answer is Answer.MAYBE:
@@ -176,6 +167,30 @@ class Attempt:
             if proof.answer is Answer.UNKNOWN:
                 self._slice = self._left(0.95)
                 yield proof
+
+    def _survey(self, failed: Proof | None) -> None:
+        search, styles = self._search, SURVEY
+        if failed and "reassoc" in failed.source.run.granted:
+            search.sample((Style.ZEROS,) * 4, 20_000, self._left(0.1, 0.5))
+            # Where floats are all that varies, little more is learnt: a difference counts only if none was rounded.
+            if all(isinstance(each.sort, FloatFormat) for each in failed.source.run.world.unknowns.values()):
+                styles = SURVEY[:8]
+        search.sample((Style.CORNER,) * len(styles), 60, self._left(0.05, 0.1))
+        search.sample(styles, 2000, self._left(0.1, 0.5))
+
+    def _affordable_ops(self, share: float) -> float:
+        options = self._inquiry.options
+        return options.most_ops if options.solver_steps else self._left(share) * SYMBOLIC_OPS_PER_SECOND
+
+    def _following(self, lead: list[Term]) -> Iterator[None]:
+        if self._too_long:
+            self._search.by_closed_forms(lead, self._left(0.2))
+            yield None
+        self._search.follow(lead, self._left(0.2))
+        yield None
+        if self._inquiry.aliased:
+            self._search.sample((Style.PLAIN, Style.SMALL) * 4, 100_000, self._left(0.4))
+            yield None
 
     def _with_more_of_the_source(self, failed: Proof) -> Proof | None:
         """The source need not use a freedom that the target has dropped, and its races free the target."""
@@ -198,8 +213,8 @@ class Attempt:
         return conclusions.refuted(self._pair, search)
 
     def _with_formula(self, result: Result, proof: Proof | None = None) -> Result:
-        if self._options.show_formula:
-            self._deadline = max(self._deadline, time.monotonic() + 1)
+        if self._inquiry.options.show_formula:
+            self._inquiry = replace(self._inquiry, deadline=max(self._inquiry.deadline, time.monotonic() + 1))
             proof = proof or (self._proofs[0] if self._proofs else self._prepare(approaches.CLOSED, 1))
             result.formula = formula_of(proof) if proof else None
         return result

@@ -66,9 +66,13 @@ def refuted(pair: Pair, search: Search) -> Result:
     )
 
 
-def undecided(pair: Pair, proofs: Sequence[Proof], bound: int, obstacle: str, step: str) -> Result:
+def undecided(pair: Pair, proofs: Sequence[Proof], search: Search, obstacle: str, step: str) -> Result:
     """`obstacle` kept a proof from being stated, and `step` was under way last."""
     require_modelled(*(outcome for proof in proofs for outcome in (proof.source, proof.target)))
+    if search.zero_sign:
+        reason = f"for some input, {search.zero_sign.words}; no other difference was found, and a reordered sum"
+        return Result(pair.source_name, Verdict.UNKNOWN, f"{reason} is not refuted for the sign of a zero")
+    bound = search.bound_reached
     tried = next((proof for proof in proofs if proof.open), None)
     failed = f"it could not be shown that {tried.open[0].claim}" if tried else obstacle
     if tried and tried.failures:

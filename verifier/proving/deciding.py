@@ -7,6 +7,7 @@ import time
 from verifier.ir import MemRefType, TypeAttr
 from verifier.options import Options
 from verifier.proving.attempt import Attempt
+from verifier.proving.inquiry import Inquiry
 from verifier.proving.pair import Pair
 from verifier.results import Kind, Result, Verdict
 from verifier.semantics import Dialects
@@ -20,7 +21,7 @@ def decide(pair: Pair, options: Options, solver: Solver, deadline: float, prefer
 
     def within(flat: bool, aliased: bool, share: float) -> tuple[Result, Attempt]:
         end = time.monotonic() + (deadline - time.monotonic()) * share
-        attempt = Attempt(pair, options, solver, end, flat, aliased, prefer)
+        attempt = Attempt(Inquiry(pair, options, solver, end, flat, aliased, prefer))
         return attempt.result(polish), attempt
 
     could_alias = _may_alias(pair, Dialects.load(options.encodings))
@@ -39,7 +40,7 @@ def decide(pair: Pair, options: Options, solver: Solver, deadline: float, prefer
             second.reason += "; it is proved where no memrefs overlap (--distinct-memrefs)"
         second.formula = result.formula or second.formula
         return result if second.verdict is Verdict.VACUOUS else second
-    overlapping = Attempt(pair, options, solver, deadline, True, True, prefer)
+    overlapping = Attempt(Inquiry(pair, options, solver, deadline, True, True, prefer))
     return overlapping.refutation_only(polish) or result
 
 

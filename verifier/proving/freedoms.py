@@ -37,6 +37,11 @@ def has_freedom(terms: Sequence[Term]) -> bool:
     return any(term.op == "loose" for term in postorder(terms))
 
 
+def is_regrouped(terms: Sequence[Term]) -> bool:
+    """Whether some sum or product may be taken in another order."""
+    return any(term.op == "loose" and "reassoc" in term.data for term in postorder(terms))
+
+
 def exact(terms: Sequence[Term]) -> list[Term]:
     """With no freedom used: that is always one of the permitted results."""
     return (

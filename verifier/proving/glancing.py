@@ -10,6 +10,7 @@ from verifier.errors import LocatedError, Unsupported
 from verifier.ir import Module
 from verifier.options import Options
 from verifier.proving.attempt import GLANCE
+from verifier.proving.inquiry import Inquiry
 from verifier.proving.pair import Pair
 from verifier.proving.sampling import Sampler
 from verifier.proving.search import Search
@@ -32,9 +33,9 @@ def glance(pair: Pair, options: Options) -> tuple[Kind, list[Need]] | None:
     try:
         with suppress(Unsupported, NeedsFlatMemory, RecursionError):
             require_comparable(pair)
-            search = Search(pair, options, Solver(options, deadline, pair.source_name), deadline, False, False, None)
+            search = Search(Inquiry(pair, options, Solver(options, deadline, pair.source_name), deadline))
             search.sample(GLANCE, _OPS, options.timeout)
-            if (best := search.best) and not (best.runs.source.run.unmodelled or best.runs.target.run.unmodelled):
+            if (best := search.best) and best.runs.is_modelled:
                 return best.difference.kind, search.needs()
         return None
     finally:

@@ -52,14 +52,14 @@ class Approach:
     guesses: bool = True  # at invariants, for nests that are not in lockstep
     regroups: bool = False  # the operands of reductions are paired
     reorders: bool = False  # stores are paired, in place of solving for memory
+    waived: frozenset[str] = frozenset()  # float freedoms that the source does not use
+    counts_races: bool = False  # of the source, as excuses
+    terms: float = float("inf")  # that it may build
 
     @property
     def is_general(self) -> bool:
         """Then its reason for giving up is worth telling."""
         return self.strategies is not None and self.guesses and not self.reorders
-
-    waived: frozenset[str] = frozenset()  # float freedoms that the source does not use
-    counts_races: bool = False  # of the source, as excuses
 
 
 WRITTEN_OUT = Approach(None, budget=1500)

@@ -54,6 +54,16 @@ class Replay:
     source_hazard: Hazard | None
     target_hazard: Hazard | None
     difference: Difference | None = None
+    zero_sign: Difference | None = None  # one that no order of a sum explains, and that is not held against the target
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the source may have done otherwise, in ways that a replay does not try."""
+        return "order" in self.source.run.granted or self.source.run.world.is_inconclusive
+
+    @property
+    def is_modelled(self) -> bool:
+        return not (self.source.run.unmodelled or self.target.run.unmodelled)
 
 
 def replay(pair: Pair, witness: Witness, options: Options, trace: bool = False, deadline: float = math.inf) -> Replay:
@@ -79,22 +89,24 @@ def replays_alike(pair: Pair, witness: Witness, options: Options) -> bool:
 def refutation(
     pair: Pair, witness: Witness, filler: Filler, options: Options, deadline: float, budget: float, zeroed: bool = False
 ) -> Replay | None:
-    """The runs, if they differ whatever the source chooses. The witness gains what it lacked."""
+    """The runs, with a difference if there is one whatever the source chooses. The witness gains what it lacked.
+
+    None where they could not be compared.
+    """
 
     def attempt(tables: Witness) -> Replay | None:
         world = pair.world(options, deadline, flat=witness.flat, aliased=witness.aliased).fix(tables, filler)
         world.zeroed = zeroed
         try:
-            found = _run_both(pair, world, budget, False, thorough=False)
+            return _run_both(pair, world, budget, False, thorough=False)
         except GiveUp:
             return None
-        return found if found and found.difference else None
 
     found = attempt(witness)
     choices = [
         (name, key) for name, table in witness.tables.items() if name.startswith("choice.source.") for key in table
     ]
-    if found is None or not choices:
+    if found is None or found.difference is None or not choices:
         return found
     few = len(choices) <= MOST_CHOICES
     for picks in (
@@ -106,7 +118,7 @@ def refutation(
         for (name, key), pick in zip(choices, picks, strict=True):
             other.tables[name][key] = pick
         again = attempt(other)
-        if again is None or not (few or again.difference == found.difference):
+        if again is None or again.difference is None or not (few or again.difference == found.difference):
             return None
     return found
 
@@ -126,8 +138,9 @@ def _run_both(
     loops = _evaluator(world) if summarised else Replayer(watched=watched, most_calls=most_calls)
     target = pair.run("target", world, loops, max(budget, 20 * source.run.executed), trace)
     found = Replay(source, target, ended, first_hazard(target))
-    difference = _Comparison(found, world).first()
-    found.difference = difference if difference and _is_beyond_freedom(difference, source) else None
+    difference = None if found.is_open else _Comparison(found, world).first()
+    if difference and not found.is_open and _is_beyond_freedom(difference, source):
+        found.difference = difference
     return found
 
 
@@ -142,8 +155,7 @@ def _is_beyond_freedom(difference: Difference, source: Outcome) -> bool:
     """If nothing was rounded, both sides computed with real numbers, where order and fusion make no difference."""
     run = source.run
     is_determined = not run.granted or (run.strain < 1 and not run.passed_over) or not status.inexact
-    is_open = "order" in run.granted or run.world.is_inconclusive
-    return not is_open and (is_determined or difference.kind is Kind.INTRODUCES_UB)
+    return is_determined or difference.kind is Kind.INTRODUCES_UB
 
 
 def _calls(outcome: Outcome, hazard: Hazard | None) -> list[Event | PassedCall]:
@@ -289,11 +301,18 @@ class _Comparison:
         if source.poison is not FALSE or not source.bits.is_constant:
             return
         if target.poison is TRUE:
-            kind = Kind.MORE_POISON
+            yield self._described(Kind.MORE_POISON, seen, index, source, target)
         elif target.poison is FALSE and target.bits.is_constant and self._differ(source, target):
-            kind = Kind.WRONG_MEMORY if seen.buffer else Kind.WRONG_VALUE
-        else:
-            return
+            found = self._described(Kind.WRONG_MEMORY if seen.buffer else Kind.WRONG_VALUE, seen, index, source, target)
+            run = self._runs.source.run
+            if source.bits.data != target.bits.data or run.granted <= {"contract"}:
+                yield found
+            elif run.granted <= {"reassoc", "contract"} and not (status.inexact or run.has_choices):
+                self._runs.zero_sign = self._runs.zero_sign or found
+
+    def _described(
+        self, kind: Kind, seen: Observation, index: tuple[int, ...] | None, source: Scalar, target: Scalar
+    ) -> Difference:
         type = element_of(self._world.model(seen.type)) if seen.type else None
         a, b = (
             scalar_json(x, type) if type else "poison" if x.poison is TRUE else x.bits.data for x in (source, target)
@@ -307,7 +326,7 @@ class _Comparison:
         if isinstance(type, FloatType) and not isinstance(source.bits.sort, FloatFormat):
             values += f", as bits of {type}"
         buffer = seen.buffer.name if seen.buffer else None
-        yield Difference(
+        return Difference(
             kind, f"{what} {values}", "memory" if buffer else "result", seen.position, None, buffer, index, a, b
         )
 
@@ -315,11 +334,7 @@ class _Comparison:
         if (source.bits == target.bits) is TRUE:
             return False
         a, b, format = source.bits.data, target.bits.data, source.bits.sort
-        if not isinstance(format, FloatFormat):
-            return True
-        if self._runs.source.run.granted - {"contract"} and a == b:
-            return False
-        if not status.approximate:
+        if not isinstance(format, FloatFormat) or not status.approximate:
             return True
         # Libraries differ in their last digits, and in where they overflow.
         if math.isnan(a) or math.isnan(b):

@@ -18,6 +18,7 @@ class Style(Enum):
     EDGE = "edge"
     CORNER = "corner"  # the ends of the range, and one
     OWN = "own"  # near the program's constants
+    ZEROS = "zeros"  # as PLAIN, with all floats of an input -0.0 or all 1.0: what a sum's extra +0.0 shows on
 
 
 def constants_of(ops: Iterable[Operation]) -> list[int | float]:
@@ -41,8 +42,10 @@ class Sampler:
     def __init__(
         self, seed: int, style: Style, constants: list[int | float] | None = None, poison: bool = False
     ) -> None:
-        self._dice, self._poison, self._tiny = random.Random(seed), poison, style is Style.TINY
-        self._style = Style.PLAIN if self._tiny else style
+        self._dice, self._poison, self._floats = random.Random(seed), poison, style
+        self._style = Style.PLAIN if style in (Style.TINY, Style.ZEROS) else style
+        self._inputs: dict[str, int] = {}  # of floats, numbered as they are read
+        self._ones = seed % 4  # the one that is not zero
         self._constants = constants or [0]
         self._size = (2, 3, 1, 4)[seed % 4]
         self._rounds = seed % 8 in (3, 4, 5)  # sums of whole numbers are the same in any order
@@ -54,6 +57,8 @@ class Sampler:
             return dice.random() < (0.2 * self._poison if unknown.name.startswith("poison.") else 0.5)
         if usual is not None:
             return usual if style is Style.PLAIN or dice.random() < 0.6 else usual + dice.randint(1, 2)
+        if isinstance(unknown.sort, FloatFormat) and self._floats is Style.ZEROS:
+            return 1.0 if self._inputs.setdefault(unknown.name, len(self._inputs) + 1) == self._ones else -0.0
         if isinstance(unknown.sort, FloatFormat):
             return self._float(unknown.sort)
         low, high = int(unknown.low), int(unknown.high)
@@ -89,7 +94,7 @@ class Sampler:
 
     def _float(self, format: FloatFormat) -> float:
         dice = self._dice
-        if self._tiny:
+        if self._floats is Style.TINY:
             return dice.choice((-1.0, 0.0, 1.0, 1.0))
         if self._style is Style.PLAIN:
             return format.round(dice.uniform(-10, 10) if self._rounds else float(self._distinct()))

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from verifier.ir import FloatType, Operation, element_of
-from verifier.options import Options
 from verifier.proving.diving import deep_inputs
-from verifier.proving.freedoms import exact
+from verifier.proving.freedoms import exact, is_regrouped
+from verifier.proving.inquiry import Inquiry
 from verifier.proving.obligations import CELL, Refinement
-from verifier.proving.pair import Pair
 from verifier.proving.replays import PRIORITY, Difference, Replay, refutation
 from verifier.proving.sampling import Sampler, Style, constants_of
 from verifier.proving.shrinking import copy_of, shrink
@@ -22,7 +22,7 @@ from verifier.semantics.execution import GiveUp
 from verifier.semantics.records import term_in
 from verifier.semantics.unrolling import Unroller
 from verifier.semantics.world import Filler, table_key
-from verifier.smt import Answer, Manner, Model, Solver
+from verifier.smt import Answer, Manner, Model
 from verifier.terms import FALSE, INT, Replacement, Symbol, Term, postorder, substitute_all
 from verifier.terms.clock import OutOfTime, until
 
@@ -32,6 +32,7 @@ READABLE = 32
 HUGE = 1 << 31
 LONGEST_REPLAY = 500_000_000  # ops, most of which are not interpreted
 UNROLLED_OPS = 6000
+FUTILE_REPLAYS = 12
 
 
 @dataclass
@@ -58,8 +59,7 @@ def uses_poison(witness: Witness) -> bool:
     return any(any(table.values()) for name, table in witness.tables.items() if name.startswith("poison."))
 
 
-def witness_of(model: Model, flat: bool, aliased: bool) -> Witness:
-    witness = Witness(flat=flat, aliased=aliased)
+def _filled(witness: Witness, model: Model) -> Witness:
     for symbol, entries in model.items():
         if symbol.name.startswith(f"{CELL}."):
             witness.tables.setdefault(symbol.name, {})[str(symbol.high),] = entries[0][1]
@@ -84,23 +84,18 @@ def narrowed(assertions: Sequence[Term], limit: int | None, poison: bool) -> lis
 class Search:
     """Keeps the best finding: of the preferred kind, needing nothing, of the most telling kind, and small."""
 
-    def __init__(
-        self,
-        pair: Pair,
-        options: Options,
-        solver: Solver,
-        deadline: float,
-        flat: bool,
-        aliased: bool,
-        prefer: Kind | None,
-    ) -> None:
-        self._pair, self._options, self._solver, self._deadline = pair, options, solver, deadline
-        self._flat, self._aliased, self._prefer = flat, aliased, prefer
+    def __init__(self, inquiry: Inquiry) -> None:
+        self._inquiry, self._pair, self._solver, self._prefer = inquiry, inquiry.pair, inquiry.solver, inquiry.prefer
+        self._unrolled: dict[int, dict[Kind, list[Term]] | None] = {}
+        self._models: dict[object, float] = {}  # that showed nothing, with the seconds that each had if too few
+        self._compared = self._groundless = 0  # replays, and those of them in which no difference could count
         self._seeds: dict[Style, int] = {}
         self._wants_small = False
         self._summarised = False
         self._constants: list[int | float] | None = None
         self.best: Finding | None = None
+        self.zero_sign: Difference | None = None  # it rules out a proof, and is no ground for a refutation
+        self.is_misled = False  # the solver finds differences that a float freedom excuses
         self.bound_reached = 0  # no counterexample has this many trips or fewer
 
     def _rank(self, kind: Kind) -> int:
@@ -117,20 +112,30 @@ class Search:
 
     @property
     def settled(self) -> bool:
-        return not self._could_improve(self._prefer or Kind.WRONG_VALUE)
+        return self._is_futile or not self._could_improve(self._prefer or Kind.WRONG_VALUE)
+
+    @property
+    def _is_futile(self) -> bool:
+        """Whether run after run meets an op without an encoding, or something else that rules out a refutation."""
+        return self._groundless == self._compared >= (1 if self.best else FUTILE_REPLAYS)
 
     def _replay(
         self, witness: Witness, filler: Filler, budget: float, deadline: float, zeroed: bool = False
     ) -> Finding | None:
-        budget = min(budget, self._options.most_ops)
+        inquiry = self._inquiry
+        budget, deadline = min(budget, inquiry.options.most_ops), min(deadline, inquiry.deadline)
         try:
             with until(deadline):
-                runs = refutation(
-                    self._pair, witness, filler, self._options, min(deadline, self._deadline), budget, zeroed
-                )
+                runs = refutation(self._pair, witness, filler, inquiry.options, deadline, budget, zeroed)
         except OutOfTime:
             return None
-        if not runs or not runs.difference:
+        if runs is None:
+            return None
+        self._compared += 1
+        self._groundless += runs.is_open or not runs.is_modelled
+        if runs.is_modelled and not runs.is_open:
+            self.zero_sign = self.zero_sign or runs.zero_sign
+        if runs.difference is None:
             return None
         return Finding(witness, runs, runs.difference, self._was_speculated(runs, runs.difference))
 
@@ -144,7 +149,7 @@ class Search:
         return found is not None
 
     def sample(self, styles: Sequence[Style], budget: int, seconds: float) -> None:
-        end = self._deadline if self._options.solver_steps else time.monotonic() + seconds
+        end = self._inquiry.after(seconds)
         if self._constants is None:
             self._constants = constants_of((*self._pair.before.operations(), *self._pair.after.operations()))
         for style in styles:
@@ -152,11 +157,13 @@ class Search:
                 return
             seed = self._seeds[style] = self._seeds.get(style, -1) + 1
             sampler = Sampler(seed + 1024 * list(Style).index(style), style, self._constants, poison=seed % 6 == 5)
-            witness = Witness(flat=self._flat, aliased=self._aliased, summarised=self._summarised)
+            witness = replace(self._inquiry.witness(), summarised=self._summarised)
             self._keep(self._replay(witness, sampler, budget, end))
 
     def by_closed_forms(self, query: list[Term], seconds: float) -> None:
         """For nests of constant size that are too long to run. `query` is what a proof could not rule out."""
+        if self._is_futile:
+            return
         end, self._summarised = time.monotonic() + seconds, True
         try:
             reply = self._solver.check(narrowed(exact(query), None, False), seconds / 4, lambda _: True, 1)
@@ -166,25 +173,35 @@ class Search:
             self._summarised = False
 
     def dive(self, seconds: float) -> None:
-        end = self._deadline if self._options.solver_steps else time.monotonic() + seconds
+        end = self._inquiry.after(seconds)
         for filler in deep_inputs(self._pair):
-            witness = Witness(flat=self._flat, aliased=self._aliased)
-            if time.monotonic() > end or self._keep(self._replay(witness, filler, LONGEST_REPLAY, end)):
+            witness = self._inquiry.witness()
+            if (
+                self._is_futile
+                or time.monotonic() > end
+                or self._keep(self._replay(witness, filler, LONGEST_REPLAY, end))
+            ):
                 return
 
     def try_model(self, model: Model, seconds: float = 1.0, budget: float = LONGEST_REPLAY) -> bool:
         """Replay what the solver found. What it leaves open is made up."""
-        end = self._deadline if self._options.solver_steps else time.monotonic() + seconds
-        given = witness_of(model, self._flat, self._aliased)
+        end = self._inquiry.after(seconds)
+        given = _filled(self._inquiry.witness(), model)
         given.summarised = self._summarised
+        key = repr(sorted(given.tables.items())), self._summarised, budget
+        if self._models.get(key, 0) > seconds / 2:
+            return False
         compact = copy_of(given)
         compact.tables = {name: table for name, table in compact.tables.items() if ".stride" not in name}
         witnesses = [given] if len(compact.tables) == len(given.tables) else [compact, given]
-        return any(
+        if any(
             self._keep(self._replay(copy_of(each), Sampler(0, style), budget, end))
             for each in witnesses
             for style in ((Style.PLAIN, Style.TINY) if self._has_floats else (Style.PLAIN,))
-        )
+        ):
+            return True
+        self._models[key] = seconds if time.monotonic() > end else math.inf
+        return False
 
     @cached_property
     def _has_floats(self) -> bool:
@@ -197,29 +214,39 @@ class Search:
     def unroll(self, bound: int, seconds: float) -> None:
         """Ask the solver for a run in which no loop of unknown length makes more than `bound` trips."""
         end = time.monotonic() + seconds
-        world = self._pair.world(
-            self._options,
-            self._deadline if self._options.solver_steps else min(end, self._deadline),
-            flat=self._flat,
-            aliased=self._aliased,
-        )
-        try:
-            with until(world.deadline):
-                source, target = (
-                    self._pair.run(side, world, Unroller(bound), UNROLLED_OPS * bound) for side in ("source", "target")
-                )
-                refinement = Refinement(source, target, bounded=True)
-                obligations = refinement.obligations()
-        except (GiveUp, OutOfTime):
+        if self._is_futile or (queries := self._queries(bound, seconds)) is None:
             return
-        clean = True
-        for kind in sorted({each.kind for each in obligations}, key=self._rank):
-            clean &= self._solve(kind, exact(refinement.any_broken([o for o in obligations if o.kind is kind])), end)
-        if clean:
+        clean = [self._solve(kind, queries[kind], end) for kind in sorted(queries, key=self._rank)]
+        if all(clean):
             self.bound_reached = max(self.bound_reached, bound)
+
+    def _queries(self, bound: int, seconds: float) -> dict[Kind, list[Term]] | None:
+        """For each kind of fault, that a run within the bound shows it."""
+        if bound not in self._unrolled:
+            world = self._inquiry.world(self._inquiry.after(seconds))
+            try:
+                with until(world.deadline):
+                    source, target = (
+                        self._pair.run(side, world, Unroller(bound), UNROLLED_OPS * bound)
+                        for side in ("source", "target")
+                    )
+                    refinement = Refinement(source, target, bounded=True)
+                    found = refinement.obligations()
+                    self._unrolled[bound] = {
+                        kind: refinement.any_broken([each for each in found if each.kind is kind])
+                        for kind in {each.kind for each in found}
+                    }
+            except (GiveUp, OutOfTime):
+                self._unrolled[bound] = None
+        return self._unrolled[bound]
 
     def _solve(self, kind: Kind, query: list[Term], end: float) -> bool:
         """True where the query has no solution."""
+        if not self._could_improve(kind):
+            return False
+        # Rounding is all that the exact readers could add, and a freedom excuses it.
+        regrouped = kind is not Kind.INTRODUCES_UB and is_regrouped(query)
+        manner, query = Manner.QUICK if regrouped else Manner.HOPEFUL, exact(query)
         may_poison = any(term.op == "apply" and term.data.name.startswith("poison.") for term in postorder(query))
         stages = [(SMALL, False), (None, False), *([(None, True)] if may_poison else [])]
         answer = Answer.UNKNOWN
@@ -228,8 +255,11 @@ class Search:
                 return False
             left = end - time.monotonic()
             boxed = narrowed(query, limit, poison)
-            reply = self._solver.check(boxed, left / 2, accept=self.try_model, efforts=2, manner=Manner.HOPEFUL)
+            reply = self._solver.check(boxed, left / 2, accept=self.try_model, efforts=2, manner=manner)
             answer = reply.answer
+            if regrouped and answer is Answer.MAYBE and not self.best:
+                self.is_misled = True  # larger inputs would only give the same model again
+                return False
             if answer is Answer.SAT and not self.try_model(reply.model, left) and limit is None:
                 # A model that is too large to replay may have a smaller brother.
                 for middling in (1 << 10, 1 << 21):
@@ -246,8 +276,8 @@ class Search:
     def follow(self, query: list[Term], seconds: float) -> None:
         """Where an induction step fails, the inputs that reach that step may be a counterexample, however deep."""
         end = time.monotonic() + seconds
-        query = exact(query)
-        for limit in DEPTHS:
+        depths, query = DEPTHS[: 0 if self._is_futile else 1 if self.is_misled else None], exact(query)
+        for limit in depths:
             reply = self._solver.check(narrowed(query, limit, False), (end - time.monotonic()) / 4, lambda _: True, 2)
             if reply.model and self.try_model(reply.model, (end - time.monotonic()) / 2):
                 return
@@ -293,10 +323,7 @@ class Search:
         if not self.best.runs.target.run.left_uninitialised:
             return False
         budget = 4 * (self.best.runs.source.run.executed + self.best.runs.target.run.executed) + 100
-        return (
-            self._replay(copy_of(self.best.witness), Sampler(0, Style.PLAIN), budget, self._deadline, zeroed=True)
-            is None
-        )
+        return self._replay(copy_of(self.best.witness), Sampler(0, Style.PLAIN), budget, math.inf, zeroed=True) is None
 
     def _was_speculated(self, runs: Replay, difference: Difference) -> bool:
         """The op to blame is one that passes may hoist, and what it was made from stands inside more regions."""

@@ -254,6 +254,10 @@ class Execution:
         if set(freedoms) - {"nsz"}:
             self.strain = math.inf
 
+    def refute_nothing(self) -> None:
+        """This replay has met something that it cannot judge. Proofs hold to the meaning that the encoding gives."""
+        self.world.is_inconclusive = True
+
     @contextmanager
     def freedom(self, *freedoms: str) -> Iterator[None]:
         """Float arithmetic inside has these fastmath flags too, as in a reduction whose order is free."""

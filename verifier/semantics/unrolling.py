@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 
 from verifier.ir import Function
 from verifier.semantics.execution import Body, Execution, GiveUp, TooLong, Turn
@@ -13,6 +14,7 @@ from verifier.semantics.views import Value, select
 from verifier.terms import FALSE, TRUE, Term, any_of, integer
 
 DEEPEST_RECURSION = 2000
+TRIAL_ITERATIONS = 2
 
 # From an iteration's number and the carried values: whether the loop goes on, and the values for the next iteration.
 Iteration = Callable[[Term, list[Value]], tuple[Term, Sequence[Value]]]
@@ -66,6 +68,9 @@ class Unroller:
         if limit > run.budget and run.side == "source" and not shortcut:
             raise TooLong(f"a loop has {limit} trips")
         races, outer, k = _Races(run), run.iterations, 0
+        # The target of a replay may go wrong at any point, so it is followed as far as the budget reaches.
+        must_fit = not shortcut and (run.side == "source" or run.world.witness is None)
+        costs = [run.executed]
         try:
             while k < limit:
                 if shortcut:
@@ -81,6 +86,9 @@ class Unroller:
                 if not k & 255:
                     run.world.check_time()
                 k += 1
+                if must_fit and k <= TRIAL_ITERATIONS:
+                    costs.append(run.executed)
+                    _require_room(run, costs, limit - k)
         finally:
             run.iterations = outer
         return carried
@@ -138,6 +146,14 @@ class Unroller:
             return None
         self._cut(run, TRUE)
         raise NeverReturns
+
+
+def _require_room(run: Execution, counts: list[int], remaining: float) -> None:
+    """Gives up early on a loop whose first iterations, which ended at these counts of ops, foretell too many."""
+    if len(counts) > TRIAL_ITERATIONS:
+        cheapest = min(b - a for a, b in pairwise(counts))
+        if cheapest * remaining > 2 * run.budget:
+            raise TooLong(f"more than {run.budget} ops would be run")
 
 
 def _fingerprint(run: Execution, carried: list[Value]) -> tuple[object, ...]:

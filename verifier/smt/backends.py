@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from functools import cache
 from typing import Any, Protocol
 
@@ -10,6 +11,7 @@ from verifier.errors import InputError
 
 Expression = str | list["Expression"]
 LARGEST_LIMIT = (1 << 31) - 1  # a larger one is refused, or wraps
+CONTEXT_SECONDS = 1.0
 
 
 def _milliseconds(seconds: float) -> int:
@@ -29,6 +31,7 @@ class Z3:
 
         z3.set_param("ctrl_c", False)
         self._z3, self._context = z3, z3.Context()
+        self._age = 0.0  # the seconds that the context has worked
 
     def command(self, text: str) -> str:
         try:
@@ -42,6 +45,16 @@ class Z3:
             raise
 
     def check(self, script: str, bit_vectors: bool, seconds: float, steps: int | None) -> str:
+        # A context keeps the large tables of its hardest query, and every later one pays for them.
+        if self._age > CONTEXT_SECONDS and not steps:
+            self._context, self._age = self._z3.Context(), 0.0
+        started = time.monotonic()
+        try:
+            return self._check(script, bit_vectors, seconds, steps)
+        finally:
+            self._age += time.monotonic() - started
+
+    def _check(self, script: str, bit_vectors: bool, seconds: float, steps: int | None) -> str:
         limits = (
             f"(set-option :timeout {_milliseconds(seconds)})\n(set-option :rlimit {min(steps or 0, LARGEST_LIMIT)})"
         )

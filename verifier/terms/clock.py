@@ -1,4 +1,4 @@
-"""A deadline that holds wherever terms are being built, however deep in an encoding or a reader that is."""
+"""Limits of time and work that hold wherever terms are being built, however deep in an encoding or a reader that is."""
 
 import math
 import time
@@ -6,10 +6,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+TICK = 256  # requests for a term between two looks at the limits
+
 _deadline = ContextVar("deadline", default=math.inf)
+_allowance: ContextVar[list[float] | None] = ContextVar("allowance", default=None)
 
 
 class OutOfTime(Exception):
+    pass
+
+
+class OutOfWork(OutOfTime):
     pass
 
 
@@ -23,6 +30,24 @@ def until(deadline: float) -> Iterator[None]:
         _deadline.reset(token)
 
 
+@contextmanager
+def at_most(terms: float) -> Iterator[None]:
+    """Inside, building about this many terms raises OutOfWork, on a machine of any speed."""
+    token = _allowance.set([terms])
+    try:
+        yield
+    finally:
+        _allowance.reset(token)
+
+
 def check_time() -> None:
     if time.monotonic() > _deadline.get():
         raise OutOfTime
+
+
+def tick() -> None:
+    check_time()
+    if allowance := _allowance.get():
+        allowance[0] -= TICK
+        if allowance[0] < 0:
+            raise OutOfWork

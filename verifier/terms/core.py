@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
 
-from verifier.terms.clock import check_time
+from verifier.terms.clock import TICK, tick
 from verifier.terms.sorts import BOOL, INT, Sort
 
 Bound = int | float  # a float only where it is infinite
@@ -143,8 +143,8 @@ def make(
     """The one term of this structure. Folding is the caller's job."""
     if low == high and op != "constant":
         return integer(int(low))
-    if not next(_calls) & 1023:
-        check_time()
+    if not next(_calls) % TICK:
+        tick()
     # A float's spelling tells the zeros apart, and makes all NaNs one.
     key = (op, data.hex() if type(data) is float else data, sort, *map(by_age, args))
     term = _terms.get(key)
