@@ -13,7 +13,7 @@ from support.tiny_programs import CELLS, VARIABLES, Inputs, Run, Tiny, all_input
 from support.tiny_rewrites import loop_program, plus, random_pair, straight_program
 
 from verifier.options import Options
-from verifier.proving import Pair, check_function, proof
+from verifier.proving import Pair, approaches, check_function
 from verifier.proving.loops import closed_forms
 from verifier.results import Verdict
 from verifier.semantics.execution import GiveUp
@@ -23,7 +23,9 @@ from verifier.terms.clock import OutOfTime
 
 OPTIONS = Options(timeout=3)
 APPROACHES = {
-    name: value for name, value in vars(proof).items() if isinstance(value, proof.Approach) and value.strategies
+    name: value
+    for name, value in vars(approaches).items()
+    if isinstance(value, approaches.Approach) and value.strategies
 }
 
 
@@ -88,7 +90,7 @@ def proves(approach, source, target, overlapping, given=None):
     pair, deadline = pair_of(source, target), time.monotonic() + OPTIONS.timeout
     solver, world = Solver(OPTIONS, deadline), pair.world(OPTIONS, deadline, flat=overlapping, aliased=overlapping)
     try:
-        attempt = proof.prepare(pair, world, solver, approach)
+        attempt = approaches.prepare(pair, world, solver, approach)
     except (GiveUp, OutOfTime):
         return False
     if given:
@@ -153,7 +155,7 @@ def test_a_wrong_closed_form_would_be_caught():
 
     counting = Tiny(4, (), (("for", "i", 0, "b", 1, False, (("set", "x", plus("x", "a")),)),))
     drawn = itertools.repeat(("same", counting, counting))
-    assert any(false_proofs(proof.Approach([one_trip_short]), needle, drawn, 30))
+    assert any(false_proofs(approaches.Approach([one_trip_short]), needle, drawn, 30))
 
 
 @pytest.mark.parametrize("name", APPROACHES)

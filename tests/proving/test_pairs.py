@@ -31,6 +31,6 @@ def test_pair(chunk):
         assert (result.kind or result.verdict) == said["expect"], result.reason
     assert ", ".join(result.needs) == said.get("needs", "")
     assert said.get("says", "") in " ".join([result.reason, *result.assumptions])
-    if result.verdict == "refuted" and not result.counterexample.witness.summarised:  # such a nest cannot be run out
+    if result.verdict == "refuted":
         aliased = result.counterexample.witness.aliased
         assert approaches_that_prove(pair_of(chunk), aliased, **options) == []

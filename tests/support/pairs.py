@@ -4,7 +4,7 @@ import math
 
 from verifier.errors import Unsupported
 from verifier.options import Options
-from verifier.proving import Pair, check_function, proof
+from verifier.proving import Pair, approaches, check_function
 from verifier.semantics import Dialects
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.views import NeedsFlatMemory
@@ -30,12 +30,14 @@ def approaches_that_prove(pair, aliased=False, **options):
 
     def proves(approach, flat):
         try:
-            attempt = proof.prepare(pair, pair.world(options, math.inf, flat=flat, aliased=aliased), solver, approach)
+            attempt = approaches.prepare(
+                pair, pair.world(options, math.inf, flat=flat, aliased=aliased), solver, approach
+            )
             return attempt.discharge(solver, math.inf, lambda _: False)
         except NeedsFlatMemory:
             return proves(approach, True)
         except (GiveUp, Unsupported):
             return False
 
-    named = {name: each for name, each in vars(proof).items() if isinstance(each, proof.Approach)}
+    named = {name: each for name, each in vars(approaches).items() if isinstance(each, approaches.Approach)}
     return [name for name, approach in named.items() if proves(approach, False)]

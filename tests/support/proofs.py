@@ -3,10 +3,10 @@
 import time
 
 from verifier.options import Options
-from verifier.proving import proof
+from verifier.proving import approaches
 from verifier.semantics.execution import GiveUp
-from verifier.semantics.world import OutOfTime
 from verifier.smt import Solver
+from verifier.terms.clock import OutOfTime
 
 LOOP_APPROACHES = ("LOCKSTEP", "REORDERED", "CLOSED", "REGROUPED", "ALIGNED")
 PATIENCE = 0.5  # seconds; a prover that cannot succeed would go on for as long as it is let
@@ -16,7 +16,7 @@ def is_proved_by(name, pair, aliased=False, seconds=PATIENCE):
     options, deadline = Options(), time.monotonic() + seconds
     solver, world = Solver(options, deadline), pair.world(options, deadline, flat=aliased, aliased=aliased)
     try:
-        attempt = proof.prepare(pair, world, solver, getattr(proof, name))
+        attempt = approaches.prepare(pair, world, solver, getattr(approaches, name))
     except (GiveUp, OutOfTime):
         return False
     return attempt.discharge(solver, seconds, lambda _: True)

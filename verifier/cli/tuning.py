@@ -12,7 +12,7 @@ Method = Callable[..., Any]
 
 def tune_interpreter() -> None:
     # Nearly all that is made, from modules to terms, stays in use and is part of no cycle.
-    gc.set_threshold(200_000, 20, 20)
+    gc.set_threshold(1_000_000, 20, 20)
     atexit.register(gc.freeze)
     # Before 3.13, Python compiles each method of each dataclass by itself, which is a third of the start-up time.
     if compile_method := getattr(dataclasses, "_create_fn", None):

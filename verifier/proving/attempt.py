@@ -6,12 +6,12 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
-from verifier.proving import conclusions
-from verifier.proving import proof as approaches
+from verifier.proving import approaches, conclusions
+from verifier.proving.approaches import Approach, prepare
 from verifier.proving.formulas import formula_of
 from verifier.proving.inquiry import Inquiry
-from verifier.proving.loops.logged_runs import Stuck
-from verifier.proving.proof import Approach, Proof, prepare
+from verifier.proving.loops.model import Stuck
+from verifier.proving.proof import Proof
 from verifier.proving.sampling import Style
 from verifier.proving.search import Search
 from verifier.results import Result
@@ -169,14 +169,14 @@ class Attempt:
                 yield proof
 
     def _survey(self, failed: Proof | None) -> None:
-        search, styles = self._search, SURVEY
+        search, count = self._search, len(SURVEY)
         if failed and "reassoc" in failed.source.run.granted:
             search.sample((Style.ZEROS,) * 4, 20_000, self._left(0.1, 0.5))
             # Where floats are all that varies, little more is learnt: a difference counts only if none was rounded.
             if all(isinstance(each.sort, FloatFormat) for each in failed.source.run.world.unknowns.values()):
-                styles = SURVEY[:8]
-        search.sample((Style.CORNER,) * len(styles), 60, self._left(0.05, 0.1))
-        search.sample(styles, 2000, self._left(0.1, 0.5))
+                count = 8
+        search.sample((Style.CORNER,) * count, 60, self._left(0.05, 0.1))
+        search.sample(SURVEY[:count], 2000, self._left(0.1, 0.5))
 
     def _affordable_ops(self, share: float) -> float:
         options = self._inquiry.options

@@ -9,6 +9,8 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from importlib.util import cache_from_source
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from verifier.errors import InputError, Location
@@ -54,7 +56,9 @@ class _NestedLists:
 def _lark() -> Lark:
     from lark import Lark
 
-    return Lark(_GRAMMAR, parser="lalr", lexer="basic", transformer=_NestedLists())
+    # Beside the bytecode, and trusted like it. Lark does without if it cannot write there, or the grammar has changed.
+    tables = Path(cache_from_source(__file__)).with_suffix(".tables")
+    return Lark(_GRAMMAR, parser="lalr", lexer="basic", transformer=_NestedLists(), cache=str(tables))
 
 
 def is_word(text: str) -> bool:

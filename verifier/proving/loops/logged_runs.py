@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from verifier.ir import INDEX
 from verifier.proving.freedoms import Freedoms
-from verifier.proving.loops.model import Loop
+from verifier.proving.loops.model import Loop, Stuck
 from verifier.proving.loops.statements import Instance, points_of
 from verifier.proving.loops.twins import Twin, encloses
 from verifier.semantics import Execution, MemRef, Scalar
@@ -19,14 +19,6 @@ from verifier.terms import FALSE, Term, all_of, any_of, implies, maximum, postor
 CHECK_SECONDS = 3.0
 MARGIN = 2  # elements, for the reach of a stencil
 _EXCUSES = (Ending.UNDEFINED, Ending.ASSUMED_AWAY)
-
-
-class Stuck(GiveUp):
-    """A model of `lead` has sizes at which the pairing fails, and so perhaps the rewrite."""
-
-    def __init__(self, message: str, lead: list[Term]) -> None:
-        super().__init__(message)
-        self.lead = lead
 
 
 class LoggedRuns:

@@ -9,6 +9,7 @@ from typing import Protocol
 
 from verifier.ir import Operation
 from verifier.semantics import Index, in_range
+from verifier.semantics.execution import GiveUp
 from verifier.semantics.records import Scope
 from verifier.terms import TRUE, Replacement, Symbol, Term, all_of, implies, ite, substitute, substitute_all
 
@@ -136,3 +137,11 @@ def with_applications(terms: Sequence[Term], values: Mapping[Term, Term]) -> lis
         return values.get(symbol(*args), symbol(*args))
 
     return substitute_all(terms, {term.data: partial(looked_up, term.data) for term in values if term.op == "apply"})
+
+
+class Stuck(GiveUp):
+    """A model of `lead` has sizes at which the pairing fails, and so perhaps the rewrite."""
+
+    def __init__(self, message: str, lead: list[Term]) -> None:
+        super().__init__(message)
+        self.lead = lead
