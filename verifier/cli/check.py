@@ -5,6 +5,7 @@ checks @tgt against @src.
 """
 
 from argparse import ArgumentParser, Namespace
+from contextlib import closing
 
 from verifier.cli import flags
 from verifier.errors import InputError
@@ -28,11 +29,11 @@ def execute(arguments: Namespace) -> int:
     from verifier.cli.session import Session
     from verifier.drivers.checks.pairs import compare
 
-    session = Session(arguments)
-    for file in filter(None, (arguments.before, arguments.after)):
-        if file.endswith(".rewrite"):
-            raise InputError(f"{file} holds rules, and `check` takes MLIR; use `mlir-verify prove`")
-    if arguments.mlir_opt:
-        session.use_compiler()
-    work = compare(arguments.before, arguments.after, session.options)
-    return session.conclude(session.collect(work, announce=os.path.isdir(arguments.before)))
+    with closing(Session(arguments)) as session:
+        for file in filter(None, (arguments.before, arguments.after)):
+            if file.endswith(".rewrite"):
+                raise InputError(f"{file} holds rules, and `check` takes MLIR; use `mlir-verify prove`")
+        if arguments.mlir_opt:
+            session.use_compiler()
+        work = compare(arguments.before, arguments.after, session.options)
+        return session.conclude(session.collect(work, announce=os.path.isdir(arguments.before)))

@@ -68,7 +68,7 @@ class HuntSession(Session):
     def _follow(self) -> None:
         saved = told = time.monotonic()
         cases = len(self._journal.cases)
-        with closing(self.executor()) as executor:
+        with closing(self.executor) as executor:
             for case in self._campaign.run(executor, self._sources):
                 now = time.monotonic()
                 if case or cases != len(self._journal.cases) or now - saved > _SAVE_SECONDS:

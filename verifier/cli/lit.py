@@ -5,6 +5,7 @@ folder.
 """
 
 from argparse import ArgumentParser, Namespace
+from contextlib import closing
 
 from verifier.cli import flags
 
@@ -26,10 +27,10 @@ def execute(arguments: Namespace) -> int:
     from verifier.cli.session import Session
     from verifier.drivers.compilers.lit_tests import LitTest, find_tests
 
-    session = Session(arguments)
-    files = find_tests(arguments.paths)
-    run = session.collect_compiled(
-        lambda compiler, options: [LitTest(file, compiler, options, arguments.first_run) for file in files],
-        announce=True,
-    )
-    return session.conclude(run)
+    with closing(Session(arguments)) as session:
+        files = find_tests(arguments.paths)
+        run = session.collect_compiled(
+            lambda compiler, options: [LitTest(file, compiler, options, arguments.first_run) for file in files],
+            announce=True,
+        )
+        return session.conclude(run)

@@ -1,6 +1,7 @@
 """Run a real mlir-opt on INPUT, and check what it did."""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import closing
 
 from verifier.cli import flags
 
@@ -26,10 +27,10 @@ def execute(arguments: Namespace) -> int:
     from verifier.drivers.compilers.optimising import Request
     from verifier.drivers.gates.policy import Status
 
-    session = Session(arguments)
-    request = Request.read(arguments.input, arguments.pass_flags)
-    run = session.collect_compiled(partial(request.work, each_pass=arguments.each_pass))
-    status = session.conclude(run)
-    # The user asked for these very passes, so a function that they declined is undecided.
-    declined = any(skipped.reason == PASS_DECLINED for skipped in run.skipped)
-    return Status.UNDECIDED if status == Status.PROVED and declined and not arguments.fail_on else status
+    with closing(Session(arguments)) as session:
+        request = Request.read(arguments.input, arguments.pass_flags)
+        run = session.collect_compiled(partial(request.work, each_pass=arguments.each_pass))
+        status = session.conclude(run)
+        # The user asked for these very passes, so a function that they declined is undecided.
+        declined = any(skipped.reason == PASS_DECLINED for skipped in run.skipped)
+        return Status.UNDECIDED if status == Status.PROVED and declined and not arguments.fail_on else status

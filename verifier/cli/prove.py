@@ -8,6 +8,7 @@ exit status: 0 all as expected, 1 one is not, 2 bad usage or input, 3 undecided
 
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import closing
 
 from verifier.cli import flags
 from verifier.errors import InputError
@@ -32,8 +33,6 @@ def execute(arguments: Namespace) -> int:
     if arguments.list:
         return _list(arguments)
 
-    from contextlib import closing
-
     from verifier.cli.progress import watching
     from verifier.cli.session import Session
     from verifier.drivers.findings import Finding, Run
@@ -42,29 +41,29 @@ def execute(arguments: Namespace) -> int:
     from verifier.results import Verdict
     from verifier.rules.catalogue import select
 
-    session = Session(arguments)
-    proofs = Proofs(select(arguments.rules), session.options)
-    confirmation = None
-    if arguments.confirm:
-        from verifier.drivers.compilers.compiler import Compiler
-        from verifier.drivers.rule_checks.confirm import Confirmation
+    with closing(Session(arguments)) as session:
+        proofs = Proofs(select(arguments.rules), session.options)
+        confirmation = None
+        if arguments.confirm:
+            from verifier.drivers.compilers.compiler import Compiler
+            from verifier.drivers.rule_checks.confirm import Confirmation
 
-        confirmation = Confirmation(proofs, Compiler.find(arguments.mlir_opt))
-    run, progress = Run(arguments.command, session.options), Progress()
-    try:
-        with closing(session.executor()) as executor, watching(progress, sys.stderr.isatty()) as show:
+            confirmation = Confirmation(proofs, Compiler.find(arguments.mlir_opt))
+        run, progress = Run(arguments.command, session.options), Progress()
+        try:
+            with watching(progress, sys.stderr.isatty()) as show:
 
-            def count(finding: Finding) -> None:
-                if finding.result.verdict is not Verdict.REFUTED:  # most are expected, and no news
-                    show(finding)
+                def count(finding: Finding) -> None:
+                    if finding.result.verdict is not Verdict.REFUTED:  # most are expected, and no news
+                        show(finding)
 
-            proofs.carry_out(executor, progress, count)
-            if confirmation:
-                confirmation.carry_out(executor, progress)
-    except KeyboardInterrupt:
-        run.interrupted = True
-    run.findings = proofs.findings()
-    return session.conclude(run)
+                proofs.carry_out(session.executor, progress, count)
+                if confirmation:
+                    confirmation.carry_out(session.executor, progress)
+        except KeyboardInterrupt:
+            run.interrupted = True
+        run.findings = proofs.findings()
+        return session.conclude(run)
 
 
 def _list(arguments: Namespace) -> int:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable
-from contextlib import closing
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -54,7 +54,13 @@ class Session:
             Path(folder).mkdir(parents=True, exist_ok=True)
         load_encodings(self.options)  # workers that are forked later inherit them
 
+    def close(self) -> None:
+        if "executor" in vars(self):
+            self.executor.close()
+
+    @cached_property
     def executor(self) -> Executor:
+        """One for all the work, so that the workers which explain have loaded the engine already."""
         if address := getattr(self.arguments, "scheduler", None):
             from verifier.drivers.workers.cluster import Cluster
 
@@ -65,8 +71,8 @@ class Session:
         """Does the work, up to a Ctrl-C. With `announce`, each refutation gets a line on standard error at once."""
         run, progress = Run(self.arguments.command, self.options), Progress()
         try:
-            with closing(self.executor()) as executor, watching(progress, announce) as show:
-                for outcome in drain(executor, work, progress):
+            with watching(progress, announce) as show:
+                for outcome in drain(self.executor, work, progress):
                     run.add(outcome)
                     if isinstance(outcome, Finding):
                         show(outcome)
@@ -118,6 +124,7 @@ class Session:
 
     def report(self, run: Run) -> None:
         self._explain(run)
+        self.close()
         self.emit(render(run, self.arguments.format, terminal=not self._output and sys.stdout.isatty()))
         if self._folder:
             self._folder.write(run)
@@ -134,8 +141,7 @@ class Session:
             from verifier.drivers.refutations.explanations import add_explanations
 
             try:
-                with closing(self.executor()) as executor:
-                    add_explanations(refuted, run.options, executor, reproduce=self._folder is not None)
+                add_explanations(refuted, run.options, self.executor, reproduce=self._folder is not None)
             except KeyboardInterrupt:
                 run.interrupted = True
 
