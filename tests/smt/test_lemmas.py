@@ -49,6 +49,9 @@ ARITHMETIC = {
     "floor": lambda: lemmas.division_lemma(A(), B(), floor=True),
     "truncating": lambda: lemmas.division_lemma(A(), B(), floor=False),
     "cancelling": lambda: lemmas.cancelling_lemma(2 * A() * B() + C(), B()),
+    "rounding": lambda: lemmas.rounding_lemma(A(), B()),
+    "nesting": lambda: lemmas.nesting_lemma(3 * A() + 1, B(), C()),
+    "carrying": lambda: lemmas.carrying_lemma(A() % B() + C(), B(), A()),
     "small quotient": lambda: lemmas.small_quotient_lemma(A(), B()),
     "scaling": lambda: lemmas.scaling_lemma(A(), B(), C()),
     "coarse scaling": lambda: lemmas.scaling_lemma(A(), B(), C(), coarse=True),
@@ -63,7 +66,9 @@ def test_an_arithmetic_lemma_is_valid(name):
     assert not lemma.is_constant and is_valid(lemma)
 
 
-@pytest.mark.parametrize("name", ["floor", "truncating", "small quotient", "scaling", "coarse scaling"])
+@pytest.mark.parametrize(
+    "name", ["floor", "truncating", "rounding", "small quotient", "scaling", "coarse scaling"]
+)
 def test_a_damaged_lemma_is_caught(name):
     assert not all(map(is_valid, damaged(ARITHMETIC[name]())))
 

@@ -13,7 +13,7 @@ from verifier.proving.inquiry import Inquiry
 from verifier.proving.loops.model import Stuck
 from verifier.proving.proof import Proof
 from verifier.proving.sampling import Style
-from verifier.proving.search import Search
+from verifier.proving.search import MIDDLING, Search
 from verifier.results import Result
 from verifier.semantics.execution import GiveUp, TooLong
 from verifier.semantics.records import Ending
@@ -125,12 +125,16 @@ class Attempt:
         first = straight or self._prepare(approaches.CLOSED, 0.5)
         yield first
         self._survey(first)
+        if first and first.source.run.unmodelled.keys() != first.target.run.unmodelled.keys():
+            return  # an op without an encoding was rewritten, and no effort will tell whether rightly
         self._quick, self._slice = False, self._left(0.3)
         yield straight if straight and straight.answer is not Answer.SAT else None
         self._step = "searching for a counterexample"
         search.unroll(2, self._left(0.25))
         if self._too_long and not search.best:
             search.by_closed_forms(first.refinement.query(first.open[0]) if first else [], self._left(0.4))
+        elif first and first.is_doubted and not straight and not search.best and not search.is_misled:
+            search.follow(first.refinement.query(first.open[0]), self._left(0.15), MIDDLING)
         self._slice, self._model_budget = self._left(0.15), 5000
         yield None if straight else first
         if straight and straight.answer is not Answer.UNKNOWN and straight.source.run.looped:
@@ -160,7 +164,7 @@ class Attempt:
                 search.unroll(5, self._left(0.3))
             yield None
             for proof in self._proofs[:2]:
-                if proof.open and proof.answer is Answer.MAYBE:
+                if proof.is_doubted and proof.answer is not Answer.SAT:
                     search.follow(proof.refinement.query(proof.open[0]), self._left(0.7))
                     yield None
         for proof in self._proofs:

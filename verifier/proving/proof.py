@@ -37,6 +37,7 @@ class Proof:
     has_loops: bool = False
     open: list[Obligation] = field(default_factory=list)
     answer: Answer = Answer.UNKNOWN  # for the first that is open
+    is_doubted: bool = False  # some reading of that one has a model
 
     def discharge(self, solver: Solver, seconds: float, accept: Callable[[Model], bool], quick: bool = False) -> bool:
         """Go on with the open obligations, and stop at the first that resists. `accept` is shown each model."""
@@ -54,6 +55,7 @@ class Proof:
                 manner=Manner.QUICK if quick else Manner.THOROUGH,
             )
             self.answer = reply.answer
+            self.is_doubted = reply.answer is not Answer.UNSAT and (self.is_doubted or bool(reply.model))
             if reply.answer is Answer.SAT:
                 accept(reply.model)
             if reply.answer is not Answer.UNSAT:

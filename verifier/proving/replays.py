@@ -26,7 +26,7 @@ from verifier.semantics.world import Filler, World
 from verifier.terms import FALSE, TRUE, FloatFormat, integer
 from verifier.terms.floats import status
 
-COMPARED_WHOLE = 1024
+COMPARED_IN_ORDER, COMPARED_WHOLE = 64, 1024  # elements
 MOST_CHOICES = 6
 MOST_ENTRIES = 1 << 13
 EXTRA_CALLS = 1000  # that a target may make beyond the source's, before its run is left
@@ -282,16 +282,19 @@ class _Comparison:
                 )
 
     def _places(self, source: Tensor, target: Tensor) -> Iterable[Index]:
-        """All of a small tensor. Of a large one: where the solver looked, what was written, and a sample."""
-        if (known_count(source.shape) or 0) <= COMPARED_WHOLE:
+        """Where the solver looked; then all of a small tensor, or of a large one what was written, and a sample."""
+        if (count := known_count(source.shape) or 0) <= COMPARED_IN_ORDER:
             return positions(source.shape)
         tables = self._world.witness.tables if self._world.witness else {}
         hinted = itertools.product(
             *[tables.get(f"{CELL}.{source.rank}.{at}", {(): 0}).values() for at in range(source.rank)]
         )
         dims, dice = [int(dim.data) for dim in source.shape], random.Random(0)
-        sample = [[dice.choice((0, 1, dim - 1, dice.randrange(dim))) for dim in dims] for _ in range(12)]
-        cells = (*hinted, *cells_to_compare(source, target), *sample)
+        if count <= COMPARED_WHOLE:
+            cells = (*hinted, *itertools.product(*map(range, dims)))
+        else:
+            sample = [tuple([dice.choice((0, 1, dim - 1, dice.randrange(dim))) for dim in dims]) for _ in range(12)]
+            cells = (*hinted, *cells_to_compare(source, target), *sample)
         indices = (tuple([integer(int(at)) for at in cell]) for cell in cells if len(cell) == source.rank)
         return (index for index in indices if in_range(index, source.shape) is TRUE)
 

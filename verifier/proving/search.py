@@ -28,6 +28,7 @@ from verifier.terms.clock import OutOfTime, until
 
 SMALL = 8
 DEPTHS = (1 << 4, 1 << 8, 1 << 11, 1 << 14, 1 << 17, 1 << 20, 1 << 22, 1 << 33, None)
+MIDDLING = (1 << 6, 1 << 11)
 READABLE = 32
 HUGE = 1 << 31
 LONGEST_REPLAY = 500_000_000  # ops, most of which are not interpreted
@@ -214,7 +215,7 @@ class Search:
     def unroll(self, bound: int, seconds: float) -> None:
         """Ask the solver for a run in which no loop of unknown length makes more than `bound` trips."""
         end = time.monotonic() + seconds
-        if self._is_futile or (queries := self._queries(bound, seconds)) is None:
+        if self._is_futile or (queries := self._queries(bound, seconds / 2)) is None:
             return
         clean = [self._solve(kind, queries[kind], end) for kind in sorted(queries, key=self._rank)]
         if all(clean):
@@ -273,13 +274,15 @@ class Search:
                         break
         return answer is Answer.UNSAT
 
-    def follow(self, query: list[Term], seconds: float) -> None:
+    def follow(self, query: list[Term], seconds: float, depths: Sequence[int | None] = DEPTHS) -> None:
         """Where an induction step fails, the inputs that reach that step may be a counterexample, however deep."""
         end = time.monotonic() + seconds
-        depths, query = DEPTHS[: 0 if self._is_futile else 1 if self.is_misled else None], exact(query)
-        for limit in depths:
+        query = exact(query)
+        for limit in depths[: 0 if self._is_futile else 1 if self.is_misled else None]:
             reply = self._solver.check(narrowed(query, limit, False), (end - time.monotonic()) / 4, lambda _: True, 2)
-            if reply.model and self.try_model(reply.model, (end - time.monotonic()) / 2):
+            if reply.model and self.try_model(
+                reply.model, (end - time.monotonic()) / (1 if limit == depths[-1] else 2)
+            ):
                 return
 
     def polish(self, seconds: float) -> None:

@@ -22,6 +22,7 @@ from verifier.terms import (
 from verifier.terms.integers import factors_of
 
 MOST_PAIRS = 150
+MOST_LIMITS, LARGEST_LIMIT = 2, 1 << 16
 DIVISIONS = ("div", "mod", "quot", "rem")
 
 
@@ -40,6 +41,13 @@ def division_lemma(a: Term, b: Term, floor: bool) -> Term:
     return all_of([a == q * b + r, small, implies(b == 0, (q == 0) & (r == a))])
 
 
+def rounding_lemma(a: Term, b: Term) -> Term:
+    """The floor division, from the truncating one."""
+    q, r = trunc_div(a, b), trunc_rem(a, b)
+    exact, below = (a // b == q) & (a % b == r), (a // b == q - 1) & (a % b == r + b)
+    return implies(b > 0, implies(r >= 0, exact) & implies(r < 0, below))
+
+
 def cancelling_lemma(a: Term, b: Term) -> Term:
     """Whole multiples of a product or an unknown pass through a floor division by it, as in (i * n + j) / n."""
     offset, parts = linear_parts(a)
@@ -54,6 +62,27 @@ def cancelling_lemma(a: Term, b: Term) -> Term:
     if whole.known == 0 or whole * b + rest is not a:
         return TRUE
     return implies(b != 0, (a // b == whole + rest // b) & (a % b == rest % b))
+
+
+def nesting_lemma(a: Term, b: Term, c: Term) -> Term:
+    """Dividing by one size and then by another is dividing by their product, as in a delinearization."""
+    return implies((b > 0) & (c > 0), (a // b // c == a // (b * c)) & (a // b % c == a % (b * c) // b))
+
+
+def carrying_lemma(a: Term, b: Term, x: Term) -> Term:
+    """Where a dividend holds `x % b`, the whole of `x` may stand there, as when a slice starts inside a tile."""
+    whole = a - x % b + x
+    return implies(b != 0, (a // b == whole // b - x // b) & (a % b == whole % b))
+
+
+def _rewritings(a: Term, b: Term) -> Iterator[Term]:
+    """Other ways to spell the quotient and the remainder."""
+    yield cancelling_lemma(a, b)
+    if a.op == "div" and is_nonlinear(a):
+        yield nesting_lemma(a.args[0], a.args[1], b)
+    for atom, factor in linear_parts(a)[1].items():
+        if atom.op == "mod" and atom.args[1] is b and factor == 1:
+            yield carrying_lemma(a, b, atom.args[0])
 
 
 def small_quotient_lemma(a: Term, b: Term) -> Term:
@@ -88,13 +117,15 @@ def nonlinear_lemmas(assertions: Sequence[Term], coarse: bool) -> list[Term]:
     found = [term for term in postorder(assertions, outside_binders) if is_nonlinear(term)]
     if not found:
         return []
-    passing = [cancelling_lemma(*term.args) for term in found if term.op in ("div", "mod")]
+    passing = [lemma for term in found if term.op in ("div", "mod") for lemma in _rewritings(*term.args)]
     found += [term for term in postorder(passing, outside_binders) if term.op in DIVISIONS and is_nonlinear(term)]
     divisions = {
         (term.args[0].id, term.args[1].id, term.op in ("div", "mod")): term for term in found if term.op != "product"
     }
     lemmas = [division_lemma(term.args[0], term.args[1], floor) for (_, _, floor), term in divisions.items()]
     lemmas += [*passing, *[small_quotient_lemma(*term.args) for (_, _, floor), term in divisions.items() if floor]]
+    if any(floor for _, _, floor in divisions):
+        lemmas += [rounding_lemma(*term.args) for (_, _, floor), term in divisions.items() if not floor]
     for product in [term for term in postorder([*found, *lemmas], outside_binders) if term.op == "product"]:
         for at, factor in enumerate(product.args):
             if factor.op == "wrap" or (factor.op == "mod" and factor.args[1].is_constant):
@@ -114,8 +145,25 @@ def nonlinear_lemmas(assertions: Sequence[Term], coarse: bool) -> list[Term]:
             common = [m for m in multipliers.get(atoms[0], {}) if all(m in multipliers.get(atom, {}) for atom in atoms)]
             multipliers[division.args[1]] = dict.fromkeys(common)
     lemmas += [scaling_lemma(integer(0), m, scale, coarse) for scale, each in multipliers.items() for m in each]
+    limits = _limits(assertions)
+    lemmas += [
+        scaling_lemma(integer(limit), m, scale, coarse)
+        for scale, each in multipliers.items()
+        for m in each
+        for limit in limits.get(m, [])[:MOST_LIMITS]
+    ]
     lemmas += itertools.islice(_pairs(multipliers, coarse), MOST_PAIRS)
     return [lemma for lemma in lemmas if lemma is not TRUE]
+
+
+def _limits(assertions: Sequence[Term]) -> dict[Term, list[int]]:
+    """The small constants that an atom is compared with, as the number of a tile is with the count of threads."""
+    limits: dict[Term, list[int]] = {}
+    for term in postorder(assertions, outside_binders):
+        offset, parts = linear_parts(term.args[0]) if term.op == "non_negative" else (0, {})
+        if list(parts.values()) == [1] and 1 < -offset <= LARGEST_LIMIT:
+            limits.setdefault(next(iter(parts)), []).append(-offset)
+    return limits
 
 
 def _pairs(multipliers: dict[Term, dict[Term, None]], coarse: bool) -> Iterator[Term]:

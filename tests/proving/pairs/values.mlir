@@ -302,3 +302,35 @@ func.func @tgt(%x: i32) -> i32 {
   %r = arith.bitcast %f : f32 to i32
   return %r : i32
 }
+// -----
+// A sum that starts from +0.0 differs only in the sign of a zero, which is told and not refuted
+// expect: unknown
+// says: is -0.0 in the source and 0.0 in the target
+func.func @src(%v: vector<4xf32>, %acc: f32) -> f32 {
+  %r = vector.multi_reduction <add>, %v, %acc [0] : vector<4xf32> to f32
+  return %r : f32
+}
+func.func @tgt(%v: vector<4xf32>, %acc: f32) -> f32 {
+  %zero = arith.constant 0.0 : f32
+  %part = vector.multi_reduction <add>, %v, %zero [0] : vector<4xf32> to f32
+  %r = arith.addf %part, %acc : f32
+  return %r : f32
+}
+// -----
+// The sign of a zero hides no fault that only the solver finds
+// expect: introduces-ub
+func.func @src(%v: vector<4xf32>, %acc: f32, %n: i32) -> f32 {
+  %r = vector.multi_reduction <add>, %v, %acc [0] : vector<4xf32> to f32
+  return %r : f32
+}
+func.func @tgt(%v: vector<4xf32>, %acc: f32, %n: i32) -> f32 {
+  %zero = arith.constant 0.0 : f32
+  %a = arith.constant 1000 : i32
+  %b = arith.constant 777 : i32
+  %sum = arith.addi %a, %b : i32
+  %gap = arith.subi %n, %sum : i32
+  %q = arith.divui %a, %gap : i32
+  %part = vector.multi_reduction <add>, %v, %zero [0] : vector<4xf32> to f32
+  %r = arith.addf %part, %acc : f32
+  return %r : f32
+}

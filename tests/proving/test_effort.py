@@ -1,0 +1,62 @@
+"""Work that cannot lead anywhere is given up early, and limits hold wherever work is done."""
+
+import math
+import time
+
+import pytest
+from support.pairs import pair_of
+
+from verifier.options import Options
+from verifier.semantics import Scalar, Tensor
+from verifier.semantics.execution import TooLong
+from verifier.semantics.unrolling import Unroller
+from verifier.terms import integer, variable
+from verifier.terms.clock import TICK, OutOfTime, OutOfWork, at_most, until
+
+NEST = """
+func.func @src(%m: memref<i32>, %x: i32) {
+  affine.for %i = 0 to 30 {
+    affine.for %j = 0 to 30 {
+      affine.store %x, %m[] : memref<i32>
+    }
+  }
+  return
+}
+"""
+
+
+class Counting(Unroller):
+    loops = 0
+
+    def counted(self, *arguments):
+        self.loops += 1
+        return super().counted(*arguments)
+
+
+def run(loops, budget):
+    pair = pair_of(NEST + NEST.replace("@src", "@tgt"))
+    return pair.run("source", pair.world(Options(), math.inf, flat=False, aliased=False), loops, budget).run
+
+
+def test_a_nest_that_will_not_fit_its_budget_is_left_after_its_first_iterations():
+    whole = run(Unroller(None), math.inf).executed
+    assert run(Unroller(None), whole).executed == whole
+    loops = Counting(None)
+    with pytest.raises(TooLong):
+        run(loops, whole // 3)
+    assert loops.loops == 3
+
+
+def test_work_is_limited_without_a_clock():
+    with at_most(10 * TICK):
+        assert len({variable("x") + n for n in range(TICK)}) == TICK
+    with pytest.raises(OutOfWork), at_most(TICK):
+        for n in range(10 * TICK):
+            variable("x") + n
+
+
+def test_the_deadline_holds_where_only_constants_are_read():
+    zero, index = Scalar(integer(0)), [integer(0)]
+    with pytest.raises(OutOfTime), until(time.monotonic() - 1):
+        for _ in range(TICK):
+            Tensor(index, lambda _: zero).at(index)
