@@ -29,8 +29,8 @@ bin=$(dirname "$(readlink -f "$runner")")
 _EXECUTE = """\
 libraries=
 for name in {libraries}; do
-  for file in "$bin/../lib/$name.so" "$bin/../lib/$name.dylib"; do
-    [ -e "$file" ] && libraries=${{libraries:+$libraries,}}$file
+  for file in "$bin/../lib/$name".so* "$bin/../lib/$name".*dylib; do  # a package may have only NAME.so.VERSION
+    [ -e "$file" ] && libraries=${{libraries:+$libraries,}}$file && break
   done
 done
 limit=$(command -v timeout) && limit="$limit ${{RUN_SECONDS:-{seconds}}}"
@@ -42,7 +42,7 @@ run() {{
     # glibc then fills fresh and freed memory with a pattern, so that reading it shows.
     MALLOC_PERTURB_=165 MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=1000000000 \\
       GLIBC_TUNABLES=glibc.malloc.tcache_count=0 LLVM_DISABLE_SYMBOLIZATION=1 $limit \\
-      "$runner" "$scratch/$side.mlir" $level {flags} "--shared-libs=$libraries" \\
+      "$runner" "$scratch/$side.mlir" $level {flags} ${{libraries:+"--shared-libs=$libraries"}} \\
       >"$scratch/printed" 2>"$scratch/errors"
     status=$?
     grep -q "LLVM ERROR" "$scratch/errors" || break
