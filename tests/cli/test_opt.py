@@ -158,7 +158,10 @@ def test_ctrl_c_reports_what_is_known_and_leaves_no_child(tmp_path, faulty):
     compiler = faulty(f"echo $$ > {noted}.new; mv {noted}.new {noted}; exec sleep 600")
     words = ["lit", "--format=json", "--jobs=1", "--timeout=100", "--mlir-opt", compiler, tmp_path / "tests"]
     with subprocess.Popen(
-        [sys.executable, "-m", "verifier", *words], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        [sys.executable, "-m", "verifier", *words],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell's background job ignores it
     ) as run:
         while not noted.exists() and run.poll() is None:
             time.sleep(0.05)

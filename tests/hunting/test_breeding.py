@@ -24,10 +24,10 @@ def job_of(program):
     return Job(Key("t.mlir"), Compiler(str(program), str(program)), (("--canonicalize",),), Options(timeout=60))
 
 
-def rounds(program, count=1, dice=0, patience=15):
+def rounds(program, count=1, dice=0):
     [seed], lineage, products = seeds_of(job_of(program), [Chunk(TWO_ADDS)]), Lineage(), []
     for _ in range(count):
-        products += Round(seed, lineage, dice, patience).run()
+        products += Round(seed, lineage, dice, patience=15).run()
         bred = [each for each in products if isinstance(each, Bred)][-1]
         seed, lineage = bred.seed, bred.lineage
     return products
@@ -69,7 +69,7 @@ def test_a_crash_costs_only_its_mutants(tmp_path, mlir_opt):
 
 
 def test_a_hang_costs_only_its_mutants(tmp_path, mlir_opt):
-    products = rounds(failing_on_arguments(tmp_path, mlir_opt, "exec sleep 600"), patience=0.5)
+    products = rounds(failing_on_arguments(tmp_path, mlir_opt, "kill -XCPU $$"))  # out of time, without the wait
     assert products[0].counts["too much for the compiler"] > 0
     assert compiled(products)
     assert not any(isinstance(each, Suspect) for each in products)

@@ -10,16 +10,14 @@ import pytest
 from support.command import adds, as_json, mlir_verify, script, write
 from support.needs import need_module
 
-from verifier.drivers.workers import cluster
-
-LocalCluster = need_module("distributed").LocalCluster
+distributed = need_module("distributed")
 LOOPBACK = "127.0.0.1"
 
 
 @contextmanager
 def scheduler_with(workers):
     settings = {"host": LOOPBACK, "dashboard_address": f"{LOOPBACK}:0", "protocol": "tcp", "processes": False}
-    with LocalCluster(n_workers=0, scheduler_kwargs={"dashboard": False}, **settings) as local:
+    with distributed.LocalCluster(n_workers=0, scheduler_kwargs={"dashboard": False}, **settings) as local:
         command = [sys.executable, "-m", "distributed.cli.dask_worker", local.scheduler_address, "--host", LOOPBACK]
         command += ["--nthreads", "1", "--no-nanny", "--no-dashboard", "--dashboard-address", f"{LOOPBACK}:0"]
         processes = [
@@ -66,7 +64,8 @@ def test_a_hunt_on_the_cluster_makes_the_same_mutants(tmp_path, mlir_opt, two_wo
 
 
 def test_a_scheduler_without_workers_is_an_error(tmp_path, monkeypatch, mlir_opt):
-    monkeypatch.setattr(cluster, "_CONNECTING_SECONDS", 2)
+    wait = distributed.Client.wait_for_workers
+    monkeypatch.setattr(distributed.Client, "wait_for_workers", lambda client, n, timeout: wait(client, n, 0.01))
     test = write(tmp_path / "t.mlir", "// RUN: mlir-opt %s --cse\n", adds("f", 0))
     with scheduler_with(0) as (address, _):
         answer = mlir_verify("lit", test, "--mlir-opt", mlir_opt, "--scheduler", address)

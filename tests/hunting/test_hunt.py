@@ -1,8 +1,6 @@
 """The command, as a user runs it."""
 
 import json
-import os
-import signal
 import subprocess
 import sys
 
@@ -42,6 +40,18 @@ func.func @spread(%piece: tensor<1xi8>, %whole: tensor<3xi8>) -> tensor<?xi8> {
 }
 """
 PATIENT = ("--budget", "600", "--mutant-timeout", "5")
+KILLED_AT_A_FINDING = """
+import os, signal
+from verifier.cli import hunt_session, main
+
+def tell(line):
+    if line.startswith("found:"):
+        print(line, flush=True)
+        os.killpg(0, signal.SIGKILL)
+
+hunt_session._tell = tell
+main()
+"""
 
 
 @pytest.fixture
@@ -89,10 +99,18 @@ def test_a_bug_is_one_line_until_the_baseline_hides_it(tmp_path, faulty):
 
 def test_resuming_after_a_kill_keeps_the_findings(tmp_path, faulty):
     folder = tmp_path / "report"
-    command = [sys.executable, "-m", "verifier", "hunt", *map(str, faulty), "--report-dir", folder, "--jobs", "1"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
-        announced = next(line for line in process.stderr if line.startswith("found:"))
-        os.killpg(process.pid, signal.SIGKILL)
+    command = [
+        sys.executable,
+        "-c",
+        KILLED_AT_A_FINDING,
+        "hunt",
+        *map(str, faulty),
+        "--report-dir",
+        folder,
+        "--jobs",
+        "1",
+    ]
+    announced = subprocess.run(command, stdout=subprocess.PIPE, text=True, start_new_session=True).stdout
     saved = json.loads((folder / "results.json").read_text())["results"][0]["folder"]
     assert saved in announced
     assert "--resume" in mlir_verify("hunt", *faulty, "--report-dir", folder).err

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import pickle
 import signal
 import threading
 from concurrent.futures import Future
@@ -15,8 +16,9 @@ from verifier.proving.checking import STACK_BYTES
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
-LAST_WORDS = 1.0  # seconds in which a worker that is told to stop may end its compiler
+LAST_WORDS = 5.0  # seconds in which a worker that is told to stop may end its compiler
 LONGEST_WAIT = 2_000_000  # seconds; a longer one overflows
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 class LocalPool:
@@ -26,13 +28,15 @@ class LocalPool:
         self.slots = jobs
         self._memory_mib, self._start_method = memory_mib, start_method
         self._workers: list[_Worker] = []
+        # Unpickling may import a module. A worker that was forked meanwhile would wait for that import for ever.
+        self._no_fork = threading.Lock()
 
     def submit(self, task: Task) -> Future[Products]:
         self._workers = [worker for worker in self._workers if worker.busy or worker.process.is_alive()]
         # One may have died since the line above, which kept it as busy.
         worker = next((each for each in self._workers if not each.busy and each.process.is_alive()), None)
         if worker is None:
-            self._workers.append(worker := _Worker(self._memory_mib, self._start_method))
+            self._workers.append(worker := _Worker(self._memory_mib, self._start_method, self._no_fork))
         return worker.begin(task)
 
     def close(self) -> None:
@@ -45,13 +49,19 @@ class LocalPool:
 class _Worker:
     """A process with a pipe of its own, so that its death shows at once and costs no other's task."""
 
-    def __init__(self, memory_mib: int, start_method: str) -> None:
+    def __init__(self, memory_mib: int, start_method: str, no_fork: threading.Lock) -> None:
         import multiprocessing
 
         self._pipe, theirs = multiprocessing.Pipe()
         start = multiprocessing.get_context(start_method).Process  # type: ignore[attr-defined]
         self.process = start(target=_serve, args=(theirs, self._pipe, memory_mib), daemon=True)
-        self.process.start()
+        self._no_fork = no_fork
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)  # until the worker has its own handlers
+        try:
+            with no_fork:
+                self.process.start()
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         theirs.close()
         self.busy = False
         self._stopping = threading.Lock()
@@ -68,7 +78,9 @@ class _Worker:
             self._pipe.send(task)
             if not self._pipe.poll(min(task.deadline, LONGEST_WAIT)):
                 raise TimeoutError
-            answer = self._pipe.recv()
+            data = self._pipe.recv_bytes()
+            with self._no_fork:
+                answer = pickle.loads(data)
         except Exception as error:
             self.stop()
             has_died = isinstance(error, EOFError | ConnectionError)
@@ -104,6 +116,7 @@ def _limit(memory_mib: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # A handler written in Python would not run until the solver returns.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if memory_mib:
         _, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
