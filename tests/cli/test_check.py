@@ -58,6 +58,34 @@ def test_a_function_on_one_side_is_reported(tmp_path, visibility, status, swap):
     assert "lonely" in answer.out
 
 
+GLOBAL = "memref.global @g : memref<i32> = dense<1>\n"
+READER = """func.func @reads() -> i32 {
+  %g = memref.get_global @g : memref<i32>
+  %v = memref.load %g[] : memref<i32>
+  return %v : i32
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "details"),
+    [
+        (GLOBAL, GLOBAL.replace("<1>", "<2>"), ["memref.global @g differs"]),
+        (GLOBAL, "", ["memref.global @g is only in the source"]),
+        ("", f"module @m {{ {GLOBAL} }}", ["memref.global @m::g is only in the target"]),
+        ('"my.op"() {a = 1} : () -> ()', '"my.op"() {a = 2} : () -> ()', ["my.op differs"]),
+        ("my.table @t [1]", "my.table @t [2]", ["my.table @t differs"]),
+        ("func.func private @d(i32)", "func.func private @d(i64)", ["the declaration of @d differs"]),
+        ("module attributes {a.b} {}", "module {}", ["the attribute a.b of a module is only in the source"]),
+        (GLOBAL, f"// moved\n{GLOBAL}", []),
+        (GLOBAL + READER, GLOBAL.replace("<1>", "<2>") + READER, []),
+    ],
+)
+def test_a_change_that_no_function_refers_to_is_reported(tmp_path, before, after, details):
+    files = write(tmp_path / "a.mlir", adds("f", 1), before), write(tmp_path / "b.mlir", adds("f", 1), after)
+    assert [each["detail"] for each in as_json("check", *files).report["skipped"]] == details
+
+
 def test_many_functions_each_get_one_result(tmp_path):
     before = write(tmp_path / "a.mlir", *(adds(f"f{n}", 1) for n in range(70)))
     after = write(tmp_path / "b.mlir", before.read_text().replace("%x, %c", "%c, %x"))

@@ -36,6 +36,19 @@ def test_kinds_of_atomics_that_mlir_19_numbers_differently_are_not_misread(tmp_p
     assert "numbers the kinds" in result["reason"]
 
 
+def test_check_says_whose_numbers_it_takes_for_the_kinds(tmp_path, mlir_opt, mlir_opt_19):
+    before = write(tmp_path / "a.mlir", ATOMIC)
+    printed = subprocess.check_output([mlir_opt_19, before, "--mlir-print-op-generic"], text=True)
+    after = write(tmp_path / "b.mlir", printed)
+    [unaided], [old], [new] = (
+        as_json("check", before, after, *flags).results
+        for flags in ([], ["--mlir-opt", mlir_opt_19], ["--mlir-opt", mlir_opt])
+    )
+    assert "as in MLIR 22" in unaided["reason"] and "as in MLIR 22" in unaided["assumptions"][-1]
+    assert (old["verdict"], new["verdict"], new["assumptions"]) == ("unsupported", "refuted", [])
+    assert as_json("check", before, before).results[0]["assumptions"] == []
+
+
 def with_sum(tmp_path, sum):
     other = adds("g", 1)
     after = adds("f", 1).replace("arith.addi %x, %c : i32", sum) + other

@@ -101,6 +101,12 @@ class Module:
             problem = problem or Unsupported(f"the op '{op.name}' has no encoding", op.location, op.name)
         self.functions[unique] = self._functions_by_op[op] = Function(op, unique, type, problem)
 
+    @property
+    def has_surroundings(self) -> bool:
+        """Whether it holds anything but functions with bodies."""
+        functions = map(self.function_of, self._parents)
+        return bool(self.op.discardable) or not all(function and function.body for function in functions)
+
     def function_of(self, op: Operation | None) -> Function | None:
         """The function that this op defines, if it is one."""
         return self._functions_by_op.get(op) if op else None

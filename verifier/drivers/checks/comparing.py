@@ -25,6 +25,7 @@ CALLERS_ARE_CHECKED = "its callers are checked through it"
 _PARSED_PER_SECOND = 20_000  # characters; several times slower than the parser is
 _MOST_TASKS = 64  # for one pair of modules, as each task carries both texts
 _SLICE = 0.2  # seconds after which a task hands back the functions that it has not begun
+_RENUMBERED = ('"memref.atomic_rmw"', '"affine.parallel"')
 
 
 @lru_cache(maxsize=6)
@@ -111,7 +112,17 @@ class Subject:
         except InputError as error:
             return self.bad_input(error, name)
 
+    @cached_property
+    def _may_be_of_another_release(self) -> bool:
+        texts = self.programs.before, self.programs.after or ""
+        return self.origin.invocation is None and any(op in text for op in _RENUMBERED for text in texts)
+
     def finding(self, result: Result) -> Finding:
+        if self._may_be_of_another_release:
+            from verifier.drivers.checks.releases import with_caveat
+
+            sides = zip(self.modules(), (result.name, self._target_name(result.name)), strict=True)
+            result = with_caveat(result, list(sides), self.options.release)
         finding = self.origin.about(result)
         function = self.modules()[0].functions.get(result.name) if self.options.assume else None
         if function and function.body:
@@ -172,11 +183,14 @@ class Comparison(Task):
     def _pairing(self, source: Module, target: Module) -> list[Result | Skipped | str]:
         """For each function, what is known without a solver, or else its name."""
         pairing: list[Result | Skipped | str] = []
+        compared = []
         for name in source.functions | target.functions:
             before, after = source.functions.get(name), target.functions.get(name)
             if self.only is not None and self.only != name.rpartition("::")[2].partition("#")[0]:
                 continue
             is_compared = before and after and before.body and after.body and before.type == after.type
+            if is_compared:
+                compared.append(name)
             if not is_compared and (fault := self._fault(target, after)) and not self._fault(source, before):
                 pairing.append(Result(name, Verdict.REFUTED, fault.message, Kind.INVALID_IR, location=fault.location))
             elif not before or not after or (before.body is None) != (after.body is None):
@@ -190,6 +204,10 @@ class Comparison(Task):
                 pairing.append(self.subject.result(name))
             else:
                 pairing.append(name)
+        if self.only is None and source.text != target.text and (source.has_surroundings or target.has_surroundings):
+            from verifier.drivers.checks.surroundings import unchecked_changes
+
+            pairing += unchecked_changes(source, target, compared)
         return pairing
 
     def _fault(self, module: Module, function: Function | None) -> Violation | None:
