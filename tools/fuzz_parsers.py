@@ -44,8 +44,7 @@ def mlir(text):
         except LocatedError as error:
             raise AssertionError(f"the printed text cannot be read: {error}") from error
         for name, function in module.functions.items():
-            if not any(op.undeclared for op in function.op.walk()):  # these come back as discardable
-                assert canonical_text(function.op) == canonical_text(again.functions[name].op)
+            assert canonical_text(function.op) == canonical_text(again.functions[name].op)
 
 
 def rules(text):

@@ -167,3 +167,9 @@ def test_the_deepest_nesting_allowed_is_read_and_printed():
     text = "func.func @f(%c: i1) {" + "scf.if %c {" * 63 + "}" * 63 + " return }"
     assert violations(text) == []
     assert print_op(clone(read(text).op)).count("scf.if") == 63
+
+
+def test_an_undeclared_attribute_reads_the_same_in_both_forms():
+    forms = ("arith.constant {odd} 1", '"arith.constant"() <{value = 1}> {odd} : () -> i64', "arith.constant 1")
+    custom, generic, plain = (canonical_text(read(f"%c = {form}").op) for form in forms)
+    assert custom == generic != plain

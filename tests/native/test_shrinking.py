@@ -57,6 +57,13 @@ def test_the_folder_holds_the_smallest_program(fault, kind, faulty, tmp_path, to
     assert subprocess.run([report / "f/run.sh"], capture_output=True).returncode == 1
 
 
+def test_an_attribute_without_a_dot_does_not_stop_the_reproducer(faulty, tmp_path):
+    file = write(tmp_path / "a.mlir", PROGRAM.replace("subi %sum, %b", "subi %sum, %b {note}"))
+    as_json("opt", file, "--mlir-opt", faulty(WRONG), "--report-dir", tmp_path / "report", "--", "--cse")
+    assert (tmp_path / "report/f/run-after.mlir").is_file()
+    assert "--cse --mlir-print-op-generic" in (tmp_path / "report/f/test.mlir").read_text()
+
+
 def test_a_finding_is_never_lost(mlir_opt):
     """Neither without time, nor where the compiler no longer shows the fault."""
     programs = Programs(PROGRAM, PROGRAM.replace("subi", "addi"), "", "", "a", "b")

@@ -86,16 +86,19 @@ class _Printer:
         if op.successors:
             line += f"[{', '.join(self._labels.get(block, block.label) for block in op.successors)}]"
         # MLIR drops or refuses a property that the op lacks, but sorts out a dictionary by itself.
-        loose = {name: op.attributes[name] for name in op.undeclared if name in op.attributes and self._keep_names}
+        loose = {name: op.attributes[name] for name in op.undeclared if name in op.attributes}
         properties = {name: value for name, value in op.attributes.items() if name not in loose}
+        loose |= op.discardable
+        if loose and not self._keep_names and properties.keys().isdisjoint(loose):
+            properties, loose = properties | loose, {}  # custom form does not tell the two kinds apart
         if properties:
             line += f" <{DictAttr.of(properties)}>"
         for at, region in enumerate(op.regions):
             self._lines.append(line + (", {" if at else " ({"))
             self._print_blocks(region, indent)
             line = indent + ("})" if at == len(op.regions) - 1 else "}")
-        if loose or op.discardable:
-            line += f" {DictAttr.of(loose | op.discardable)}"
+        if loose:
+            line += f" {DictAttr.of(loose)}"
         spelled = dict(op.mistyped)
         inputs = tuple(spelled.get(value, value.type) for value in op.operands)
         self._lines.append(f"{line} : {FunctionType(inputs, tuple(value.type for value in op.results))}")

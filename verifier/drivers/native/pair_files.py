@@ -36,6 +36,8 @@ def _alone(text: str, name: str) -> str:
 def compiler_test(before: str, invocation: Invocation, options: Options | None) -> str:
     """Without `options`, the compiler fails by itself and its output needs no check."""
     stages = [*invocation.stages, reading_flags(invocation.stages[0])] if options is None else invocation.stages
+    if options and '"func.func"' in before:  # it is left generic where custom form would lose something
+        stages = [*stages[:-1], (*stages[-1], "--mlir-print-op-generic")]
     files = ["%s", *(f"%t.{at}" for at in range(1, len(stages))), "%t"]
     commands = [f"mlir-opt {files[at]} {_words(flags)}-o {files[at + 1]}" for at, flags in enumerate(stages)]
     commands += [f"mlir-verify check {_words(_semantic_flags(options))}%s %t"] if options else []

@@ -69,16 +69,21 @@ def _explained(finding: Finding, options: Options) -> Finding:
         if programs.after is None:
             source = Dialects.load(options.encodings).parse(programs.before, programs.before_file)
             before = _in_custom_form(source, finding.invocation, options)
-            return replace(finding, programs=replace(programs, before=(before or source).text))
+            return replace(finding, programs=replace(programs, before=_text_of(source, before)))
         pair = Subject(finding, programs, options).pair(programs.source_name)
         before, after = (_in_custom_form(each, finding.invocation, options) for each in (pair.source, pair.target))
-        readable = replace(programs, before=(before or pair.source).text, after=(after or pair.target).text)
+        readable = replace(programs, before=_text_of(pair.source, before), after=_text_of(pair.target, after))
         is_paired = pair.source_name in pair.source.functions and pair.target_name in pair.target.functions
         explanation = explain(pair, finding.result, options, (before, after)) if is_paired else None
         if explanation and finding.invocation:
             explanation.target.file = "the compiler's output, each op with its line in the input"
         return replace(finding, programs=readable, explanation=explanation)
     return finding
+
+
+def _text_of(generic: Module, custom: Module | None) -> str:
+    """Custom form does not tell a discardable attribute without a dot from an inherent one that has no encoding."""
+    return generic.text if custom is None or any(op.undeclared for op in custom.op.walk()) else custom.text
 
 
 def _in_custom_form(module: Module, invocation: Invocation | None, options: Options) -> Module | None:
