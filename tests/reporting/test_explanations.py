@@ -176,3 +176,15 @@ def test_a_compilers_output_is_shown_in_custom_form_with_the_users_names(tmp_pat
     answer = mlir_verify("opt", "--mlir-opt", mlir_opt, file, "--", "--test-scf-uplift-while-to-for")
     assert "5       %go = arith.cmpi slt, %i, %limit : i8" in answer.out.replace(" - ", "   ")
     assert "loc(" not in answer.out
+
+
+def test_long_runs_are_left_after_a_wrong_call(explain):
+    text = """func.func @f() {
+      affine.for %i = 0 to 30 { affine.for %j = 0 to 30 { affine.for %k = 0 to 30 {
+        "visit"(%i, %k) : (index, index) -> ()
+      } } }
+      return
+    }"""
+    source = explain(text, "(%i, %k)", "(%k, %i)")["source"]
+    assert source["abridged"] and source["call_count"] < 30**3
+    assert [call["number"] for call in source["calls"] if call["differs"]] == [1]

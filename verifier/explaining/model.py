@@ -50,6 +50,7 @@ class Side:
     loops: list[LoopTable] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)  # those around the difference
     call_count: int = 0
+    abridged: bool = False  # the run was left some time after the difference, so it may make more calls
 
 
 @dataclass

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from itertools import islice
+from typing import Any
 
 from verifier.explaining.faults import hazard_fault, poison_origin
 from verifier.explaining.listing import Listing
@@ -14,16 +16,19 @@ from verifier.explaining.values import Cell, Seen, grid_of
 from verifier.ir import MemRefType, Module, Operation, verify
 from verifier.options import Options
 from verifier.proving import Pair
-from verifier.proving.replays import Difference, replay
-from verifier.results import Kind, Result
+from verifier.proving.replays import Difference, Replay, replay
+from verifier.results import Kind, Result, Witness
 from verifier.semantics import Dialects, Scalar
 from verifier.semantics.entry import Outcome, Program
-from verifier.semantics.records import Event, Hazard
+from verifier.semantics.execution import Loops
+from verifier.semantics.records import Ending, Event, Hazard
 from verifier.semantics.views import MemRef
+from verifier.semantics.world import World
 from verifier.terms import TRUE
 
 MOST_CALLS = 8
 MOST_GRIDS = 3
+MOST_OPS = 10_000  # of a run that has made a wrong call by then
 
 
 def explain(
@@ -41,7 +46,7 @@ def explain(
             for op in filter(changed.__contains__, story.structure.ops):
                 story.lead_to_types(op)
     elif result.counterexample:
-        runs = replay(pair, result.counterexample.witness, options, trace=True)
+        runs = _traced(pair, result.counterexample.witness, result.kind, options)
         if difference := runs.difference:
             ours = _Run(source, runs.source, runs.source_hazard, difference)
             theirs = _Run(target, runs.target, runs.target_hazard, difference)
@@ -49,6 +54,21 @@ def explain(
             theirs.tell(seek_poison=True)
             words, grids = difference.words, _grids(ours, theirs)
     return Explanation(words, source.finished(), target.finished(), grids)
+
+
+class _Abridged(Pair):
+    def run(self, side: str, world: World, loops: Loops, budget: float = math.inf, *rest: Any, **named: Any) -> Outcome:
+        return super().run(side, world, loops, min(budget, MOST_OPS), *rest, **named)
+
+
+def _traced(pair: Pair, witness: Witness, kind: Kind | None, options: Options) -> Replay:
+    """What follows a wrong call does not matter, so the start of two long runs may be enough."""
+    if kind is Kind.WRONG_EFFECTS:
+        abridged = _Abridged(pair.source, pair.target, pair.source_name, pair.target_name, pair.requires)
+        runs = replay(abridged, witness, options, trace=True)
+        if runs.difference and runs.difference.part == "call":
+            return runs
+    return replay(pair, witness, options, trace=True)
 
 
 class _Story:
@@ -125,6 +145,8 @@ class _Run:
             story.lead(op, "" if moment is None else self._values(moment))
         for at in culprits:
             story.lead(self.trace.steps[at].op, self._values(at, every_operand=True), culprit=True)
+        is_unfinished = self.hazard is not None and self.hazard.ending is Ending.UNFINISHED
+        side.abridged = is_unfinished and self.difference.part == "call"
         side.loops = loop_tables(self.slice)
         passed = sum(len(calls) for _, calls in self.outcome.run.passed_calls)
         side.calls, side.call_count = self._calls(), len(self.events) + passed

@@ -109,7 +109,8 @@ def _explained(explanation: Explanation) -> list[Block]:
         rows = [(str((a or b).number), a.text if a else "no call", b.text if b else "no call") for a, b in pairs]
         marked = next((at for at, (a, b) in enumerate(pairs) if (a or b).differs), None)
         cut = max(source.call_count, target.call_count) > len(rows)
-        title = "opaque calls" + f" (the source makes {source.call_count}, the target {target.call_count})" * cut
+        ours, theirs = ("at least " * side.abridged + str(side.call_count) for side in (source, target))
+        title = "opaque calls" + f" (the source makes {ours}, the target {theirs})" * cut
         blocks.append(Table(title, ("call", "source", "target"), rows, marked))
     for name, side in (("source", source), ("target", target)):
         blocks += [Table(f"{name}: {loop.op} on line {loop.line}", loop.columns, loop.rows) for loop in side.loops]
