@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 
 from verifier.proving import approaches, conclusions
@@ -23,6 +23,7 @@ from verifier.terms.clock import OutOfTime, OutOfWork, at_most, until
 
 CHEAP_TERMS, TERMS_PER_OP = 10_000, 100  # what loops may cost to write out, before their summaries are tried
 SYMBOLIC_OPS_PER_SECOND = 40_000  # of both sides together, at best
+BRIEFLY = 1.0  # seconds, however many there are
 GLANCE = (Style.PLAIN, Style.SMALL, Style.EDGE, Style.SMALL, Style.SMALL, Style.TINY)
 SURVEY = (Style.PLAIN, Style.TINY, Style.SMALL, Style.EDGE, Style.OWN, Style.EDGE, Style.SMALL, Style.OWN) * 6
 
@@ -32,6 +33,7 @@ class Attempt:
         self._inquiry, self._pair, self._solver, self._left = inquiry, inquiry.pair, inquiry.solver, inquiry.left
         self._search = Search(inquiry)
         self._proofs: list[Proof] = []
+        self._prepared: dict[Approach, Proof | None] = {}
         self._obstacle = ""
         self._lead: list[Term] = []  # where a pairing of stores failed
         self._quick = True
@@ -69,10 +71,18 @@ class Attempt:
     def _prepare(self, approach: Approach, share: float) -> Proof | None:
         if self._search.zero_sign and self._proofs:
             return None
-        world = self._inquiry.world(self._inquiry.after(self._inquiry.left(share)))
+        if approach not in self._prepared:
+            end = self._inquiry.after(self._inquiry.left(share))
+            proof = self._prepare_by(approach, end)
+            if time.monotonic() > end:  # it may have been cut short, and do better with more time
+                return proof
+            self._prepared[approach] = proof
+        return self._prepared[approach]
+
+    def _prepare_by(self, approach: Approach, end: float) -> Proof | None:
         try:
-            with until(world.deadline), at_most(approach.terms):
-                self._proofs.append(prepare(self._pair, world, self._solver, approach))
+            with until(end), at_most(approach.terms):
+                self._proofs.append(prepare(self._pair, self._inquiry.world(end), self._solver, approach))
         except GiveUp as error:
             self._too_long |= isinstance(error, TooLong)
             self._lead = error.lead if isinstance(error, Stuck) else self._lead
@@ -104,13 +114,42 @@ class Attempt:
         return None
 
     def _turns(self) -> Iterator[Proof | None]:
-        """Each proof to try next. The search runs in between."""
-        search = self._search
+        """Each proof to try next: all that suit briefly, and then in earnest. The search runs in between."""
+        straight = yield from self._written_out()
+        first = straight or self._prepare(approaches.CLOSED, 0.5)
+        self._slice = self._left(0.3, BRIEFLY)
+        yield first
+        self._survey(first)
+        yield None
+        if first and first.source.run.unmodelled.keys() != first.target.run.unmodelled.keys():
+            return  # an op without an encoding was rewritten, and no effort will tell whether rightly
+        for approach in _other_approaches(straight)[:2]:
+            self._slice = self._left(0.05, BRIEFLY / 3)
+            yield self._prepare(approach, 0.1)
+        self._quick = False
+        yield from self._in_earnest(straight, first)
+        if straight and straight.answer is Answer.SAT:
+            return
+        for approach in _other_approaches(straight):
+            if approach is approaches.RUN_OUT:
+                approach = replace(approach, budget=self._affordable_ops(0.5))
+            proof = self._prepare(approach, 0.5)
+            self._slice = self._left(0.4)
+            yield proof
+        if not straight:
+            yield from self._deep_search()
+        for proof in self._proofs:
+            if proof.answer is Answer.UNKNOWN:
+                self._slice = self._left(0.95)
+                yield proof
+
+    def _written_out(self) -> Generator[Proof | None, None, Proof | None]:
+        """Returns the proof without loops, if there is one. Where that is dear, the plainest summaries come first."""
         size, budget = self._pair.size, approaches.WRITTEN_OUT.budget
         written_out, share = replace(approaches.WRITTEN_OUT, budget=budget + size), 0.9 if size > budget else 0.4
         straight = self._prepare(replace(written_out, terms=CHEAP_TERMS + TERMS_PER_OP * size), share)
         if straight is None:
-            search.sample(GLANCE, 300, self._left(0.1, 0.1))
+            self._search.sample(GLANCE, 300, self._left(0.1, 0.1))
             yield None
             for approach, part in ((approaches.LOCKSTEP, 0.1), (approaches.REORDERED, 0.3)):
                 self._slice = self._left(part)
@@ -121,19 +160,18 @@ class Attempt:
                 straight = self._prepare(written_out, share)
         if straight is not None:
             self._model_budget = 5000
-        self._slice = self._left(0.3)
-        first = straight or self._prepare(approaches.CLOSED, 0.5)
-        yield first
-        self._survey(first)
-        if first and first.source.run.unmodelled.keys() != first.target.run.unmodelled.keys():
-            return  # an op without an encoding was rewritten, and no effort will tell whether rightly
-        self._quick, self._slice = False, self._left(0.3)
+        return straight
+
+    def _in_earnest(self, straight: Proof | None, first: Proof | None) -> Iterator[Proof | None]:
+        """The first proof with every reader, and the solver's search."""
+        search, self._slice = self._search, self._left(0.3)
         yield straight if straight and straight.answer is not Answer.SAT else None
         self._step = "searching for a counterexample"
         search.unroll(2, self._left(0.25))
-        if self._too_long and not search.best:
+        yield None
+        if self._too_long:
             search.by_closed_forms(first.refinement.query(first.open[0]) if first else [], self._left(0.4))
-        elif first and first.is_doubted and not straight and not search.best and not search.is_misled:
+        elif first and first.is_doubted and not straight and not search.is_misled:
             search.follow(first.refinement.query(first.open[0]), self._left(0.15), MIDDLING)
         self._slice, self._model_budget = self._left(0.15), 5000
         yield None if straight else first
@@ -142,35 +180,20 @@ class Attempt:
             yield None
         if first:
             yield self._with_more_of_the_source(first)
-        if straight and straight.answer is Answer.SAT:
-            return
-        later = (
-            [approaches.CLOSED, approaches.ALIGNED]
-            if straight
-            else [approaches.REGROUPED, approaches.ALIGNED, approaches.PARTLY_WRITTEN_OUT, approaches.RUN_OUT]
-        )
-        for approach in later if not straight or straight.source.run.looped or straight.target.run.looped else ():
-            if approach is approaches.RUN_OUT:
-                approach = replace(approach, budget=self._affordable_ops(0.5))
-            proof = self._prepare(approach, 0.5)
-            self._slice = self._left(0.4)
-            yield proof
-        if not straight:
-            search.dive(self._left(0.6))
+
+    def _deep_search(self) -> Iterator[None]:
+        search = self._search
+        search.dive(self._left(0.6))
+        yield None
+        search.sample((Style.OWN, Style.TINY) * 4, 100_000, self._left(0.3))
+        yield None
+        if not search.is_misled:
+            search.unroll(5, self._left(0.3))
             yield None
-            search.sample((Style.OWN, Style.TINY) * 4, 100_000, self._left(0.3))
-            yield None
-            if not search.is_misled:
-                search.unroll(5, self._left(0.3))
-            yield None
-            for proof in self._proofs[:2]:
-                if proof.is_doubted and proof.answer is not Answer.SAT:
-                    search.follow(proof.refinement.query(proof.open[0]), self._left(0.7))
-                    yield None
-        for proof in self._proofs:
-            if proof.answer is Answer.UNKNOWN:
-                self._slice = self._left(0.95)
-                yield proof
+        for proof in self._proofs[:2]:
+            if proof.is_doubted and proof.answer is not Answer.SAT:
+                search.follow(proof.refinement.query(proof.open[0]), self._left(0.7))
+                yield None
 
     def _survey(self, failed: Proof | None) -> None:
         search, count = self._search, len(SURVEY)
@@ -222,3 +245,11 @@ class Attempt:
             proof = proof or (self._proofs[0] if self._proofs else self._prepare(approaches.CLOSED, 1))
             result.formula = formula_of(proof) if proof else None
         return result
+
+
+def _other_approaches(straight: Proof | None) -> list[Approach]:
+    """Those that remain once the first has failed."""
+    if straight is None:
+        return [approaches.REGROUPED, approaches.ALIGNED, approaches.PARTLY_WRITTEN_OUT, approaches.RUN_OUT]
+    has_loops = straight.source.run.looped or straight.target.run.looped
+    return [approaches.CLOSED, approaches.ALIGNED] if has_loops and straight.answer is not Answer.SAT else []
