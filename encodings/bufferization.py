@@ -5,8 +5,11 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from verifier.errors import Unsupported
 from verifier.ir import (
+    I1,
     MemRefType,
     Operation,
     OpParser,
@@ -18,12 +21,15 @@ from verifier.ir import (
     element_of,
 )
 from verifier.semantics import Execution, MemRef, Scalar, Tensor, op
+from verifier.terms import FALSE, TRUE, Term, any_of
 
 from ._buffers import always_has_layout, any_memref, buffer_of, memref_type, typed
 from ._regions import all_indices
 from ._slices import require_same_shape
 
 ACCESS_FLAGS = "(restrict unit($restrict))? (writable unit($writable))?"
+MATERIALIZE = "bufferization.materialize_in_destination"
+ONLY_READ = ("bufferization.to_tensor", "memref.dim", "memref.load")
 
 
 class Snapshot(Tensor):
@@ -71,10 +77,33 @@ def assume_restrict(run: Execution, op: Operation, memref: MemRef) -> None:
 )
 def to_tensor(run: Execution, op: Operation, buffer: MemRef) -> Tensor:
     assume_restrict(run, op, buffer)
-    if op.has("writable") and run.side == "source":
-        # Bufferization may leave anything in the buffer, so a difference is no fault.
-        run.refute_nothing()
-    return Snapshot(run.memory.read(buffer), buffer, op)
+    contents = run.memory.read(buffer)
+    if op.has("writable") and run.side == "source" and run.world.witness is not None:
+        # Bufferization may leave anything in the buffer, so a replay holds no such difference against it.
+        if len(run.calls) == 1 and writes_come_last(run.calls[0].op, op):
+            run.memory.write(buffer, Tensor.splat(buffer.shape, Scalar(run.zero(element_of(op.type)).bits, TRUE)))
+        else:
+            run.refute_nothing()
+    return Snapshot(contents, buffer, op)
+
+
+@lru_cache(maxsize=16)
+def writes_come_last(function: Operation, start: Operation) -> bool:
+    """Whether, from `start` on, the work on tensors is over before any memref may be written."""
+    blocks = function.regions[0].blocks
+    if len(blocks) > 1 or start not in blocks[0].operations:
+        return False
+    has_written = False
+    for outer in blocks[0].operations[blocks[0].operations.index(start) :]:
+        ops = list(outer.walk())
+        has_written |= any(op.name not in ONLY_READ and takes(op, MemRefType) for op in ops)
+        if has_written and any(takes(op, TensorType) and op.name != MATERIALIZE for op in ops):
+            return False
+    return True
+
+
+def takes(op: Operation, kind: type[Type]) -> bool:
+    return any(isinstance(operand.type, kind) for operand in op.operands)
 
 
 def to_buffer_types_syntax(p: OpParser) -> None:
@@ -147,7 +176,7 @@ def materialize_types(check: TypeCheck, op: Operation) -> None:
 
 
 @op(
-    "bufferization.materialize_in_destination",
+    MATERIALIZE,
     operands="source, dest",
     results="result?",
     syntax=f"$source in {ACCESS_FLAGS} $dest attr-dict : functional-type(operands, results)",
@@ -180,7 +209,52 @@ def clone(run: Execution, op: Operation, source: MemRef) -> MemRef:
     ):
         raise Unsupported("a clone that changes the rank or the element type", op.location, op.name)
     run.note("bufferization.clone makes a copy")
-    if run.side == "source":
-        # It may give its operand instead, so a difference in what is written or returned is no fault.
-        run.refute_nothing()
-    return buffer_of(run, run.memory.read(source), op.type)
+    copy = buffer_of(run, run.memory.read(source), op.type)
+    if run.side == "source" and run.world.witness is not None:
+        # It may give its operand instead, so a run that could tell is no counterexample.
+        run.memory.clones.append((source, copy, dict(run.state)))
+    return copy
+
+
+def dealloc_types(check: TypeCheck, op: Operation) -> None:
+    for memref in op.group("memrefs") + op.group("retained"):
+        any_memref(check, memref.type)
+    check.same(op.group("conditions"), [I1] * len(op.group("memrefs")), "its conditions and an i1 for each memref")
+    check.same(op.results, [I1] * len(op.group("retained")), "its results and an i1 for each retained memref")
+
+
+def dealloc_implied_types(p: OpParser) -> None:
+    for condition in p.draft.operands.get("conditions", ()):
+        p.typed([condition], I1)
+    p.results([I1] * len(p.draft.operands.get("retained", ())))
+
+
+@op(
+    "bufferization.dealloc",
+    operands="memrefs*, conditions*, retained*",
+    results="results*",
+    syntax=(
+        "(`(` $memrefs : type($memrefs) `)` if `(` $conditions `)`)?"
+        " (retain `(` $retained : type($retained) `)`)? attr-dict",
+        dealloc_implied_types,
+    ),
+    types=dealloc_types,
+)
+def dealloc(
+    run: Execution, op: Operation, memrefs: list[MemRef], conditions: list[Scalar], retained: list[MemRef]
+) -> list[Scalar]:
+    """Frees each buffer once, if it is owned and not retained. Gives whether each retained one is owned."""
+    owned: list[tuple[MemRef, Term]] = []
+
+    def is_owned(view: MemRef) -> Term:
+        return any_of(when & run.memory.share_a_buffer(view, other) for other, when in owned)
+
+    for memref, condition in zip(memrefs, conditions, strict=True):
+        run.defined(condition, "a condition")
+        run.undefined_if(condition.truth & any_of(x.poison for x in (memref, *retained)), "a memref is poison")
+        is_kept = any_of(run.memory.share_a_buffer(memref, other) for other in retained)
+        if (frees := condition.truth & ~is_kept & ~is_owned(memref)) is not FALSE:
+            with run.under(frees):
+                run.memory.free(memref)
+        owned.append((memref, condition.truth))
+    return [Scalar.of_truth(is_owned(view)) for view in retained]

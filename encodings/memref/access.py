@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import lru_cache
 
-from verifier.ir import FloatType, MemRefType, Operation, TypeCheck
+from verifier.ir import FloatType, MemRefType, Operation, TensorType, TypeCheck
 from verifier.semantics import Execution, Index, MemRef, Scalar, Value, op, same_index
-from verifier.semantics.entry import Program
+from verifier.semantics.entry import Program, source_of
 from verifier.terms import FALSE, Term
 
 from .._atomic_kinds import KIND_WORDS, KINDS, check_kind, kind_of
@@ -93,8 +93,8 @@ def copy(run: Execution, op: Operation, source: MemRef, target: MemRef) -> None:
     require_same_shape(run, source.shape, target.shape)
 
     def overlap(read: Index, written: Index, shared: Term) -> None:
-        if shared is not FALSE and is_half_bufferized(run.calls[-1].op):
-            run.note("beside bufferization ops, a memref.copy of elements onto themselves is defined")
+        if shared is not FALSE and follows_bufferization(run):
+            run.note("after bufferization, a memref.copy of elements onto themselves is defined")
             shared &= ~same_index(read, written)
         run.undefined_if(shared, "the source and the target of the copy overlap")
 
@@ -102,9 +102,14 @@ def copy(run: Execution, op: Operation, source: MemRef, target: MemRef) -> None:
     run.memory.write(target, run.memory.read(source))
 
 
-@lru_cache(maxsize=2)
-def is_half_bufferized(function: Operation) -> bool:
-    return any(op.name.startswith("bufferization.") for op in function.walk())
+def follows_bufferization(run: Execution) -> bool:
+    source = source_of(run.world)
+    return any(map(has_tensors, [run.calls[-1].op, *([source.function.op] if source else [])]))
+
+
+@lru_cache(maxsize=4)
+def has_tensors(function: Operation) -> bool:
+    return any(isinstance(value.type, TensorType) for op in function.walk() for value in op.operands + op.results)
 
 
 def atomic_types(check: TypeCheck, op: Operation) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import lru_cache
 from itertools import combinations
 
 from verifier.errors import Unsupported
@@ -18,7 +19,7 @@ from verifier.semantics import (
     pick,
     row_major_strides,
 )
-from verifier.terms import integer, product_of, within
+from verifier.terms import integer, ite, product_of, within
 
 from .._buffers import any_memref, entries, for_shared_cells, is_identity, memref_type, static_layout, typed
 from .._regions import all_indices
@@ -27,6 +28,7 @@ from .alignment import check_alignment, trust_alignment
 
 CAST = "$source attr-dict : type($source) to type($result)"
 BYTE = IntegerType(8)
+EQUALITIES = (0, 1)  # eq and ne, among the predicates of arith.cmpi
 
 
 def query_types(check: TypeCheck, op: Operation) -> None:
@@ -128,6 +130,39 @@ def metadata_types(check: TypeCheck, op: Operation) -> None:
 def extract_strided_metadata(run: Execution, op: Operation, source: MemRef) -> list[Value]:
     numbers = [Scalar(run.wrap(term, INDEX), source.poison) for term in (source.offset, *source.shape, *source.strides)]
     return [source.reinterpreted((), (), 0), *numbers]
+
+
+POINTER = "memref.extract_aligned_pointer_as_index"
+
+
+def pointer_types(check: TypeCheck, op: Operation) -> None:
+    any_memref(check, op.operands[0].type)
+    all_indices(check, op.results, "its result")
+
+
+@op(POINTER, operands="source", syntax="$source : type($source) -> type($result) attr-dict", types=pointer_types)
+def extract_aligned_pointer_as_index(run: Execution, op: Operation, source: MemRef) -> Scalar:
+    """Only as deallocation uses it, to ask whether two memrefs have one buffer. So any distinct numbers will do."""
+    run.memory.located.update(place.buffer for place in source.places)
+    if not only_compares_pointers(run.calls[-1].op):
+        raise Unsupported("an address that is not just compared with another", op.location, op.name)
+    if sum(buffer.may_overlap for buffer in run.memory.located) > 1:
+        raise Unsupported("the addresses of two buffers that the function did not allocate", op.location, op.name)
+    run.note("distinct buffers have distinct addresses, even after one is freed")
+    address = integer(0)
+    for place in source.places:
+        address = ite(place.when, place.buffer.serial, address)
+    return Scalar(address, source.poison)
+
+
+@lru_cache(maxsize=4)
+def only_compares_pointers(function: Operation) -> bool:
+    pointers = {op.results[0] for op in function.walk() if op.name == POINTER}
+    return all(
+        op.name == "arith.cmpi" and op.int("predicate") in EQUALITIES and pointers.issuperset(op.operands)
+        for op in function.walk()
+        if not pointers.isdisjoint(op.operands)
+    )
 
 
 def reinterpret_types(check: TypeCheck, op: Operation) -> None:

@@ -124,6 +124,12 @@ class Window:
                 within(at[dim], self.base.shape[dim]) for at in (self.start, self.index(self._last)) for dim in promised
             )
             run.undefined_if(~all_of(inside), "the index is out of range")
+        if len(self.clipped) > 1 and run.side == "source":
+            # Lowering to rows tests one dimension at a time, whatever the others switch off.
+            below = ~self.enabled(first) & any_of(self.start[dim] < 0 for dim in sorted(self.clipped))
+            if below is not FALSE:
+                run.note("no transfer of the source starts below zero, even with all its lanes past the end")
+                run.undefined_if(below, "the index is out of range")
         far = tuple(integer(0) if dim in self.clipped else at for dim, at in zip(self.walked, self._last, strict=True))
         for lane in (first, far):
             undefined_outside(run, self.base, self.index(lane), self.enabled(first), by_address=self.by_address)

@@ -26,3 +26,12 @@ func.func @clone(%a: memref<3xi16>) -> memref<3xi16> {
   %r = bufferization.clone %a : memref<3xi16> to memref<3xi16>
   return %r : memref<3xi16>
 }
+
+func.func @dealloc(%first: i1, %owned: i1) -> i1 {
+  %true = arith.constant true
+  %a = memref.alloc() : memref<2xi16>
+  %b = memref.alloc() : memref<2xi16>
+  %kept = arith.select %first, %a, %b : memref<2xi16>
+  %r = bufferization.dealloc (%a, %b : memref<2xi16>, memref<2xi16>) if (%true, %owned) retain (%kept : memref<2xi16>)
+  return %r : i1
+}

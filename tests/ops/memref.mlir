@@ -164,3 +164,14 @@ func.func @globals(%out: memref<2x2xi16>) {
   memref.copy %state, %out : memref<2x2xi16> to memref<2x2xi16>
   return
 }
+
+func.func @same_buffer(%first: i1) -> i1 {
+  %a = memref.alloc() : memref<2xi16>
+  %b = memref.alloc() : memref<2xi16>
+  %either = arith.select %first, %a, %b : memref<2xi16>
+  %tail = memref.subview %a[1] [1] [1] : memref<2xi16> to memref<1xi16, strided<[1], offset: 1>>
+  %p = memref.extract_aligned_pointer_as_index %either : memref<2xi16> -> index
+  %q = memref.extract_aligned_pointer_as_index %tail : memref<1xi16, strided<[1], offset: 1>> -> index
+  %r = arith.cmpi eq, %p, %q : index
+  return %r : i1
+}

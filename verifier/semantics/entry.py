@@ -5,13 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
+from weakref import WeakKeyDictionary
 
 from verifier.errors import Unsupported
 from verifier.ir import Function, FunctionType, Module, Operation, SymbolRef
 from verifier.semantics.execution import Execution, GiveUp, Loops
 from verifier.semantics.memory import Memory
 from verifier.semantics.records import CLOCK, Ending, Hazard, NeverReturns, State, Stopped, term_in
-from verifier.semantics.views import Value
+from verifier.semantics.views import Buffer, MemRef, Value
 from verifier.semantics.world import World
 from verifier.terms import TRUE, Term
 
@@ -58,6 +60,14 @@ class Program:
         return {str(op.attributes.get("sym_name")): op for op in self.symbols() if not self.module.function_of(op)}
 
 
+_SOURCES: WeakKeyDictionary[World, Program] = WeakKeyDictionary()
+
+
+def source_of(world: World) -> Program | None:
+    """The source, once it has begun to run in this world."""
+    return _SOURCES.get(world)
+
+
 @dataclass
 class Outcome:
     run: Execution
@@ -81,6 +91,8 @@ def run_program(
     memory: Callable[[Execution], Memory] = Memory,
 ) -> Outcome:
     """`names` are those of the unknowns for the arguments. `other_globals` exist too, if only for opaque code."""
+    if side == "source":
+        _SOURCES[world] = program
     run = Execution(world, program.module, loops, side, budget)
     run.memory = memory(run)
     outcome = Outcome(run, program.function.type, [], {}, None)
@@ -109,4 +121,28 @@ def run_program(
     except Unsupported as error:
         error.location = error.location or program.function.location
         raise
+    is_replay = side == "source" and world.witness is not None
+    if is_replay and (run.memory.clone_shows() or _may_share_buffers(outcome, program)):
+        run.refute_nothing()
     return outcome
+
+
+def _may_share_buffers(outcome: Outcome, program: Program) -> bool:
+    """Whether the target may let another number of buffers escape, so that pairing them in order says nothing.
+
+    A poison memref may become any buffer, and equal constants may become one.
+    """
+    run = outcome.run
+    escaped = [b for b in run.memory.buffers if ("identity", b) in run.state and _has_escaped(run.state, b)]
+    passed = chain(outcome.results or (), *(event.operands for event in run.events))
+    if escaped and any(isinstance(value, MemRef) and value.poison is TRUE for value in passed):
+        return True
+    if len(names := [buffer.name for buffer in escaped if not buffer.writable]) < 2:
+        return False
+    definitions = {f"@{op.string('sym_name')}": op for op in program.globals().values()}
+    values = [definitions[name].attributes.get("initial_value", name) for name in names]
+    return len(set(map(str, values))) < len(values)
+
+
+def _has_escaped(state: State, buffer: Buffer) -> bool:
+    return term_in(state, ("identity", buffer)).low > 0

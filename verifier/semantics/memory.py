@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from verifier.errors import Unsupported
 from verifier.ir import MemRefType
 from verifier.semantics.layouts import strided_layout, strides_and_offset
-from verifier.semantics.records import Access, contents_in, term_in
+from verifier.semantics.records import Access, Slot, State, contents_in, term_in
 from verifier.semantics.values import (
     Index,
     Scalar,
@@ -48,6 +48,8 @@ class Memory:
         self.buffers: list[Buffer] = []
         self.globals: dict[str, MemRef] = {}
         self.feels_overlap = False  # a buffer that may overlap is written, freed, or asked whether it does
+        self.clones: list[tuple[MemRef, MemRef, State]] = []  # each original, its clone, and the state just after
+        self.located: set[Buffer] = set()  # those whose address was taken
         self._stack: list[Buffer] = []
 
     def add(self, buffer: Buffer, shape: Index, strides: Index, offset: Term, identity: Term) -> MemRef:
@@ -226,6 +228,29 @@ class Memory:
             return choose_lazily(written, lambda: value, lambda: old.at(cell))
 
         self._set(place, Tensor(old.shape, element))
+
+    def share_a_buffer(self, a: MemRef, b: MemRef) -> Term:
+        """Whether freeing one would end the other."""
+        pairs = [(p, q) for p in a.places for q in b.places]
+        self.feels_overlap |= any(
+            p.buffer is not q.buffer and p.buffer.may_overlap and q.buffer.may_overlap for p, q in pairs
+        )
+        return any_of(
+            p.when & q.when & (TRUE if p.buffer is q.buffer else p.buffer.overlaps(q.buffer))
+            for p, q in pairs
+            if p.buffer.store is q.buffer.store
+        )
+
+    def clone_shows(self) -> bool:
+        """Whether a clone that aliased its original could have changed this run on constants."""
+        now = self._run.state
+        for original, clone, then in self.clones:
+            slots: list[Slot] = [("contents", place.buffer.store) for place in original.places + clone.places]
+            slots += [("live", place.buffer) for place in original.places]
+            slots += [("identity", place.buffer) for place in clone.places]
+            if any(now.get(slot) is not then.get(slot) for slot in slots):
+                return True
+        return False
 
     def share_a_cell(self, a: MemRef, a_index: Index, b: MemRef, b_index: Index) -> Term:
         """Whether two elements are the same memory."""

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from itertools import count
 from typing import NoReturn
 
 from verifier.ir import Type
@@ -50,6 +51,7 @@ class Buffer:
     base: Term = field(default_factory=lambda: integer(0))  # where it starts in a shared store
     writable: bool = True
     elements: Term = field(default_factory=lambda: integer(0))  # of the memref that it came as; cells may be more
+    serial: int = field(default_factory=count(1).__next__)
 
     @property
     def may_overlap(self) -> bool:
