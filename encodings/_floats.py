@@ -12,6 +12,7 @@ from verifier.semantics import Execution, Scalar
 from verifier.terms import (
     FALSE,
     FORMATS,
+    FloatFormat,
     Rounding,
     Term,
     any_of,
@@ -54,9 +55,39 @@ def value_of(a: Scalar, type: Type) -> Term:
     return a.bits if str(type) in FORMATS else _small_format(type).decode(a.bits)
 
 
+_ROUNDED_ONCE: dict[str, Callable[..., Term]] = {
+    "float_add": terms.float_add,
+    "float_mul": terms.float_mul,
+    "float_div": terms.float_div,
+    "float_sqrt": terms.float_sqrt,
+}
+_SIGNS = {"float_neg": float_neg, "float_abs": terms.float_abs}
+
+
+def _is_held(value: Term, format: FloatFormat) -> bool:
+    if value.op in _SIGNS:
+        return _is_held(value.args[0], format)
+    if value.is_constant:
+        return bool(format.round(value.data) == value.data)
+    return value.op == "float_convert" and format.holds(format_of(value.args[0]))
+
+
+def _nearest(value: Term, format: FloatFormat) -> Term:
+    """A basic operation on widened values, rounded back, is the narrow operation if the wide format has more than
+    twice the digits (Figueroa, "When is double rounding innocuous?"). The solver could not show that in time."""
+    wide = format_of(value)
+    if wide.holds(format) and wide.precision >= 2 * format.precision + 2:
+        if value.op in _SIGNS:
+            return _SIGNS[value.op](_nearest(value.args[0], format))
+        if value.op in _ROUNDED_ONCE and all(_is_held(each, format) for each in value.args):
+            return _ROUNDED_ONCE[value.op](*[_nearest(each, format) for each in value.args])
+    return terms.float_convert(value, format)
+
+
 def rounded_to(value: Term, type: Type, mode: Rounding = Rounding.NEAREST_EVEN) -> Scalar:
-    if str(type) in FORMATS:
-        return Scalar(terms.float_convert(value, FORMATS[str(type)], mode))
+    if format := FORMATS.get(str(type)):
+        is_default = mode is Rounding.NEAREST_EVEN
+        return Scalar(_nearest(value, format) if is_default else terms.float_convert(value, format, mode))
     return _small_format(type).encode(value, mode)
 
 

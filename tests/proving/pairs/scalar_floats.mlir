@@ -1,0 +1,76 @@
+// arithmetic that is emulated in a wide type
+// expect: proved
+func.func @src(%x: bf16, %y: bf16) -> (bf16) {
+  %c3_0_bf16 = arith.constant 3.00000000000000000e+00 : bf16
+  %0 = arith.mulf %x, %y : bf16
+  %1 = arith.negf %0 : bf16
+  %2 = arith.divf %1, %c3_0_bf16 : bf16
+  %3 = math.sqrt %2 : bf16
+  %4 = arith.subf %3, %y : bf16
+  return %4 : bf16
+}
+func.func @tgt(%x: bf16, %y: bf16) -> (bf16) {
+  %c3_0_f32 = arith.constant 3.00000000000000000e+00 : f32
+  %0 = arith.extf %x : bf16 to f32
+  %1 = arith.extf %y : bf16 to f32
+  %2 = arith.mulf %0, %1 : f32
+  %3 = arith.negf %2 : f32
+  %4 = arith.truncf %3 : f32 to bf16
+  %5 = arith.extf %4 : bf16 to f32
+  %6 = arith.divf %5, %c3_0_f32 : f32
+  %7 = arith.truncf %6 : f32 to bf16
+  %8 = arith.extf %7 : bf16 to f32
+  %9 = math.sqrt %8 : f32
+  %10 = arith.truncf %9 : f32 to bf16
+  %11 = arith.extf %10 : bf16 to f32
+  %12 = arith.extf %y : bf16 to f32
+  %13 = arith.subf %11, %12 : f32
+  %14 = arith.truncf %13 : f32 to bf16
+  return %14 : bf16
+}
+// -----
+// a quotient of floats that were promoted to doubles
+// expect: proved
+func.func @src(%x: f32, %y: f32) -> (f32) {
+  %0 = arith.extf %x : f32 to f64
+  %1 = arith.extf %y : f32 to f64
+  %2 = arith.divf %0, %1 : f64
+  %3 = arith.truncf %2 : f64 to f32
+  return %3 : f32
+}
+func.func @tgt(%x: f32, %y: f32) -> (f32) {
+  %0 = arith.divf %x, %y : f32
+  return %0 : f32
+}
+// -----
+// a narrowed product whose constant does not fit
+// expect: wrong-value
+func.func @src(%x: f32) -> (f32) {
+  %c0_1_f64 = arith.constant 1.00000000000000006e-01 : f64
+  %0 = arith.extf %x : f32 to f64
+  %1 = arith.mulf %0, %c0_1_f64 : f64
+  %2 = arith.truncf %1 : f64 to f32
+  return %2 : f32
+}
+func.func @tgt(%x: f32) -> (f32) {
+  %c0_1_f32 = arith.constant 1.00000000000000006e-01 : f32
+  %0 = arith.mulf %x, %c0_1_f32 : f32
+  return %0 : f32
+}
+// -----
+// two narrowed operations, which round once more
+// expect: wrong-value
+func.func @src(%x: f16, %y: f16) -> (f16) {
+  %0 = arith.extf %x : f16 to f32
+  %1 = arith.extf %y : f16 to f32
+  %2 = arith.mulf %0, %1 : f32
+  %3 = arith.extf %x : f16 to f32
+  %4 = arith.addf %2, %3 : f32
+  %5 = arith.truncf %4 : f32 to f16
+  return %5 : f16
+}
+func.func @tgt(%x: f16, %y: f16) -> (f16) {
+  %0 = arith.mulf %x, %y : f16
+  %1 = arith.addf %0, %x : f16
+  return %1 : f16
+}
