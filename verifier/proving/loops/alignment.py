@@ -28,6 +28,7 @@ from verifier.terms import (
     Replacement,
     Symbol,
     Term,
+    all_of,
     implies,
     integer,
     ite,
@@ -60,6 +61,16 @@ class Placement:
     @property
     def trips(self) -> Term:
         return self.terms([self.loop.trips])[0]
+
+    def goes_on(self, target: Loop) -> Term:
+        """A fact that the solver would not find: a `while` loop passes the test that a rotated one makes early."""
+        if self.loop.again is None:
+            return TRUE
+        following = substitute(self.position, {target.done: target.index()}) + 1
+        outer = dict(zip(self.loop.outer_indices, self.outer, strict=True))
+        counts = self.terms([count for _, count in self.loop.outer])
+        inside = in_range((*self.outer, following), (*counts, self.trips))
+        return implies(inside, substitute(self.loop.again, {**outer, self.loop.index: following}))
 
     def loads(self, track: Track) -> Iterator[Index]:
         """The cells of a tensor that the source's next iteration reads, which a target may keep at hand."""
@@ -314,12 +325,10 @@ class Aligner:
                 del chosen[track]
                 if guess := next(supply[track], None):
                     chosen[track] = guess
-        if (
-            counted
-            and loop.again is not None
-            and not self._holds(loop, trial.apply(loop.again), loop.start_time, True, trial, 3)
-        ):
-            return None
+        if counted and loop.again is not None:
+            claim = implies(all_of(each.goes_on(loop) for each in used), trial.apply(loop.again))
+            if not self._holds(loop, claim, loop.start_time, True, trial, 3):
+                return None
         for track, guess in chosen.items():
             placement, relation = guess.placement, "refines" if guess.weak else "is"
             theirs = f"{guess.rival.name} of the source's line {placement.loop.line} after {show(placement.position)}"
@@ -345,7 +354,7 @@ def _slopes(loop: Loop) -> set[int]:
 def _strides(target: Loop, source: Loop) -> list[int]:
     """How many of the source's iterations one of the target's may stand for."""
     ratios = {a // b for a in _slopes(target) for b in _slopes(source) if a % b == 0}
-    divisors = {term.args[1].known for term in postorder([target.trips]) if term.op == "div"}
+    divisors = {term.args[1].known for term in postorder([target.trips]) if term.op in ("div", "quot")}
     sizes = [
         sum(loop.index in term.locals for term in postorder([t.next for t in loop.tracks])) for loop in (target, source)
     ]

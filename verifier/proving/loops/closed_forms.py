@@ -6,6 +6,7 @@ Each is given a group of tracks that depends on no unsolved track outside it, an
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -31,12 +32,15 @@ from verifier.terms import (
     ite,
     local_like,
     maximum,
+    minimum,
     postorder,
     signed,
     substitute,
     substitute_all,
     within,
 )
+
+LONGEST_CYCLE = 64
 
 
 @dataclass(frozen=True)
@@ -104,6 +108,85 @@ def quadratic_induction(problem: Problem) -> list[Term] | None:
     if track.head in step.locals or (line := linear_in(step, loop.index)) is None:
         return None
     return [signed(track.initial + n * line[0] + (n * (n - 1) // 2) * line[1], track.next.data)]
+
+
+def cyclic_counter(problem: Problem) -> list[Term] | None:
+    """A value that goes round a short cycle in equal steps, as the slot of a ring buffer or a toggled flag does."""
+    track = problem.group[0]
+    if len(problem.group) > 1 or track.cells or track.head.sort is not INT or track.next.locals != {track.head}:
+        return None
+    orbit: list[int] = []
+    value = track.initial
+    while value.is_constant and value.data not in orbit and len(orbit) < LONGEST_CYCLE:
+        orbit.append(value.data)
+        value = substitute(track.next, {track.head: value})
+    if value is not track.initial or len(orbit) < 2:
+        return None
+    low = min(orbit)
+    gap = math.gcd(*[each - low for each in orbit])
+    start, step = (orbit[0] - low) // gap, (orbit[1] - orbit[0]) // gap
+
+    def after(count: Term) -> Term:
+        return low + gap * ((start + count * (step % len(orbit))) % len(orbit))
+
+    fits = all(after(integer(count)).known == each for count, each in enumerate(orbit))
+    return [after(problem.loop.done())] if fits else None
+
+
+def last_write(problem: Problem) -> list[Term] | None:
+    """Where every iteration overwrites the same cells, they hold what the last one wrote."""
+    loop, track = problem.loop, problem.group[0]
+    if len(problem.group) > 1 or (guarded := _guarded(track.next, track.own)) is None:
+        return None
+    condition, value = guarded
+    if loop.index in condition.locals or track.head in condition.locals | value.locals:
+        return None
+    return [ite(condition & (loop.done() > 0), substitute(value, {loop.index: loop.done() - 1}), track.initial)]
+
+
+def guarded_count(problem: Problem) -> list[Term] | None:
+    """The same amount is added in a range of iterations, as under a test of the index against a bound."""
+    loop, track = problem.loop, problem.group[0]
+    if len(problem.group) > 1 or track.cells or track.head.sort is not INT:
+        return None
+    condition, work = _guarded(track.next, track.own) or (TRUE, track.next)
+    wraps = work.op == "wrap"
+    step = (work.args[0] if wraps else work) - track.own
+    inner, step = _guarded(step, integer(0)) or (TRUE, step)
+    parts = conjuncts(condition & inner)
+    if any(track.head in each.locals for each in (step, *parts)) or loop.index in step.locals:
+        return None
+    if (count := _times_true([part for part in parts if loop.index in part.locals], loop)) is None:
+        return None
+    value = track.initial + count * step
+    if wraps and signed(track.initial, work.data) is not track.initial:
+        return None
+    always = all_of(part for part in parts if loop.index not in part.locals)
+    return [ite(always, signed(value, work.data) if wraps else value, track.initial)]
+
+
+def _guarded(term: Term, idle: Term) -> tuple[Term, Term] | None:
+    """The condition and the value of a term that is `idle` otherwise."""
+    if term.op == "ite" and term.args[2] is idle:
+        return term.args[0], term.args[1]
+    return (~term.args[0], term.args[2]) if term.op == "ite" and term.args[1] is idle else None
+
+
+def _times_true(bounds: list[Term], loop: Loop) -> Term | None:
+    """In how many of the iterations done they all hold, where each is an affine bound on the index."""
+    first, end = integer(0), loop.done()
+    for bound in bounds:
+        test = bound.args[0] if bound.op == "not" else bound
+        if test.op != "non_negative":
+            return None
+        line = linear_in(test.args[0] if test is bound else -1 - test.args[0], loop.index)
+        if line is None or (slope := line[1].known) is None:
+            return None
+        if slope > 0:
+            first = maximum(first, -(line[0] // slope))
+        else:
+            end = minimum(end, line[0] // -slope + 1)
+    return maximum(end - first, 0)
 
 
 def full_tiles(problem: Problem) -> list[Term] | None:
@@ -261,11 +344,14 @@ def _writers(loop: Loop, track: Track) -> list[Term]:
 
 # These never need the solver, and leave the rest of a loop as it is, for alignment.
 PLAIN: tuple[Strategy, ...] = (last_iteration, affine_induction, settles_at_once, sticky_flag)
-COUNTING: tuple[Strategy, ...] = (*PLAIN, full_tiles)
+COUNTING: tuple[Strategy, ...] = (*PLAIN, last_write, cyclic_counter, guarded_count, full_tiles)
 ALL: tuple[Strategy, ...] = (
     last_iteration,
     affine_induction,
     quadratic_induction,
+    last_write,
+    cyclic_counter,
+    guarded_count,
     full_tiles,
     settles_at_once,
     disjoint_writes,

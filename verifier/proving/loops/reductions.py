@@ -14,6 +14,7 @@ from verifier.semantics.execution import GiveUp
 from verifier.semantics.records import Scope
 from verifier.terms import (
     FALSE,
+    INT,
     TRUE,
     Term,
     all_of,
@@ -24,7 +25,11 @@ from verifier.terms import (
     linear_parts,
     local_like,
     postorder,
+    product_of,
+    signed,
 )
+from verifier.terms.bits import is_bounded, signed_width
+from verifier.terms.integers import factors_of
 from verifier.terms.substitution import open_binder
 
 MOST_OPERANDS = 24
@@ -54,7 +59,7 @@ class _Operands:
         self.flags: list[frozenset[str]] = []  # of each float operation
         found = self._of(root)
         self.points = [
-            Point(None, (), when, True, False, scope, value=Scalar(value))
+            Point(None, (), when, True, False, scope, value=Scalar(signed(value, width) if width else value))
             for scope, when, value in found
             if not (value.is_constant and repr(value.data) == repr(_NEUTRAL.get(combiner)))
         ]
@@ -68,7 +73,7 @@ class _Operands:
                 return None
             self.flags.append(flags)
             return inner.args
-        if term.op == "wrap" and (term.data != self._width or self._combiner not in ("sum", "product")):
+        if term.op == "wrap" and (term.data < self._width or self._combiner not in ("sum", "product")):
             return None
         if inner.op == "sum" == self._combiner:
             offset, parts = linear_parts(inner)
@@ -76,8 +81,25 @@ class _Operands:
             return split if len(parts) + bool(offset) > 1 else None
         return inner.args if inner.op == self._combiner else None
 
+    def _combines(self, fold: Term) -> bool:
+        """A sum or product of wider integers has the same low bits."""
+        kind = _combiner_of(fold)
+        return kind is not None and kind[0] == self._combiner and kind[1] >= self._width
+
+    def _scaled(self, term: Term) -> tuple[Term, Term] | None:
+        """A reduction and the factor that distributes over it."""
+        offset, parts = linear_parts(_bare(term) if term.op == "wrap" and term.data >= self._width else term)
+        if offset or len(parts) != 1:
+            return None
+        ((atom, scale),) = parts.items()
+        factors = factors_of(atom)
+        deep = [each for each in factors if each.depth]
+        if len(deep) != 1 or deep[0] is term:
+            return None
+        return deep[0], product_of([scale, *[each for each in factors if not each.depth]])
+
     def _of(self, term: Term) -> list[tuple[Scope, Term, Term]]:
-        if term.op == "fold" and len(term.data) == 2 and _combiner_of(term) == (self._combiner, self._width):
+        if term.op == "fold" and len(term.data) == 2 and self._combines(term):
             (index, variable), (body,) = open_binder(term)
             self._accumulators.add(variable())
             steps = self._of(body)
@@ -89,6 +111,8 @@ class _Operands:
             return [*self._of(term.args[1]), *[((around, *scope), when, value) for scope, when, value in others]]
         if term.op == "ite" and (term.depth or any(each.data in term.locals for each in self._accumulators)):
             return _merged(term.args[0], self._of(term.args[1]), self._of(term.args[2]))
+        if self._combiner == "sum" and (scaled := self._scaled(term)):
+            return [(scope, when, value * scaled[1]) for scope, when, value in self._of(scaled[0])]
         if (parts := self._parts(term)) is None:
             return [((), TRUE, term)]
         found = [operand for part in parts for operand in self._of(part)]
@@ -173,8 +197,10 @@ class Reductions(Freedoms):
         if not kinds:
             return FALSE
         combiner, width = kinds[-1]
-        if width and not all(-(1 << width - 1) <= each.low and each.high < 1 << width - 1 for each in (source, target)):
-            return FALSE
+        if width:
+            if source.sort is not INT or not (is_bounded(source) and is_bounded(target)):
+                return FALSE
+            width = signed_width(source, target)
         try:
             ours, theirs = _Operands(source, combiner, width, True), _Operands(target, combiner, width, False)
         except _Irregular:

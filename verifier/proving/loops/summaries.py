@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from verifier.ir import Function, Operation
@@ -15,7 +15,7 @@ from verifier.proving.loops.statements import Log
 from verifier.proving.obligations import in_scope, shared_depth
 from verifier.semantics import Execution, MemRef, Scalar, Tensor, Turn, Value, same_index, select
 from verifier.semantics.execution import Body, GiveUp
-from verifier.semantics.records import CLOCK, Ending, Hazard, NeverReturns, Slot, State, somewhere, term_in
+from verifier.semantics.records import CLOCK, Ending, Event, Hazard, NeverReturns, Slot, State, somewhere, term_in
 from verifier.semantics.unrolling import Unroller, conflict, without_order
 from verifier.smt import Solver
 from verifier.terms import (
@@ -186,7 +186,7 @@ class _Summary:
         rewriter = Rewriter(heads, self._guard)
         hazards, events, accesses = self._marks[:3]
         run.hazards[hazards:] = [h for h in map(rewriter.hazard, run.hazards[hazards:]) if h.condition is not FALSE]
-        run.events[events:] = map(rewriter.event, run.events[events:])
+        run.events[events:] = [_timed(rewriter.event(event)) for event in run.events[events:]]
         run.accesses[accesses:] = map(rewriter.access, run.accesses[accesses:])
         for each in (*inner, loop):
             each.substitute(heads)
@@ -343,6 +343,11 @@ def _stored(value: Value) -> Scalar | Tensor:
 
 def _element(value: Scalar | Tensor, cells: Sequence[Symbol]) -> Scalar:
     return value.at([cell() for cell in cells]) if isinstance(value, Tensor) else value
+
+
+def _timed(event: Event) -> Event:
+    """A call's time is linear in the index once the condition of the call is supposed."""
+    return replace(event, time=_supposing(event.when, [event.time])[0])
 
 
 def _supposing(condition: Term, terms: list[Term]) -> list[Term]:
