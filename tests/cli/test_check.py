@@ -108,6 +108,7 @@ def test_policy_and_baseline(pair, tmp_path):
     [
         ["--timeout", "nan"],
         ["--jobs", "0"],
+        ["--memory", 2**64],
         ["--fail-on", "wrong"],
         ["--update-baseline"],
         ["--output", "no/such/folder/report"],

@@ -5,9 +5,14 @@ import subprocess
 import sys
 
 import pytest
-from support.command import adds, as_json, write
+from support.command import adds, as_json, script, write
 from support.long_loops import until
 from support.rules import rule
+
+from verifier.drivers.checks.pairs import compare
+from verifier.drivers.compilers import compiler
+from verifier.ir import source
+from verifier.options import Options
 
 SAVED = {
     "windows": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
@@ -45,3 +50,34 @@ def test_a_closed_stream_is_no_crash(tmp_path, closed, after, status):
     write(tmp_path / "a.mlir", adds("f", 1))
     done = command("check", "a.mlir", after, cwd=tmp_path, preexec_fn=lambda: os.close(closed))
     assert (done.returncode, "Traceback" in done.stderr) == (status, False)
+
+
+@pytest.mark.parametrize(("full", "words"), [(1, "--version"), (1, "ops"), (2, "check missing.mlir"), (2, "check")])
+def test_a_stream_on_a_full_disk_is_no_refutation(tmp_path, full, words):
+    done = command(*words.split(), cwd=tmp_path, preexec_fn=lambda: os.dup2(os.open("/dev/full", os.O_WRONLY), full))
+    assert (done.returncode, "Traceback" in done.stderr) == (2, False)
+
+
+def test_a_baseline_has_the_limit_of_any_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "MAX_FILE_BYTES", 1000)
+    file = write(tmp_path / "a.mlir", adds("f", 1))
+    answer = as_json("check", file, file, "--baseline", write(tmp_path / "known.json", "0" * 1001))
+    assert (answer.status, "over the limit" in answer.err) == (2, True)
+
+
+def test_the_time_limit_holds_for_a_compiler_that_answers_nothing(tmp_path, monkeypatch):
+    limits = []
+
+    def hang(command, text, seconds, *rest):
+        limits.append(seconds)
+        raise subprocess.TimeoutExpired(command, seconds)
+
+    monkeypatch.setattr(compiler, "run_child", hang)
+    assert compiler.Compiler.find(str(script(tmp_path / "opt", "")), timeout=4).refusal(["--cse"]) is None
+    assert limits == [4, 4]
+
+
+def test_the_time_limit_holds_for_parsing_one_huge_function(tmp_path):
+    file = str(write(tmp_path / "a.mlir", adds("f", 1), "// padding\n" * 100_000))
+    [task] = compare(file, file, Options(timeout=1))
+    assert task.deadline < 3

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 from verifier.cli.tuning import tune_interpreter
 from verifier.cli.usage import parse
@@ -18,32 +19,39 @@ def main(argv: Sequence[str] | None = None) -> int:
     from verifier.drivers.gates.policy import Status
     from verifier.errors import LocatedError
 
-    arguments = parse(list(sys.argv[1:] if argv is None else argv))
     # A CI job that is cancelled ends as after Ctrl-C, with no child left running.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        status: int = arguments.execute(arguments)
-        sys.stdout.flush()
+        try:
+            arguments = parse(list(sys.argv[1:] if argv is None else argv))
+            status: int = arguments.execute(arguments)
+        finally:
+            sys.stdout.flush()
         return status
     except LocatedError as error:
-        print(f"{error.location or 'mlir-verify'}: error: {error.message}", file=sys.stderr)
+        _complain(f"{error.location or 'mlir-verify'}: error: {error.message}")
         return Status.BAD_INPUT
     except KeyboardInterrupt:
         return Status.INTERRUPTED
     except BrokenPipeError:
-        _discard_output()
         return Status.CLOSED_PIPE
     except OSError as error:
-        _discard_output()
-        print(f"mlir-verify: error: {error}", file=sys.stderr)
+        _complain(f"mlir-verify: error: {error}")
         return Status.BAD_INPUT
     finally:
         signal.signal(signal.SIGTERM, previous)
+        _discard_unwritten()
 
 
-def _discard_output() -> None:
-    """Python would try again at exit to write what is left in the buffer."""
-    try:
-        sys.stdout.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+def _complain(message: str) -> None:
+    with suppress(OSError):  # the status still tells
+        print(message, file=sys.stderr)
+
+
+def _discard_unwritten() -> None:
+    """Python would try again at exit to write what is left in a buffer."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -87,7 +87,7 @@ def add_limits(parser: argparse.ArgumentParser) -> None:
     add(
         "--memory",
         metavar="MIB",
-        type=number(int, 0),
+        type=number(int, 0, 2**40),
         default=4096,
         help="for one worker; 0 is no limit (default: 4096)",
     )

@@ -33,7 +33,7 @@ _QUOTED_REASONS = 5
 
 class HuntSession(Session):
     def __init__(self, arguments: Namespace) -> None:
-        compiler, files = Compiler.find(arguments.mlir_opt), find_tests(arguments.paths)
+        compiler, files = Compiler.find(arguments.mlir_opt, arguments.timeout), find_tests(arguments.paths)
         super().__init__(arguments)
         self.options = compiler.informs(self.options)
         self._sources = self._sources_of(files, compiler)

@@ -48,7 +48,7 @@ def execute(arguments: Namespace) -> int:
             from verifier.drivers.compilers.compiler import Compiler
             from verifier.drivers.rule_checks.confirm import Confirmation
 
-            confirmation = Confirmation(proofs, Compiler.find(arguments.mlir_opt))
+            confirmation = Confirmation(proofs, Compiler.find(arguments.mlir_opt, arguments.timeout))
         run, progress = Run(arguments.command, session.options), Progress()
         try:
             with watching(progress, sys.stderr.isatty()) as show:

@@ -86,7 +86,7 @@ class Session:
         """From here on, the ops of dialects that it lacks are unregistered."""
         from verifier.drivers.compilers.compiler import Compiler
 
-        compiler = Compiler.find(self.arguments.mlir_opt)
+        compiler = Compiler.find(self.arguments.mlir_opt, self.options.timeout)
         self.options = compiler.informs(self.options)
         return compiler
 
@@ -96,7 +96,7 @@ class Session:
         current = work(compiler, self.options)
         if not self.arguments.base_opt:
             return self.collect(current, announce=announce)
-        old = replace(compiler.find(self.arguments.base_opt), also_named=compiler.program)
+        old = replace(compiler.find(self.arguments.base_opt, self.options.timeout), also_named=compiler.program)
         base = self.collect(work(old, replace(old.informs(self.options), emit_smt=None)))
         run = (
             self.collect(current, announce=announce) if not base.interrupted else replace(base, findings=[], skipped=[])

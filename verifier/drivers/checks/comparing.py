@@ -159,7 +159,10 @@ class Comparison(Task):
 
     @property
     def deadline(self) -> float:
-        return self.subject.options.timeout + GRACE + self.subject.size / _PARSED_PER_SECOND
+        """A long file gets more time to be parsed, but no more than the limits of its functions add up to."""
+        subject, timeout = self.subject, self.subject.options.timeout
+        functions = max(text.count(".func") for text in (subject.programs.before, subject.programs.after or ""))
+        return timeout + GRACE + min(subject.size / _PARSED_PER_SECOND, timeout * max(functions - 1, 0))
 
     def run(self) -> Products:
         subject, started = self.subject, time.monotonic()

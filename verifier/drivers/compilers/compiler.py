@@ -17,7 +17,7 @@ from verifier.drivers.compilers.children import run_child
 from verifier.errors import InputError
 from verifier.options import Options
 
-QUERY_SECONDS = 30.0  # for questions that compile nothing
+_STARTING_SECONDS = 3.0  # that a question may take, however short the time limit is
 
 _PRINTING = ("--mlir-print-op-generic", "--mlir-print-debuginfo", "--mlir-disable-threading")
 _OUT_OF_MEMORY = re.compile(r"out of memory|bad_alloc|Allocation failed")
@@ -51,16 +51,20 @@ class Compiler:
     has_assertions: bool = False
     also_named: str = ""  # the program that it stands in for in RUN lines
     test_folder: str | None = None  # set where the flags come from a test: the compiler then works on copies
+    patience: float = 30.0  # seconds, for questions that compile nothing
 
     @staticmethod
-    def find(named: str | None = None) -> Compiler:
+    def find(named: str | None = None, timeout: float = Options.timeout) -> Compiler:
         program = named or os.environ.get("MLIR_OPT") or _newest_on_path()
         path = shutil.which(program) if program else None
         if not program or not path:
             problem = f"cannot run the compiler `{program}`" if program else "found no mlir-opt on PATH"
             raise InputError(f"{problem}: install one (Debian: mlir-22-tools), or name it with --mlir-opt or $MLIR_OPT")
-        compiler = Compiler(program, os.path.abspath(path))
-        about = compiler.ask("--version").output
+        compiler = Compiler(program, os.path.abspath(path), patience=max(timeout, _STARTING_SECONDS))
+        greeting = compiler.ask("--version")
+        if greeting.ending is Ending.OUT_OF_TIME:
+            return replace(compiler, patience=timeout)
+        about = greeting.output
         version = re.search(r".*version.*", about)
         listed = re.search(r"Available Dialects:(.*)", compiler.ask("--show-dialects").output, re.DOTALL)
         return replace(
@@ -77,7 +81,7 @@ class Compiler:
 
     def ask(self, *flags: str) -> Reply:
         """Runs on an empty input; the output is what the compiler prints."""
-        return self.run(flags, "", QUERY_SECONDS)
+        return self.run(flags, "", self.patience)
 
     def run(self, flags: Sequence[str], text: str, seconds: float) -> Reply:
         """With these flags and no others; the output is what the program prints."""

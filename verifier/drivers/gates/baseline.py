@@ -15,6 +15,7 @@ from typing import NamedTuple
 from verifier.drivers.files import write_whole
 from verifier.drivers.findings import Finding, Standing
 from verifier.errors import InputError, Location
+from verifier.ir import read_source
 from verifier.results import Verdict
 
 VERSION = 1
@@ -83,14 +84,14 @@ class Baseline:
 
 
 def _read(path: Path) -> list[Entry]:
+    if not path.exists():
+        raise InputError(f"there is no baseline {path}; --update-baseline makes one")
     try:
-        stored = json.loads(path.read_text(encoding="utf-8-sig"))
+        stored = json.loads(read_source(path))
         if stored["version"] != VERSION:
             raise InputError(f"{path} is a baseline of version {stored['version']}; this release reads {VERSION}")
         return [Entry(*(str(entry[name]) for name in Entry._fields)) for entry in stored["entries"]]
-    except OSError as error:
-        raise InputError(f"cannot read the baseline {path}: {error.strerror}; --update-baseline makes one") from error
     except json.JSONDecodeError as error:
         raise InputError(f"not a baseline: {error.msg}", Location(str(path), error.lineno, error.colno)) from error
-    except (KeyError, TypeError, UnicodeError) as error:
+    except (KeyError, TypeError, ValueError, RecursionError) as error:
         raise InputError(f"{path} is not a baseline that --update-baseline wrote") from error

@@ -71,7 +71,8 @@ def attempt(task: Task) -> Products:
     except MemoryError:
         why = "out of memory"
     except Exception as error:  # a fault of ours costs one task, not the run
-        why = f"internal error ({type(error).__name__}: {error})"
+        lacks_stack = str(error) == "can't start new thread"
+        why = "out of memory" if lacks_stack else f"internal error ({type(error).__name__}: {error})"
     return task.lost(why)
 
 
