@@ -26,6 +26,7 @@ from .._constants import constant_value
 from .._regions import all_indices, inside, yields
 from .._slices import Slice
 from .alignment import check_alignment
+from .arenas import arenas, bytes_in
 
 
 def alloc_types(check: TypeCheck, op: Operation) -> None:
@@ -41,6 +42,9 @@ def alloc_types(check: TypeCheck, op: Operation) -> None:
 def alloc(run: Execution, op: Operation, sizes: list[Scalar], _symbols: list[Scalar]) -> MemRef:
     type = memref_type(op.type)
     shape = run.shape(type, [run.defined(size, "a size") for size in sizes])
+    if element := arenas(run.calls[-1].op).get(op.results[0]):
+        run.require_sizes(shape)
+        type, shape = MemRefType((None,), element, None, type.space), (shape[0] // (bytes_in(element) or 1),)
     return run.memory.allocate(type, shape, on_stack=op.name == "memref.alloca")
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import combinations
 
 from verifier.errors import Unsupported
-from verifier.ir import INDEX, IntegerType, MemRefType, Operation, TypeCheck
+from verifier.ir import INDEX, MemRefType, Operation, TypeCheck
 from verifier.semantics import (
     Execution,
     MemRef,
@@ -25,9 +25,9 @@ from .._buffers import any_memref, entries, for_shared_cells, is_identity, memre
 from .._regions import all_indices
 from .._slices import SLICE_OPERANDS, check_mixed, mixed_terms
 from .alignment import check_alignment, trust_alignment
+from .arenas import BYTE, arenas, bytes_in
 
 CAST = "$source attr-dict : type($source) to type($result)"
-BYTE = IntegerType(8)
 EQUALITIES = (0, 1)  # eq and ne, among the predicates of arith.cmpi
 
 
@@ -148,6 +148,8 @@ def extract_aligned_pointer_as_index(run: Execution, op: Operation, source: MemR
         raise Unsupported("an address that is not just compared with another", op.location, op.name)
     if sum(buffer.may_overlap for buffer in run.memory.located) > 1:
         raise Unsupported("the addresses of two buffers that the function did not allocate", op.location, op.name)
+    if any(place.shift for place in source.places):
+        raise Unsupported("the address of a shifted memref.view", op.location, op.name)
     run.note("distinct buffers have distinct addresses, even after one is freed")
     address = integer(0)
     for place in source.places:
@@ -209,18 +211,22 @@ def view_types(check: TypeCheck, op: Operation) -> None:
     speculatable=True,
 )
 def view(run: Execution, op: Operation, source: MemRef, shift: Scalar, sizes: list[Scalar]) -> MemRef:
+    """The source of a view of another type is an arena, which is held in elements of that type."""
     type = memref_type(op.type)
-    if type.element != BYTE:
+    size = bytes_in(type.element)
+    if size is None or (type.element != BYTE and op.operands[0] not in arenas(run.calls[-1].op)):
         raise Unsupported(f"memref.view of bytes as {type.element}", op.location, op.name)
-    start, shape = run.defined(shift, "the shift"), run.shape(type, [run.defined(size, "a size") for size in sizes])
+    skipped = run.defined(shift, "the shift").known
+    if skipped is None or skipped % size:
+        raise Unsupported("memref.view with a shift that is no constant number of elements", op.location, op.name)
+    start, shape = skipped // size, run.shape(type, [run.defined(each, "a size") for each in sizes])
     run.require_sizes(shape)
-    run.undefined_if((start < 0) | (start + product_of(shape) > source.shape[0]), "the view is out of range")
-    if start.known != 0:
-        raise Unsupported("memref.view with a shift, which moves the start of the buffer", op.location, op.name)
-    return source.reindexed(
+    run.undefined_if((integer(start) < 0) | (product_of(shape) + start > source.shape[0]), "the view is out of range")
+    found = source.reindexed(
         shape,
         row_major_strides(shape),
         source.offset,
-        lambda index: (linearize(index, shape),),
-        lambda index: delinearize(index[0], shape),
+        lambda index: (linearize(index, shape) + start,),
+        lambda index: delinearize(index[0] - start, shape),
     )
+    return replace(found, places=tuple(replace(place, shift=place.shift + start) for place in found.places))

@@ -28,7 +28,9 @@ def undefined_outside(run: Execution, base: Source, index: Index, when: Term, *,
             lands = within(linearize(index, base.shape), product_of(base.shape))
         else:
             address = base.address(index)
-            lands = any_of(place.when & within(address, product_of(place.buffer.shape)) for place in base.places)
+            lands = any_of(
+                place.when & within(address + place.shift, product_of(place.buffer.shape)) for place in base.places
+            )
         run.end_if(Ending.UNFINISHED, outside & lands, "a vector access leaves its row, but not its buffer")
     run.undefined_if(outside, "the index is out of range")
 

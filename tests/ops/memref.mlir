@@ -175,3 +175,18 @@ func.func @same_buffer(%first: i1) -> i1 {
   %r = arith.cmpi eq, %p, %q : index
   return %r : i1
 }
+
+func.func @views_of_an_arena(%x: i16, %y: i16) -> (i16, i16) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %bytes = memref.alloc() : memref<9xi8>
+  %square = memref.view %bytes[%c0] [] : memref<9xi8> to memref<2x2xi16>
+  %middle = memref.view %bytes[%c2] [%c2] : memref<9xi8> to memref<?xi16>
+  memref.store %x, %middle[%c0] : memref<?xi16>
+  memref.store %y, %middle[%c1] : memref<?xi16>
+  %a = memref.load %square[%c0, %c1] : memref<2x2xi16>
+  %b = memref.load %square[%c1, %c0] : memref<2x2xi16>
+  memref.dealloc %bytes : memref<9xi8>
+  return %a, %b : i16, i16
+}

@@ -121,10 +121,18 @@ def run_program(
     except Unsupported as error:
         error.location = error.location or program.function.location
         raise
+    if any(place.shift for view in _passed(outcome) for place in view.places):
+        raise Unsupported("a shifted memref.view that leaves the function", program.function.location, "memref.view")
     is_replay = side == "source" and world.witness is not None
     if is_replay and (run.memory.clone_shows() or _may_share_buffers(outcome, program)):
         run.refute_nothing()
     return outcome
+
+
+def _passed(outcome: Outcome) -> Iterator[MemRef]:
+    """The memrefs that are returned, or given to opaque code."""
+    values = chain(outcome.results or (), *(event.operands for event in outcome.run.events))
+    return (value for value in values if isinstance(value, MemRef))
 
 
 def _may_share_buffers(outcome: Outcome, program: Program) -> bool:
@@ -134,8 +142,7 @@ def _may_share_buffers(outcome: Outcome, program: Program) -> bool:
     """
     run = outcome.run
     escaped = [b for b in run.memory.buffers if ("identity", b) in run.state and _has_escaped(run.state, b)]
-    passed = chain(outcome.results or (), *(event.operands for event in run.events))
-    if escaped and any(isinstance(value, MemRef) and value.poison is TRUE for value in passed):
+    if escaped and any(view.poison is TRUE for view in _passed(outcome)):
         return True
     if len(names := [buffer.name for buffer in escaped if not buffer.writable]) < 2:
         return False

@@ -221,7 +221,9 @@ class Memory:
 
         def element(cell: Index) -> Scalar:
             at = lane_of(find(cell))
-            if (inside := when & in_range(at, lanes)) is FALSE:
+            # No cell outside the buffer is ever seen, so a store to all of it needs no test.
+            is_whole = _identical(at, cell) and _identical(lanes, old.shape)
+            if (inside := when if is_whole else when & in_range(at, lanes)) is FALSE:
                 return old.at(cell)
             enabled, index, value = lane(at)
             written = all_of([inside, enabled, same_index(view.cell(place, index), cell)])
@@ -260,6 +262,10 @@ class Memory:
             for q in b.places
             if p.buffer.store is q.buffer.store
         )
+
+
+def _identical(a: Index, b: Index) -> bool:
+    return len(a) == len(b) and all(x is y for x, y in zip(a, b, strict=True))
 
 
 def _same(index: Index) -> Index:

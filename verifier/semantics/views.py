@@ -71,6 +71,7 @@ class Place:
     locate: Mapping  # from an index to a cell
     find: Mapping | None  # back again, for the cells in view; any index for the others
     raw: bool = False  # nothing says that the view stays inside the buffer
+    shift: int = 0  # the cells before the start of the view, which its offset does not count
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +90,7 @@ class MemRef:
         return self.offset + sum_of(at * stride for at, stride in zip(index, self.strides, strict=True))
 
     def cell(self, place: Place, index: Index) -> Index:
-        return (place.buffer.base + self.address(index),) if place.buffer.flat else place.locate(index)
+        return (place.buffer.base + place.shift + self.address(index),) if place.buffer.flat else place.locate(index)
 
     def reindexed(
         self, shape: Sequence[Term], strides: Sequence[Term], offset: Term, to_old: Mapping, to_new: Mapping | None
@@ -109,7 +110,9 @@ class MemRef:
     def reinterpreted(self, shape: Sequence[Term], strides: Sequence[Term], offset: Term | int) -> MemRef:
         """A view of the underlying buffer, by address. An access outside the buffer is undefined."""
         view = MemRef(tuple(shape), tuple(strides), lift(offset), (), self.poison)
-        places = [Place(p.when, p.buffer, _needs_flat, address_finder(view, p.buffer), raw=True) for p in self.places]
+        places = [
+            replace(p, locate=_needs_flat, find=address_finder(view, p.buffer, p.shift), raw=True) for p in self.places
+        ]
         return replace(view, places=tuple(places))
 
 
@@ -117,9 +120,9 @@ def _needs_flat(_: Index) -> NoReturn:
     raise NeedsFlatMemory
 
 
-def address_finder(view: MemRef, buffer: Buffer) -> Mapping | None:
+def address_finder(view: MemRef, buffer: Buffer, shift: int = 0) -> Mapping | None:
     """From a flat cell to its index, where the strides are known to nest."""
-    start = buffer.base + view.offset
+    start = buffer.base + shift + view.offset
     if all(a is b for a, b in zip(view.strides, row_major_strides(view.shape), strict=True)):
         return lambda cell: delinearize(cell[0] - start, view.shape)
     strides = known_values(view.strides)
