@@ -66,9 +66,7 @@ def test_an_arithmetic_lemma_is_valid(name):
     assert not lemma.is_constant and is_valid(lemma)
 
 
-@pytest.mark.parametrize(
-    "name", ["floor", "truncating", "rounding", "small quotient", "scaling", "coarse scaling"]
-)
+@pytest.mark.parametrize("name", ["floor", "truncating", "rounding", "small quotient", "scaling", "coarse scaling"])
 def test_a_damaged_lemma_is_caught(name):
     assert not all(map(is_valid, damaged(ARITHMETIC[name]())))
 
