@@ -37,6 +37,7 @@ from verifier.terms import (
     minimum,
     postorder,
     show,
+    signed,
     substitute,
     substitute_all,
     within,
@@ -108,6 +109,12 @@ class Guess:
     rival: Track
     cell: Index  # of the rival
     weak: bool  # only where the source is not poison
+    width: int | None = None  # where the target keeps only the low bits
+
+    @property
+    def value(self) -> Term:
+        value = self.placement.value(self.rival, self.cell)
+        return value if self.width is None else signed(value, self.width)
 
 
 @dataclass
@@ -184,7 +191,9 @@ class Aligner:
         if loop.again is None:
             yield None
             return
-        counts = [p.trips - less for less in (0, 1) for p in placements if p.position is loop.done()]
+        plain = [each for each in placements if each.position is loop.done()]
+        has_guard = bool(plain) and plain[0].loop.reached is TRUE and loop.reached is not TRUE
+        counts = [each.trips - less for less in ((1, 0) if has_guard else (0, 1)) for each in plain]
         yield from dict.fromkeys(maximum(count, 0) for count in counts)
 
     def _ends(self, loop: Loop, known: Aligned) -> bool:
@@ -239,8 +248,15 @@ class Aligner:
             size = tile_size(loop.index, inner.trips)
             for other, outer in fresh if loop.index not in size.locals else ():
                 limit = Placement(other, outer, done).trips
-                candidates.append((other, outer, minimum(done * size, limit)))
+                tile = (other, outer, minimum(done * size, limit))
+                candidates.insert(0 if _is_padded(inner) else len(candidates), tile)
         candidates += [(other, outer, minimum(Placement(other, outer, done).trips, 1) + done) for other, outer in fresh]
+        for other, outer in fresh[:1]:  # the remainder of an unrolled loop may come first
+            for stride in (each for each in _strides(loop, other) if each > 1):
+                candidates.append((other, outer, Placement(other, outer, done).trips % stride + stride * done))
+        candidates[:0] = [(other, outer, first + done) for other, outer in fresh for first in _delays(other, outer)]
+        if loop.parent and _is_padded(loop):
+            candidates[:0] = [(a, b, minimum(at + done, Placement(a, b, done).trips)) for a, b, at in starts[:1]]
         for other, outer, position in candidates:
             if (key := (id(other), position.id, *[term.id for term in outer])) not in seen:
                 seen.add(key)
@@ -268,15 +284,16 @@ class Aligner:
                 tensors = [t for t in placement.loop.tracks if t.head.sort is track.head.sort and t.cells]
                 rivals += [(rival, cell) for rival in tensors for cell in placement.loads(rival)][:MOST_RIVALS]
             for rival, cell in rivals:
-                for weak in (False, True) if rival.poison or rival.name.startswith("poison.") else (False,):
-                    guess = Guess(placement, rival, cell, weak)
+                strengths = (False, True) if rival.poison or rival.name.startswith("poison.") else (False,)
+                for width, weak in itertools.product(_widths(track, rival), strengths):
+                    guess = Guess(placement, rival, cell, weak, width)
                     claim = self._claim(loop, track, guess, integer(0), known.apply(track.initial))
                     if self._holds(loop, claim, start_time, False, known):
                         yield guess
 
     def _claim(self, loop: Loop, track: Track, guess: Guess, count: Term, value: Term) -> Term:
         """That `value` is what the guess says of the track after `count` trips."""
-        theirs = substitute(guess.placement.value(guess.rival, guess.cell), {loop.done: count})
+        theirs = substitute(guess.value, {loop.done: count})
         if not guess.weak:
             return implies(track.in_shape, self.freedoms.permits(theirs, value))
         if guess.rival.poison is None:
@@ -294,7 +311,7 @@ class Aligner:
 
     def _replacement(self, loop: Loop, track: Track, guess: Guess) -> Replacement:
         assert track.solution is not None
-        value = guess.placement.value(guess.rival, guess.cell)
+        value = guess.value
         if guess.weak and guess.rival.poison is None:
             value &= track.solution
         elif guess.weak and guess.rival.poison:
@@ -332,12 +349,33 @@ class Aligner:
         for track, guess in chosen.items():
             placement, relation = guess.placement, "refines" if guess.weak else "is"
             theirs = f"{guess.rival.name} of the source's line {placement.loop.line} after {show(placement.position)}"
+            theirs += f", in {guess.width} bits" if guess.width else ""
             trial.notes.append(f"target, line {loop.line}: alignment: {track.name} after n trips {relation} {theirs}")
         return trial
 
 
 def _function(variables: Sequence[Symbol], term: Term) -> Replacement:
     return lambda *values: substitute(term, dict(zip(variables, values, strict=True)))
+
+
+def _widths(target: Track, source: Track) -> list[int | None]:
+    ours, theirs = target.recurrence, source.recurrence
+    if ours and theirs and ours.sort is INT and not target.is_clock and ours.high < theirs.high:
+        return [int(ours.high).bit_length() + 1, None]
+    return [None]
+
+
+def _is_padded(loop: Loop) -> bool:
+    """Whether a guard skips its last iterations, as in a tile of constant size."""
+    ends = (loop.working(track, loop.trips)[1] for track in loop.tracks if track.recurrence)
+    return loop.trips.is_constant and any(end is not loop.trips for end in ends)
+
+
+def _delays(source: Loop, outer: tuple[Term, ...]) -> list[Term]:
+    """The iterations at which guards first let the loop's work through."""
+    firsts = (source.working(track, source.trips)[0] for track in source.tracks if track.recurrence and not track.cells)
+    delays = [minimum(first, source.trips) for first in dict.fromkeys(firsts) if first.known != 0]
+    return Placement(source, outer, source.done()).terms(delays[:1])
 
 
 def _slopes(loop: Loop) -> set[int]:

@@ -9,7 +9,9 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 
+from verifier.proving.loops.guards import guarded, index_range
 from verifier.proving.loops.guessing import linear_in, tile_size, unwrapped
 from verifier.proving.loops.model import Loop, Never, Track
 from verifier.proving.loops.tiles import joined_tiles
@@ -136,9 +138,9 @@ def cyclic_counter(problem: Problem) -> list[Term] | None:
 def last_write(problem: Problem) -> list[Term] | None:
     """Where every iteration overwrites the same cells, they hold what the last one wrote."""
     loop, track = problem.loop, problem.group[0]
-    if len(problem.group) > 1 or (guarded := _guarded(track.next, track.own)) is None:
+    if len(problem.group) > 1 or (found := guarded(track.next, track.own)) is None:
         return None
-    condition, value = guarded
+    condition, value = found
     if loop.index in condition.locals or track.head in condition.locals | value.locals:
         return None
     return [ite(condition & (loop.done() > 0), substitute(value, {loop.index: loop.done() - 1}), track.initial)]
@@ -149,44 +151,20 @@ def guarded_count(problem: Problem) -> list[Term] | None:
     loop, track = problem.loop, problem.group[0]
     if len(problem.group) > 1 or track.cells or track.head.sort is not INT:
         return None
-    condition, work = _guarded(track.next, track.own) or (TRUE, track.next)
+    condition, work = guarded(track.next, track.own) or (TRUE, track.next)
     wraps = work.op == "wrap"
     step = (work.args[0] if wraps else work) - track.own
-    inner, step = _guarded(step, integer(0)) or (TRUE, step)
+    inner, step = guarded(step, integer(0)) or (TRUE, step)
     parts = conjuncts(condition & inner)
     if any(track.head in each.locals for each in (step, *parts)) or loop.index in step.locals:
         return None
-    if (count := _times_true([part for part in parts if loop.index in part.locals], loop)) is None:
+    first, end, others = index_range(parts, loop.index, loop.done())
+    if any(loop.index in part.locals for part in others):
         return None
-    value = track.initial + count * step
+    value = track.initial + maximum(end - first, 0) * step
     if wraps and signed(track.initial, work.data) is not track.initial:
         return None
-    always = all_of(part for part in parts if loop.index not in part.locals)
-    return [ite(always, signed(value, work.data) if wraps else value, track.initial)]
-
-
-def _guarded(term: Term, idle: Term) -> tuple[Term, Term] | None:
-    """The condition and the value of a term that is `idle` otherwise."""
-    if term.op == "ite" and term.args[2] is idle:
-        return term.args[0], term.args[1]
-    return (~term.args[0], term.args[2]) if term.op == "ite" and term.args[1] is idle else None
-
-
-def _times_true(bounds: list[Term], loop: Loop) -> Term | None:
-    """In how many of the iterations done they all hold, where each is an affine bound on the index."""
-    first, end = integer(0), loop.done()
-    for bound in bounds:
-        test = bound.args[0] if bound.op == "not" else bound
-        if test.op != "non_negative":
-            return None
-        line = linear_in(test.args[0] if test is bound else -1 - test.args[0], loop.index)
-        if line is None or (slope := line[1].known) is None:
-            return None
-        if slope > 0:
-            first = maximum(first, -(line[0] // slope))
-        else:
-            end = minimum(end, line[0] // -slope + 1)
-    return maximum(end - first, 0)
+    return [ite(all_of(others), signed(value, work.data) if wraps else value, track.initial)]
 
 
 def full_tiles(problem: Problem) -> list[Term] | None:
@@ -225,6 +203,21 @@ def sticky_flag(problem: Problem) -> list[Term] | None:
     if if_set is TRUE:
         return [track.initial | _in_some_iteration(loop, if_clear)]
     return [track.initial & ~_in_some_iteration(loop, ~if_set)] if if_clear is FALSE else None
+
+
+def any_or_all(problem: Problem) -> list[Term] | None:
+    """An `i1` that never changes back is a sticky flag. One that other values depend on is left for alignment."""
+    loop, track = problem.loop, problem.group[0]
+    if len(problem.group) > 1 or track.cells or track.head.sort is not INT or track.is_clock:
+        return None
+    if any(track.head in other.next.locals for other in loop.tracks if other is not track):
+        return None
+    if_set, if_clear = (substitute(track.next, {track.head: integer(value)}) for value in (-1, 0))
+    if not all(each.low >= -1 and each.high <= 0 for each in (track.initial, if_set, if_clear)):
+        return None
+    if if_set.known == -1:
+        return [ite((track.initial != 0) | _in_some_iteration(loop, if_clear != 0), -1, 0)]
+    return [ite((track.initial == 0) | _in_some_iteration(loop, if_set == 0), 0, -1)] if if_clear.known == 0 else None
 
 
 def disjoint_writes(problem: Problem) -> list[Term] | None:
@@ -305,13 +298,18 @@ def _reads_own_cell(term: Term, group: list[Track]) -> bool:
 
 def turning_points(again: Term, index: Symbol) -> Iterator[Term]:
     """Guesses at the trip count of a `while` loop: where a comparison in its test first fails."""
+    guesses = []
     for part in conjuncts(again):
         test = part.args[0] if part.op == "not" else part
         if test.op in ("non_negative", "is_zero") and (line := linear_in(unwrapped(test.args[0], index), index)):
             start, step = substitute(test.args[0], {index: integer(0)}), line[1]
             if part is not test and test.op == "non_negative":
                 start, step = -1 - start, -step
-            yield maximum((start - step if test.op == "non_negative" else start) // -step, 0)
+            guesses.append(maximum((start - step if test.op == "non_negative" else start) // -step, 0))
+    always = all_of(part for part in conjuncts(again) if index not in part.locals)
+    yield from (ite(always, each, 0) for each in guesses)
+    if len(guesses) > 1:
+        yield ite(always, reduce(minimum, guesses), 0)
 
 
 def _writers(loop: Loop, track: Track) -> list[Term]:
@@ -344,7 +342,7 @@ def _writers(loop: Loop, track: Track) -> list[Term]:
 
 # These never need the solver, and leave the rest of a loop as it is, for alignment.
 PLAIN: tuple[Strategy, ...] = (last_iteration, affine_induction, settles_at_once, sticky_flag)
-COUNTING: tuple[Strategy, ...] = (*PLAIN, last_write, cyclic_counter, guarded_count, full_tiles)
+COUNTING: tuple[Strategy, ...] = (*PLAIN, last_write, cyclic_counter, guarded_count, any_or_all, full_tiles)
 ALL: tuple[Strategy, ...] = (
     last_iteration,
     affine_induction,

@@ -8,10 +8,11 @@ from functools import partial
 from typing import Protocol
 
 from verifier.ir import Operation
+from verifier.proving.loops.guards import guarded, index_range
 from verifier.semantics import Index, in_range
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.records import Scope
-from verifier.terms import TRUE, Replacement, Symbol, Term, all_of, implies, ite, substitute, substitute_all
+from verifier.terms import TRUE, Replacement, Symbol, Term, all_of, conjuncts, implies, ite, substitute, substitute_all
 
 Replacements = Mapping[Symbol, Replacement]
 
@@ -110,12 +111,20 @@ class Loop:
             track.initial, track.next, track.solution = new[track.initial], new[track.next], renew(track.solution)
             track.shape = tuple(new[dim] for dim in track.shape)
 
+    def working(self, track: Track, count: Term) -> tuple[Term, Term]:
+        """A range of the first `count` iterations, outside which a guard leaves the track as it is."""
+        found = guarded(track.next, self.after(track, self.index()))
+        return index_range(conjuncts(found[0]) if found else (), self.index, count)[:2]
+
     def unfolding(self, track: Track, application: Term) -> Term:
         """The axiom of a recurrence. The equations were folded for indices in range, so it speaks only of those."""
         variables = (*self.outer_indices, self.done, *track.cells)
         count = self.done()
         stepped = substitute(track.next, {self.index: count - 1})
         facts = [track.solution == ite(count > 0, stepped, track.initial)] if track.solution is not None else []
+        first, end = self.working(track, count)
+        if first.known != 0 or end is not count:
+            facts.append(self.after(track, count) == ite(first < end, self.after(track, end), track.initial))
         if track.is_clock:
             now, following = self.after(track, count), substitute(track.next, {self.index: count})
             later = (now <= following) & (following <= self.after(track, self.trips))

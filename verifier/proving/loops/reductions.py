@@ -24,9 +24,12 @@ from verifier.terms import (
     ite,
     linear_parts,
     local_like,
+    maximum,
+    minimum,
     postorder,
     product_of,
     signed,
+    transform,
 )
 from verifier.terms.bits import is_bounded, signed_width
 from verifier.terms.integers import factors_of
@@ -146,6 +149,17 @@ def _combiner_of(fold: Term) -> tuple[str, int] | None:
     return (op, 0) if op in ("min", "max", *_NEUTRAL) and step.op != "wrap" else None
 
 
+def _as_extreme(term: Term) -> Term:
+    """A choice of the larger or the smaller of two integers."""
+    if term.op == "ite" and term.sort is INT:
+        condition, a, b = term.args
+        if condition is (a >= b) or condition is (a > b):
+            return maximum(a, b)
+        if condition is (a <= b) or condition is (a < b):
+            return minimum(a, b)
+    return term
+
+
 def _reads(point: Point) -> list[Read]:
     assert point.value is not None
     return [(None, ()), *input_reads(point.value.bits)]
@@ -190,6 +204,8 @@ class Reductions(Freedoms):
                 return plain
             return plain | self._rearranged(a, b) | _by_cases(a, b, compare)
 
+        if source.depth and target.depth and source is not target:
+            source, target = transform([source, target], _as_extreme)
         return compare(source, target)
 
     def _rearranged(self, source: Term, target: Term) -> Term:

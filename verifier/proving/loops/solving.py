@@ -7,7 +7,7 @@ from functools import partial
 
 from verifier.proving.loops.closed_forms import Problem, Strategy
 from verifier.proving.loops.model import Loop, Never, Replacements, Track
-from verifier.terms import INT, Accumulator, Symbol, Term, postorder, show, signed, substitute_all
+from verifier.terms import BOOL, INT, Accumulator, Symbol, Term, postorder, show, signed, substitute_all
 from verifier.terms.bits import is_bounded, signed_width
 
 WIDEST = 257  # holds every machine integer, with or without a sign
@@ -55,10 +55,12 @@ class Equations:
                     self._behind[track.recurrence] = track.initial.locals | track.next.locals
             if each.again is not None and each.trips.op == "apply":
                 self._behind[each.trips.data] = each.again.locals
+        self._copies: dict[Track, Track] = {}  # each with the track that it always equals
         self.notes: list[str] = []
 
     def solve(self) -> None:
         self._invariants()
+        self._merge_copies()
         while self._open:
             group = min(self._groups(), key=len)
             if not self._try(group):
@@ -69,6 +71,8 @@ class Equations:
         for track, solution in zip(tracks, solutions, strict=True):
             track.solution = solution
             self._open.remove(track)
+        for copy, original in self._copies.items():
+            copy.solution = original.solution
         heads = loop.heads_after(loop.index(), tracks)
         for track, step in zip(loop.tracks, substitute_all([t.next for t in loop.tracks], heads), strict=True):
             track.next = step
@@ -83,6 +87,22 @@ class Equations:
                 break
             kept = still
         self._settle(kept, [track.initial for track in kept])
+
+    def _merge_copies(self) -> None:
+        """Scalars that start alike and stay alike are one. An inner recurrence would hide their uses."""
+        scalars = [t for t in self._open if not (t.cells or t.is_clock or t.head.sort is BOOL or self._behind)]
+        originals = _first_alike(scalars, [track.initial.id for track in scalars])
+        while copies := {track: original for track, original in originals.items() if track is not original}:
+            heads = {copy.head: original.own for copy, original in copies.items()}
+            steps = dict(zip(self._open, substitute_all([t.next for t in self._open], heads), strict=True))
+            finer = _first_alike(scalars, [(originals[track], steps[track].id) for track in scalars])
+            if finer == originals:
+                for track, step in steps.items():
+                    track.next = step
+                self._copies, self._open = copies, [track for track in self._open if track not in copies]
+                self.notes += [f"line {self._loop.line}: copy: {a.name} is always {b.name}" for a, b in copies.items()]
+                return
+            originals = finer
 
     def _hidden(self, term: Term) -> set[Symbol]:
         """What the term depends on through the recurrences of inner loops, which no substitution reaches."""
@@ -135,6 +155,15 @@ class Equations:
         for track in group:
             if track.head.sort is INT and not track.is_clock and track.recurrence:
                 track.next = signed(track.next, int(track.recurrence.high).bit_length() + 1)
+            first, end = loop.working(track, loop.trips)
+            if not track.cells and (first.known != 0 or end is not loop.trips):
+                span = f"[{show(first)}, {show(end)})"
+                self.notes.append(f"line {loop.line}: guarded range: {track.name} changes only in iterations {span}")
+
+
+def _first_alike(tracks: list[Track], keys: Sequence[object]) -> dict[Track, Track]:
+    firsts: dict[object, Track] = {}
+    return {track: firsts.setdefault(key, track) for track, key in zip(tracks, keys, strict=True)}
 
 
 def _described(loop: Loop, track: Track, strategy: str) -> str:

@@ -25,6 +25,7 @@ from verifier.terms import (
     TRUE,
     Symbol,
     Term,
+    all_of,
     any_of,
     boolean,
     conjuncts,
@@ -92,7 +93,7 @@ class Summariser:
             assert loop.again is not None
             earlier = index_below(loop.trips)
             stopped = exists(earlier, loop.trips, ~substitute(loop.again, {index: earlier()}))
-            return where_in_range(loop.outer_indices, application.args, ~stopped)
+            return where_in_range(loop.outer_indices, application.args, ~stopped & _ends_in_time(loop))
 
         count.axiom = went_on
         return _Summary(self, run, loop, carried).repeated(turn)
@@ -343,6 +344,15 @@ def _stored(value: Value) -> Scalar | Tensor:
 
 def _element(value: Scalar | Tensor, cells: Sequence[Symbol]) -> Scalar:
     return value.at([cell() for cell in cells]) if isinstance(value, Tensor) else value
+
+
+def _ends_in_time(loop: Loop) -> Term:
+    """A loop whose test fails somewhere, as a search's does at the end of its range, is followed to its end."""
+    if loop.again is None or loop.outer:  # there the test may still speak of an outer loop's heads
+        return TRUE
+    bounds = list(turning_points(loop.again, loop.index))
+    last, *at_bounds = (substitute(loop.again, {loop.index: count}) for count in (loop.trips, *bounds))
+    return all_of(again | (~last & (loop.trips <= bound)) for again, bound in zip(at_bounds, bounds, strict=True))
 
 
 def _timed(event: Event) -> Event:
