@@ -76,7 +76,9 @@ def _nearest(value: Term, format: FloatFormat) -> Term:
     """A basic operation on widened values, rounded back, is the narrow operation if the wide format has more than
     twice the digits (Figueroa, "When is double rounding innocuous?"). The solver could not show that in time."""
     wide = format_of(value)
-    if wide.holds(format) and wide.precision >= 2 * format.precision + 2:
+    # The theorem leaves out underflow: a product that lies among the narrow subnormals must keep all its digits.
+    keeps_digits = wide.smallest * 4**format.precision <= format.smallest
+    if wide.holds(format) and wide.precision >= 2 * format.precision + 2 and keeps_digits:
         if value.op in _SIGNS:
             return _SIGNS[value.op](_nearest(value.args[0], format))
         if value.op in _ROUNDED_ONCE and all(_is_held(each, format) for each in value.args):
@@ -130,6 +132,13 @@ def either_zero(run: Execution, value: Term, flags: Flags, folded: Term | None =
     return ite(zero & ~run.choose("nsz", value), other, value)
 
 
+def _is_passed_on(result: Term, operands: Sequence[Term]) -> bool:
+    """Whether the op was folded away, as `x * 1` and a cast back are, and left another op's arithmetic on top."""
+    if result.op not in ("float_add", "float_mul", "float_div", "float_fma"):
+        return False
+    return not operands or any(x is result or (x.op == "float_neg" and x.args[0] is result) for x in operands)
+
+
 def finish(
     run: Execution,
     result: Term,
@@ -140,8 +149,10 @@ def finish(
     rounds: bool = True,
     folded: Term | None = None,
 ) -> Scalar:
-    """The result of an op on `operands`, as its flags leave it."""
+    """The result of an op on `operands`, as its flags leave it. A cast names no operands."""
     poison = broken_promise([*operands, result], flags)
+    if _is_passed_on(result, operands):  # the freedoms would pass for those of the other op
+        flags, rounds = flags & {"nsz"}, False
     if folded is None and _matched_by_structure(run, flags):
         result = run.relaxed(result, flags - {"nnan", "ninf"})
     elif rounds:

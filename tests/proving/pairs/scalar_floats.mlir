@@ -74,3 +74,64 @@ func.func @tgt(%x: f16, %y: f16) -> (f16) {
   %1 = arith.addf %0, %x : f16
   return %1 : f16
 }
+// -----
+// a widened product that underflows in both formats is rounded twice
+// expect: wrong-value
+func.func @src(%a: tf32) -> tf32 {
+  %b = arith.constant 0.0017242431640625 : tf32
+  %c = arith.mulf %a, %b : tf32
+  return %c : tf32
+}
+func.func @tgt(%a: tf32) -> tf32 {
+  %x = arith.extf %a : tf32 to f32
+  %y = arith.constant 0.0017242431640625 : f32
+  %z = arith.mulf %x, %y : f32
+  %c = arith.truncf %z : f32 to tf32
+  return %c : tf32
+}
+// -----
+// the flags of a cast are not those of the sum that it narrows
+// expect: not proved
+func.func @src(%a: f16, %b: f16, %c: f16) -> f16 {
+  %x = arith.extf %a : f16 to f32
+  %y = arith.extf %b : f16 to f32
+  %z = arith.addf %x, %y : f32
+  %s = arith.truncf %z fastmath<reassoc> : f32 to f16
+  %r = arith.addf %s, %c fastmath<reassoc> : f16
+  return %r : f16
+}
+func.func @tgt(%a: f16, %b: f16, %c: f16) -> f16 {
+  %s = arith.addf %b, %c : f16
+  %r = arith.addf %a, %s : f16
+  return %r : f16
+}
+// -----
+// nor of a sum that is cast there and back
+// expect: not proved
+func.func @src(%a: f16, %b: f16, %c: f16) -> f16 {
+  %x = arith.addf %a, %b : f16
+  %z = arith.extf %x : f16 to f32
+  %s = arith.truncf %z fastmath<reassoc> : f32 to f16
+  %r = arith.addf %s, %c fastmath<reassoc> : f16
+  return %r : f16
+}
+func.func @tgt(%a: f16, %b: f16, %c: f16) -> f16 {
+  %s = arith.addf %b, %c : f16
+  %r = arith.addf %a, %s : f16
+  return %r : f16
+}
+// -----
+// nor does a product by one lend its flags
+// expect: not proved
+func.func @src(%a: f16, %b: f16, %c: f16) -> f16 {
+  %one = arith.constant 1.0 : f16
+  %x = arith.addf %a, %b : f16
+  %s = arith.mulf %x, %one fastmath<reassoc> : f16
+  %r = arith.addf %s, %c fastmath<reassoc> : f16
+  return %r : f16
+}
+func.func @tgt(%a: f16, %b: f16, %c: f16) -> f16 {
+  %s = arith.addf %b, %c : f16
+  %r = arith.addf %a, %s : f16
+  return %r : f16
+}
