@@ -20,7 +20,8 @@ from verifier.ir import (
     UnrankedType,
     element_of,
 )
-from verifier.semantics import Execution, MemRef, Scalar, Tensor, op
+from verifier.semantics import Dialects, Execution, Index, MemRef, Scalar, Tensor, op, same_index
+from verifier.semantics.views import Place
 from verifier.terms import FALSE, TRUE, Term, any_of
 
 from ._buffers import always_has_layout, any_memref, buffer_of, memref_type, typed
@@ -78,9 +79,9 @@ def assume_restrict(run: Execution, op: Operation, memref: MemRef) -> None:
 def to_tensor(run: Execution, op: Operation, buffer: MemRef) -> Tensor:
     assume_restrict(run, op, buffer)
     contents = run.memory.read(buffer)
-    if op.has("writable") and run.side == "source" and run.world.witness is not None:
+    if op.has("writable") and run.side == "source" and run.world.is_compared:
         # Bufferization may leave anything in the buffer, so a replay holds no such difference against it.
-        if len(run.calls) == 1 and writes_come_last(run.calls[0].op, op):
+        if len(run.calls) == 1 and writes_come_last(run.world.dialects, run.calls[0].op, op):
             run.memory.write(buffer, Tensor.splat(buffer.shape, Scalar(run.zero(element_of(op.type)).bits, TRUE)))
         else:
             run.refute_nothing()
@@ -88,18 +89,26 @@ def to_tensor(run: Execution, op: Operation, buffer: MemRef) -> Tensor:
 
 
 @lru_cache(maxsize=16)
-def writes_come_last(function: Operation, start: Operation) -> bool:
-    """Whether, from `start` on, the work on tensors is over before any memref may be written."""
+def writes_come_last(dialects: Dialects, function: Operation, start: Operation) -> bool:
+    """Whether, from `start` on, the work on tensors is over before any memref may be written, and gives no memref."""
     blocks = function.regions[0].blocks
     if len(blocks) > 1 or start not in blocks[0].operations:
         return False
     has_written = False
     for outer in blocks[0].operations[blocks[0].operations.index(start) :]:
         ops = list(outer.walk())
-        has_written |= any(op.name not in ONLY_READ and takes(op, MemRefType) for op in ops)
-        if has_written and any(takes(op, TensorType) and op.name != MATERIALIZE for op in ops):
+        has_written |= any(may_write(dialects, op) for op in ops)
+        work = [op for op in ops if takes(op, TensorType) and (op.name != MATERIALIZE or op.results)]
+        if (has_written and work) or any(isinstance(x.type, MemRefType) for op in work for x in op.results):
             return False
     return True
+
+
+def may_write(dialects: Dialects, op: Operation) -> bool:
+    """A callee or opaque code needs no operand to reach a buffer."""
+    is_call = op.name.endswith((".call", ".call_indirect"))
+    is_opaque = op.name.startswith("test.") or dialects.encoding(op.name) is None
+    return is_call or is_opaque or (op.name not in ONLY_READ and takes(op, MemRefType))
 
 
 def takes(op: Operation, kind: type[Type]) -> bool:
@@ -216,6 +225,18 @@ def clone(run: Execution, op: Operation, source: MemRef) -> MemRef:
     return copy
 
 
+def overlap_in_part(a: MemRef, b: MemRef) -> Term:
+    def extent(place: Place) -> Index:
+        return place.buffer.base, *place.buffer.shape
+
+    return any_of(
+        p.when & q.when & p.buffer.overlaps(q.buffer) & ~same_index(extent(p), extent(q))
+        for p in a.places
+        for q in b.places
+        if p.buffer is not q.buffer and p.buffer.store is q.buffer.store
+    )
+
+
 def dealloc_types(check: TypeCheck, op: Operation) -> None:
     for memref in op.group("memrefs") + op.group("retained"):
         any_memref(check, memref.type)
@@ -256,5 +277,7 @@ def dealloc(
         if (frees := condition.truth & ~is_kept & ~is_owned(memref)) is not FALSE:
             with run.under(frees):
                 run.memory.free(memref)
+        if any((condition.truth & when & overlap_in_part(memref, other)) is TRUE for other, when in owned):
+            run.refute_nothing()  # they cannot both be whole buffers, and what dies would depend on their order
         owned.append((memref, condition.truth))
     return [Scalar.of_truth(is_owned(view)) for view in retained]

@@ -19,9 +19,11 @@ from verifier.semantics import (
     pick,
     row_major_strides,
 )
-from verifier.terms import integer, ite, product_of, within
+from verifier.semantics.records import term_in
+from verifier.terms import TRUE, integer, ite, product_of, within
 
 from .._buffers import any_memref, entries, for_shared_cells, is_identity, memref_type, static_layout, typed
+from .._open_cases import never_refute_if
 from .._regions import all_indices
 from .._slices import SLICE_OPERANDS, check_mixed, mixed_terms
 from .alignment import check_alignment, trust_alignment
@@ -151,6 +153,8 @@ def extract_aligned_pointer_as_index(run: Execution, op: Operation, source: MemR
     if any(place.shift for place in source.places):
         raise Unsupported("the address of a shifted memref.view", op.location, op.name)
     run.note("distinct buffers have distinct addresses, even after one is freed")
+    for buffer in run.memory.located:  # the address of a dead buffer may be given out again
+        never_refute_if(run, ~term_in(run.state, ("live", buffer)) if ("live", buffer) in run.state else TRUE)
     address = integer(0)
     for place in source.places:
         address = ite(place.when, place.buffer.serial, address)

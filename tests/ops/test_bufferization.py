@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import pytest
-from support.command import as_json, write
+from support.command import as_json, mlir_verify, write
 
 ROWS_DOUBLED = """func.func @f(%t: tensor<3x2xi8>) -> tensor<3x2xi8> {
   %r = scf.forall (%i) in (2) shared_outs(%out = %t) -> tensor<3x2xi8> {
@@ -27,3 +27,12 @@ def test_one_shot_bufferization(loses_a_copy, verdict, mlir_opt, tmp_path):
     assert [(result["changed"], result["verdict"]) for result in as_json("check", before, after).results] == [
         (True, verdict)
     ]
+
+
+def test_a_plain_run_keeps_the_buffer_of_a_writable_tensor(tmp_path):
+    text = """func.func @f(%m: memref<i32>) -> i32 {
+      %t = bufferization.to_tensor %m restrict writable : memref<i32> to tensor<i32>
+      %v = memref.load %m[] : memref<i32>
+      return %v : i32
+    }"""
+    assert "result 0 : i32 = 7" in mlir_verify("run", write(tmp_path / "f.mlir", text), "--args", "[7]").out

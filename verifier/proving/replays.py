@@ -127,7 +127,7 @@ def _run_both(
     pair: Pair, world: World, budget: float, trace: bool, thorough: bool, watched: int | None = None
 ) -> Replay | None:
     status.clear()
-    world.most_entries = MOST_ENTRIES
+    world.most_entries, world.is_compared = MOST_ENTRIES, True
     summarised = world.witness is not None and world.witness.summarised
     loops: Loops = _evaluator(world) if summarised else Replayer(watched=watched)
     source = pair.run("source", world, loops, budget, trace)

@@ -50,6 +50,7 @@ class Memory:
         self.feels_overlap = False  # a buffer that may overlap is written, freed, or asked whether it does
         self.clones: list[tuple[MemRef, MemRef, State]] = []  # each original, its clone, and the state just after
         self.located: set[Buffer] = set()  # those whose address was taken
+        self.told_apart: set[Buffer] = set()  # those that were asked whether they are another
         self._stack: list[Buffer] = []
 
     def add(self, buffer: Buffer, shape: Index, strides: Index, offset: Term, identity: Term) -> MemRef:
@@ -234,6 +235,7 @@ class Memory:
     def share_a_buffer(self, a: MemRef, b: MemRef) -> Term:
         """Whether freeing one would end the other."""
         pairs = [(p, q) for p in a.places for q in b.places]
+        self.told_apart.update(x.buffer for p, q in pairs if p.buffer is not q.buffer for x in (p, q))
         self.feels_overlap |= any(
             p.buffer is not q.buffer and p.buffer.may_overlap and q.buffer.may_overlap for p, q in pairs
         )
@@ -247,6 +249,10 @@ class Memory:
         """Whether a clone that aliased its original could have changed this run on constants."""
         now = self._run.state
         for original, clone, then in self.clones:
+            if any(place.buffer in self.located or place.buffer in self.told_apart for place in clone.places):
+                return True
+            if same_index((original.offset, *original.strides), (clone.offset, *clone.strides)) is not TRUE:
+                return True
             slots: list[Slot] = [("contents", place.buffer.store) for place in original.places + clone.places]
             slots += [("live", place.buffer) for place in original.places]
             slots += [("identity", place.buffer) for place in clone.places]

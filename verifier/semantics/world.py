@@ -67,6 +67,7 @@ class World:
         self.zeroed = False  # fresh memory holds zeros, to learn whether a finding needs it to be poison
         self.unaliased: frozenset[str] = frozenset()  # arguments that promise to overlap nothing
         self.has_preconditions = False
+        self.is_compared = False  # the run is one of a replay's two, and not just shown
         self.is_inconclusive = False  # a replay met something that it cannot judge
         self.waived: frozenset[str] = frozenset()  # float freedoms that the source does not use
         self.counts_races = False  # those of the source are excuses, even where the target has none

@@ -306,3 +306,123 @@ func.func @tgt(%m: memref<?x?xi32>, %i: index, %j: index, %v: vector<1x2xi32>) {
   }
   return
 }
+// -----
+// A writable tensor may be updated in place after a call
+// expect: not proved
+func.func private @f()
+func.func @src(%m: memref<4xi32>, %x: i32) -> i32 {
+  %c0 = arith.constant 0 : index
+  %t = bufferization.to_tensor %m restrict writable : memref<4xi32> to tensor<4xi32>
+  func.call @f() : () -> ()
+  %u = tensor.insert %x into %t[%c0] : tensor<4xi32>
+  %a = tensor.extract %u[%c0] : tensor<4xi32>
+  return %a : i32
+}
+func.func @tgt(%m: memref<4xi32>, %x: i32) -> i32 {
+  %c0 = arith.constant 0 : index
+  func.call @f() : () -> ()
+  memref.store %x, %m[%c0] : memref<4xi32>
+  return %x : i32
+}
+// -----
+// The buffer of an updated writable tensor may be the one that it came from
+// expect: not proved
+func.func @src(%m: memref<4xi32>, %x: i32) -> memref<4xi32> {
+  %c0 = arith.constant 0 : index
+  %t = bufferization.to_tensor %m restrict writable : memref<4xi32> to tensor<4xi32>
+  %u = tensor.insert %x into %t[%c0] : tensor<4xi32>
+  %b = bufferization.to_buffer %u : tensor<4xi32> to memref<4xi32>
+  return %b : memref<4xi32>
+}
+func.func @tgt(%m: memref<4xi32>, %x: i32) -> memref<4xi32> {
+  %c0 = arith.constant 0 : index
+  memref.store %x, %m[%c0] : memref<4xi32>
+  return %m : memref<4xi32>
+}
+// -----
+// Materializing in a writable tensor writes its buffer
+// expect: not proved
+func.func @src(%m: memref<1xi32>, %n: memref<1xi32>, %x: i32) {
+  %c0 = arith.constant 0 : index
+  %s = bufferization.to_tensor %n restrict : memref<1xi32> to tensor<1xi32>
+  %t = bufferization.to_tensor %m restrict writable : memref<1xi32> to tensor<1xi32>
+  memref.store %x, %m[%c0] : memref<1xi32>
+  %u = bufferization.materialize_in_destination %s in %t : (tensor<1xi32>, tensor<1xi32>) -> tensor<1xi32>
+  return
+}
+func.func @tgt(%m: memref<1xi32>, %n: memref<1xi32>, %x: i32) {
+  %c0 = arith.constant 0 : index
+  memref.store %x, %m[%c0] : memref<1xi32>
+  memref.copy %n, %m : memref<1xi32> to memref<1xi32>
+  return
+}
+// -----
+// A clone may have the address of its original
+// expect: not proved
+func.func @src(%m: memref<2xi32>) -> i1 {
+  %c = bufferization.clone %m : memref<2xi32> to memref<2xi32>
+  %p = memref.extract_aligned_pointer_as_index %m : memref<2xi32> -> index
+  %q = memref.extract_aligned_pointer_as_index %c : memref<2xi32> -> index
+  %same = arith.cmpi eq, %p, %q : index
+  memref.dealloc %c : memref<2xi32>
+  return %same : i1
+}
+func.func @tgt(%m: memref<2xi32>) -> i1 {
+  %true = arith.constant true
+  return %true : i1
+}
+// -----
+// A clone may have the layout of its original
+// expect: not proved
+func.func @src(%m: memref<2xi32, strided<[?], offset: ?>>) -> index {
+  %c = bufferization.clone %m : memref<2xi32, strided<[?], offset: ?>> to memref<2xi32, strided<[?], offset: ?>>
+  %b, %o, %n, %s = memref.extract_strided_metadata %c : memref<2xi32, strided<[?], offset: ?>> -> memref<i32>, index, index, index
+  memref.dealloc %c : memref<2xi32, strided<[?], offset: ?>>
+  return %o : index
+}
+func.func @tgt(%m: memref<2xi32, strided<[?], offset: ?>>) -> index {
+  %b, %o, %n, %s = memref.extract_strided_metadata %m : memref<2xi32, strided<[?], offset: ?>> -> memref<i32>, index, index, index
+  return %o : index
+}
+// -----
+// A clone may be retained with its original
+// expect: not proved
+func.func @src(%m: memref<2xi32>) -> i1 {
+  %true = arith.constant true
+  %c = bufferization.clone %m : memref<2xi32> to memref<2xi32>
+  %o = bufferization.dealloc (%c : memref<2xi32>) if (%true) retain (%m : memref<2xi32>)
+  return %o : i1
+}
+func.func @tgt(%m: memref<2xi32>) -> i1 {
+  %true = arith.constant true
+  return %true : i1
+}
+// -----
+// A buffer may have the address of one that was freed
+// expect: not proved
+func.func @src() -> i1 {
+  %a = memref.alloc() : memref<2xi32>
+  %p = memref.extract_aligned_pointer_as_index %a : memref<2xi32> -> index
+  memref.dealloc %a : memref<2xi32>
+  %b = memref.alloc() : memref<2xi32>
+  %q = memref.extract_aligned_pointer_as_index %b : memref<2xi32> -> index
+  %same = arith.cmpi eq, %p, %q : index
+  return %same : i1
+}
+func.func @tgt() -> i1 {
+  %true = arith.constant true
+  return %true : i1
+}
+// -----
+// Arguments that overlap in part cannot both be freed, so their order refutes nothing
+// expect: not proved
+func.func @src(%a: memref<2xi32>, %b: memref<2xi32>, %c: memref<2xi32>) {
+  %true = arith.constant true
+  bufferization.dealloc (%a, %b : memref<2xi32>, memref<2xi32>) if (%true, %true)
+  return
+}
+func.func @tgt(%a: memref<2xi32>, %b: memref<2xi32>, %c: memref<2xi32>) {
+  %true = arith.constant true
+  bufferization.dealloc (%b, %a : memref<2xi32>, memref<2xi32>) if (%true, %true)
+  return
+}
