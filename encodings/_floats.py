@@ -26,6 +26,7 @@ from verifier.terms import (
     is_negative,
     ite,
 )
+from verifier.terms.floats import is_passed_on
 
 from ._integers import NO_FLAGS, Flags
 from ._small_floats import SMALL_FORMATS, SmallFormat
@@ -132,13 +133,6 @@ def either_zero(run: Execution, value: Term, flags: Flags, folded: Term | None =
     return ite(zero & ~run.choose("nsz", value), other, value)
 
 
-def _is_passed_on(result: Term, operands: Sequence[Term]) -> bool:
-    """Whether the op was folded away, as `x * 1` and a cast back are, and left another op's arithmetic on top."""
-    if result.op not in ("float_add", "float_mul", "float_div", "float_fma"):
-        return False
-    return not operands or any(x is result or (x.op == "float_neg" and x.args[0] is result) for x in operands)
-
-
 def finish(
     run: Execution,
     result: Term,
@@ -151,7 +145,7 @@ def finish(
 ) -> Scalar:
     """The result of an op on `operands`, as its flags leave it. A cast names no operands."""
     poison = broken_promise([*operands, result], flags)
-    if _is_passed_on(result, operands):  # the freedoms would pass for those of the other op
+    if is_passed_on(result, operands):
         flags, rounds = flags & {"nsz"}, False
     if folded is None and _matched_by_structure(run, flags):
         result = run.relaxed(result, flags - {"nnan", "ninf"})

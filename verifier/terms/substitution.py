@@ -83,6 +83,16 @@ def rebuild(term: Term, args: Sequence[Term]) -> Term:
     )
 
 
+def _rebuilt(term: Term, done: Mapping[Term, Term]) -> Term:
+    args = [done[arg] for arg in term.args]
+    if term.op == "loose" and args[0] is not term.args[0]:
+        own = floats.without_neg(term.args[0])
+        operands = [done[arg] for arg in own.args] if own.op in floats.ARITHMETIC else []
+        if floats.is_passed_on(args[0], operands):
+            return floats.loose(args[0], term.data & {"nsz"})
+    return rebuild(term, args)
+
+
 def substitute(term: Term, replacements: Mapping[Symbol, Replacement]) -> Term:
     return substitute_all([term], replacements)[0]
 
@@ -116,7 +126,7 @@ def substitute_all(terms: Sequence[Term], replacements: Mapping[Symbol, Replacem
             opening = {**replacements, **{old: new() for old, new in zip(term.data, fresh, strict=True)}}
             done[term] = _close(term.op, fresh, outer, substitute_all(term.args[len(outer) :], opening))
         else:
-            done[term] = rebuild(term, [done[arg] for arg in term.args]) if term.args else term
+            done[term] = _rebuilt(term, done) if term.args else term
     return [done[term] for term in terms]
 
 
@@ -129,7 +139,7 @@ def transform(terms: Sequence[Term], rule: Callable[[Term], Term]) -> list[Term]
             outer = [done[arg] for arg in term.args[: len(fresh)]]
             done[term] = rule(_close(term.op, fresh, outer, transform(bodies, rule)))
         else:
-            done[term] = rule(rebuild(term, [done[arg] for arg in term.args]))
+            done[term] = rule(_rebuilt(term, done))
     return [done[term] for term in terms]
 
 

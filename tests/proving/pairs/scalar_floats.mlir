@@ -135,3 +135,26 @@ func.func @tgt(%a: f16, %b: f16, %c: f16) -> f16 {
   %r = arith.addf %a, %s : f16
   return %r : f16
 }
+// -----
+// nor one that only a loop's summary shows to be by one
+// expect: not proved
+func.func @src(%n: index, %a: f32, %b: f32, %c: f32) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %one = arith.constant 1.0 : f32
+  %ab = arith.addf %a, %b fastmath<reassoc> : f32
+  %abc = arith.addf %ab, %c : f32
+  %k, %r = scf.for %i = %c0 to %n step %c1 iter_args(%u = %one, %s = %a) -> (f32, f32) {
+    %v = arith.mulf %abc, %u fastmath<reassoc> : f32
+    scf.yield %u, %v : f32, f32
+  }
+  return %r : f32
+}
+func.func @tgt(%n: index, %a: f32, %b: f32, %c: f32) -> f32 {
+  %c0 = arith.constant 0 : index
+  %bc = arith.addf %b, %c : f32
+  %abc = arith.addf %a, %bc : f32
+  %g = arith.cmpi sgt, %n, %c0 : index
+  %r = arith.select %g, %abc, %a : f32
+  return %r : f32
+}
