@@ -129,7 +129,9 @@ def to_buffer(run: Execution, op: Operation, tensor: Tensor) -> MemRef:
         if source.space == result.space and always_has_layout(source, result):
             return typed(run, tensor.buffer, result)
     run.note(f"{op.name} gives a contiguous copy that nothing else sees")
-    return buffer_of(run, tensor, op.type)
+    copy = buffer_of(run, tensor, op.type)
+    run.memory.stand_ins.update(place.buffer for place in copy.places)
+    return copy
 
 
 for name in ("bufferization.to_buffer", "bufferization.to_memref"):

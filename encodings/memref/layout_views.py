@@ -157,6 +157,8 @@ def extract_aligned_pointer_as_index(run: Execution, op: Operation, source: MemR
         never_refute_if(run, ~term_in(run.state, ("live", buffer)) if ("live", buffer) in run.state else TRUE)
     address = integer(0)
     for place in source.places:
+        may_share = TRUE if place.buffer in run.memory.stand_ins else place.buffer.elements == 0
+        never_refute_if(run, place.when & may_share)
         address = ite(place.when, place.buffer.serial, address)
     return Scalar(address, source.poison)
 

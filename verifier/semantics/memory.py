@@ -50,6 +50,7 @@ class Memory:
         self.feels_overlap = False  # a buffer that may overlap is written, freed, or asked whether it does
         self.clones: list[tuple[MemRef, MemRef, State]] = []  # each original, its clone, and the state just after
         self.located: set[Buffer] = set()  # those whose address was taken
+        self.stand_ins: set[Buffer] = set()  # copies here, which an implementation may let be another buffer
         self.told_apart: set[Buffer] = set()  # those that were asked whether they are another
         self._stack: list[Buffer] = []
 

@@ -426,3 +426,33 @@ func.func @tgt(%a: memref<2xi32>, %b: memref<2xi32>, %c: memref<2xi32>) {
   bufferization.dealloc (%b, %a : memref<2xi32>, memref<2xi32>) if (%true, %true)
   return
 }
+// -----
+// Two buffers of one tensor may have one address
+// expect: not proved
+func.func @src(%t: tensor<2xi32>) -> i1 {
+  %a = bufferization.to_buffer %t : tensor<2xi32> to memref<2xi32>
+  %b = bufferization.to_buffer %t : tensor<2xi32> to memref<2xi32>
+  %p = memref.extract_aligned_pointer_as_index %a : memref<2xi32> -> index
+  %q = memref.extract_aligned_pointer_as_index %b : memref<2xi32> -> index
+  %same = arith.cmpi eq, %p, %q : index
+  return %same : i1
+}
+func.func @tgt(%t: tensor<2xi32>) -> i1 {
+  %true = arith.constant true
+  return %true : i1
+}
+// -----
+// So may two allocations of no elements
+// expect: not proved
+func.func @src() -> i1 {
+  %a = memref.alloc() : memref<0xi32>
+  %b = memref.alloc() : memref<0xi32>
+  %p = memref.extract_aligned_pointer_as_index %a : memref<0xi32> -> index
+  %q = memref.extract_aligned_pointer_as_index %b : memref<0xi32> -> index
+  %same = arith.cmpi eq, %p, %q : index
+  return %same : i1
+}
+func.func @tgt() -> i1 {
+  %true = arith.constant true
+  return %true : i1
+}
