@@ -141,16 +141,21 @@ def finish(
     flags: Flags,
     *,
     rounds: bool = True,
+    keeps_integers: bool = False,
     folded: Term | None = None,
 ) -> Scalar:
-    """The result of an op on `operands`, as its flags leave it. A cast names no operands."""
+    """The result of an op on `operands`, as its flags leave it. A cast names no operands.
+
+    Sums and products keep small integers exact however they are regrouped; quotients and roots do not.
+    """
     poison = broken_promise([*operands, result], flags)
     if is_passed_on(result, operands):
         flags, rounds = flags & {"nsz"}, False
     if folded is None and _matched_by_structure(run, flags):
         result = run.relaxed(result, flags - {"nnan", "ninf"})
     elif rounds:
-        result = run.relaxed(result, flags - {"nnan", "ninf", "nsz"}, operands if str(type) in FORMATS else ())
+        weighed = operands if keeps_integers and str(type) in FORMATS else ()
+        result = run.relaxed(result, flags - {"nnan", "ninf", "nsz"}, weighed)
     return rounded_to(either_zero(run, result, flags, folded), type).poison_if(poison)
 
 
@@ -199,7 +204,8 @@ def binary(run: Execution, name: str, a: Scalar, b: Scalar, type: Type, flags: F
         result = EXTREMES[name](run, x, y)
     else:
         result = ARITHMETIC[name](x, either_zero(run, y, flags) if name == "divf" else y)
-    finished = finish(run, result, [x, y], type, flags, rounds=name in ARITHMETIC, folded=_folded_zero(name, x, y))
+    rounds, whole, folded = name in ARITHMETIC, name in ("addf", "subf", "mulf"), _folded_zero(name, x, y)
+    finished = finish(run, result, [x, y], type, flags, rounds=rounds, keeps_integers=whole, folded=folded)
     return finished.poison_if(a.poison | b.poison)
 
 

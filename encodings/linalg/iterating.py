@@ -33,7 +33,7 @@ class _Iteration:
         self.loops = range(structure.loops)
         self.parallel = [loop for loop in self.loops if loop not in structure.reductions]
         self.buffers = {at: value for at, value in self.indexed.items() if isinstance(value, MemRef)}
-        self.free = self.payload.combiners() if structure.reductions else set()
+        self.free = self.payload.combiners(run) if structure.reductions else set()
 
     def results(self) -> list[Value]:
         repeated = {loop for at in self.outputs for loop in self._repeating(self.maps[at])}

@@ -13,6 +13,7 @@ from .._order import ASSOCIATIVE_AND_COMMUTATIVE
 
 QUIET_DIALECTS = ("arith.", "math.", "index.", "ub.", "tensor.", "linalg.", "affine.", "scf.", "func.return")
 READS = ("memref.load", "affine.load", "memref.dim")
+REGROUPED = ("arith.addf", "arith.subf", "arith.mulf", "math.fma")
 SUMS = {"arith.subf": "arith.addf", "arith.subi": "arith.addi", "math.fma": "arith.addf"}
 
 
@@ -81,13 +82,17 @@ class Payload:
             and (self.uses[accumulator], self.uses[compare.results[0]], self.uses[yielded]) == (2, 1, 1)
         )
 
-    def combiners(self) -> set[Operation]:
+    def combiners(self, run: Execution) -> set[Operation]:
         """The ops whose order a reduction leaves free, with the products that may be fused into them."""
         carried, found = set(self.accumulators), set()
         for op in self.block.operations[:-1]:
             if any(carried.intersection(inner.operands) for inner in op.walk()):
+                if op.name not in REGROUPED or sum(operand in carried for operand in op.operands) < 2:
+                    found.add(op)
+                elif run.side == "source":
+                    # Between two running values, as in Kahan's summation, regrouping is neither proved nor refuted.
+                    run.grant("reassoc")
                 carried.update(op.results)
-                found.add(op)
         sums = [op for op in found if op.name in ("arith.addf", "arith.subf")]
         summands = [self._makers.get(operand) for op in sums for operand in op.operands]
         return found | {op for op in summands if op and op.name == "arith.mulf"}

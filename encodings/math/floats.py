@@ -51,7 +51,8 @@ def apply(
     type, flags = element_of(op.type), fastmath(op)
     values = [value_of(operand, type) for operand in operands]
     result = compute(*[either_zero(run, value, flags) for value in values])
-    return finish(run, result, values, type, flags, rounds=rounds).poison_if(any_of(each.poison for each in operands))
+    finished = finish(run, result, values, type, flags, rounds=rounds, keeps_integers=compute is terms.float_fma)
+    return finished.poison_if(any_of(each.poison for each in operands))
 
 
 def function(name: str, operands: str, compute: Callable[..., Term], *, rounds: bool = True) -> None:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import reduce
 
 from verifier.terms import (
@@ -27,6 +29,7 @@ from verifier.terms import (
     transform,
     within,
 )
+from verifier.terms.floats import is_passed_on
 from verifier.terms.substitution import instantiate
 
 _ASSOCIATIVE = ("float_add", "float_mul")
@@ -159,7 +162,8 @@ class Freedoms:
                 and flags <= granted
                 and (parts := _parts(inner, op, granted, flags))
             ):
-                theirs += [(part, inner.op == "float_fma" and at == 0) for at, part in enumerate(parts)]
+                fuses = inner.op == "float_fma" and not _is_exact_product(*inner.args[:2])
+                theirs += [(part, fuses and at == 0) for at, part in enumerate(parts)]
             else:
                 strays.append((term, fused))
         left = [leaf for group in waiting.values() for leaf in group]
@@ -177,7 +181,7 @@ class Freedoms:
         left.sort(key=lambda leaf: (_opened(leaf)[0].op, leaf.id))
         strays.sort(key=lambda stray: (_opened(stray[0])[0].op, stray[0].id))
         pairs += [(leaf, *stray) for leaf, stray in zip(left, strays, strict=True)]
-        if any(fused and "contract" not in _opened(leaf)[1] and not leaf.is_constant for leaf, _, fused in pairs):
+        if any(fused and "contract" not in _opened(leaf)[1] for leaf, _, fused in pairs):
             return FALSE
         self.used |= granted & {"reassoc", "contract"}
         return all_of(self.permits(leaf, other) for leaf, other, _ in pairs)
@@ -202,9 +206,20 @@ def _is_zero(term: Term) -> bool:
     return term.is_constant and repr(term.data) == "0.0"
 
 
+def _is_exact_product(a: Term, b: Term) -> bool:
+    """Then fusing it changes nothing."""
+    product = float_mul(a, b)
+    if not product.is_constant:
+        return any(factor.is_constant and abs(factor.data) == 1 for factor in (a, b))
+    if not all(factor.is_constant and math.isfinite(factor.data) for factor in (a, b)):
+        return True
+    return bool(product.data == Fraction(a.data) * Fraction(b.data))
+
+
 def _parts(term: Term, op: str, granted: frozenset[str], flags: frozenset[str]) -> list[Term]:
     if term.op == op:
         return list(term.args)
     if op == "float_add" and term.op == "float_fma" and "contract" in granted:
-        return [loose(float_mul(term.args[0], term.args[1]), flags), term.args[2]]
+        product = float_mul(term.args[0], term.args[1])
+        return [product if is_passed_on(product, term.args[:2]) else loose(product, flags), term.args[2]]
     return []

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from verifier.ir import ArrayAttr, DictAttr, Module, Operation
+from verifier.ir import ArrayAttr, DictAttr, FloatType, MemRefType, Module, Operation, Type, element_of
 from verifier.options import Options
 from verifier.semantics import Dialects
 from verifier.semantics.entry import Outcome, Precondition, Program, run_program
@@ -60,6 +60,20 @@ class Pair:
     def size(self) -> int:
         """The ops of the larger side."""
         return max(sum(1 for _ in program.operations()) for program in (self.before, self.after))
+
+    @cached_property
+    def decides_on_floats(self) -> bool:
+        """Whether the source compares floats or casts them to integers: then a rounding may make it undefined."""
+
+        def is_float(type: Type) -> bool:
+            return isinstance(element_of(type), FloatType)
+
+        return any(
+            op.operands
+            and all(is_float(each.type) and not isinstance(each.type, MemRefType) for each in op.operands)
+            and not all(is_float(each.type) for each in op.results)
+            for op in self.before.operations()
+        )
 
     @cached_property
     def is_unchanged(self) -> bool:

@@ -139,7 +139,7 @@ def _run_both(
     target = pair.run("target", world, loops, max(budget, 20 * source.run.executed), trace)
     found = Replay(source, target, ended, first_hazard(target))
     difference = None if found.is_open else _Comparison(found, world).first()
-    if difference and not found.is_open and _is_beyond_freedom(difference, source):
+    if difference and not found.is_open and _is_beyond_freedom(difference, source, pair):
         found.difference = difference
     return found
 
@@ -151,11 +151,13 @@ def _evaluator(world: World) -> Loops:
     return Evaluator(Solver(replace(world.options, emit_smt=None), world.deadline))
 
 
-def _is_beyond_freedom(difference: Difference, source: Outcome) -> bool:
+def _is_beyond_freedom(difference: Difference, source: Outcome, pair: Pair) -> bool:
     """If nothing was rounded, both sides computed with real numbers, where order and fusion make no difference."""
     run = source.run
-    is_determined = not run.granted or (run.strain < 1 and not run.passed_over) or not status.inexact
-    return is_determined or difference.kind is Kind.INTRODUCES_UB
+    # The target may distribute a product, and so reach larger integers than the source saw.
+    stays_small = run.strain < 1 and not run.passed_over and not status.outgrown
+    is_determined = not run.granted or stays_small or not status.inexact
+    return is_determined or (difference.kind is Kind.INTRODUCES_UB and not pair.decides_on_floats)
 
 
 def _calls(outcome: Outcome, hazard: Hazard | None) -> list[Event | PassedCall]:

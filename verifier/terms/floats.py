@@ -18,13 +18,15 @@ class Status:
 
     inexact: bool = False  # some result was rounded, or was not finite
     approximate: bool = False  # a library function was used, whose last digits differ between libraries
+    outgrown: bool = False  # a sum or product of integers left the range in which its format holds them all
 
     def clear(self) -> None:
-        self.inexact = self.approximate = False
+        self.inexact = self.approximate = self.outgrown = False
 
 
 status = Status()
-ARITHMETIC = ("float_add", "float_mul", "float_div", "float_fma")
+_REGROUPED = ("float_add", "float_mul", "float_fma")
+ARITHMETIC = (*_REGROUPED, "float_div", "float_rem", "float_sqrt", "library")
 
 
 def format_of(a: Term) -> FloatFormat:
@@ -67,12 +69,14 @@ def _arithmetic(op: str, args: tuple[Term, ...], exact: Callable[..., Fraction],
     if len(values) < len(args):
         return make(op, args, None, format)
     if op in ("float_add", "float_mul") and _is_exact_in_doubles(op, format, *values):
-        return _rounded(special(*values), format)
-    if all(map(math.isfinite, values)) and not (op in ("float_div", "float_rem") and values[1] == 0):
-        result = exact(*map(Fraction, values))
-        if result:
-            return _rounded(result, format)
-    return _rounded(special(*values), format)
+        result = _rounded(special(*values), format)
+    elif all(map(math.isfinite, values)) and not (op in ("float_div", "float_rem") and values[1] == 0):
+        result = _rounded(exact(*map(Fraction, values)) or special(*values), format)
+    else:
+        result = _rounded(special(*values), format)
+    if op in _REGROUPED and max(map(abs, (*values, result.data))) >= 1 << format.precision:
+        status.outgrown |= all(value.is_integer() or math.isinf(value) for value in values)
+    return result
 
 
 def float_add(a: Term, b: Term) -> Term:
@@ -247,7 +251,9 @@ def is_passed_on(result: Term, operands: Sequence[Term]) -> bool:
     """Whether an op was folded away, as `x * 1` is, and left another op's arithmetic on top. That must not get its
     freedoms. No operands stand for an op that is no arithmetic itself, such as a cast."""
     top = without_neg(result)
-    return top.op in ARITHMETIC and (not operands or any(without_neg(x) is top for x in operands))
+    if not operands:
+        return top.op in ARITHMETIC
+    return top.op in (*ARITHMETIC, "float_convert") and any(without_neg(x) is top for x in operands)
 
 
 def loose(a: Term, freedoms: frozenset[str]) -> Term:

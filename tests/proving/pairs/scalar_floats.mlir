@@ -158,3 +158,187 @@ func.func @tgt(%n: index, %a: f32, %b: f32, %c: f32) -> f32 {
   %r = arith.select %g, %abc, %a : f32
   return %r : f32
 }
+// -----
+// a rounded constant is not the product that an fma keeps whole
+// expect: wrong-value
+func.func @src(%a: f32, %b: f32, %c: f32) -> (f32) {
+  %k = arith.constant 0.3 : f32
+  %r = arith.addf %a, %k fastmath<contract> : f32
+  return %r : f32
+}
+func.func @tgt(%a: f32, %b: f32, %c: f32) -> (f32) {
+  %p = arith.constant 0.1 : f32
+  %q = arith.constant 3.0 : f32
+  %r = math.fma %p, %q, %a : f32
+  return %r : f32
+}
+// -----
+// an fma by one does not lend its flags to a sum
+// expect: not proved
+func.func @src(%a: f16, %b: f16, %c: f16) -> (f16) {
+  %k = arith.constant 1.0 : f16
+  %s = arith.addf %a, %b : f16
+  %r = math.fma %s, %k, %c fastmath<reassoc,contract> : f16
+  return %r : f16
+}
+func.func @tgt(%a: f16, %b: f16, %c: f16) -> (f16) {
+  %s = arith.addf %b, %c : f16
+  %r = arith.addf %a, %s : f16
+  return %r : f16
+}
+// -----
+// nor to a product
+// expect: not proved
+func.func @src(%a: f16, %b: f16, %c: f16) -> (f16) {
+  %k = arith.constant 1.0 : f16
+  %s = arith.mulf %a, %b : f16
+  %r = math.fma %s, %k, %c fastmath<reassoc,contract> : f16
+  return %r : f16
+}
+func.func @tgt(%a: f16, %b: f16, %c: f16) -> (f16) {
+  %r = math.fma %a, %b, %c : f16
+  return %r : f16
+}
+// -----
+// a product by one does not make a library function approximate
+// expect: not proved
+func.func @src(%a: f32, %b: f32, %c: f32) -> (f32) {
+  %k = arith.constant 1.0 : f32
+  %s = math.exp %a : f32
+  %r = arith.mulf %s, %k fastmath<afn> : f32
+  return %r : f32
+}
+func.func @tgt(%a: f32, %b: f32, %c: f32) -> (f32) {
+  %r = math.exp %a fastmath<afn> : f32
+  return %r : f32
+}
+// -----
+// nor lets a cast be contracted
+// expect: not proved
+func.func @src(%a: f32, %b: f32, %c: f32) -> (f32) {
+  %k = arith.constant 1.0 : f16
+  %s = arith.truncf %a : f32 to f16
+  %m = arith.mulf %s, %k fastmath<contract> : f16
+  %r = arith.extf %m fastmath<contract> : f16 to f32
+  return %r : f32
+}
+func.func @tgt(%a: f32, %b: f32, %c: f32) -> (f32) {
+  return %a : f32
+}
+// -----
+// a free order does not regroup Kahan's compensation
+// expect: not proved
+func.func @src(%x: tensor<?xf32>, %s: tensor<f32>, %e: tensor<f32>) -> (tensor<f32>, tensor<f32>) {
+  %r:2 = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> ()>, affine_map<(i) -> ()>], iterator_types = ["reduction"]} ins(%x : tensor<?xf32>) outs(%s, %e : tensor<f32>, tensor<f32>) {
+  ^bb0(%v: f32, %sum: f32, %err: f32):
+  %y = arith.subf %v, %err : f32
+  %t = arith.addf %sum, %y : f32
+  %d = arith.subf %t, %sum : f32
+  %c = arith.subf %d, %y : f32
+  linalg.yield %t, %c : f32, f32
+  } -> (tensor<f32>, tensor<f32>)
+  return %r#0, %r#1 : tensor<f32>, tensor<f32>
+}
+func.func @tgt(%x: tensor<?xf32>, %s: tensor<f32>, %e: tensor<f32>) -> (tensor<f32>, tensor<f32>) {
+  %r:2 = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> ()>, affine_map<(i) -> ()>], iterator_types = ["reduction"]} ins(%x : tensor<?xf32>) outs(%s, %e : tensor<f32>, tensor<f32>) {
+  ^bb0(%v: f32, %sum: f32, %err: f32):
+  %y = arith.subf %v, %err : f32
+  %t = arith.addf %sum, %y : f32
+  %d = arith.subf %t, %y : f32
+  %c = arith.subf %d, %sum : f32
+  linalg.yield %t, %c : f32, f32
+  } -> (tensor<f32>, tensor<f32>)
+  return %r#0, %r#1 : tensor<f32>, tensor<f32>
+}
+// -----
+// a regrouped quotient of small integers may round
+// expect: not proved
+func.func @src(%a: f32, %b: f32, %c: f32) -> (f32) {
+  %k = arith.constant 41.0 : f32
+  %s = arith.mulf %a, %k fastmath<reassoc> : f32
+  %r = arith.divf %s, %k fastmath<reassoc> : f32
+  return %r : f32
+}
+func.func @tgt(%a: f32, %b: f32, %c: f32) -> (f32) {
+  %k = arith.constant 41.0 : f32
+  %s = arith.divf %a, %k fastmath<reassoc> : f32
+  %r = arith.mulf %s, %k fastmath<reassoc> : f32
+  return %r : f32
+}
+// -----
+// and so may a root that is split
+// expect: not proved
+func.func @src(%a: f32, %b: f32, %c: f32) -> (f32) {
+  %s = arith.mulf %a, %a fastmath<reassoc> : f32
+  %r = math.sqrt %s fastmath<reassoc> : f32
+  return %r : f32
+}
+func.func @tgt(%a: f32, %b: f32, %c: f32) -> (f32) {
+  %m = math.absf %a : f32
+  %s = math.sqrt %m fastmath<reassoc> : f32
+  %r = arith.mulf %s, %s fastmath<reassoc> : f32
+  return %r : f32
+}
+// -----
+// a distributed product may outgrow the source's small integers
+// expect: not proved
+func.func @src(%a: f32, %b: f32, %c: f32) -> (f32) {
+  %k = arith.constant 5001.0 : f32
+  %s = arith.subf %a, %b fastmath<reassoc,nsz> : f32
+  %u = arith.addf %s, %k fastmath<reassoc,nsz> : f32
+  %v = arith.subf %u, %k fastmath<reassoc,nsz> : f32
+  %r = arith.mulf %v, %k fastmath<reassoc,nsz> : f32
+  return %r : f32
+}
+func.func @tgt(%a: f32, %b: f32, %c: f32) -> (f32) {
+  %k = arith.constant 5001.0 : f32
+  %s = arith.subf %a, %b : f32
+  %u = arith.addf %s, %k : f32
+  %v = arith.mulf %u, %k : f32
+  %w = arith.mulf %k, %k : f32
+  %r = arith.subf %v, %w : f32
+  return %r : f32
+}
+// -----
+// and regrouped factors may overflow before they meet a zero
+// expect: not proved
+func.func @src(%a: f16, %b: f16, %c: f16) -> (f16) {
+  %k = arith.constant 300.0 : f16
+  %s = arith.mulf %a, %k fastmath<reassoc> : f16
+  %t = arith.mulf %s, %k fastmath<reassoc> : f16
+  %r = arith.mulf %t, %b : f16
+  return %r : f16
+}
+func.func @tgt(%a: f16, %b: f16, %c: f16) -> (f16) {
+  %k = arith.constant 300.0 : f16
+  %s = arith.mulf %k, %k : f16
+  %t = arith.mulf %s, %a : f16
+  %u = arith.addf %t, %t : f16
+  %h = arith.constant 0.5 : f16
+  %w = arith.mulf %u, %h : f16
+  %r = arith.mulf %w, %b : f16
+  return %r : f16
+}
+// -----
+// a permitted rounding may make a divisor zero
+// expect: not proved
+func.func @src(%a: f32) -> (i32) {
+  %k = arith.constant 1.0e8 : f32
+  %s = arith.addf %a, %k fastmath<reassoc> : f32
+  %t = arith.subf %s, %k fastmath<reassoc> : f32
+  %i = arith.fptosi %t : f32 to i32
+  %one = arith.constant 1 : i32
+  %d = arith.subi %i, %one : i32
+  %q = arith.divsi %one, %d : i32
+  return %q : i32
+}
+func.func @tgt(%a: f32) -> (i32) {
+  %k = arith.constant 1.0e8 : f32
+  %s = arith.subf %k, %k : f32
+  %t = arith.addf %s, %a : f32
+  %i = arith.fptosi %t : f32 to i32
+  %one = arith.constant 1 : i32
+  %d = arith.subi %i, %one : i32
+  %q = arith.divsi %one, %d : i32
+  return %q : i32
+}
