@@ -176,7 +176,9 @@ def full_tiles(problem: Problem) -> list[Term] | None:
         uneven = (loop.index() < loop.trips - 1) & (step != full)
         # The clock must not run backwards after undefined behaviour, or it would excuse earlier calls.
         if loop.index not in full.locals and problem.never(uneven, even_after_the_end=True):
-            return [track.initial + ite(n > 0, (n - 1) * full + substitute(step, {loop.index: n - 1}), 0)]
+            # Nor where the loop is skipped and the size is negative: an outer clock's axioms speak of that too.
+            earlier = (n - 1) * maximum(full, 0)
+            return [track.initial + ite(n > 0, earlier + substitute(step, {loop.index: n - 1}), 0)]
     return None
 
 
