@@ -15,7 +15,10 @@ func.func @total(%a: index, %b: index) -> (index, index, index, index, index, in
 func.func @division(%a: index, %b: index) -> (index, index, index, index, index, index, index) {
   %0 = index.divs %a, %b
   %1 = index.divu %a, %b
-  %2 = index.ceildivs %a, %b
+  // The lowering of ceildivs negates the dividend, so MLIR 22 gives the least integer's quotient the wrong sign.
+  %above_least = index.constant -9223372036854775807
+  %dividend = index.maxs %a, %above_least
+  %2 = index.ceildivs %dividend, %b
   %3 = index.ceildivu %a, %b
   %4 = index.floordivs %a, %b
   %5 = index.rems %a, %b
