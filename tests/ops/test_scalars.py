@@ -5,11 +5,10 @@ import subprocess
 import pytest
 from support.command import as_json, write
 
-from verifier.ir import verify
+from verifier.ir import Program, verify
 from verifier.options import Options
 from verifier.semantics.concrete import execute
 from verifier.semantics.dialects import Dialects
-from verifier.semantics.entry import Program
 
 
 def function(signature, body, name="f"):

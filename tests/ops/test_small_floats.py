@@ -7,10 +7,10 @@ from itertools import pairwise
 
 import pytest
 
+from verifier.ir import Program
 from verifier.options import Options
 from verifier.semantics.concrete import execute
 from verifier.semantics.dialects import Dialects
-from verifier.semantics.entry import Program
 
 WIDTHS = {"f4E2M1FN": 4, "f6E2M3FN": 6, "f6E3M2FN": 6, "f8E4M3FN": 8, "f8E4M3FNUZ": 8}
 WIDTHS |= {"f8E4M3B11FNUZ": 8, "f8E5M2FNUZ": 8, "f8E8M0FNU": 8}

@@ -7,11 +7,12 @@ import pytest
 from support.long_loops import counted, late, until
 from support.snippets import parsed
 
+from verifier.ir import Program
 from verifier.options import Options
 from verifier.results import Witness
 from verifier.semantics import Dialects, MemRef
 from verifier.semantics.concrete import first_hazard
-from verifier.semantics.entry import Program, run_program
+from verifier.semantics.entry import run_program
 from verifier.semantics.fast_forward import Replayer, as_event, every_call, replayer
 from verifier.semantics.records import Ending
 from verifier.semantics.unrolling import Unroller

@@ -23,10 +23,10 @@ from verifier.drivers.native.lowering import lowering_for
 from verifier.drivers.native.observations import SEPARATOR
 from verifier.drivers.native.printing import flush, printf
 from verifier.drivers.outline import SPLIT_MARKER, split
+from verifier.ir import Program
 from verifier.options import Options
 from verifier.semantics.concrete import execute
 from verifier.semantics.dialects import Dialects
-from verifier.semantics.entry import Program
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.world import World
 from verifier.terms import FloatFormat

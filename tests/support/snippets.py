@@ -2,11 +2,11 @@
 
 import re
 
-from verifier.ir import verify
+from verifier.ir import Program, verify
 from verifier.options import Options
 from verifier.semantics import Dialects
 from verifier.semantics.concrete import execute
-from verifier.semantics.entry import Program, run_program
+from verifier.semantics.entry import run_program
 from verifier.semantics.unrolling import Unroller
 from verifier.semantics.world import World
 

@@ -7,8 +7,7 @@ import textwrap
 from itertools import takewhile
 
 from verifier.explaining.model import Line
-from verifier.ir import Block, Module, Operation, print_op
-from verifier.semantics.entry import Program
+from verifier.ir import Block, Module, Operation, Program, print_op
 
 MOST_LINES = 200
 LONGEST_LINE = 400

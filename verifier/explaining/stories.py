@@ -13,13 +13,13 @@ from verifier.explaining.model import Call, Explanation, Fault, Grid, Side
 from verifier.explaining.slicing import Slice, Trace
 from verifier.explaining.structure import Structure, changed_ops
 from verifier.explaining.values import Cell, Seen, grid_of
-from verifier.ir import MemRefType, Module, Operation, verify
+from verifier.ir import MemRefType, Module, Operation, Program, verify
 from verifier.options import Options
 from verifier.proving import Pair
 from verifier.proving.replays import Difference, Replay, replay
 from verifier.results import Kind, Result, Witness
 from verifier.semantics import Dialects, Scalar
-from verifier.semantics.entry import Outcome, Program
+from verifier.semantics.entry import Outcome
 from verifier.semantics.execution import Loops
 from verifier.semantics.records import Ending, Event, Hazard
 from verifier.semantics.views import MemRef

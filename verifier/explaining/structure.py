@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from verifier.ir import Block, Operation, SSAValue
-from verifier.semantics.entry import Program
+from verifier.ir import Block, Operation, Program, SSAValue
 
 MOST_ALIGNED = 2000  # ops; aligning is quadratic
 

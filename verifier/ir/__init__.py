@@ -43,6 +43,7 @@ from verifier.ir.parsing.literals import parse_attribute, parse_type
 from verifier.ir.parsing.op_parser import OpParser
 from verifier.ir.parsing.parser import parse
 from verifier.ir.printer import canonical_text, print_op
+from verifier.ir.program import Program
 from verifier.ir.source import read_source
 from verifier.ir.specs import Inference, OpSpec, Specs, Syntax, SyntaxFunction, TypeRule
 from verifier.ir.type_check import TypeCheck, Violation, equal_dims, equal_types, extent_term
@@ -109,6 +110,7 @@ __all__ = [
     "OpSpec",
     "OpaqueType",
     "Operation",
+    "Program",
     "Region",
     "SSAValue",
     "ShapedType",

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from verifier.ir import ArrayAttr, DictAttr, FloatType, MemRefType, Module, Operation, Type, element_of
+from verifier.ir import ArrayAttr, DictAttr, FloatType, MemRefType, Module, Operation, Program, Type, element_of
 from verifier.options import Options
 from verifier.semantics import Dialects
-from verifier.semantics.entry import Outcome, Precondition, Program, run_program
+from verifier.semantics.entry import Outcome, Precondition, run_program
 from verifier.semantics.execution import Execution, Loops
 from verifier.semantics.memory import Memory
 from verifier.semantics.world import World

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from verifier.errors import InputError, Unsupported
-from verifier.ir import Violation, verify
+from verifier.ir import Program, Violation, verify
 from verifier.proving.pair import Pair
 from verifier.results import Counterexample, Input, Kind, Result, Verdict, Witness
-from verifier.semantics.entry import Precondition, Program
+from verifier.semantics.entry import Precondition
 from verifier.semantics.world import World
 from verifier.terms import TRUE, Term, all_of, any_of, integer, postorder, substitute
 

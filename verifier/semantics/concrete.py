@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from verifier.errors import InputError
+from verifier.ir import Program
 from verifier.options import Options
 from verifier.results import Json, Witness
 from verifier.semantics.dialects import Dialects
-from verifier.semantics.entry import Outcome, Program, run_program
+from verifier.semantics.entry import Outcome, run_program
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.fast_forward import Replayer
 from verifier.semantics.json_values import give_argument, to_json

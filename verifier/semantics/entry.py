@@ -9,7 +9,7 @@ from itertools import chain
 from weakref import WeakKeyDictionary
 
 from verifier.errors import Unsupported
-from verifier.ir import Function, FunctionType, Module, Operation, SymbolRef
+from verifier.ir import FunctionType, Operation, Program
 from verifier.semantics.execution import Execution, GiveUp, Loops
 from verifier.semantics.memory import Memory
 from verifier.semantics.records import CLOCK, Ending, Hazard, NeverReturns, State, Stopped, term_in
@@ -25,39 +25,6 @@ class Precondition:
     text: str
     holds: Callable[[World, Mapping[str, Value]], Term]
     excuses_invalid_ir: bool = False  # it speaks of a rule's extents alone, as the rest of a `when` does
-
-
-@dataclass(frozen=True)
-class Program:
-    module: Module
-    function: Function
-
-    @property
-    def argument_names(self) -> list[str]:
-        body = self.function.body
-        return [argument.name for argument in body.blocks[0].arguments] if body else []
-
-    def symbols(self) -> list[Operation]:
-        """The function, and the functions and globals that it refers to, however indirectly."""
-        reached = [self.function.op]
-        for symbol in reached:
-            user = self.module.function_of(symbol)
-            references = (
-                value for op in symbol.walk() for value in op.attributes.values() if isinstance(value, SymbolRef)
-            )
-            for reference in references if user else ():
-                if user and (found := self.module.lookup(reference, user)) is not None and found not in reached:
-                    reached.append(found)
-        return reached
-
-    def functions(self) -> list[Function]:
-        return list(filter(None, map(self.module.function_of, self.symbols())))
-
-    def operations(self) -> Iterator[Operation]:
-        return (op for symbol in self.symbols() for op in symbol.walk())
-
-    def globals(self) -> dict[str, Operation]:
-        return {str(op.attributes.get("sym_name")): op for op in self.symbols() if not self.module.function_of(op)}
 
 
 _SOURCES: WeakKeyDictionary[World, Program] = WeakKeyDictionary()
