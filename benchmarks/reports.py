@@ -14,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from verifier.drivers.findings import Finding, Key, Run
+from verifier.findings import Finding, Key, Run
 from verifier.reporting import FORMATS, render
 from verifier.results import Result, Verdict
 

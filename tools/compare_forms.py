@@ -10,11 +10,11 @@ import sys
 from collections import Counter
 from contextlib import suppress
 
-from verifier.drivers.compilers.compiler import Compiler
-from verifier.drivers.files import mlir_files
-from verifier.drivers.outline import SPLIT_MARKER
+from verifier.compilers.compiler import Compiler
 from verifier.errors import LocatedError
+from verifier.files import mlir_files
 from verifier.ir import read_source
+from verifier.outline import SPLIT_MARKER
 from verifier.semantics import Dialects
 
 FLAGS = ("--split-input-file", "--allow-unregistered-dialect", "--mlir-print-op-generic")

@@ -5,15 +5,15 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from verifier.drivers.findings import Run
-from verifier.drivers.refutations.explanations import add_explanations
-from verifier.drivers.rule_checks.proofs import Proofs
-from verifier.drivers.workers.executor import Progress
-from verifier.drivers.workers.pool import LocalPool
+from verifier.findings import Run
 from verifier.options import Options
+from verifier.refutations import add_explanations
 from verifier.reporting.rule_pages import pages
 from verifier.reporting.summary import conclusion
 from verifier.rules.catalogue import select
+from verifier.sources.rules.proofs import Proofs
+from verifier.workers.executor import Progress
+from verifier.workers.pool import LocalPool
 
 REPORTS = Path(__file__).parent.parent / "reports"
 

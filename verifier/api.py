@@ -8,15 +8,15 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict, Unpack
 
-from verifier.drivers.checks.comparing import Comparison, Subject
-from verifier.drivers.findings import Finding, Key, Programs, Run
-from verifier.drivers.gates.policy import Policy, Status, require_used_assumptions, status_of
-from verifier.drivers.workers.executor import Progress, drain
-from verifier.drivers.workers.pool import LocalPool
+from verifier.ci.policy import Policy, Status, require_used_assumptions, status_of
+from verifier.comparison.comparing import Comparison, Subject
 from verifier.errors import InputError
+from verifier.findings import Finding, Key, Programs, Run
 from verifier.options import LONGEST_TIMEOUT, Options
 from verifier.reporting import FORMATS, render
 from verifier.semantics import Dialects
+from verifier.workers.executor import Progress, drain
+from verifier.workers.pool import LocalPool
 
 __all__ = ["Counterexample", "InputError", "Report", "Result", "check", "prove"]
 
@@ -96,8 +96,8 @@ def check(before: str, after: str, **settings: Unpack[Settings]) -> Report:
 
 def prove(rule: str | os.PathLike[str], **settings: Unpack[Settings]) -> Report:
     """Check a file of rules, a folder of them, or `rule` or `rule/variant` of the catalogue."""
-    from verifier.drivers.rule_checks.proofs import Proofs
     from verifier.rules.catalogue import select
+    from verifier.sources.rules.proofs import Proofs
 
     run = Run("prove", _options(settings))
     proofs = Proofs(select([os.fspath(rule)]), run.options)
@@ -126,7 +126,7 @@ def _options(settings: Settings) -> Options:
 
 
 def _concluded(run: Run) -> Report:
-    from verifier.drivers.refutations.explanations import add_explanations
+    from verifier.refutations import add_explanations
 
     require_used_assumptions(run)
     for finding in run.findings:

@@ -3,7 +3,7 @@ import pickle
 import pytest
 from support.command import adds, as_json
 
-from verifier.drivers.checks import cache
+from verifier.comparison import cache
 from verifier.options import Options
 
 CALLER = """func.func @caller(%x: i32) -> i32 {

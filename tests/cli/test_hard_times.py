@@ -9,10 +9,10 @@ from support.command import adds, as_json, script, write
 from support.long_loops import until
 from support.rules import rule
 
-from verifier.drivers.checks.pairs import compare
-from verifier.drivers.compilers import compiler
+from verifier.compilers import compiler
 from verifier.ir import source
 from verifier.options import Options
+from verifier.sources.file_pairs import compare
 
 SAVED = {
     "windows": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),

@@ -3,14 +3,14 @@ from functools import cache
 
 import pytest
 
-from verifier.drivers.compilers.compiler import Compiler, Ending
-from verifier.drivers.compilers.jobs import Job
-from verifier.drivers.findings import Key
-from verifier.drivers.outline import Chunk
+from verifier.compilers.compiler import Compiler, Ending
+from verifier.findings import Key
 from verifier.hunting.mutations import WEIGHTS, mutate, step_of
 from verifier.ir import canonical_text, print_op
 from verifier.options import Options
+from verifier.outline import Chunk
 from verifier.semantics import Dialects
+from verifier.sources.jobs import Job
 
 PROGRAM = """
 func.func @f(%a: i32, %b: i32, %x: f32, %t: tensor<2x3xi32>, %n: index) -> (i32, tensor<2x3xi32>) {

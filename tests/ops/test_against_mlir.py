@@ -5,9 +5,9 @@ import subprocess
 import pytest
 from support.samples import FILES, cases_of, disagreements, modules_of, samples_of
 
-from verifier.drivers.outline import SPLIT_MARKER, split
 from verifier.errors import Unsupported
 from verifier.ir import verify
+from verifier.outline import SPLIT_MARKER, split
 from verifier.semantics.dialects import Dialects
 
 each_file = pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)

@@ -4,7 +4,7 @@ import os
 import pytest
 from support.command import adds, as_json, mlir_verify, write
 
-from verifier.drivers.refutations import explanations
+from verifier import refutations
 
 
 @pytest.fixture
@@ -150,7 +150,7 @@ def test_invalid_ir_marks_the_op_and_what_makes_its_operands(explain):
 
 @pytest.mark.parametrize("failure", [lambda *_: 1 / 0, lambda *_: os._exit(1)])
 def test_a_failure_to_explain_keeps_the_finding(tmp_path, monkeypatch, failure):
-    monkeypatch.setattr(explanations, "explain", failure)
+    monkeypatch.setattr(refutations, "explain", failure)
     files = write(tmp_path / "a.mlir", adds("f", 1)), write(tmp_path / "b.mlir", adds("f", 2))
     answer = as_json("check", *files, "--report-dir", tmp_path / "report")
     [result] = answer.results

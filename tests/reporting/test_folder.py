@@ -4,8 +4,8 @@ import pytest
 from support.command import adds, mlir_verify, write
 from support.findings import HOSTILE, mixed_run, refutation
 
-from verifier.drivers.findings import Run
 from verifier.errors import InputError
+from verifier.findings import Run
 from verifier.reporting.folder import ReportFolder
 
 INDEXES = {"index.html", "index.md", "results.json"}

@@ -6,7 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 from support.findings import HOSTILE, finding, long_run, mixed_run
 
-from verifier.drivers.findings import Run, Standing
+from verifier.findings import Run, Standing
 from verifier.reporting import FORMATS, render
 from verifier.reporting.issue import issue
 from verifier.results import Verdict

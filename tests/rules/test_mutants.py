@@ -4,10 +4,10 @@ import pytest
 from support.command import write
 from support.rules import PATIENT, bundled
 
-from verifier.drivers.rule_checks.instance_checks import check_unless_ill_typed
 from verifier.results import Kind, Verdict
 from verifier.rules.catalogue import select
 from verifier.rules.expansion import Expander, choices
+from verifier.sources.rules.instance_checks import check_unless_ill_typed
 
 WRITE = "tensor.parallel_insert_slice %y into ${Into[1]}[%j] [%len] [1] : !Loose into !Exact"
 FIXED = "let Trips = Clamped      requires Forward, EndFits, SpanFits"

@@ -4,8 +4,8 @@ import pytest
 from support.command import as_json, mlir_verify, write
 from support.rules import PATIENT, prove, rule
 
-from verifier.drivers.rule_checks import instance_checks, proofs
 from verifier.results import Result, Verdict
+from verifier.sources.rules import instance_checks, proofs
 
 ADD = "%k = arith.constant $K : i8  %r = arith.addi %x, %k : i8  return %r : i8"
 ABS = "%z = arith.constant 0 : i8  %r = arith.maxsi %x, %z : i8  return %r : i8"

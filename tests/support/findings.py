@@ -1,8 +1,8 @@
 """Made-up runs, for the reports."""
 
-from verifier.drivers.findings import Finding, Invocation, Key, Programs, Run, Skipped
 from verifier.errors import Location
 from verifier.explaining import Call, Explanation, Fault, Grid, Line, LoopTable, Side
+from verifier.findings import Finding, Invocation, Key, Programs, Run, Skipped
 from verifier.results import Counterexample, Formula, Input, Kind, Need, Result, Verdict
 
 HOSTILE = "../../x</script><img src=x onerror=\"document.title='hit'\">|``` [a](b) @you &amp;\n# \x1b[2J\x00\udc80"

@@ -16,15 +16,15 @@ from pathlib import Path
 
 from support.arguments import STYLES, draw_arguments, outside_values
 
-from verifier.drivers.compilers.compiler import Ending
-from verifier.drivers.native.assembly import Assembly, Body, NotRunnable
-from verifier.drivers.native.harness import NEXT_INPUT, Harness
-from verifier.drivers.native.lowering import lowering_for
-from verifier.drivers.native.observations import SEPARATOR
-from verifier.drivers.native.printing import flush, printf
-from verifier.drivers.outline import SPLIT_MARKER, split
+from verifier.compilers.compiler import Ending
 from verifier.ir import Program
 from verifier.options import Options
+from verifier.outline import SPLIT_MARKER, split
+from verifier.reproducer.assembly import Assembly, Body, NotRunnable
+from verifier.reproducer.harness import NEXT_INPUT, Harness
+from verifier.reproducer.lowering import lowering_for
+from verifier.reproducer.observations import SEPARATOR
+from verifier.reproducer.printing import flush, printf
 from verifier.semantics.concrete import execute
 from verifier.semantics.dialects import Dialects
 from verifier.semantics.execution import GiveUp

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from verifier.drivers.compilers.compiler import Compiler, Ending, Reply
-from verifier.drivers.native.assembly import NotRunnable
-from verifier.drivers.native.toolchain import LIBRARIES, RUNNER_FLAGS
+from verifier.compilers.compiler import Compiler, Ending, Reply
+from verifier.reproducer.assembly import NotRunnable
+from verifier.reproducer.toolchain import LIBRARIES, RUNNER_FLAGS
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
             if getattr(sys, name) is None:  # closed by the caller
                 setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
-    from verifier.drivers.gates.policy import Status
+    from verifier.ci.policy import Status
     from verifier.errors import LocatedError
 
     # A CI job that is cancelled ends as after Ctrl-C, with no child left running.

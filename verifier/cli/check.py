@@ -27,7 +27,7 @@ def execute(arguments: Namespace) -> int:
     import os
 
     from verifier.cli.session import Session
-    from verifier.drivers.checks.pairs import compare
+    from verifier.sources.file_pairs import compare
 
     with closing(Session(arguments)) as session:
         for file in filter(None, (arguments.before, arguments.after)):

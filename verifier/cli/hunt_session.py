@@ -10,22 +10,22 @@ from collections import Counter
 from contextlib import closing
 from dataclasses import replace
 
+from verifier.ci.baseline import Entry
+from verifier.ci.policy import Status, status_of
 from verifier.cli.session import Session, Work
-from verifier.drivers.compilers.compiler import Compiler
-from verifier.drivers.compilers.lit_tests import find_tests
-from verifier.drivers.compilers.optimising import Request
-from verifier.drivers.findings import Finding, Run
-from verifier.drivers.gates.baseline import Entry
-from verifier.drivers.gates.policy import Status, status_of
+from verifier.compilers.compiler import Compiler
 from verifier.errors import InputError
+from verifier.findings import Finding, Run
 from verifier.hunting.campaign import Campaign, Limits
-from verifier.hunting.casebook import Casebook, finding_of
+from verifier.hunting.dedup import Deduplicator, finding_of
 from verifier.hunting.journal import FILE, Journal
-from verifier.hunting.judging import CHECKED
+from verifier.hunting.oracle import CHECKED
 from verifier.hunting.seeds import LitSeeds, seeds_of
 from verifier.hunting.triage import Bug
 from verifier.reporting import hunts, render
 from verifier.results import Verdict
+from verifier.sources.lit_tests import find_tests
+from verifier.sources.optimising import Request
 
 _SAVE_SECONDS, _PROGRESS_SECONDS = 10, 60
 _QUOTED_REASONS = 5
@@ -38,9 +38,9 @@ class HuntSession(Session):
         self.options = compiler.informs(self.options)
         self._sources = self._sources_of(files, compiler)
         self._journal = self._journal_of(compiler)
-        self._casebook = Casebook(self._journal, self._is_known)
+        self._dedup = Deduplicator(self._journal, self._is_known)
         limits = Limits(arguments.budget, arguments.mutant_timeout, arguments.rounds or math.inf)
-        self._campaign = Campaign(self._journal, self._casebook, limits, arguments.function or ["*"])
+        self._campaign = Campaign(self._journal, self._dedup, limits, arguments.function or ["*"])
 
     def hunt(self) -> int:
         interrupted = False
@@ -52,12 +52,12 @@ class HuntSession(Session):
         if not campaign.usable and not interrupted:
             raise InputError(self._why_nothing())
         self._journal.write(self.arguments.report_dir)
-        for case in self._casebook.gone:
+        for case in self._dedup.gone:
             _tell(f"finding {case.number} of the earlier run did not show again: {' '.join(case.bug or ())}")
         run = replace(self._run(), interrupted=interrupted)
         self._write_folder(run)
         if self._baseline and self.arguments.update_baseline:
-            self._baseline.add(map(_entry, self._casebook.bugs))
+            self._baseline.add(map(_entry, self._dedup.bugs))
             for finding in run.findings:
                 finding.failing = False
         self.emit(hunts.render(run) if self.arguments.format == "text" else render(run, self.arguments.format))
@@ -83,15 +83,15 @@ class HuntSession(Session):
 
     def _run(self) -> Run:
         campaign = self._campaign
-        findings: list[Finding] = self._casebook.findings()
+        findings: list[Finding] = self._dedup.findings()
         self.mark_failing(findings)
-        summary = {"seeds": campaign.usable, "mutants": campaign.fates(), "known": len(self._casebook.hidden)}
+        summary = {"seeds": campaign.usable, "mutants": campaign.fates(), "known": len(self._dedup.hidden)}
         skipped = sorted(campaign.skipped, key=lambda each: (each.location.file, each.location.line, each.reason))
         return Run("hunt", self.options, findings, skipped, summary=summary)
 
     def _write_folder(self, run: Run) -> None:
         """Not until the earlier run's findings are back, as writing would remove their folders."""
-        if self._folder and not self._casebook.restoring:
+        if self._folder and not self._dedup.restoring:
             self._folder.write(run)
 
     def _sources_of(self, files: list[str], compiler: Compiler) -> Work:

@@ -25,7 +25,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace) -> int:
     from verifier.cli.session import Session
-    from verifier.drivers.compilers.lit_tests import LitTest, find_tests
+    from verifier.sources.lit_tests import LitTest, find_tests
 
     with closing(Session(arguments)) as session:
         files = find_tests(arguments.paths)

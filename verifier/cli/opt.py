@@ -22,10 +22,10 @@ def configure(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> int:
     from functools import partial
 
+    from verifier.ci.policy import Status
     from verifier.cli.session import Session
-    from verifier.drivers.compilers.failures import PASS_DECLINED
-    from verifier.drivers.compilers.optimising import Request
-    from verifier.drivers.gates.policy import Status
+    from verifier.sources.failures import PASS_DECLINED
+    from verifier.sources.optimising import Request
 
     with closing(Session(arguments)) as session:
         request = Request.read(arguments.input, arguments.pass_flags)

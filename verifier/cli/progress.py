@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from verifier.drivers.findings import Finding
-from verifier.drivers.workers.executor import Progress
+from verifier.findings import Finding
 from verifier.results import Verdict
+from verifier.workers.executor import Progress
 
 
 @contextmanager

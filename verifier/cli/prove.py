@@ -35,18 +35,18 @@ def execute(arguments: Namespace) -> int:
 
     from verifier.cli.progress import watching
     from verifier.cli.session import Session
-    from verifier.drivers.findings import Finding, Run
-    from verifier.drivers.rule_checks.proofs import Proofs
-    from verifier.drivers.workers.executor import Progress
+    from verifier.findings import Finding, Run
     from verifier.results import Verdict
     from verifier.rules.catalogue import select
+    from verifier.sources.rules.proofs import Proofs
+    from verifier.workers.executor import Progress
 
     with closing(Session(arguments)) as session:
         proofs = Proofs(select(arguments.rules), session.options)
         confirmation = None
         if arguments.confirm:
-            from verifier.drivers.compilers.compiler import Compiler
-            from verifier.drivers.rule_checks.confirm import Confirmation
+            from verifier.compilers.compiler import Compiler
+            from verifier.sources.rules.confirm import Confirmation
 
             confirmation = Confirmation(proofs, Compiler.find(arguments.mlir_opt, arguments.timeout))
         run, progress = Run(arguments.command, session.options), Progress()

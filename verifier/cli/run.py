@@ -16,14 +16,14 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
+from verifier.ci.policy import Status
 from verifier.cli import flags
-from verifier.drivers.gates.policy import Status
 from verifier.errors import Unsupported
 from verifier.results import Json
 
 if TYPE_CHECKING:
-    from verifier.drivers.running import Story
     from verifier.explaining import Fault
+    from verifier.explaining.running import RunReport
 
 USAGE = "FILE"
 EXAMPLE = """mlir-verify run test.mlir --function scale --args '[3, [[1.5, "nan"], [0, "poison"]]]'"""
@@ -42,37 +42,37 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace) -> int:
     from verifier.cli.basics import load_encodings, write_out
-    from verifier.drivers.running import RETURNED, run_function
+    from verifier.explaining.running import RETURNED, run_function
 
     options = flags.options_of(arguments)
     load_encodings(options)
     try:
-        story = run_function(arguments.file, arguments.function, arguments.args, options)
+        report = run_function(arguments.file, arguments.function, arguments.args, options)
     except Unsupported as error:
         print(f"{error.location or 'mlir-verify'}: cannot run: {error.message}", file=sys.stderr)
         return Status.UNDECIDED
     as_json = arguments.format == "json"
-    write_out((json.dumps({"schema": 1, **asdict(story)}) if as_json else "\n".join(_lines(story))) + "\n")
-    return 0 if story.ending == RETURNED else 1
+    write_out((json.dumps({"schema": 1, **asdict(report)}) if as_json else "\n".join(_lines(report))) + "\n")
+    return 0 if report.ending == RETURNED else 1
 
 
-def _lines(story: Story) -> Iterator[str]:
+def _lines(report: RunReport) -> Iterator[str]:
     def at(fault: Fault) -> str:
-        return f"{fault.op} at {story.file}:{fault.line}: {fault.condition}"
+        return f"{fault.op} at {report.file}:{fault.line}: {fault.condition}"
 
-    for number, call in enumerate(story.calls):
+    for number, call in enumerate(report.calls):
         results = f" -> {_listed(call.results)}" if call.results else ""
         yield f"call {number}: {call.callee}({_listed(call.operands)}){results}"
-    for named in (*story.results, *story.memory):
+    for named in (*report.results, *report.memory):
         yield f"{named.name} : {named.type} = {_listed([named.value])}"
         if named.poison:
             yield f"  poison comes from {at(named.poison)}"
-    if story.fault:
-        yield f"{story.ending} in {at(story.fault)}"
-    elif not story.results:
-        yield f"@{story.function} returned"
-    if story.poison:
-        yield f"  poison comes from {at(story.poison)}"
+    if report.fault:
+        yield f"{report.ending} in {at(report.fault)}"
+    elif not report.results:
+        yield f"@{report.function} returned"
+    if report.poison:
+        yield f"  poison comes from {at(report.poison)}"
 
 
 def _listed(values: list[Json]) -> str:

@@ -10,23 +10,23 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from verifier.ci.baseline import Baseline
+from verifier.ci.policy import Policy, require_used_assumptions, status_of
+from verifier.ci.reviewing import mark_against_base
 from verifier.cli.basics import load_encodings, write_out
 from verifier.cli.flags import options_of
 from verifier.cli.progress import watching
-from verifier.drivers.checks.comparing import excuse_specialised
-from verifier.drivers.files import require_writable, write_whole
-from verifier.drivers.findings import Finding, Run
-from verifier.drivers.gates.baseline import Baseline
-from verifier.drivers.gates.policy import Policy, require_used_assumptions, status_of
-from verifier.drivers.gates.reviewing import mark_against_base
-from verifier.drivers.workers.executor import Executor, Outcome, Progress, Task, drain
-from verifier.drivers.workers.pool import LocalPool
+from verifier.comparison.comparing import excuse_specialised
 from verifier.errors import InputError
+from verifier.files import require_writable, write_whole
+from verifier.findings import Finding, Run
 from verifier.options import Options
 from verifier.reporting import render
+from verifier.workers.executor import Executor, Outcome, Progress, Task, drain
+from verifier.workers.pool import LocalPool
 
 if TYPE_CHECKING:
-    from verifier.drivers.compilers.compiler import Compiler
+    from verifier.compilers.compiler import Compiler
 
 Work = Iterable[Outcome | Task]
 
@@ -62,7 +62,7 @@ class Session:
     def executor(self) -> Executor:
         """One for all the work, so that the workers which explain have loaded the engine already."""
         if address := getattr(self.arguments, "scheduler", None):
-            from verifier.drivers.workers.cluster import Cluster
+            from verifier.workers.cluster import Cluster
 
             return Cluster(address, self.arguments.memory)
         return LocalPool(self.arguments.jobs, self.arguments.memory)
@@ -84,7 +84,7 @@ class Session:
 
     def use_compiler(self) -> Compiler:
         """From here on, the ops of dialects that it lacks are unregistered."""
-        from verifier.drivers.compilers.compiler import Compiler
+        from verifier.compilers.compiler import Compiler
 
         compiler = Compiler.find(self.arguments.mlir_opt, self.options.timeout)
         self.options = compiler.informs(self.options)
@@ -138,7 +138,7 @@ class Session:
     def _explain(self, run: Run) -> None:
         """Comes last, so that it tells of each finding as blaming and shrinking have left it."""
         if (refuted := run.explainable()) and not run.interrupted:
-            from verifier.drivers.refutations.explanations import add_explanations
+            from verifier.refutations import add_explanations
 
             try:
                 add_explanations(refuted, run.options, self.executor, reproduce=self._folder is not None)

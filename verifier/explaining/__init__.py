@@ -2,6 +2,6 @@
 
 from verifier.explaining.model import Call, Explanation, Fault, Grid, Line, LoopTable, Side
 from verifier.explaining.naming import with_names_of
-from verifier.explaining.stories import explain
+from verifier.explaining.sides import explain
 
 __all__ = ["Call", "Explanation", "Fault", "Grid", "Line", "LoopTable", "Side", "explain", "with_names_of"]

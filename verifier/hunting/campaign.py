@@ -10,14 +10,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from verifier.drivers.findings import Skipped
-from verifier.drivers.workers.executor import Executor, Outcome, Task, drain
-from verifier.hunting.breeding import Bred, Round
-from verifier.hunting.casebook import Casebook
+from verifier.findings import Skipped
+from verifier.hunting.dedup import Deduplicator
+from verifier.hunting.generation import Generated, Round
 from verifier.hunting.journal import Effort, Journal
-from verifier.hunting.judging import CHECKED, Suspect, Tally
+from verifier.hunting.oracle import CHECKED, Suspect, Tally
 from verifier.hunting.seeds import Seed
 from verifier.hunting.triage import Case, Triaged
+from verifier.workers.executor import Executor, Outcome, Task, drain
 
 FATES = (*CHECKED, "unsupported", "unchanged", "declined", "invalid", "too much for the compiler", "lost")
 
@@ -30,10 +30,10 @@ class Limits:
 
 
 class Campaign:
-    def __init__(self, journal: Journal, casebook: Casebook, limits: Limits, names: Sequence[str]) -> None:
+    def __init__(self, journal: Journal, dedup: Deduplicator, limits: Limits, names: Sequence[str]) -> None:
         """`names` are globs: the functions to vary."""
         self._names = names
-        self._journal, self._casebook, self._limits = journal, casebook, limits
+        self._journal, self._dedup, self._limits = journal, dedup, limits
         self._seeds: dict[str, Seed] = {}
         self._idle: dict[str, float] = {}  # the seeds that may have a round, and when each is due
         self._cases: list[Case] = list(journal.cases.values())  # those that wait for a worker
@@ -74,9 +74,9 @@ class Campaign:
                 efforts.setdefault(identity, Effort())
                 self.usable += 1
                 self._enlist(outcome)
-            case Bred(_, None):
+            case Generated(_, None):
                 self.usable -= 1
-            case Bred(seed, lineage) if lineage:
+            case Generated(seed, lineage) if lineage:
                 efforts[seed.identity].lineage = lineage
                 self._enlist(seed)
             case Tally(origin, seconds, counts) if origin in efforts:
@@ -85,8 +85,8 @@ class Campaign:
                 if origin in self._idle:
                     self._enlist(self._seeds[origin])
             case Suspect(mutant):
-                self._cases += filter(None, [self._casebook.open(outcome, self._seeds[mutant.origin])])
-            case Triaged(_, is_final) if case := self._casebook.follow(outcome):
+                self._cases += filter(None, [self._dedup.open(outcome, self._seeds[mutant.origin])])
+            case Triaged(_, is_final) if case := self._dedup.follow(outcome):
                 if is_final:
                     return case
                 self._cases.append(case)

@@ -7,16 +7,16 @@ from collections import Counter
 from dataclasses import asdict, astuple, dataclass, field, replace
 from pathlib import Path
 
-from verifier.drivers.compilers.compiler import Compiler
-from verifier.drivers.compilers.jobs import Job
-from verifier.drivers.files import write_whole
-from verifier.drivers.findings import Key
+from verifier.compilers.compiler import Compiler
 from verifier.errors import InputError
-from verifier.hunting.breeding import Lineage
-from verifier.hunting.judging import Mutant
+from verifier.files import write_whole
+from verifier.findings import Key
+from verifier.hunting.generation import Lineage
+from verifier.hunting.oracle import Mutant
 from verifier.hunting.triage import Bug, Case
 from verifier.options import Options
 from verifier.results import Json
+from verifier.sources.jobs import Job
 
 FILE = "hunt.json"
 VERSION = 1

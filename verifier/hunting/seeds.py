@@ -6,12 +6,12 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from verifier.drivers.compilers.jobs import Job
-from verifier.drivers.compilers.lit_tests import LitTest
-from verifier.drivers.findings import Skipped
-from verifier.drivers.outline import Chunk, definitions, isolate, without_comments
-from verifier.drivers.workers.executor import Note, Outcome, Products
 from verifier.errors import Location
+from verifier.findings import Skipped
+from verifier.outline import Chunk, definitions, isolate, without_comments
+from verifier.sources.jobs import Job
+from verifier.sources.lit_tests import LitTest
+from verifier.workers.executor import Note, Outcome, Products
 
 _LARGEST = 30_000  # characters
 

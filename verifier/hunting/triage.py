@@ -10,20 +10,20 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from verifier.drivers.compilers.blaming import EachPass, FindPattern
-from verifier.drivers.compilers.compiling import compilations
-from verifier.drivers.compilers.jobs import Job
-from verifier.drivers.compilers.pipelines import passes_of
-from verifier.drivers.findings import WHOLE_CHUNK, Finding, Key
-from verifier.drivers.native.reproducer import confirm
-from verifier.drivers.outline import Chunk
-from verifier.drivers.refutations.explanations import add_explanations
-from verifier.drivers.workers.executor import Note, Outcome, Products, Task, attempt, drain
+from verifier.compilers.pipelines import passes_of
 from verifier.errors import LocatedError
-from verifier.hunting.judging import Mutant, Tally
+from verifier.findings import WHOLE_CHUNK, Finding, Key
+from verifier.hunting.oracle import Mutant, Tally
 from verifier.ir import Module
+from verifier.outline import Chunk
+from verifier.refutations import add_explanations
+from verifier.reproducer.reproducer import confirm
 from verifier.results import Kind, Verdict
 from verifier.semantics import Dialects
+from verifier.sources.bisect import EachPass, FindPattern
+from verifier.sources.compiling import compilations
+from verifier.sources.jobs import Job
+from verifier.workers.executor import Note, Outcome, Products, Task, attempt, drain
 
 _CHECKS = 20  # how many times --timeout a step of triage may take
 _SCAFFOLDING = (".module", ".func", ".return", ".constant", ".yield")

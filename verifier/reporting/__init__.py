@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from verifier.drivers.findings import Run
+from verifier.findings import Run
 
 # Each format's module has `render(run) -> str`, and is loaded only when it is asked for.
 FORMATS = {

@@ -11,9 +11,9 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from verifier.drivers.files import require_writable, write_whole
-from verifier.drivers.findings import Finding, Run
 from verifier.errors import InputError
+from verifier.files import require_writable, write_whole
+from verifier.findings import Finding, Run
 from verifier.reporting import json_report
 from verifier.results import Verdict
 

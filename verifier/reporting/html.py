@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from verifier.drivers.findings import Run
+from verifier.findings import Run
 from verifier.reporting import narrative, summary
 from verifier.reporting.blocks import printable
 

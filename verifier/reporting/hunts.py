@@ -2,7 +2,7 @@
 
 from tabulate import tabulate
 
-from verifier.drivers.findings import Finding, Run
+from verifier.findings import Finding, Run
 from verifier.reporting.blocks import one_line
 from verifier.reporting.plain import Pen
 from verifier.reporting.summary import leftovers

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from importlib.metadata import version
 
-from verifier.drivers.findings import Finding
+from verifier.findings import Finding
 from verifier.reporting.markdown import code, draw, escape, fenced, join
 from verifier.reporting.narrative import details, headline, show
 from verifier.reporting.summary import title_of

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from dataclasses import asdict
 
-from verifier.drivers.findings import Finding, Run
+from verifier.findings import Finding, Run
 from verifier.results import Json
 
 SCHEMA = 1

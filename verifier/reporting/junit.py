@@ -3,8 +3,8 @@
 from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from verifier.drivers.findings import Finding, Run, Skipped
 from verifier.errors import Location
+from verifier.findings import Finding, Run, Skipped
 from verifier.reporting.blocks import printable
 from verifier.reporting.summary import notes_of, place_of, title_of, verdict_of
 from verifier.reporting.text import body

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from verifier.drivers.findings import Finding, Run
+from verifier.findings import Finding, Run
 from verifier.reporting.blocks import Block, Code, Facts, Grids, Listings, Paragraph, Table, one_line, printable
 from verifier.reporting.narrative import details, has_details
 from verifier.reporting.plain import LEGEND, Pen

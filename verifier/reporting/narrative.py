@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from verifier.drivers.findings import Finding, VariantRecord
+from verifier.findings import Finding, VariantRecord
 from verifier.reporting.blocks import Block, Code, Facts, Grids, Listings, Paragraph, Table
 from verifier.results import Counterexample, Json, Need, Result, Verdict
 

@@ -3,7 +3,7 @@
 from itertools import groupby
 from pathlib import Path
 
-from verifier.drivers.findings import Finding, Run
+from verifier.findings import Finding, Run
 from verifier.reporting.markdown import code, escape, fenced, join, notes, section, table
 from verifier.reporting.summary import conclusion, verdict_of
 

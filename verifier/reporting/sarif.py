@@ -6,8 +6,8 @@ from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import quote
 
-from verifier.drivers.findings import Finding, Run, Standing
 from verifier.errors import Location
+from verifier.findings import Finding, Run, Standing
 from verifier.reporting.markdown import section
 from verifier.reporting.summary import expectation_of, place_of, title_of, verdict_of
 from verifier.reporting.text import body

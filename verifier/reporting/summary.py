@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 
-from verifier.drivers.findings import Finding, Run
 from verifier.errors import Location
+from verifier.findings import Finding, Run
 from verifier.reporting.blocks import Block, Table
 from verifier.results import Verdict
 

@@ -2,7 +2,7 @@
 
 import os
 
-from verifier.drivers.findings import Finding, Run
+from verifier.findings import Finding, Run
 from verifier.reporting.blocks import one_line
 from verifier.reporting.narrative import details, has_details
 from verifier.reporting.plain import LEGEND, WIDTH, Pen, wrap

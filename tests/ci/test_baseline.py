@@ -1,0 +1,69 @@
+import pytest
+
+from verifier.ci.baseline import Baseline
+from verifier.ci.policy import Policy, status_of
+from verifier.errors import InputError
+from verifier.findings import Finding, Key, Run
+from verifier.results import Kind, Need, Result, Verdict
+
+WRONG, CRASH = ("refuted", Kind.WRONG_VALUE), ("refuted", Kind.CRASH)
+UNKNOWN, BOUNDED, PROVED = ("unknown", None), ("bounded", None), ("proved", None)
+
+
+def findings(file, outcomes, first_chunk=0):
+    return [
+        Finding(Key(str(file), 1, chunk, 0, "f"), Result("f", Verdict(verdict), kind=kind))
+        for chunk, (verdict, kind) in enumerate(outcomes, first_chunk)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("then", "now", "standings"),
+    [
+        ([WRONG], [WRONG], ["known"]),
+        ([WRONG], [CRASH], ["new"]),
+        ([WRONG], [WRONG, WRONG], ["known", "new"]),
+        ([WRONG], [PROVED], ["repaired"]),
+        ([UNKNOWN], [BOUNDED], ["known"]),
+        ([UNKNOWN], [WRONG], ["new"]),
+        ([PROVED], [UNKNOWN], ["new"]),
+        ([WRONG, PROVED], [UNKNOWN, WRONG], ["new", "known"]),
+    ],
+)
+def test_standing(tmp_path, then, now, standings):
+    path, file = tmp_path / "baseline.json", tmp_path / "a.mlir"
+    Baseline(path, may_be_missing=True).update(findings(file, then))
+    moved = findings(file, now, first_chunk=7)
+    Baseline(path).mark(moved)
+    assert [finding.standing for finding in moved] == standings
+
+
+def test_updating_one_file_keeps_the_entries_of_others_that_exist(tmp_path):
+    path = tmp_path / "baseline.json"
+    (tmp_path / "kept.mlir").touch()
+    for name in ("kept.mlir", "deleted.mlir", "checked.mlir"):
+        Baseline(path, may_be_missing=True).update(findings(tmp_path / name, [WRONG]))
+    text = path.read_text()
+    assert text.index('"checked.mlir"') < text.index('"kept.mlir"')
+    assert "deleted" not in text
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"version": 2, "entries": []}', '{"version": 1, "entries": [{}]}'])
+def test_a_damaged_baseline_is_bad_input(tmp_path, text):
+    (tmp_path / "baseline.json").write_text(text)
+    with pytest.raises(InputError):
+        Baseline(tmp_path / "baseline.json", may_be_missing=True)
+
+
+def test_only_a_need_of_the_refutation_excuses_it():
+    [finding] = findings("a.mlir", [WRONG])
+    policy = Policy(tolerate=frozenset({Need.ALIASING}))
+    assert policy.fails(finding)
+    finding.result.needs = [Need.HUGE_VALUE]
+    assert policy.fails(finding)
+    finding.result.needs = [Need.ALIASING]
+    assert not policy.fails(finding)
+
+
+def test_checking_nothing_is_no_success():
+    assert status_of(Run("lit")) == 3

@@ -1,0 +1,97 @@
+"""Known findings and undecided functions, so that CI fails only on news.
+
+An entry holds no line and no chunk, so moving a function within its file changes nothing. Namesakes in one file each
+have an entry.
+"""
+
+import json
+import os
+import shlex
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from verifier.errors import InputError, Location
+from verifier.files import write_whole
+from verifier.findings import Finding, Standing
+from verifier.ir import read_source
+from verifier.results import Verdict
+
+VERSION = 1
+
+
+class Entry(NamedTuple):
+    file: str  # relative to the baseline's folder
+    flags: str
+    function: str
+    verdict: str
+    kind: str
+
+    @property
+    def subject(self) -> tuple[str, str, str]:
+        return self.file, self.flags, self.function
+
+
+class Baseline:
+    def __init__(self, path: Path, *, may_be_missing: bool = False) -> None:
+        self._path = path
+        self._folder = str(path.resolve().parent)
+        self._entries = [] if may_be_missing and not path.exists() else _read(path)
+
+    def mark(self, findings: Sequence[Finding]) -> None:
+        """Gives each finding its standing. An entry excuses one finding at most."""
+        unused: dict[tuple[str, str, str], Counter[str]] = {}
+        for entry in self._entries:
+            unused.setdefault(entry.subject, Counter())[entry.kind] += 1
+        # Refutations choose first, as they need an entry of their own kind; any entry excuses an undecided function.
+        order = {Verdict.REFUTED: 0, Verdict.PROVED: 2}
+        for finding in sorted(findings, key=lambda each: order.get(each.result.verdict, 1)):
+            entry, verdict = self._entry(finding), finding.result.verdict
+            kinds = unused.get(entry.subject, Counter())
+            fitting = [kind for kind in +kinds if verdict is not Verdict.REFUTED or kind == entry.kind]
+            kinds.subtract(fitting[:1])
+            if fitting:
+                finding.standing = Standing.REPAIRED if verdict is Verdict.PROVED else Standing.KNOWN
+            elif verdict is not Verdict.PROVED:
+                finding.standing = finding.standing or Standing.NEW
+
+    def update(self, findings: Sequence[Finding]) -> None:
+        """Replaces the entries of the files that were checked, and keeps those of other files that still exist."""
+        current = [self._entry(finding) for finding in findings]
+        checked = {entry.file for entry in current}
+        kept = [each for each in self._entries if each.file not in checked and Path(self._folder, each.file).exists()]
+        self._write(kept + [entry for entry in current if entry.verdict != Verdict.PROVED])
+
+    def __contains__(self, entry: Entry) -> bool:
+        return entry in self._entries
+
+    def add(self, entries: Iterable[Entry]) -> None:
+        self._write([*self._entries, *(entry for entry in entries if entry not in self)])
+
+    def _write(self, entries: list[Entry]) -> None:
+        self._entries = sorted(entries)
+        lines = ",\n".join(" " + json.dumps(entry._asdict()) for entry in self._entries)
+        write_whole(self._path, f'{{"version": {VERSION}, "entries": [\n{lines}\n]}}\n')
+
+    def _entry(self, finding: Finding) -> Entry:
+        file = Path(os.path.relpath(os.path.realpath(finding.key.file), self._folder)).as_posix()
+        stages = finding.invocation.stages if finding.invocation else ()
+        # %S and %p put the place of the checkout into flags.
+        flags = " | ".join(shlex.join(flag.replace(self._folder + "/", "") for flag in stage) for stage in stages)
+        result = finding.result
+        return Entry(file, flags, result.name, result.verdict.value, result.kind.value if result.kind else "")
+
+
+def _read(path: Path) -> list[Entry]:
+    if not path.exists():
+        raise InputError(f"there is no baseline {path}; --update-baseline makes one")
+    try:
+        stored = json.loads(read_source(path))
+        if stored["version"] != VERSION:
+            raise InputError(f"{path} is a baseline of version {stored['version']}; this release reads {VERSION}")
+        return [Entry(*(str(entry[name]) for name in Entry._fields)) for entry in stored["entries"]]
+    except json.JSONDecodeError as error:
+        raise InputError(f"not a baseline: {error.msg}", Location(str(path), error.lineno, error.colno)) from error
+    except (KeyError, TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not a baseline that --update-baseline wrote") from error

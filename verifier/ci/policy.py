@@ -1,0 +1,49 @@
+"""Which results fail a run, and with what exit status."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from verifier.findings import Finding, Run, Standing
+from verifier.results import Need, Verdict
+
+
+class Status(IntEnum):
+    PROVED = 0
+    REFUTED = 1
+    BAD_INPUT = 2
+    UNDECIDED = 3
+    INTERRUPTED = 130
+    CLOSED_PIPE = 141
+
+
+@dataclass(frozen=True)
+class Policy:
+    fail_on: frozenset[Verdict] = frozenset(Verdict) - {Verdict.PROVED}
+    tolerate: frozenset[Need] = frozenset()
+
+    def fails(self, finding: Finding) -> bool:
+        result = finding.result
+        # Every counterexample rests on each of the needs, so disputing one of them dismisses the refutation.
+        tolerated = result.verdict is Verdict.REFUTED and not self.tolerate.isdisjoint(result.needs)
+        return finding.judged_as in self.fail_on and finding.standing is not Standing.KNOWN and not tolerated
+
+
+def require_used_assumptions(run: Run) -> None:
+    """An --assume that fits no function is a slip of the user's."""
+    signatures = [finding.arguments for finding in run.findings]
+    if run.options.assume and None not in signatures and not run.interrupted:
+        from verifier.rules import require_a_use
+
+        require_a_use(run.options.assume, [each for each in signatures if each is not None])
+
+
+def status_of(run: Run) -> Status:
+    """The exit status, once the failing findings are marked. A run that checked nothing is no success."""
+    failing = {finding.judged_as for finding in run.findings if finding.failing}
+    if run.interrupted:
+        return Status.INTERRUPTED
+    if any(skipped.bad_input for skipped in run.skipped):
+        return Status.BAD_INPUT
+    if Verdict.REFUTED in failing:
+        return Status.REFUTED
+    return Status.UNDECIDED if failing or not run.findings else Status.PROVED

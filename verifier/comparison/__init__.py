@@ -1,0 +1,1 @@
+"""Comparing two modules, function by function, whatever their source."""

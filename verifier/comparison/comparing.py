@@ -1,0 +1,322 @@
+"""Checking the functions of one module against their namesakes in another."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from verifier.comparison.cache import Cache, description, digest
+from verifier.comparison.known_ops import known_only_to_compiler
+from verifier.errors import InputError, LocatedError, Location, Unsupported
+from verifier.findings import WHOLE_CHUNK, Finding, Programs, Run, Skipped
+from verifier.ir import Function, Module, Program, Violation, verify
+from verifier.loading import modules_of, pair_of
+from verifier.options import Options
+from verifier.outline import definitions
+from verifier.proving import Pair, check_function
+from verifier.results import Kind, Result, Verdict
+from verifier.semantics import Dialects
+from verifier.workers.executor import GRACE, OUT_OF_TIME, Outcome, Products, Task
+
+CALLERS_ARE_CHECKED = "its callers are checked through it"
+
+_PARSED_PER_SECOND = 20_000  # characters; several times slower than the parser is
+_MOST_TASKS = 64  # for one pair of modules, as each task carries both texts
+_SLICE = 0.2  # seconds after which a task hands back the functions that it has not begun
+_RENUMBERED = ('"memref.atomic_rmw"', '"affine.parallel"')
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Two modules, as texts. `origin` is the record that each function's starts from."""
+
+    origin: Finding
+    programs: Programs
+    options: Options
+    on_refuted: Callable[[Finding], Outcome | Task] | None = None
+    lenient: bool = False  # bad input costs this pair, and not the whole run
+
+    @property
+    def size(self) -> int:
+        return len(self.programs.before) + len(self.programs.after or "")
+
+    def modules(self) -> tuple[Module, Module]:
+        return modules_of(self.programs, self.options)
+
+    def pair(self, name: str) -> Pair:
+        return pair_of(self.programs, name, self.options)
+
+    @property
+    def cache(self) -> Cache:
+        return Cache(self.options)
+
+    @property
+    def _circumstances(self) -> object:
+        return self.lenient, self.origin.invocation and self.origin.invocation.verifies
+
+    @cached_property
+    def key(self) -> str:
+        """Of the whole texts, so that a hit spares the parsing too."""
+        return digest((self.programs, self._circumstances)) if self.options.cache else ""
+
+    def check(self, name: str) -> Result:
+        pair = self.pair(name)
+        if not self.options.cache or pair.is_unchanged:
+            return self._decide(pair)
+        key = description(pair), self._circumstances
+        known: Result | None = self.cache.recall(key)
+        result = known or self._decide(pair)
+        if not result.reason.startswith("out of memory"):  # the key holds the limit of time, but not that of memory
+            if not known:
+                self.cache.keep(result, key)
+            self.cache.keep(result, self.key, name)
+        return result
+
+    def _decide(self, pair: Pair) -> Result:
+        name = pair.source_name
+        if self.origin.invocation is None:
+            return check_function(pair, self.options)
+        # The compiler's own verifier accepted both sides, so where ours objects, the model is what falls short.
+        try:
+            result = check_function(pair, self.options)
+        except InputError as error:
+            if self.options.assume or self.options.emit_smt:
+                raise
+            return _beyond_model(name, error)
+        if result.kind is Kind.INVALID_IR and self.origin.invocation.verifies:
+            return _beyond_model(name, LocatedError(result.reason, result.location))
+        if result.counterexample and (known := known_only_to_compiler(pair, Dialects.load(self.options.encodings))):
+            return _beyond_model(name, known)
+        return result
+
+    def result(self, name: str) -> Result | Skipped:
+        try:
+            return self.check(name)
+        except InputError as error:
+            return self.bad_input(error, name)
+
+    @cached_property
+    def _may_be_of_another_release(self) -> bool:
+        texts = self.programs.before, self.programs.after or ""
+        return self.origin.invocation is None and any(op in text for op in _RENUMBERED for text in texts)
+
+    def finding(self, result: Result) -> Finding:
+        if self._may_be_of_another_release:
+            from verifier.comparison.releases import with_caveat
+
+            sides = zip(self.modules(), (result.name, self._target_name(result.name)), strict=True)
+            result = with_caveat(result, list(sides), self.options.release)
+        finding = self.origin.about(result)
+        function = self.modules()[0].functions.get(result.name) if self.options.assume else None
+        if function and function.body:
+            finding.arguments = frozenset(Program(self.modules()[0], function).argument_names)
+        return finding
+
+    def outcome(self, name: str) -> Outcome | Task:
+        if isinstance(result := self.result(name), Skipped):
+            return result
+        finding = self.finding(result)
+        if finding.result.verdict is not Verdict.REFUTED:
+            return finding
+        finding.programs = replace(self.programs, source_name=name, target_name=self._target_name(name))
+        if finding.invocation and finding.result.counterexample:
+            finding.callers = _public_callers(self.modules()[0], name)
+        return self.on_refuted(finding) if self.on_refuted else finding
+
+    def bad_input(self, error: InputError, name: str | None = None) -> Skipped:
+        if not self.lenient:
+            raise error
+        return Skipped("bad input", error.location or Location(self.origin.key.file), error.message, name, True)
+
+    def _target_name(self, name: str) -> str:
+        return self.programs.target_name or name
+
+
+@dataclass(frozen=True)
+class Comparison(Task):
+    """Pairs the functions, settles those that are unchanged, and leaves each of the others to a task."""
+
+    subject: Subject
+    only: str | None = None
+    on_unparsed: Callable[[LocatedError], Task] | None = None
+
+    @property
+    def deadline(self) -> float:
+        """A long file gets more time to be parsed, but no more than the limits of its functions add up to."""
+        subject, timeout = self.subject, self.subject.options.timeout
+        functions = max(text.count(".func") for text in (subject.programs.before, subject.programs.after or ""))
+        return timeout + GRACE + min(subject.size / _PARSED_PER_SECOND, timeout * max(functions - 1, 0))
+
+    def run(self) -> Products:
+        subject, started = self.subject, time.monotonic()
+        if known := subject.cache.recall(subject.key, self.only, "pairing"):
+            return self._products(*known)
+        try:
+            source, target = subject.modules()
+            if subject.programs.source_name:
+                _require(source, subject.programs)
+        except LocatedError as error:
+            if self.on_unparsed:
+                return [self.on_unparsed(error)]
+            if isinstance(error, InputError) and subject.origin.invocation is None:
+                return [subject.bad_input(error)]
+            return [subject.origin.about(_beyond_model(name, error)) for name in self._names()]
+        parsing = time.monotonic() - started
+        pairing = [subject.programs.source_name] if subject.programs.source_name else self._pairing(source, target)
+        subject.cache.keep((pairing, parsing), subject.key, self.only, "pairing")
+        return self._products(pairing, parsing)
+
+    def _pairing(self, source: Module, target: Module) -> list[Result | Skipped | str]:
+        """For each function, what is known without a solver, or else its name."""
+        pairing: list[Result | Skipped | str] = []
+        compared = []
+        for name in source.functions | target.functions:
+            before, after = source.functions.get(name), target.functions.get(name)
+            if self.only is not None and self.only != name.rpartition("::")[2].partition("#")[0]:
+                continue
+            is_compared = before and after and before.body and after.body and before.type == after.type
+            if is_compared:
+                compared.append(name)
+            if not is_compared and (fault := self._fault(target, after)) and not self._fault(source, before):
+                pairing.append(Result(name, Verdict.REFUTED, fault.message, Kind.INVALID_IR, location=fault.location))
+            elif not before or not after or (before.body is None) != (after.body is None):
+                pairing.append(_one_sided(name, before, after))
+            elif before.body is None:
+                continue
+            elif before.private and after.private and before.type != after.type:
+                reason = "the signature of this private function changed"
+                pairing.append(Skipped(reason, before.location, CALLERS_ARE_CHECKED, name))
+            elif source.fingerprint(before) == target.fingerprint(after):
+                pairing.append(self.subject.result(name))
+            else:
+                pairing.append(name)
+        if self.only is None and source.text != target.text and (source.has_surroundings or target.has_surroundings):
+            from verifier.comparison.surroundings import unchecked_changes
+
+            pairing += unchecked_changes(source, target, compared)
+        return pairing
+
+    def _fault(self, module: Module, function: Function | None) -> Violation | None:
+        """Why a function does not verify, where no compiler has said that it does."""
+        if function is None or self.subject.origin.invocation is not None:
+            return None
+        try:
+            found = verify(module, function, Dialects.load(self.subject.options.encodings).spec)
+        except Unsupported:
+            return None
+        return next((each for each in found if each.condition is None), None)
+
+    def _products(self, pairing: Sequence[Result | Skipped | str], parsing: float) -> Products:
+        subject = self.subject
+        products: list[Outcome | Task] = []
+        changed = []
+        for each in pairing:
+            known = subject.cache.recall(subject.key, each) if isinstance(each, str) else each
+            if isinstance(known, Skipped):
+                products.append(known)
+            elif known is None or (isinstance(each, str) and known.verdict is Verdict.REFUTED):  # more is to follow
+                changed.append(str(each))
+            else:
+                products.append(subject.finding(known))
+        size = len(changed) // _MOST_TASKS + 1
+        products += [_Checks(subject, tuple(changed[at : at + size]), parsing) for at in range(0, len(changed), size)]
+        return products or [Skipped("there is no function to check", self._location)]
+
+    def lost(self, why: str) -> Products:
+        reason = f"{why} while parsing"
+        results = [Result(name, Verdict.UNKNOWN, reason, location=self._location) for name in self._names()]
+        return [self.subject.origin.about(result) for result in results]
+
+    @property
+    def _location(self) -> Location:
+        return self.subject.origin.result.location or Location(self.subject.origin.key.file)
+
+    def _names(self) -> list[str]:
+        """The functions, where the parser cannot tell."""
+        programs = self.subject.programs
+        if only := self.only or programs.source_name:
+            return [only]
+        return [span.name for span in definitions(programs.before)] or [WHOLE_CHUNK]
+
+
+def _one_sided(name: str, before: Function | None, after: Function | None) -> Result | Skipped:
+    is_gone = after is None or (before is not None and after.body is None)
+    present = before if is_gone else after
+    assert present
+    side = "source" if is_gone else "target"
+    if present.body is None:
+        return Skipped(f"only the {side} has this declaration", present.location, function=name)
+    if present.private and not (before and after):
+        # Nobody outside can call it, and the functions that do are checked through it.
+        reason = f"only the {side} has this private function"
+        return Skipped(reason, present.location, CALLERS_ARE_CHECKED, name)
+    reason = f"only the {side} defines this function"
+    return Result(name, Verdict.UNSUPPORTED, reason, location=present.location)
+
+
+@dataclass(frozen=True)
+class _Checks(Task):
+    subject: Subject
+    names: tuple[str, ...]
+    parsing: float  # what the modules took; a worker that lacks them spends it again
+
+    @property
+    def deadline(self) -> float:
+        return self.subject.options.timeout + GRACE + _SLICE + 2 * self.parsing
+
+    def run(self) -> Products:
+        self.subject.modules()
+        products: list[Outcome | Task] = []
+        started = time.monotonic()
+        for index, name in enumerate(self.names):
+            if time.monotonic() - started > _SLICE:
+                return [*products, replace(self, names=self.names[index:])]
+            products.append(self.subject.outcome(name))
+        return products
+
+    def lost(self, why: str) -> Products:
+        if len(self.names) > 1:
+            return [replace(self, names=(name,)) for name in self.names]
+        subject, name = self.subject, self.names[0]
+        result = Result(name, Verdict.UNKNOWN, f"{why} while checking", location=subject.origin.result.location)
+        if why == OUT_OF_TIME:
+            subject.cache.keep(result, subject.key, name)
+        return [subject.origin.about(result)]
+
+
+def _public_callers(module: Module, name: str) -> tuple[str, ...]:
+    """The only ways in which a private function can be reached."""
+    callee = module.functions[name]
+    public = [each for each in module.functions.values() if callee.private and not each.private]
+    return tuple(each.name for each in public if callee in Program(module, each).functions())
+
+
+def excuse_specialised(run: Run) -> None:
+    """A pass may fit a private function to its callers. Where they are all proved, its refutation shows no fault."""
+    proved = {finding.key for finding in run.findings if finding.result.verdict is Verdict.PROVED}
+    kept = []
+    for finding in run.findings:
+        if finding.callers and all(replace(finding.key, function=name) in proved for name in finding.callers):
+            reason = "this private function differs only where its callers cannot tell"
+            location = finding.result.location or Location(finding.key.file)
+            run.skipped.append(Skipped(reason, location, CALLERS_ARE_CHECKED, finding.result.name))
+        else:
+            kept.append(finding)
+    run.findings = kept
+
+
+def _require(module: Module, programs: Programs) -> None:
+    for name in (programs.source_name, programs.target_name):
+        if name not in module.functions:
+            message = f"there is no @{name}; one file must hold @src and @tgt, or else name a second file"
+            raise InputError(message, Location(programs.before_file))
+
+
+def _beyond_model(name: str, error: LocatedError) -> Result:
+    if isinstance(error, Unsupported):
+        subjects = [error.subject] if error.subject else []
+        return Result(name, Verdict.UNSUPPORTED, error.message, location=error.location, unsupported=subjects)
+    reason = f"the compiler accepts IR that the model does not: {error.message}"
+    return Result(name, Verdict.UNSUPPORTED, reason, location=error.location)

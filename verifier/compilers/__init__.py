@@ -1,0 +1,1 @@
+"""Running a program like `mlir-opt`: finding it, its flags, and its pipelines."""

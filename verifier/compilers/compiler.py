@@ -1,0 +1,158 @@
+"""Finding a program like `mlir-opt`, and putting questions and programs to it."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from pathlib import Path
+
+from verifier.compilers.children import run_child
+from verifier.errors import InputError
+from verifier.options import Options
+
+_STARTING_SECONDS = 3.0  # that a question may take, however short the time limit is
+
+_PRINTING = ("--mlir-print-op-generic", "--mlir-print-debuginfo", "--mlir-disable-threading")
+_OUT_OF_MEMORY = re.compile(r"out of memory|bad_alloc|Allocation failed")
+_PATH = r"""[^\s,='"{}()]"""
+
+
+class Ending(Enum):
+    SUCCESS = auto()
+    ERROR = auto()
+    CRASH = auto()
+    OUT_OF_TIME = auto()
+    OUT_OF_MEMORY = auto()
+
+
+@dataclass(frozen=True)
+class Reply:
+    ending: Ending
+    output: str
+    messages: str
+    status: int = 0  # as `subprocess` gives it: a signal is negative
+    printed: str = ""  # standard output, where `output` is the IR
+    is_shared: bool = False  # a run on several chunks failed, and this one may not be to blame
+
+
+@dataclass(frozen=True)
+class Compiler:
+    program: str  # as the user would type it
+    path: str
+    version: str = ""
+    dialects: frozenset[str] | None = None
+    has_assertions: bool = False
+    also_named: str = ""  # the program that it stands in for in RUN lines
+    test_folder: str | None = None  # set where the flags come from a test: the compiler then works on copies
+    patience: float = 30.0  # seconds, for questions that compile nothing
+
+    @staticmethod
+    def find(named: str | None = None, timeout: float = Options.timeout) -> Compiler:
+        program = named or os.environ.get("MLIR_OPT") or _newest_on_path()
+        path = shutil.which(program) if program else None
+        if not program or not path:
+            problem = f"cannot run the compiler `{program}`" if program else "found no mlir-opt on PATH"
+            raise InputError(f"{problem}: install one (Debian: mlir-22-tools), or name it with --mlir-opt or $MLIR_OPT")
+        compiler = Compiler(program, os.path.abspath(path), patience=max(timeout, _STARTING_SECONDS))
+        greeting = compiler.ask("--version")
+        if greeting.ending is Ending.OUT_OF_TIME:
+            return replace(compiler, patience=timeout)
+        about = greeting.output
+        version = re.search(r".*version.*", about)
+        listed = re.search(r"Available Dialects:(.*)", compiler.ask("--show-dialects").output, re.DOTALL)
+        return replace(
+            compiler,
+            version=version[0].strip() if version else "",
+            dialects=frozenset(re.findall(r"\w+", listed[1])) if listed else None,
+            has_assertions="with assertions" in about,
+        )
+
+    def informs(self, options: Options) -> Options:
+        """The options for checking what this compiler prints."""
+        release = re.search(r"LLVM version (\d+)", self.version)
+        return replace(options, dialects=self.dialects, release=int(release[1]) if release else None)
+
+    def ask(self, *flags: str) -> Reply:
+        """Runs on an empty input; the output is what the compiler prints."""
+        return self.run(flags, "", self.patience)
+
+    def run(self, flags: Sequence[str], text: str, seconds: float) -> Reply:
+        """With these flags and no others; the output is what the program prints."""
+        with tempfile.TemporaryDirectory(prefix="mlir-verify-") as scratch:
+            return self._start(self._confined(flags, scratch), text, seconds, scratch)
+
+    def refusal(self, flags: Sequence[str]) -> str | None:
+        """The compiler's message, if it accepts these flags for no input at all."""
+        reply = self.ask(*flags, "--dump-pass-pipeline")
+        if unscheduled := re.search(r"unable to schedule pass.*", reply.messages):
+            return unscheduled[0]
+        if reply.ending is Ending.ERROR and "Pass Manager with" not in reply.messages:
+            return reply.messages.strip() or f"exit status {reply.status}"
+        return None
+
+    def compile(self, flags: Sequence[str], text: str, seconds: float) -> Reply:
+        """The output is in generic form, with locations."""
+        with tempfile.TemporaryDirectory(prefix="mlir-verify-") as scratch:
+            # Passes may print to standard output, so the IR goes to a file. The compiler deletes that when one chunk
+            # of many fails; an open handle still reads the others.
+            target = Path(scratch, "output.mlir")
+            with target.open("w+", encoding="utf-8", errors="replace") as output:
+                arguments = [*self._confined(flags, scratch), *_PRINTING, "-o", str(target)]
+                reply = self._start(arguments, text, seconds, scratch)
+                return replace(reply, output=output.read(), printed=reply.output)
+
+    def _confined(self, flags: Sequence[str], scratch: str) -> list[str]:
+        """Points each path in a test's flags at a copy in the scratch folder, as any option may write to its path."""
+        if self.test_folder is None:
+            return list(flags)
+
+        def copy(match: re.Match[str]) -> str:
+            original = Path(match[0])
+            if not original.is_absolute() and ".." not in original.parts:
+                return match[0]
+            folder = Path(tempfile.mkdtemp(dir=scratch))
+            for file in original.glob("*.mlir") if original.is_dir() else [original]:
+                if file.is_file():
+                    shutil.copyfile(file, folder / file.name)
+            return str(folder if original.is_dir() else folder / original.name)
+
+        word = re.compile(rf"{re.escape(self.test_folder)}{_PATH}*|{_PATH}+")
+        return [word.sub(copy, flag) for flag in flags]
+
+    def _start(self, arguments: Sequence[str], text: str, seconds: float, scratch: str) -> Reply:
+        command = [self.path, *arguments]
+        environment = os.environ | {"TMPDIR": scratch, "LLVM_DISABLE_SYMBOLIZATION": "1"}
+        try:
+            done = run_child(command, text, seconds, scratch if self.test_folder else None, environment)
+        except subprocess.TimeoutExpired:
+            return Reply(Ending.OUT_OF_TIME, "", "")
+        except OSError as error:
+            raise InputError(f"cannot run the compiler `{self.program}`: {error.strerror}") from error
+        # A wrapper script passes a signal on as 128 and its number.
+        status = 128 - done.returncode if 128 < done.returncode < 128 + signal.NSIG else done.returncode
+        return Reply(_ending(status, done.stderr), done.stdout, done.stderr, status)
+
+
+def _ending(status: int, messages: str) -> Ending:
+    if status >= 0:
+        return Ending.ERROR if status else Ending.SUCCESS
+    if -status == signal.SIGKILL or _OUT_OF_MEMORY.search(messages):
+        return Ending.OUT_OF_MEMORY
+    if -status in (signal.SIGTERM, signal.SIGXCPU):
+        return Ending.OUT_OF_TIME
+    return Ending.CRASH
+
+
+def _newest_on_path() -> str | None:
+    if shutil.which("mlir-opt"):
+        return "mlir-opt"
+    names = [path.name for folder in os.get_exec_path() for path in Path(folder).glob("mlir-opt-*")]
+    versions = [int(match[1]) for name in names if (match := re.fullmatch(r"mlir-opt-(\d+)", name))]
+    return f"mlir-opt-{max(versions)}" if versions else None

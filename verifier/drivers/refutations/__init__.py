@@ -1,1 +1,0 @@
-"""What follows a refutation: explaining it, and shrinking its program."""

@@ -1,0 +1,187 @@
+"""What a run found, as plain data for the reports."""
+
+from __future__ import annotations
+
+import shlex
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+from verifier.errors import Location
+from verifier.options import Options
+from verifier.results import Json, Result, Verdict
+
+if TYPE_CHECKING:
+    from verifier.explaining import Explanation
+
+Flags = tuple[str, ...]
+
+WHOLE_CHUNK = "(module)"  # stands for the function's name where a result is of no one function
+
+
+@dataclass(frozen=True, order=True)
+class Key:
+    """Which check a result belongs to. Reports are sorted by it."""
+
+    file: str
+    run_line: int = 0  # the line of the RUN command; 0 outside `lit`
+    chunk: int = 0  # counted from 0, in a file that is split
+    step: int = 0  # with --each-pass, the place of the pass in its pipeline, from 1
+    function: str = ""
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """How a compiler made the target: the flags of each stage of a pipe, without input, output and printing flags."""
+
+    program: str
+    version: str
+    stages: tuple[Flags, ...]
+    test_folder: str | None = None  # set where the flags come from a test, as in `Compiler`
+
+    @property
+    def verifies(self) -> bool:
+        """Whether the compiler ran its own verifier on the output."""
+        return not any(flag.lstrip("-").lower() in ("verify-each=0", "verify-each=false") for flag in self.stages[-1])
+
+    def command(self, file: str) -> str:
+        """The shell command that does the same to `file`."""
+        first, *rest = self.stages
+        return " | ".join(map(shlex.join, [(self.program, file, *first), *((self.program, *each) for each in rest)]))
+
+
+@dataclass(frozen=True)
+class Programs:
+    """The texts of the two modules that hold a function, and its name in each."""
+
+    before: str
+    after: str | None  # None where the compiler crashed or gave no output
+    source_name: str
+    target_name: str
+    before_file: str
+    after_file: str
+
+
+class Standing(StrEnum):
+    """A result beside the baseline, or beside that of --base-opt."""
+
+    NEW = "new"
+    KNOWN = "known"
+    REPAIRED = "repaired"
+
+
+@dataclass
+class Agreement:
+    """On how many instances the real pass does what a variant says."""
+
+    agrees: int = 0
+    differs: int = 0
+    undecided: int = 0
+
+
+@dataclass
+class VariantRecord:
+    """What `prove` knows of a variant, beyond its result."""
+
+    rule: str
+    variant: str  # empty for a rule without variants
+    expected: str  # "proved", or a kind of refutation
+    meets: bool | None  # whether the expectation is met; None where that is undecided
+    text: str  # of the whole rule file
+    sets: list[str]  # such as "!I in index, integer"
+    when: list[str]
+    instances: dict[str, int]  # by verdict, and "unmatched"
+    parameters: dict[str, str]  # of the instance that the counterexample, the formula or the reason is of
+    equivalent: bool | None = None  # of a proved variant: whether the source refines the target too
+    confirmed: bool | None = None  # with --confirm: whether the real pass shows the counterexample
+    agreement: Agreement | None = None  # with --confirm
+
+
+@dataclass(frozen=True)
+class Reproducer:
+    """The files that show a refutation with stock MLIR tools."""
+
+    files: dict[str, str]  # by name; run.sh is meant to be executable
+    shows: str  # what run.sh can show, in a sentence or two
+
+
+@dataclass
+class Finding:
+    """One checked function, or one variant of a rule."""
+
+    key: Key
+    result: Result
+    programs: Programs | None = None  # kept for refutations only, so that memory stays flat
+    invocation: Invocation | None = None
+    pass_name: str | None = None
+    pattern: str | None = None
+    callers: tuple[str, ...] = ()  # of a refuted private function: the public ones that reach it
+    arguments: frozenset[str] | None = None  # with --assume: the names of the source's, where it could be read
+    standing: Standing | None = None
+    base_verdict: Verdict | None = None  # with --base-opt
+    failing: bool = False  # whether it counts against the exit status
+    extra: dict[str, Json] = field(default_factory=dict)  # a command's own fields of the JSON, such as `expected`
+    variant: VariantRecord | None = None
+    explanation: Explanation | None = None
+    reproducer: Reproducer | None = None  # with --report-dir
+    smallest: Finding | None = None  # with --report-dir: the same fault in a shrunk program, which the folder holds
+
+    @property
+    def judged_as(self) -> Verdict:
+        """The verdict for the exit status. A variant counts by its expectation."""
+        if self.variant is None:
+            return self.result.verdict
+        if self.variant.meets is None:
+            return Verdict.UNKNOWN if self.result.verdict is Verdict.REFUTED else self.result.verdict
+        return Verdict.PROVED if self.variant.meets else Verdict.REFUTED
+
+    @staticmethod
+    def blank(key: Key, line: int = 1) -> Finding:
+        """A record that knows only its place, for `about`."""
+        return Finding(key, Result(WHOLE_CHUNK, Verdict.UNKNOWN, location=Location(key.file, line)))
+
+    def about(self, result: Result) -> Finding:
+        """The record of another function from the same place."""
+        return replace(self, key=replace(self.key, function=result.name), result=result, extra={})
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """Something that was not checked. Summaries count by `reason`; `detail` quotes the RUN line or the message."""
+
+    reason: str
+    location: Location
+    detail: str = ""
+    function: str | None = None
+    bad_input: bool = False  # makes the exit status 2
+
+
+@dataclass
+class Run:
+    command: str  # "check", "lit", ...
+    options: Options = field(default_factory=Options)
+    findings: list[Finding] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    interrupted: bool = False
+    summary: dict[str, Json] = field(default_factory=dict)  # a command's own fields of the JSON's summary
+
+    def add(self, outcome: object) -> None:
+        if isinstance(outcome, Finding):
+            self.findings.append(outcome)
+        elif isinstance(outcome, Skipped):
+            self.skipped.append(outcome)
+
+    def sort(self) -> None:
+        self.findings.sort(key=lambda finding: finding.key)
+        self.skipped.sort(key=lambda each: (each.location.file, each.location.line, each.reason, each.detail))
+
+    def explainable(self) -> list[Finding]:
+        return [each for each in self.findings if each.result.verdict is Verdict.REFUTED and each.programs]
+
+    def unsupported_subjects(self) -> list[tuple[str, int, int]]:
+        """Each op, type or attribute without a model, the functions that it alone blocks, and all that it blocks."""
+        blocked = [set(f.result.unsupported) for f in self.findings if f.result.verdict is Verdict.UNSUPPORTED]
+        total = Counter(subject for subjects in blocked for subject in subjects)
+        alone = Counter(subject for subjects in blocked if len(subjects) == 1 for subject in subjects)
+        return sorted(((name, alone[name], total[name]) for name in total), key=lambda row: (-row[1], -row[2], row[0]))

@@ -1,0 +1,79 @@
+"""The quick verdict on one compiled mutant."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from dataclasses import dataclass
+
+from verifier.errors import LocatedError
+from verifier.options import Options
+from verifier.proving import Pair, check_function
+from verifier.proving.glancing import glance
+from verifier.results import Kind, Need, Verdict
+from verifier.semantics import Dialects
+from verifier.workers.executor import GRACE, Note, Products, Task
+
+CHECKED = ("proved", "refuted", "bounded", "unknown", "vacuous")  # the fates of mutants that a check could run on
+
+
+@dataclass(frozen=True)
+class Mutant:
+    origin: str  # its seed's identity
+    name: str
+    text: str
+    steps: tuple[str, ...] = ()  # the names of its mutations
+
+
+@dataclass(frozen=True)
+class Tally(Note):
+    """Time that went into a seed, and what became of its mutants."""
+
+    origin: str
+    seconds: float
+    counts: Counter[str]
+
+
+@dataclass(frozen=True)
+class Suspect(Note):
+    mutant: Mutant
+    kind: Kind
+    needs: tuple[Need, ...] = ()
+
+
+@dataclass(frozen=True)
+class Oracle(Task):
+    mutant: Mutant
+    output: str
+    options: Options
+
+    @property
+    def deadline(self) -> float:
+        return 2 * self.options.timeout + 3 * GRACE
+
+    def run(self) -> Products:
+        started = time.monotonic()
+        try:
+            fate = self._fate()
+        except LocatedError:
+            fate = Verdict.UNSUPPORTED.value
+        word, suspects = (Verdict.REFUTED.value, [fate]) if isinstance(fate, Suspect) else (fate, [])
+        return [Tally(self.mutant.origin, time.monotonic() - started, Counter([word])), *suspects]
+
+    def lost(self, why: str) -> Products:
+        return [Tally(self.mutant.origin, self.deadline, Counter(["lost"]))]
+
+    def _fate(self) -> str | Suspect:
+        name, parse = self.mutant.name, Dialects.load(self.options.encodings).parse
+        source, target = parse(self.mutant.text, "before.mlir"), parse(self.output, "after.mlir")
+        if name not in target.functions or not target.functions[name].body:
+            return Verdict.UNSUPPORTED.value
+        if source.fingerprint(source.functions[name]) == target.fingerprint(target.functions[name]):
+            return "unchanged"
+        pair = Pair(source, target, name, name)
+        if difference := glance(pair, self.options):
+            return Suspect(self.mutant, difference[0], tuple(difference[1]))
+        result = check_function(pair, self.options, polish=False)
+        if result.kind is Kind.INVALID_IR:  # the compiler's verifier accepted it, so the model falls short
+            return Verdict.UNSUPPORTED.value
+        return Suspect(self.mutant, result.kind, tuple(result.needs)) if result.kind else result.verdict.value

@@ -1,0 +1,138 @@
+"""Explaining refutations, in workers. Whatever goes wrong there, the finding stays as it was."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from verifier.comparison.comparing import Subject
+from verifier.compilers.flags import reading_flags
+from verifier.errors import LocatedError
+from verifier.explaining import explain, with_names_of
+from verifier.findings import Finding, Invocation, Key
+from verifier.ir import Module, canonical_text
+from verifier.options import Options
+from verifier.semantics import Dialects
+from verifier.workers.executor import GRACE, Executor, Products, Task, drain
+
+
+def add_explanations(findings: Sequence[Finding], options: Options, executor: Executor, *, reproduce: bool) -> None:
+    """For refuted findings that have their programs. With `reproduce`, each gains its reproducer too."""
+    # The arguments of a rule may be poison. Lookup tables have taken the place of its pure functions.
+    of_rules = replace(options, poison_inputs=True)
+    tasks = [_Explain(at, each, of_rules if each.variant else options, reproduce) for at, each in enumerate(findings)]
+    for made in drain(executor, tasks):
+        assert isinstance(made, Finding)
+        finding = findings[made.key.chunk]
+        finding.explanation, finding.reproducer, finding.smallest = made.explanation, made.reproducer, made.smallest
+
+
+@dataclass(frozen=True)
+class _FollowUp(Task):
+    """Its finding has `number` as the key's chunk."""
+
+    number: int
+    finding: Finding
+    options: Options
+
+    @property
+    def deadline(self) -> float:
+        return max(self.options.timeout, Options.timeout) + GRACE
+
+    def lost(self, why: str) -> Products:
+        return [replace(self.finding, key=Key("", chunk=self.number))]
+
+
+@dataclass(frozen=True)
+class _Explain(_FollowUp):
+    reproduce: bool
+
+    def run(self) -> Products:
+        return self._handed_on(_explained(self.finding, self.options))
+
+    def lost(self, why: str) -> Products:
+        return self._handed_on(self.finding)
+
+    def _handed_on(self, finding: Finding) -> Products:
+        following = (_Shrink if finding.invocation else _Reproduce)(self.number, finding, self.options)
+        return [following] if self.reproduce else _FollowUp.lost(following, "")
+
+
+def _explained(finding: Finding, options: Options) -> Finding:
+    """With its explanation, and with a compiler's programs in custom form."""
+    programs = finding.programs
+    assert programs is not None
+    with suppress(LocatedError):  # what crashes a compiler, or is invalid, may be unreadable too
+        if programs.after is None:
+            source = Dialects.load(options.encodings).parse(programs.before, programs.before_file)
+            before = _in_custom_form(source, finding.invocation, options)
+            return replace(finding, programs=replace(programs, before=_text_of(source, before)))
+        pair = Subject(finding, programs, options).pair(programs.source_name)
+        before, after = (_in_custom_form(each, finding.invocation, options) for each in (pair.source, pair.target))
+        readable = replace(programs, before=_text_of(pair.source, before), after=_text_of(pair.target, after))
+        is_paired = pair.source_name in pair.source.functions and pair.target_name in pair.target.functions
+        explanation = explain(pair, finding.result, options, (before, after)) if is_paired else None
+        if explanation and finding.invocation:
+            explanation.target.file = "the compiler's output, each op with its line in the input"
+        return replace(finding, programs=readable, explanation=explanation)
+    return finding
+
+
+def _text_of(generic: Module, custom: Module | None) -> str:
+    """Custom form does not tell a discardable attribute without a dot from an inherent one that has no encoding."""
+    return generic.text if custom is None or any(op.undeclared for op in custom.op.walk()) else custom.text
+
+
+def _in_custom_form(module: Module, invocation: Invocation | None, options: Options) -> Module | None:
+    """A compiler's module as people read it. None unless that is certain to be the same module."""
+    if invocation is None or not (text := _printed(invocation, module.text)):
+        return None
+    parse = Dialects.load(options.encodings).parse
+    with suppress(LocatedError):
+        printed = parse(text, module.file)
+        named = parse(with_names_of(module, printed), module.file)
+        if [op.name for op in named.op.walk()] == [op.name for op in module.op.walk()]:
+            return named if canonical_text(named.op) == canonical_text(printed.op) else None
+    return None
+
+
+def _printed(invocation: Invocation, generic: str) -> str:
+    from verifier.compilers.compiler import Compiler
+
+    compiler = Compiler(invocation.program, shutil.which(invocation.program) or invocation.program)
+    return compiler.run(reading_flags(invocation.stages[0]), generic, GRACE).output.rstrip()
+
+
+class _Shrink(_FollowUp):
+    @property
+    def deadline(self) -> float:
+        return 3 * super().deadline
+
+    def run(self) -> Products:
+        from verifier.compilers.compiler import Compiler
+        from verifier.reduce.shrinking import shrink
+
+        finding, invocation, options = self.finding, self.finding.invocation, self.options
+        assert invocation is not None
+        path = shutil.which(invocation.program) or invocation.program
+        compiler = Compiler(invocation.program, os.path.abspath(path), invocation.version)
+        smallest = shrink(finding, replace(compiler, test_folder=invocation.test_folder), options, options.timeout)
+        if smallest is finding or smallest.programs is None:
+            return self.lost("")
+        return [_Reproduce(self.number, replace(finding, smallest=_explained(smallest, options)), options)]
+
+    def lost(self, why: str) -> Products:
+        return [_Reproduce(self.number, self.finding, self.options)]
+
+
+class _Reproduce(_FollowUp):
+    def run(self) -> Products:
+        from verifier.reproducer.reproducer import reproduce
+
+        with suppress(LocatedError):
+            shown = self.finding.smallest or self.finding
+            self.finding.reproducer = shown.reproducer = reproduce(shown, self.options)
+        return self.lost("")

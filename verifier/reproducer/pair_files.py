@@ -1,0 +1,79 @@
+"""The pair by itself: `before.mlir`, `after.mlir`, and a lit test that fails while the fault is there."""
+
+from __future__ import annotations
+
+import re
+import shlex
+
+from verifier.compilers.flags import reading_flags
+from verifier.findings import Invocation, Programs
+from verifier.ir import Operation, Program, canonical_text, print_op
+from verifier.options import Options
+from verifier.outline import Chunk, isolate
+from verifier.reproducer.subject import renamed, symbol_name
+
+_LIT_LINE = re.compile(r"//.*\b(RUN|XFAIL|REQUIRES|UNSUPPORTED|DEFINE|REDEFINE|ALLOW_RETRIES):.*|//.*\bEND\..*")
+
+
+def sides(programs: Programs) -> dict[str, str]:
+    """Each without the functions that it has no use for, and with the function under one name."""
+    files = {"before.mlir": _alone(programs.before, programs.source_name)}
+    if programs.after is not None:
+        files["after.mlir"] = after = _alone(programs.after, programs.target_name)
+        if programs.source_name != programs.target_name:
+            old = re.escape(programs.target_name)
+            pattern = rf'(?<=@){old}(?![\w$.])|(?<=sym_name = "){old}(?=")'
+            files["after.mlir"] = re.sub(pattern, lambda _: programs.source_name, after)
+    return files
+
+
+def _alone(text: str, name: str) -> str:
+    parts = [part.text for part in isolate(Chunk(text)) if part.only == name.rpartition("::")[2]]
+    return re.sub(r"\n\s*\n", "\n\n", _LIT_LINE.sub("", parts[0] if parts else text)).strip() + "\n"
+
+
+def compiler_test(before: str, invocation: Invocation, options: Options | None) -> str:
+    """Without `options`, the compiler fails by itself and its output needs no check."""
+    stages = [*invocation.stages, reading_flags(invocation.stages[0])] if options is None else invocation.stages
+    if options and '"func.func"' in before:  # it is left generic where custom form would lose something
+        stages = [*stages[:-1], (*stages[-1], "--mlir-print-op-generic")]
+    files = ["%s", *(f"%t.{at}" for at in range(1, len(stages))), "%t"]
+    commands = [f"mlir-opt {files[at]} {_words(flags)}-o {files[at + 1]}" for at, flags in enumerate(stages)]
+    commands += [f"mlir-verify check {_words(_semantic_flags(options))}%s %t"] if options else []
+    return "".join(f"// RUN: {command}\n" for command in commands) + f"\n{before}"
+
+
+def pair_test(source: Program, target: Program, options: Options) -> str:
+    """@src and @tgt in one file. They share their declarations and globals."""
+    texts: dict[str, str] = {}
+    for program, entry in ((source, "src"), (target, "tgt")):
+        names = {op: _name_in_pair(program, op, entry, source) for op in program.symbols()}
+        for op, name in names.items():
+            texts.setdefault(name, print_op(renamed(program, op, names)))
+    return f"// RUN: mlir-verify check {_words(_semantic_flags(options))}%s\n\n" + "\n".join(texts.values())
+
+
+def _name_in_pair(program: Program, op: Operation, entry: str, source: Program) -> str:
+    name, function = symbol_name(op), program.module.function_of(op)
+    if op is program.function.op:
+        return entry
+    differs = any(
+        symbol_name(other) == name and canonical_text(other) != canonical_text(op) for other in source.symbols()
+    )
+    return f"{entry}.{name}" if differs or name in ("src", "tgt") or (function and function.body) else name
+
+
+def _semantic_flags(options: Options) -> tuple[str, ...]:
+    return (
+        *[f"--index-width={options.index_width}"] * (options.index_width != Options.index_width),
+        *["--poison-inputs"] * options.poison_inputs,
+        *["--distinct-memrefs"] * options.distinct_memrefs,
+        *(f"--pure={glob}" for glob in options.pure),
+        *(f"--assume={condition}" for condition in options.assume),
+        *(f"--encoding={file}" for file in options.encodings),
+    )
+
+
+def _words(flags: tuple[str, ...]) -> str:
+    """As lit reads them: on one line, and with no substitution."""
+    return "".join(shlex.quote(" ".join(flag.split())).replace("%", "%%") + " " for flag in flags)

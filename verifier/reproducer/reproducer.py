@@ -1,0 +1,148 @@
+"""The files that show a refutation to someone who does not trust us."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from verifier.compilers.flags import name_of
+from verifier.compilers.pipelines import leaves
+from verifier.errors import LocatedError
+from verifier.findings import Finding, Reproducer
+from verifier.ir import Program
+from verifier.loading import pair_of
+from verifier.options import Options
+from verifier.proving import Pair
+from verifier.proving.replays import replay
+from verifier.reproducer import pair_files, script
+from verifier.reproducer.assembly import Assembly, NotRunnable
+from verifier.reproducer.harness import Harness
+from verifier.reproducer.lowering import lowering_for
+from verifier.reproducer.observations import Line
+from verifier.reproducer.subject import INPUT_OPS
+from verifier.results import Kind, Need
+from verifier.semantics.entry import Outcome
+from verifier.semantics.execution import GiveUp
+from verifier.semantics.records import Ending
+from verifier.terms.clock import OutOfTime
+
+_RUNS = "run.sh lowers both programs with stock mlir-opt and runs them with mlir-runner"
+_SHOWS = {
+    Kind.WRONG_VALUE: f"{_RUNS}; their results should differ.",
+    Kind.WRONG_MEMORY: f"{_RUNS}; they should leave different memory.",
+    Kind.WRONG_EFFECTS: f"{_RUNS}; their opaque calls should differ.",
+    Kind.NON_TERMINATION: f"{_RUNS}. No run can show that the target never ends, only that it outlasts a time limit.",
+    Kind.INTRODUCES_UB: f"{_RUNS}, with run-time checks. Undefined behaviour shows only if a check or the processor"
+    " catches it, so the two may print the same.",
+    Kind.MORE_POISON: f"{_RUNS}. Poison is some ordinary value at run time, so the two may print the same.",
+}
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    confirmed: bool | None  # None where the script cannot tell
+    output: str
+
+
+def reproduce(finding: Finding, options: Options) -> Reproducer:
+    """For a refuted finding that has its programs. It runs no tool."""
+    programs, invocation, kind = finding.programs, finding.invocation, finding.result.kind
+    assert programs is not None
+    files = pair_files.sides(programs)
+    if invocation and kind in (Kind.CRASH, Kind.INVALID_IR):
+        fault = "crashes" if kind is Kind.CRASH else "makes IR that fails verification"
+        shows = f"There is nothing to execute: run.sh runs the compiler on before.mlir, where it {fault}."
+        test = pair_files.compiler_test(files["before.mlir"], invocation, None)
+        return Reproducer(files | {"run.sh": script.compiling(shows, invocation), "test.mlir": test}, shows)
+    try:
+        if invocation:
+            files["test.mlir"] = pair_files.compiler_test(files["before.mlir"], invocation, options)
+        pair = pair_of(programs, programs.source_name, options)
+        if not invocation:
+            files["test.mlir"] = pair_files.pair_test(pair.before, pair.after, options)
+        if kind is Kind.INVALID_IR:
+            shows = (
+                "There is nothing to execute: run.sh shows that mlir-opt accepts before.mlir and rejects after.mlir."
+            )
+            return Reproducer(files | {"run.sh": script.verifying(shows)}, shows)
+        runs = _executing(finding, pair, options)
+        return replace(runs, files=files | runs.files)
+    except (NotRunnable, LocatedError, GiveUp, OutOfTime) as error:
+        shows = f"The pair cannot be executed: {str(error) or 'its replay ran out of time'}. run.sh lists the changes."
+        return Reproducer(files | {"run.sh": script.listing(shows)}, shows)
+
+
+def _executing(finding: Finding, pair: Pair, options: Options) -> Reproducer:
+    result = finding.result
+    if result.counterexample is None or result.kind not in _SHOWS:
+        raise NotRunnable("it has no counterexample")
+    programs = pair.before, pair.after
+    needs_trace = bool(options.pure) or any(op.name in INPUT_OPS for side in programs for op in side.operations())
+    runs = replay(pair, result.counterexample.witness, options, needs_trace)
+    hazard = runs.source_hazard
+    # What the source does after its last call permits anything, so both sides stop there.
+    aborts = hazard is not None and hazard.ending is Ending.ABORTED
+    last_call = int(hazard.time.data) - 1 if hazard and not aborts else None
+    (source, expected), (target, actual) = (
+        _with_main(program, outcome, last_call, runs.difference.index if runs.difference else None)
+        for program, outcome in zip(programs, (runs.source, runs.target), strict=True)
+    )
+    checked = result.kind is Kind.INTRODUCES_UB
+    before, after = (lowering_for(text, _passes_under_test(finding), checked=checked) for text in (source, target))
+    sentences = [_SHOWS[result.kind]]
+    if unavoidable := sorted({*before.unavoidable, *after.unavoidable}):
+        sentences.append(f"It uses {', '.join(unavoidable)}, which is under test, as there is no other lowering.")
+    if Need.POISON_ARGUMENT in result.needs:
+        sentences.append("Zero stands in for a poison argument, which may hide the fault.")
+    shows = " ".join(sentences)
+    undefined = _undefined(expected, actual)
+    fails = runs.target_hazard is not None
+    run = script.executing(shows, before.flags, after.flags, undefined, aborts=aborts, fails=fails)
+    return Reproducer({"run-before.mlir": before.text, "run-after.mlir": after.text, "run.sh": run}, shows)
+
+
+def _undefined(expected: list[Line], actual: list[Line]) -> list[str]:
+    """The labels of what may differ. Memory that only the source frees may not."""
+    live = {line.label for line in actual if line.is_defined}
+    free = dict.fromkeys(x.label for x in expected if not (x.is_defined or (x.is_freed and x.label in live)))
+    defined = (line.label for line in expected if line.is_defined)
+    return [*free, *(f"but {label}" for label in defined if label.rpartition("[")[0] in free)]
+
+
+def _with_main(
+    program: Program, outcome: Outcome, last_call: int | None, focus: tuple[int, ...] | None
+) -> tuple[str, list[Line]]:
+    assembly = Assembly()
+    [expected] = Harness(assembly, "@main", program, [outcome], last_call).expected(focus)
+    return assembly.text(), expected
+
+
+def _passes_under_test(finding: Finding) -> set[str]:
+    flags = [flag for stage in finding.invocation.stages for flag in stage] if finding.invocation else []
+    pipelines = [flag.partition("=")[2] for flag in flags if name_of(flag) in ("pass-pipeline", "p")]
+    return {*map(name_of, flags), *(name for pipeline in pipelines for name, _ in leaves(pipeline))}
+
+
+def confirm(reproducer: Reproducer, seconds: float = script.RUN_SECONDS) -> Confirmation:
+    """Whether the real tools show the fault. `seconds` limits each of the two runs."""
+    with tempfile.TemporaryDirectory(prefix="mlir-verify-") as folder:
+        for name, text in reproducer.files.items():
+            Path(folder, name).write_text(text, encoding="utf-8", errors="backslashreplace")
+        environment = {name: value for name, value in os.environ.items() if name != "MLIR_OPT"}
+        try:
+            ran = subprocess.run(
+                ["sh", str(Path(folder, "run.sh"))],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                encoding="utf-8",
+                errors="replace",
+                env=environment | {"RUN_SECONDS": str(seconds), "TMPDIR": folder},
+                timeout=4 * seconds + 10,
+            )
+        except subprocess.TimeoutExpired:
+            return Confirmation(None, "run.sh did not end in time")
+    return Confirmation({0: False, script.SHOWN: True}.get(ran.returncode), ran.stdout)

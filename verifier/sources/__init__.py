@@ -1,0 +1,1 @@
+"""Where pairs of programs come from: files, a pipeline of a compiler, lit tests, and rules."""

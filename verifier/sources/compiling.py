@@ -1,0 +1,149 @@
+"""Compiling chunks together, and narrowing a failure down to a chunk and then to a function."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from verifier.comparison.comparing import Comparison, Subject
+from verifier.compilers.compiler import Ending, Reply
+from verifier.errors import LocatedError, Location
+from verifier.findings import Finding, Skipped
+from verifier.outline import Chunk, isolate
+from verifier.results import Kind, Verdict
+from verifier.sources.failures import (
+    Fault,
+    failure,
+    find_faults,
+    first_error,
+    refutation,
+    undecided,
+    unreadable,
+)
+from verifier.sources.jobs import Job
+from verifier.workers.executor import GRACE, Outcome, Products, Task
+
+_BATCH_CHARACTERS = 1 << 20
+
+
+def compilations(job: Job, chunks: Sequence[Chunk], *, flags_are_new: bool = False) -> list[Compilation]:
+    batches: list[list[Chunk]] = []
+    size = _BATCH_CHARACTERS
+    for chunk in chunks:
+        size += len(chunk.text)
+        if size > _BATCH_CHARACTERS:
+            batches.append([])
+            size = len(chunk.text)
+        batches[-1].append(chunk)
+    return [Compilation(job, tuple(batch), flags_are_new) for batch in batches]
+
+
+@dataclass(frozen=True)
+class _CompilerTask(Task):
+    job: Job
+
+    @property
+    def deadline(self) -> float:
+        """Each run of the compiler has its own time limit, so this only backs those up."""
+        return (2 + 3 * len(self.job.stages)) * self.job.options.timeout + 4 * GRACE
+
+
+@dataclass(frozen=True)
+class Compilation(_CompilerTask):
+    chunks: tuple[Chunk, ...]
+    flags_are_new: bool = False  # whether the compiler may yet turn out to refuse them
+
+    def run(self) -> Products:
+        job, chunks = self.job, self.chunks
+        afters = job.transform(chunks)
+        if all(after.is_shared and after.ending is not Ending.ERROR for after in afters):
+            return self._smaller(chunks, afters[0].ending)
+        if self.flags_are_new and all(after.ending is Ending.ERROR for after in afters):
+            for refusal in filter(None, map(job.compiler.refusal, job.stages)):
+                where = Location(job.key.file, job.key.run_line)
+                return [Skipped("the compiler refuses the flags", where, refusal.splitlines()[0])]
+        products: list[Outcome | Task] = []
+        failed: list[tuple[Chunk, Reply, Reply]] = []
+        for chunk, before, after in zip(chunks, job.compile(job.reading, chunks), afters, strict=True):
+            if before.is_shared or after.is_shared:
+                products.append(Compilation(job, (chunk,)))
+            elif before.ending is not Ending.SUCCESS:
+                products += _by_function(job, chunk, unreadable(job, chunk, before))
+            elif after.ending is not Ending.SUCCESS:
+                failed.append((chunk, before, after))
+            else:
+                subject = Subject(job.finding(chunk), job.programs(chunk, before.output, after.output), job.options)
+                products.append(Comparison(subject, chunk.only, partial(_Unparsed, job, chunk)))
+        faults = find_faults(job, [each[0] for each in failed], [each[2] for each in failed])
+        for (chunk, before, after), fault in zip(failed, faults, strict=True):
+            products += _by_function(job, chunk, failure(job, chunk, before.output, after, fault))
+        return products
+
+    def lost(self, why: str) -> Products:
+        if len(self.chunks) > 1:
+            return self._smaller(self.chunks, Ending.OUT_OF_TIME)
+        return undecided(self.job, self.chunks[0], f"{why} while compiling")
+
+    def _smaller(self, chunks: tuple[Chunk, ...], ending: Ending) -> Products:
+        """Halves, unless each failing half would cost the whole time limit again."""
+        size = 1 if ending is Ending.OUT_OF_TIME else (len(chunks) + 1) // 2
+        return [Compilation(self.job, chunks[at : at + size]) for at in range(0, len(chunks), size)]
+
+
+def _parts(chunk: Chunk) -> list[Chunk]:
+    """One chunk a function, or none where there is nothing to take apart."""
+    parts = isolate(chunk) if chunk.only is None else []
+    return parts if len(parts) > 1 else []
+
+
+def _by_function(job: Job, chunk: Chunk, outcomes: Sequence[Outcome]) -> Products:
+    """Replaces what a chunk's failure says of all its functions by a try of each."""
+    if not (parts := _parts(chunk)):
+        return outcomes
+    refuted = [each for each in outcomes if isinstance(each, Finding) and each.result.verdict is Verdict.REFUTED]
+    return [*compilations(job, parts), *(_JointFault(job, (tuple(parts),), each) for each in refuted)]
+
+
+@dataclass(frozen=True)
+class _JointFault(_CompilerTask):
+    """Keeps the refutation of a whole chunk, unless one of its functions shows such a fault alone."""
+
+    groups: tuple[tuple[Chunk, ...], ...]  # the functions that are yet to try
+    finding: Finding
+
+    def run(self) -> Products:
+        parts, rest = self.groups[0], self.groups[1:]
+        replies = self.job.transform(parts)
+        if any(reply.is_shared and reply.ending is Ending.CRASH for reply in replies):
+            rest = (parts[: len(parts) // 2], parts[len(parts) // 2 :], *rest)
+        elif any(fault and fault.kind is self.finding.result.kind for fault in find_faults(self.job, parts, replies)):
+            return []
+        return [replace(self, groups=rest) if rest else self.finding]
+
+    def lost(self, why: str) -> Products:
+        return [self.finding]
+
+
+@dataclass(frozen=True)
+class _Unparsed(_CompilerTask):
+    """What the compiler printed does not parse here. That is its fault only if it cannot read the text either."""
+
+    chunk: Chunk
+    error: LocatedError
+
+    def run(self) -> Products:
+        job, chunk = self.job, self.chunk
+        if parts := _parts(chunk):
+            return compilations(job, parts)
+        [before], [after] = job.compile(job.reading, [chunk]), job.transform([chunk])
+        permissive = (*job.reading, "--allow-unregistered-dialect")
+        source, target = (job.compile(permissive, [Chunk(reply.output)])[0] for reply in (before, after))
+        if source.ending is Ending.SUCCESS and target.ending is Ending.ERROR:
+            reason = f"the compiler cannot read its own output: {first_error(target).rpartition('error: ')[2]}"
+            return [refutation(job, chunk, before.output, Fault(Kind.INVALID_IR, reason, after.output))]
+        return self.lost("")
+
+    def lost(self, why: str) -> Products:
+        reason = f"cannot parse what the compiler printed: {self.error.message}"
+        return undecided(self.job, self.chunk, reason, Verdict.UNSUPPORTED)

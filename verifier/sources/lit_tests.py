@@ -1,0 +1,69 @@
+"""Checking lit tests by their own RUN lines."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from verifier.compilers.compiler import Compiler
+from verifier.errors import InputError, Location
+from verifier.files import mlir_files
+from verifier.findings import Key, Skipped
+from verifier.ir import read_source
+from verifier.options import Options
+from verifier.outline import Chunk, split
+from verifier.sources.compiling import compilations
+from verifier.sources.jobs import Job
+from verifier.sources.runlines import read_pipes
+from verifier.workers.executor import GRACE, Outcome, Products, Task
+
+
+def find_tests(paths: Iterable[str]) -> list[str]:
+    """The files named, and the `.mlir` files below the folders named, each once."""
+    files: dict[str, str] = {}
+    for path in paths:
+        if not os.path.exists(path):
+            raise InputError(f"cannot read {path}: no such file or folder")
+        for file in mlir_files(path) if os.path.isdir(path) else [path]:
+            files.setdefault(os.path.realpath(file), file)
+    return list(files.values())
+
+
+@dataclass(frozen=True)
+class LitTest(Task):
+    file: str
+    compiler: Compiler
+    options: Options
+    first_run: bool = False
+
+    @property
+    def deadline(self) -> float:
+        return self.options.timeout + 4 * GRACE
+
+    def jobs(self) -> list[tuple[Job, list[Chunk]] | Skipped]:
+        """What each RUN line does, and to which chunks."""
+        compiler = replace(self.compiler, test_folder=os.path.dirname(os.path.abspath(self.file)))
+        jobs: list[tuple[Job, list[Chunk]] | Skipped] = []
+        for pipe in read_pipes(self.file, compiler, self.first_run):
+            if isinstance(pipe, Skipped):
+                jobs.append(pipe)
+                continue
+            where = Location(self.file, pipe.line)
+            try:
+                chunks = split(read_source(pipe.file), pipe.split_marker)
+            except InputError as error:
+                jobs.append(Skipped("the input cannot be read", where, str(error)))
+                continue
+            if not chunks:
+                jobs.append(Skipped("the input is empty", where))
+            else:
+                jobs.append((Job(Key(pipe.file, pipe.line), compiler, pipe.stages, self.options), chunks))
+        return jobs
+
+    def run(self) -> Products:
+        products: list[Outcome | Task] = []
+        for each in self.jobs():
+            products += [each] if isinstance(each, Skipped) else compilations(*each, flags_are_new=True)
+        return products
+
+    def lost(self, why: str) -> Products:
+        return [Skipped("the test cannot be read", Location(self.file), why)]

@@ -1,0 +1,48 @@
+"""Checking one pipeline on one file."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from verifier.compilers.compiler import Compiler
+from verifier.compilers.flags import parse_stage
+from verifier.compilers.pipelines import passes_of
+from verifier.errors import InputError, Location
+from verifier.files import read_input
+from verifier.findings import Flags, Key
+from verifier.options import Options
+from verifier.outline import Chunk, split
+from verifier.sources.bisect import EachPass
+from verifier.sources.compiling import compilations
+from verifier.sources.jobs import Job
+from verifier.workers.executor import Task
+
+
+@dataclass(frozen=True)
+class Request:
+    file: str
+    chunks: list[Chunk]
+    flags: Flags
+
+    @staticmethod
+    def read(path: str, words: Sequence[str]) -> Request:
+        if not words:
+            raise InputError("name the passes after `--`, as in: mlir-verify opt test.mlir -- --canonicalize")
+        stage = parse_stage(words)
+        file, text = read_input(path)
+        chunks = split(text, stage.split_marker)
+        if not chunks:
+            raise InputError("the input is empty", Location(file))
+        return Request(file, chunks, stage.flags)
+
+    def job(self, compiler: Compiler, options: Options) -> Job:
+        if refusal := compiler.refusal(self.flags):
+            raise InputError(f"{compiler.program} refuses the flags:\n{refusal}")
+        return Job(Key(self.file), compiler, (self.flags,), options, strict=True)
+
+    def work(self, compiler: Compiler, options: Options, each_pass: bool = False) -> Sequence[Task]:
+        job = self.job(compiler, options)
+        if each_pass and (passes := passes_of(compiler, self.flags)):
+            return [EachPass(job, tuple(passes), chunk) for chunk in self.chunks]
+        return compilations(job, self.chunks)
