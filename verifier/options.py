@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 LONGEST_TIMEOUT = 1_000_000  # seconds; timers overflow not far above
+CROSS_CHECK_SECONDS = 60  # the most that a cross-check adds to the time of one function
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Options:
     encodings: tuple[str, ...] = ()  # the user's plug-in files
     dialects: frozenset[str] | None = None  # those of the compiler in use, if there is one
     release: int | None = None  # of the LLVM in that compiler
+    cross_check: bool = False  # run both programs of each proof with mlir-runner
     show_formula: bool = False
     emit_smt: str | None = None  # a folder
 

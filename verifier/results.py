@@ -95,3 +95,5 @@ class Result:
     unsupported: list[str] = field(default_factory=list)  # each op, type or attribute that stood in the way
     strategies: list[str] = field(default_factory=list)  # how the loops of a proof were handled, with the invariants
     formula: Formula | None = None
+    cross_checked: int = 0  # the inputs on which mlir-runner ran both programs
+    not_cross_checked: str = ""  # why there were none, where a cross-check was tried

@@ -44,6 +44,7 @@ def describe(finding: Finding) -> dict[str, Json]:
         "observable": result.observable,
         "needs": result.needs,
         "assumptions": result.assumptions,
+        "cross_checked": result.cross_checked,
         "reason": result.reason,
         "seconds": round(result.seconds, 3),
         "location": result.location and asdict(result.location),
@@ -54,6 +55,7 @@ def describe(finding: Finding) -> dict[str, Json]:
     }
     optional: dict[str, Json] = {
         "unsupported": result.unsupported,
+        "not_cross_checked": result.not_cross_checked,
         "strategies": result.strategies,
         "formula": result.formula and asdict(result.formula),
         "explanation": finding.explanation and asdict(finding.explanation),

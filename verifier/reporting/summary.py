@@ -36,6 +36,9 @@ def conclusion(run: Run) -> str:
     if run.skipped:
         parts.append(f"{len(run.skipped)} skipped")
     clauses = [", ".join(parts)]
+    proofs = [each.result for each in run.findings if each.result.verdict is Verdict.PROVED and each.result.changed]
+    if run.options.cross_check and proofs:
+        clauses.append(f"{sum(proof.cross_checked > 0 for proof in proofs)} of {len(proofs)} proofs cross-checked")
     if variants := [finding.variant for finding in run.findings if finding.variant]:
         clauses.append(f"{sum(bool(variant.meets) for variant in variants)} of {len(variants)} as expected")
     if standings := Counter(finding.standing for finding in run.findings if finding.standing):
@@ -78,6 +81,10 @@ def notes_of(finding: Finding) -> list[str]:
         notes.append(result.reason.partition("\n")[0] + where)
     elif result.changed:
         notes += ["nothing to observe"] * (not result.observable)
+        if result.cross_checked:
+            notes.append(f"cross-checked on {result.cross_checked} input{'s' * (result.cross_checked > 1)}")
+        if result.not_cross_checked:
+            notes.append(f"not cross-checked: {result.not_cross_checked}")
     if result.verdict in (Verdict.PROVED, Verdict.BOUNDED, Verdict.VACUOUS):
         notes += [f"assumes {assumption}" for assumption in result.assumptions]
     if variant and variant.equivalent is not None:
