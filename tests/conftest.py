@@ -19,9 +19,11 @@ def mlir_runner():
 
 @pytest.fixture(scope="session")
 def toolchain(mlir_opt, mlir_runner):
-    from support.toolchain import Toolchain
+    from pathlib import Path
 
-    return Toolchain(mlir_opt, mlir_runner)
+    from verifier.reproducer.toolchain import Toolchain
+
+    return Toolchain(Path(mlir_opt), Path(mlir_runner).resolve())
 
 
 @pytest.fixture(scope="session")

@@ -16,7 +16,6 @@ from pathlib import Path
 
 from support.arguments import STYLES, draw_arguments, outside_values
 
-from verifier.compilers.compiler import Ending
 from verifier.ir import Program
 from verifier.options import Options
 from verifier.outline import SPLIT_MARKER, split
@@ -148,10 +147,9 @@ def _run_batch(toolchain, batch):
         flush(main)
         main.do(f"func.call {symbol}() : () -> ()")
     lowering = lowering_for(assembly.text() + main.function("@main") + "\n")
-    reply = toolchain.execute(lowering.text, lowering.flags, 120)
-    outputs = reply.output.split(NEXT_SAMPLE + "\n")[1:]
-    if reply.ending is not Ending.SUCCESS or len(outputs) != len(batch):
-        raise NotRunnable(f"the real run ended early ({reply.ending.name.lower()}): {reply.messages[:300]}")
+    outputs = toolchain.execute(lowering.text, lowering.flags, 120).split(NEXT_SAMPLE + "\n")[1:]
+    if len(outputs) != len(batch):
+        raise NotRunnable("the real run ended early")
     found = []
     for (sample, cases), predictions, output in zip(batch, expected, outputs, strict=True):
         runs = output.removeprefix(NEXT_INPUT + "\n").split(NEXT_INPUT + "\n")

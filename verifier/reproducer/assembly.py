@@ -48,7 +48,7 @@ class Assembly:
         self.parts: list[str] = []
         self._support: list[str] = []
         self._shared: dict[object, str] = {}
-        self._taken = {"main", "printf", "fflush", "exit"}
+        self._taken = {"main", "printf", "fflush", "exit", "_exit", "fork", "waitpid", "setitimer"}
 
     def fresh(self, hint: str) -> str:
         return "@" + _unique(hint, self._taken)

@@ -81,16 +81,33 @@ class Harness:
         self._calls = [(case, event) for case in self._cases for event in case.outcome.run.events]
         self._variables: dict[tuple[str, Type], str] = {}  # through which opaque code reaches memory
         self._escaped = Escaped(assembly, [case.escapes for case in self._cases])
+        self._input = ""  # the variable that holds the number of the current input
+        if any(stub.is_input for stub in self._subject.stubs.values()):
+            self._input = assembly.variable("input", INDEX, "dense<0>")
+        self.replays_pure_calls = False  # by their number, so it suits only the program that made the outcomes
         self._define_entry(symbol)
         if self._subject.stubs:
             self._counter = assembly.variable("calls", INDEX, "dense<0>")
         for callee, stub in self._subject.stubs.items():
             steps = [(case, step) for case in self._cases for step in case.outcome.run.trace or ()]
             steps = [(case, step) for case, step in steps if step.results and callee_of(step) == callee]
-            if steps and all(callee_of(event) != callee for _, event in self._calls):
+            self.replays_pure_calls |= outcomes[0].run.outside.is_pure(callee) and not stub.is_input
+            if stub.is_input:
+                self._define_input_stub(stub, steps)
+            elif steps and all(callee_of(event) != callee for _, event in self._calls):
+                self.replays_pure_calls = True
                 self._define_pure_stub(stub, steps)
             else:
                 self._define_stub(callee, stub, len(self._calls) if last_call is None else last_call)
+
+    @property
+    def placing(self) -> object:
+        """Which buffers overlap, and at what distances. It must be the same in all the outcomes."""
+        bases = [numbers([_buffer(self._views[name]).base for name in group]) for group in self._groups]
+        return frozenset(
+            tuple((name, base - own[0]) for name, base in zip(group, own, strict=True))
+            for group, own in zip(self._groups, bases, strict=True)
+        )
 
     def expected(self, focus: tuple[int, ...] | None = None) -> list[list[Line]]:
         """For each outcome, the lines that it predicts."""
@@ -104,6 +121,9 @@ class Harness:
         else:
             with body.loop(body.index(len(self._cases)), "input") as body.row:
                 print_indices(body, body.string(NEXT_INPUT + "\n"), [])
+                flush(body)
+                if self._input:
+                    body.store(self._input, INDEX, body.row)
                 self._run(body)
         self._assembly.parts.append(
             "// Feeds the inputs, and prints the results and the final memory.\n" + body.function(symbol)
@@ -210,6 +230,14 @@ class Harness:
         body.row = body.load(counter, INDEX, "call")
         body.store(counter, INDEX, body.let(f"arith.addi {body.row}, {body.index(1)} : index"))
         return body
+
+    def _define_input_stub(self, stub: Stub, steps: Sequence[tuple[_Case, Step]]) -> None:
+        """An op that gives one value throughout a run."""
+        body, [type] = Body(self._assembly), stub.type.results
+        body.row = body.load(self._input, INDEX, "input")
+        values = {id(case): (step.results[0], step.state, case.witness) for case, step in steps}
+        value = inputs.feed(body, type, [values.get(id(case)) for case in self._cases], "r")
+        self._assembly.parts.append(body.function(stub.symbol, [(value, type)]))
 
     def _define_pure_stub(self, stub: Stub, steps: Sequence[tuple[_Case, Step]]) -> None:
         body = self._counting(stub, self._assembly.variable("uses", INDEX, "dense<0>"))

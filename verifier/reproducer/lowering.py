@@ -6,6 +6,10 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from verifier.compilers.flags import name_of
+from verifier.compilers.pipelines import leaves
+from verifier.findings import Invocation
+
 _LOWERED = re.compile(
     r"(affine|arith|bufferization|builtin|cf|func|index|linalg|math|memref|scf|ub|vector)\.|tensor\.(?!gather|scatter|bitcast)"
 )
@@ -96,6 +100,13 @@ class Lowering:
 
 def has_lowering(op: str) -> bool:
     return _LOWERED.match(op) is not None
+
+
+def passes_of(invocation: Invocation | None) -> set[str]:
+    """The names of the passes under test."""
+    flags = [flag for stage in invocation.stages for flag in stage] if invocation else []
+    pipelines = [flag.partition("=")[2] for flag in flags if name_of(flag) in ("pass-pipeline", "p")]
+    return {*map(name_of, flags), *(name for pipeline in pipelines for name, _ in leaves(pipeline))}
 
 
 def lowering_for(text: str, avoid: Collection[str] = (), *, checked: bool = False) -> Lowering:

@@ -8,8 +8,6 @@ import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from verifier.compilers.flags import name_of
-from verifier.compilers.pipelines import leaves
 from verifier.errors import LocatedError
 from verifier.findings import Finding, Reproducer
 from verifier.ir import Program
@@ -20,7 +18,7 @@ from verifier.proving.replays import replay
 from verifier.reproducer import pair_files, script
 from verifier.reproducer.assembly import Assembly, NotRunnable
 from verifier.reproducer.harness import Harness
-from verifier.reproducer.lowering import lowering_for
+from verifier.reproducer.lowering import lowering_for, passes_of
 from verifier.reproducer.observations import Line
 from verifier.reproducer.subject import INPUT_OPS
 from verifier.results import Kind, Need
@@ -91,7 +89,7 @@ def _executing(finding: Finding, pair: Pair, options: Options) -> Reproducer:
         for program, outcome in zip(programs, (runs.source, runs.target), strict=True)
     )
     checked = result.kind is Kind.INTRODUCES_UB
-    before, after = (lowering_for(text, _passes_under_test(finding), checked=checked) for text in (source, target))
+    before, after = (lowering_for(text, passes_of(finding.invocation), checked=checked) for text in (source, target))
     sentences = [_SHOWS[result.kind]]
     if unavoidable := sorted({*before.unavoidable, *after.unavoidable}):
         sentences.append(f"It uses {', '.join(unavoidable)}, which is under test, as there is no other lowering.")
@@ -118,12 +116,6 @@ def _with_main(
     assembly = Assembly()
     [expected] = Harness(assembly, "@main", program, [outcome], last_call).expected(focus)
     return assembly.text(), expected
-
-
-def _passes_under_test(finding: Finding) -> set[str]:
-    flags = [flag for stage in finding.invocation.stages for flag in stage] if finding.invocation else []
-    pipelines = [flag.partition("=")[2] for flag in flags if name_of(flag) in ("pass-pipeline", "p")]
-    return {*map(name_of, flags), *(name for pipeline in pipelines for name, _ in leaves(pipeline))}
 
 
 def confirm(reproducer: Reproducer, seconds: float = script.RUN_SECONDS) -> Confirmation:

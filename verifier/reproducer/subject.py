@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from verifier.ir import (
     DictAttr,
     FunctionType,
+    IntegerAttr,
     MemRefType,
     Operation,
     Program,
@@ -23,7 +24,7 @@ from verifier.reproducer.lowering import has_lowering
 from verifier.semantics.dialects import Dialects
 from verifier.semantics.records import Event, Step
 
-INPUT_OPS = ("test.with_bounds", "test.constant")  # have no lowering, and give what they gave in the replay's trace
+INPUT_OPS = ("test.with_bounds",)  # have no lowering, and give what they gave in the replay's trace
 _OPAQUE_OPS = ("vector.print", "test.value_with_bounds", *INPUT_OPS)
 _OF_FUNCTIONS = ("sym_name", "function_type")
 
@@ -34,6 +35,7 @@ class Stub:
 
     symbol: str
     type: FunctionType
+    is_input: bool = False  # it stands for one of INPUT_OPS
 
 
 def in_main_memory(type: Type) -> Type:
@@ -103,10 +105,14 @@ class Subject:
         copy.name, copy.attributes, copy.discardable = "func.func", kept, {}
 
     def _adapt(self, original: Operation, op: Operation) -> None:
-        if op.name in _OPAQUE_OPS or (self._dialects.encoding(op.name) is None and not op.regions):
+        if op.name == "test.constant":
+            op.name = "arith.constant"
+            if isinstance(value := op.attributes.get("value"), IntegerAttr):
+                op.attributes["value"] = IntegerAttr(value.value, op.type)
+        elif op.name in _OPAQUE_OPS or (self._dialects.encoding(op.name) is None and not op.regions):
             key = _description(original)
             if key not in self.stubs:
-                self.stubs[key] = Stub(self._assembly.fresh(f"opaque.{op.name}"), signature(op))
+                self.stubs[key] = Stub(self._assembly.fresh(f"opaque.{op.name}"), signature(op), op.name in INPUT_OPS)
             _call_instead(op, self.stubs[key].symbol)
         elif op.name == "test.reflect_bounds" or (op.name == "test.reify_bound" and not op.has("dim")):
             op.name, op.attributes = "builtin.unrealized_conversion_cast", {}
