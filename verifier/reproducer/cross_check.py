@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
+import math
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from verifier.findings import Invocation
-from verifier.ir import Program
+from verifier.ir import Program, VectorType
 from verifier.options import CROSS_CHECK_SECONDS, Options
 from verifier.proving import Pair
 from verifier.reproducer.assembly import Assembly, NotRunnable
@@ -20,6 +21,8 @@ from verifier.reproducer.toolchain import Toolchain
 from verifier.reproducer.trials import Trial, draw_trials
 from verifier.results import Counterexample, Result, Verdict
 from verifier.terms import forget_terms
+
+MOST_LANES = 1024
 
 _CALL = re.compile(r"^call (\d+)")
 _LONGEST_INPUT = 600  # characters in a reason; the JSON has all
@@ -68,6 +71,12 @@ def compare_natively(
     Every harness is made from the source's runs, so a target gets the inputs and the answers of opaque code that the
     source got. `avoid` holds names of passes.
     """
+    types = (value.type for program in (source, *targets) for op in program.operations() for value in op.results)
+    if any(
+        isinstance(type, VectorType) and math.prod(type.shape) > MOST_LANES
+        for type in (*types, *source.function.type.inputs)
+    ):
+        raise NotRunnable(f"LLVM is too slow on vectors of more than {MOST_LANES} elements")
     batches: dict[object, list[Trial]] = {}
     for trial in trials:
         batches.setdefault(trial.placing, []).append(trial)

@@ -24,10 +24,6 @@ _ENVIRONMENT = {
 }
 
 
-class TooSlow(NotRunnable):
-    """A tool passed its limit of wall-clock time."""
-
-
 def runner_name() -> str:
     """The plain name, or else that of the newest version on PATH."""
     names = [path.name for folder in os.get_exec_path() for path in Path(folder).glob("mlir-runner-[0-9][0-9]")]
@@ -78,7 +74,7 @@ def _run(tool: Path, flags: Sequence[str], text: str, seconds: float) -> subproc
     try:
         return run_child([str(tool), *flags], text, seconds, None, os.environ | _ENVIRONMENT)
     except subprocess.TimeoutExpired:
-        raise TooSlow(f"{tool.name} took more than {seconds:g} seconds") from None
+        raise NotRunnable(f"{tool.name} took more than {seconds:g} seconds") from None
     except OSError as error:
         raise InputError(f"cannot run `{tool}`: {error.strerror}") from error
 
