@@ -35,7 +35,7 @@ from verifier.terms import BOOL, FALSE, Constant, FloatFormat, Symbol
 from verifier.terms.clock import OutOfTime, at_most
 from verifier.terms.floats import status
 
-MOST_TRIALS, MOST_DRAWS = 16, 40
+MOST_TRIALS, MOST_DRAWS = 30, 50
 MOST_OVERLAPPING = 3  # further trials, for each placing of memrefs over each other
 MOST_OPS = 9000  # in one run
 MOST_TERMS = 60_000  # in one run
@@ -99,15 +99,15 @@ def draw_trials(pair: Pair, options: Options, fillers: Iterable[Filler] | None =
     drawn = list(itertools.islice(edge_and_random(pair) if fillers is None else fillers, MOST_DRAWS))
     obstacles: Counter[str] = Counter()
     try:
-        trials = _collect(pair, options, drawn, Witness(), MOST_TRIALS, obstacles)
+        trials = _collect(pair, options, drawn, Witness(), obstacles)
     except NeedsFlatMemory:
-        trials = _collect(pair, options, drawn, Witness(flat=True), MOST_TRIALS, obstacles)
+        trials = _collect(pair, options, drawn, Witness(flat=True), obstacles)
     if not trials:
         raise NotRunnable(obstacles.most_common(1)[0][0])
     if not options.distinct_memrefs and _may_overlap(trials[0].outcome):
         for step in (0, 1):
             placed = [_placed(filler, step) for filler in drawn[step : MOST_DRAWS // 4]]
-            found = _collect(pair, options, placed, Witness(flat=True, aliased=True), MOST_OVERLAPPING, obstacles)
+            found = _collect(pair, options, placed, Witness(flat=True, aliased=True), obstacles)
             trials += [trial for trial in found if trial.placing == found[0].placing]
     return trials
 
@@ -116,8 +116,10 @@ def edge_and_random(pair: Pair) -> Iterator[Filler]:
     """Endless ways to make up inputs. The first are small, and so the likeliest to leave the source defined."""
     constants = constants_of((*pair.before.operations(), *pair.after.operations()))
     for round in itertools.count():
-        yield from (Sampler(9 * round + at, style, constants) for at, style in enumerate(_STYLES))
-        yield _random_bits(round)
+        for at, style in enumerate(_STYLES):
+            yield Sampler(9 * round + at, style, constants)
+            if at % 3 == 1:
+                yield _random_bits(9 * round + at)
         yield of_size((9, 8, 17, 0)[round % 4], round)
 
 
@@ -158,11 +160,12 @@ def _may_overlap(outcome: Outcome) -> bool:
 
 
 def _collect(
-    pair: Pair, options: Options, fillers: list[Filler], memory: Witness, most: int, obstacles: Counter[str]
+    pair: Pair, options: Options, fillers: list[Filler], memory: Witness, obstacles: Counter[str]
 ) -> list[Trial]:
     """`memory` says which model of memory to use."""
     trials: dict[str, Trial] = {}
     spent = 0
+    most, budget = (MOST_OVERLAPPING, BUDGET // 4) if memory.aliased else (MOST_TRIALS, BUDGET)
     for filler in fillers:
         witness = Witness(flat=memory.flat, aliased=memory.aliased)
         world = pair.world(options, math.inf, flat=witness.flat, aliased=witness.aliased).fix(witness, filler)
@@ -180,7 +183,7 @@ def _collect(
         except (NotRunnable, Unsupported) as error:
             obstacles[error.message if isinstance(error, Unsupported) else str(error)] += 1
         is_only_input = not any(witness.tables.values())
-        if is_only_input or len(trials) == most or spent * MOST_TRIALS > BUDGET * most * (1 if trials else 3):
+        if is_only_input or len(trials) == most or spent > budget * (1 if trials else 3):
             break
     return list(trials.values())
 
