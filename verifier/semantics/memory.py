@@ -52,6 +52,7 @@ class Memory:
         self.located: set[Buffer] = set()  # those whose address was taken
         self.stand_ins: set[Buffer] = set()  # copies here, which an implementation may let be another buffer
         self.told_apart: set[Buffer] = set()  # those that were asked whether they are another
+        self.atomics = 0  # how many atomic accesses have been run
         self._stack: list[Buffer] = []
 
     def add(self, buffer: Buffer, shape: Index, strides: Index, offset: Term, identity: Term) -> MemRef:
@@ -120,6 +121,7 @@ class Memory:
 
     def _touch(self, view: MemRef, index: Index, *, writes: bool, atomic: bool = False) -> None:
         """All that an access risks, but for an index out of range."""
+        self.atomics += atomic
         run = self._run
         self._require_live(view)
         for place in view.places:
