@@ -9,10 +9,19 @@ STANDARD_INPUT = "<stdin>"
 
 
 def mlir_files(folder: str) -> list[str]:
-    files = sorted(str(path) for path in Path(folder).rglob("*.mlir") if not path.is_dir())
+    """Follows links, as lit does. A folder that cannot be listed is an error, as its files would go unchecked."""
+
+    def fail(error: OSError) -> None:
+        raise InputError(f"cannot read {error.filename}: {error.strerror}")
+
+    files: list[str] = []
+    for parent, folders, names in os.walk(folder, onerror=fail, followlinks=True):
+        above = {each.resolve() for each in (Path(parent), *Path(parent).parents)}
+        folders[:] = [name for name in folders if Path(parent, name).resolve() not in above]  # a link may lead back
+        files += (str(Path(parent, name)) for name in names if name.endswith(".mlir"))
     if not files:
         raise InputError(f"{folder} holds no .mlir file")
-    return files
+    return sorted(files)
 
 
 def read_input(path: str) -> tuple[str, str]:

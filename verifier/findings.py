@@ -116,7 +116,7 @@ class Finding:
     invocation: Invocation | None = None
     pass_name: str | None = None
     pattern: str | None = None
-    callers: tuple[str, ...] = ()  # of a refuted private function: the public ones that reach it
+    callers: tuple[str, ...] = ()  # of a refuted private function: those that reach it and can be called from outside
     arguments: frozenset[str] | None = None  # with --assume: the names of the source's, where it could be read
     standing: Standing | None = None
     base_verdict: Verdict | None = None  # with --base-opt
@@ -141,6 +141,11 @@ class Finding:
         """A record that knows only its place, for `about`."""
         return Finding(key, Result(WHOLE_CHUNK, Verdict.UNKNOWN, location=Location(key.file, line)))
 
+    @staticmethod
+    def undecided(key: Key, verdict: Verdict, reason: str, line: int = 1) -> Finding:
+        """The record of a file or a RUN line that could not be checked at all."""
+        return Finding.blank(key).about(Result(WHOLE_CHUNK, verdict, reason, location=Location(key.file, line)))
+
     def about(self, result: Result) -> Finding:
         """The record of another function from the same place."""
         return replace(self, key=replace(self.key, function=result.name), result=result, extra={})
@@ -148,7 +153,10 @@ class Finding:
 
 @dataclass(frozen=True)
 class Skipped:
-    """Something that was not checked. Summaries count by `reason`; `detail` quotes the RUN line or the message."""
+    """Something that needs no check, and so fails no run. What could not be checked is a `Finding`.
+
+    Summaries count by `reason`; `detail` quotes the RUN line or the message.
+    """
 
     reason: str
     location: Location
@@ -157,8 +165,18 @@ class Skipped:
     bad_input: bool = False  # makes the exit status 2
 
 
+class CheckedByCallers(Skipped):
+    """A private function that has no verdict of its own, as those of its callers cover it."""
+
+    @classmethod
+    def of(cls, function: str, location: Location, reason: str) -> CheckedByCallers:
+        return cls(reason, location, "its callers are checked through it", function)
+
+
 @dataclass
 class Run:
+    """All that one command found."""
+
     command: str  # "check", "lit", ...
     options: Options = field(default_factory=Options)
     findings: list[Finding] = field(default_factory=list)

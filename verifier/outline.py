@@ -27,6 +27,7 @@ class Chunk:
     line: int = 1  # of the file, where the text starts
     index: int = 0
     only: str | None = None  # the function that the chunk was cut down to
+    with_rest: bool = True  # of the parts of one chunk, only the first answers for what is no `func.func`
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def isolate(chunk: Chunk) -> list[Chunk]:
     for span in spans:
         symbols = re.findall(_SYMBOL, without_comments(text[span.start : span.end]))
         mentions[span.name].update(symbol.strip('"') for symbol in symbols)
-    variants = []
+    variants: list[Chunk] = []
     for name in mentions:
         needed, pending = set(), {name}
         while pending:
@@ -88,7 +89,7 @@ def isolate(chunk: Chunk) -> list[Chunk]:
             if span.name not in needed:
                 parts += [text[position : span.start], "\n" * text.count("\n", span.start, span.end)]
                 position = span.end
-        variants.append(Chunk("".join(parts) + text[position:], chunk.line, chunk.index, name))
+        variants.append(Chunk("".join(parts) + text[position:], chunk.line, chunk.index, name, not variants))
     return variants
 
 

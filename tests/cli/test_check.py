@@ -59,31 +59,66 @@ def test_a_function_on_one_side_is_reported(tmp_path, visibility, status, swap):
 
 
 GLOBAL = "memref.global @g : memref<i32> = dense<1>\n"
-READER = """func.func @reads() -> i32 {
-  %g = memref.get_global @g : memref<i32>
-  %v = memref.load %g[] : memref<i32>
-  return %v : i32
-}
+PRIVATE = GLOBAL.replace("@g", '"private" @g')
+NAMES_IT = '"my.export"() {what = @g} : () -> ()\n'
+CIRCUIT = """"hw.module"() ({
+^bb0(%a: i8, %b: i8):
+  "hw.output"(%a) : (i8) -> ()
+}) {sym_name = "pick"} : () -> ()
 """
+VALUES = '%a = "my.a"() : () -> i8\n%b = "my.b"() : () -> i8\n"my.use"(%a) : (i8) -> ()\n'
+BLOB = """memref.global constant @g : memref<1xi32> = dense_resource<blob>
+{-# dialect_resources: { builtin: { blob: "0x0400000001000000" } } #-}
+"""
+HOLDER = '"my.unit"() ({ %s }) {sym_name = "unit"} : () -> ()'
 
 
 @pytest.mark.parametrize(
-    ("before", "after", "details"),
+    ("before", "after", "unsupported", "skipped"),
     [
-        (GLOBAL, GLOBAL.replace("<1>", "<2>"), ["memref.global @g differs"]),
-        (GLOBAL, "", ["memref.global @g is only in the source"]),
-        ("", f"module @m {{ {GLOBAL} }}", ["memref.global @m::g is only in the target"]),
-        ('"my.op"() {a = 1} : () -> ()', '"my.op"() {a = 2} : () -> ()', ["my.op differs"]),
-        ("my.table @t [1]", "my.table @t [2]", ["my.table @t differs"]),
-        ("func.func private @d(i32)", "func.func private @d(i64)", ["the declaration of @d differs"]),
-        ("module attributes {a.b} {}", "module {}", ["the attribute a.b of a module is only in the source"]),
-        (GLOBAL, f"// moved\n{GLOBAL}", []),
-        (GLOBAL + READER, GLOBAL.replace("<1>", "<2>") + READER, []),
+        (GLOBAL, GLOBAL.replace("<1>", "<2>"), ["g"], []),
+        (GLOBAL, "", ["g"], []),
+        (GLOBAL, PRIVATE, ["g"], []),
+        (BLOB, BLOB.replace("01000000", "02000000"), ["g"], []),
+        ("", f"module @m {{ {GLOBAL} }}", ["m::g"], []),
+        ('"my.op"() {a = 1} : () -> ()', '"my.op"() {a = 2} : () -> ()', ["(module)"], []),
+        (VALUES, VALUES.replace("(%a)", "(%b)"), ["(module)"], []),
+        (CIRCUIT, CIRCUIT.replace("(%a)", "(%b)"), ["pick"], []),
+        ("my.table @t [1]", "my.table @t [2]", ["t"], []),
+        ("module attributes {a.b} {}", "module {}", ["(module)"], []),
+        (PRIVATE + NAMES_IT, PRIVATE.replace("<1>", "<2>") + NAMES_IT, ["g"], []),
+        (PRIVATE, PRIVATE.replace("<1>", "<2>"), [], ["memref.global @g differs"]),
+        (PRIVATE, "", [], ["memref.global @g is only in the source"]),
+        ("func.func private @d(i32)", "func.func private @d(i64)", [], ["the declaration of @d differs"]),
+        (GLOBAL, f"// moved\n{GLOBAL}", [], []),
+        (HOLDER % adds("right", 1), HOLDER % COMMUTED, [], []),
     ],
+    ids=lambda value: "",
 )
-def test_a_change_that_no_function_refers_to_is_reported(tmp_path, before, after, details):
+def test_a_change_outside_the_functions_fails_unless_it_is_private(tmp_path, before, after, unsupported, skipped):
     files = write(tmp_path / "a.mlir", adds("f", 1), before), write(tmp_path / "b.mlir", adds("f", 1), after)
-    assert [each["detail"] for each in as_json("check", *files).report["skipped"]] == details
+    answer = as_json("check", *files)
+    assert [name for name, verdict in answer.verdicts.items() if verdict != "proved"] == unsupported
+    assert [each["detail"] for each in answer.report["skipped"]] == skipped
+    assert answer.status == (3 if unsupported else 0)
+
+
+def test_a_changed_global_can_be_excused(tmp_path):
+    files = write(tmp_path / "a.mlir", GLOBAL), write(tmp_path / "b.mlir", GLOBAL.replace("<1>", "<2>"))
+    baseline = "--baseline", tmp_path / "known.json"
+    as_json("check", *files, *baseline, "--update-baseline")
+    assert [as_json("check", *files, *flags).status for flags in ((), baseline, ("--fail-on", "refuted"))] == [3, 0, 0]
+
+
+def test_a_link_to_a_folder_is_followed_and_a_cycle_ends(tmp_path):
+    for side, constant in (("before", 1), ("after", 2)):
+        write(tmp_path / f"elsewhere-{side}/a.mlir", adds("f", constant))
+        (tmp_path / side).mkdir()
+        (tmp_path / side / "linked").symlink_to(tmp_path / f"elsewhere-{side}")
+        (tmp_path / side / "again").symlink_to(tmp_path / side)
+    assert [each["verdict"] for each in as_json("check", tmp_path / "before", tmp_path / "after").results] == [
+        "refuted"
+    ]
 
 
 def test_many_functions_each_get_one_result(tmp_path):

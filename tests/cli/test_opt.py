@@ -115,8 +115,45 @@ def test_a_compiler_that_hangs_is_unknown(tmp_path, faulty):
 
 def test_a_pass_that_declines_refutes_nothing(two, faulty):
     answer = as_json("opt", "--mlir-opt", faulty("echo 'error: no thanks' >&2; exit 1"), two, "--", "--canonicalize")
-    assert (answer.status, answer.verdicts) == (3, {"good": "proved"})
-    assert [(each["function"], each["detail"]) for each in answer.report["skipped"]] == [("bad", "error: no thanks")]
+    assert (answer.status, answer.verdicts) == (3, {"good": "proved", "bad": "unsupported"})
+    assert "error: no thanks" in answer.results[0]["reason"]
+
+
+def test_an_error_that_takes_two_functions_is_kept(two, faulty):
+    compiler = faulty("echo 'error: no thanks' >&2; exit 1", "@good.*@bad")
+    answer = as_json("opt", "--mlir-opt", compiler, two, "--", "--canonicalize")
+    assert answer.verdicts == {"good": "proved", "bad": "proved", "(module)": "unsupported"}
+
+
+def test_a_response_file_is_expanded_and_a_stray_word_is_an_error(tmp_path, two, mlir_opt):
+    outer = write(tmp_path / "outer.rsp", f"--cse\n'@{write(tmp_path / 'inner.rsp', '--canonicalize')}'")
+    words = "opt", "--mlir-opt", mlir_opt, two, "--", "--split-input-file"
+    assert [each["changed"] for each in as_json(*words, f"@{outer}").results] == [True, True]
+    write(tmp_path / "inner.rsp", f"@{outer}")
+    assert [as_json(*words, word).status for word in (f"@{outer}", "@missing.rsp", "canonicalize")] == [2, 2, 2]
+
+
+@pytest.mark.parametrize(
+    "user",
+    [
+        """func.func private @each((i32) -> i32)
+        func.func @f(%x: i32) {
+          %g = func.constant @helper : (i32) -> i32
+          func.call @each(%g) : ((i32) -> i32) -> ()
+          return
+        }""",
+        """"my.export"() {what = @helper} : () -> ()
+        func.func @f(%x: i32) {
+          %unused = func.call @helper(%x) : (i32) -> i32
+          return
+        }""",
+    ],
+)
+def test_a_private_function_whose_address_escapes_is_checked_as_a_public_one(tmp_path, faulty, user):
+    compiler = faulty("""input=$(echo "$input" | sed 's/constant 1/constant 2/')""", "@helper")
+    file = write(tmp_path / "a.mlir", adds("helper", 1, "private"), user)
+    answer = as_json("opt", "--mlir-opt", compiler, file, "--", "--canonicalize", "--allow-unregistered-dialect")
+    assert (answer.status, answer.verdicts["helper"]) == (1, "refuted")
 
 
 def test_an_error_of_the_verifier_is_invalid_ir(two, faulty):

@@ -2,7 +2,7 @@ import pytest
 from support.command import write
 
 from verifier.compilers.compiler import Compiler
-from verifier.sources.runlines import read_pipes
+from verifier.sources.runlines import Unchecked, read_pipes
 
 
 def read(folder, *lines, first_only=False):
@@ -22,6 +22,7 @@ def read(folder, *lines, first_only=False):
         (["RUN: mlir-opt %s -a > %t.1 && mlir-opt %t.1 -b"], [["-a"], ["-b"]]),
         (["DEFINE: %{p} = -a", "DEFINE: %{go} = mlir-opt %s %{p}", "REDEFINE: %{p} = -b", "RUN: %{go}"], [["-b"]]),
         (["RUN: mlir-opt %s -a=$(touch-x)`y`; rm -rf %S"], [["-a=$(touch-x)`y`"]]),
+        (["RUN: not mlir-opt %s -b && mlir-opt %s -a -mlir-print-ir-after cse"], [["-a"]]),
         (["UNSUPPORTED: asserts", "XFAIL: some-target", "RUN: mlir-opt %s -a"], [["-a"]]),
     ],
 )
@@ -37,19 +38,48 @@ def test_understood(tmp_path, lines, stages):
         (["nothing"], "no RUN line"),
         (["RUN: FileCheck %s"], "does not run the compiler"),
         (["RUN: not mlir-opt %s"], "through `not`"),
-        (["RUN: sed s/a/b/ %s | mlir-opt -cse"], "another program"),
-        (["RUN: mlir-opt %s -o %t", "RUN: sed -i s/a/b/ %t && mlir-opt %t -cse"], "another program"),
-        (["RUN: mlir-opt %s --load-pass-plugin=%S/x.so"], "loads code"),
-        (["RUN: mlir-opt %s -a=%unknown"], "not understood"),
-        (["RUN: mlir-opt %s | "], "not understood"),
-        (["RUN: mlir-opt %s \\"], "not understood"),
+        (["RUN: mlir-opt --version"], "does not run the compiler"),
+        (["RUN: %runner %t | FileCheck %s"], "does not run the compiler"),
         (["REQUIRES: asserts", "RUN: mlir-opt %s"], "REQUIRES"),
         (["UNSUPPORTED: true", "RUN: mlir-opt %s"], "UNSUPPORTED"),
         (["XFAIL: *", "RUN: mlir-opt %s"], "XFAIL"),
     ],
 )
 def test_skipped(tmp_path, lines, reason):
-    assert reason in read(tmp_path, *lines)[-1].reason
+    skipped = read(tmp_path, *lines)[-1]
+    assert reason in skipped.reason
+    assert not isinstance(skipped, Unchecked)
+
+
+@pytest.mark.parametrize(
+    ("lines", "reason"),
+    [
+        (["RUN: sed s/a/b/ %s | mlir-opt -cse"], "another program"),
+        (["RUN: mlir-opt %s -o %t", "RUN: sed -i s/a/b/ %t && mlir-opt %t -cse"], "another program"),
+        (["RUN: mlir-opt %s --load-pass-plugin=%S/x.so"], "loads code"),
+        (["RUN: mlir-opt %s -a=%unknown"], "not understood"),
+        (["RUN: mlir-opt %s -verify-diagnostics %passes"], "not understood"),
+        (["RUN: mlir-opt %s -o %unknown"], "not understood"),
+        (["RUN: mlir-opt %s -split-input-file @%t.rsp"], "not understood"),
+        (["RUN: mlir-opt %s | "], "not understood"),
+        (["RUN: mlir-opt %s \\"], "not understood"),
+        (["RUN: env A=1 mlir-opt %s"], "through `env`"),
+        (["RUN: sh -c 'mlir-opt %s -cse'"], "through `sh`"),
+        (["RUN: %compile %s -cse"], "unknown substitution"),
+        (["RUN: cat %s | %tool -cse"], "unknown substitution"),
+    ],
+)
+def test_what_lit_would_run_and_we_cannot_is_no_mere_skip(tmp_path, lines, reason):
+    unchecked = read(tmp_path, *lines)[-1]
+    assert reason in unchecked.reason
+    assert isinstance(unchecked, Unchecked)
+
+
+def test_a_response_file_is_read_and_guarded_like_the_line_itself(tmp_path):
+    write(tmp_path / "good.rsp", "-a\n-b")
+    write(tmp_path / "loads.rsp", "--load-pass-plugin=x.so")
+    pipe, unchecked = read(tmp_path, "RUN: mlir-opt %s @%S/good.rsp", "RUN: mlir-opt %s @%S/loads.rsp")
+    assert (pipe.stages, "loads code" in unchecked.reason) == ((("-a", "-b"),), True)
 
 
 def test_a_skipped_line_is_quoted_and_the_others_go_on(tmp_path):

@@ -22,15 +22,10 @@ def configure(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> int:
     from functools import partial
 
-    from verifier.ci.policy import Status
     from verifier.cli.session import Session
-    from verifier.sources.failures import PASS_DECLINED
     from verifier.sources.optimising import Request
 
     with closing(Session(arguments)) as session:
         request = Request.read(arguments.input, arguments.pass_flags)
         run = session.collect_compiled(partial(request.work, each_pass=arguments.each_pass))
-        status = session.conclude(run)
-        # The user asked for these very passes, so a function that they declined is undecided.
-        declined = any(skipped.reason == PASS_DECLINED for skipped in run.skipped)
-        return Status.UNDECIDED if status == Status.PROVED and declined and not arguments.fail_on else status
+        return session.conclude(run)

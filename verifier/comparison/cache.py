@@ -13,14 +13,14 @@ from typing import Any
 
 from verifier.errors import InputError, Location
 from verifier.files import write_whole
-from verifier.findings import Skipped
+from verifier.findings import CheckedByCallers, Skipped
 from verifier.ir import print_op
 from verifier.options import Options
 from verifier.proving import Pair
 from verifier.results import Counterexample, Formula, Input, Kind, Need, Result, Verdict, Witness
 from verifier.semantics.dialects import bundled_folder
 
-_STORED = (Counterexample, Formula, Input, Kind, Location, Need, Result, Skipped, Verdict, Witness)
+_STORED = (CheckedByCallers, Counterexample, Formula, Input, Kind, Location, Need, Result, Skipped, Verdict, Witness)
 _DIGEST_BYTES = hashlib.sha256().digest_size
 
 

@@ -7,10 +7,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from verifier.comparison import surroundings
 from verifier.comparison.cache import Cache, description, digest
 from verifier.comparison.known_ops import known_only_to_compiler
 from verifier.errors import InputError, LocatedError, Location, Unsupported
-from verifier.findings import WHOLE_CHUNK, Finding, Programs, Run, Skipped
+from verifier.findings import WHOLE_CHUNK, CheckedByCallers, Finding, Programs, Run, Skipped
 from verifier.ir import Function, Module, Program, Violation, verify
 from verifier.loading import modules_of, pair_of
 from verifier.options import Options
@@ -19,8 +20,6 @@ from verifier.proving import Pair, check_function
 from verifier.results import Kind, Result, Verdict
 from verifier.semantics import Dialects
 from verifier.workers.executor import GRACE, OUT_OF_TIME, Outcome, Products, Task
-
-CALLERS_ARE_CHECKED = "its callers are checked through it"
 
 _PARSED_PER_SECOND = 20_000  # characters; several times slower than the parser is
 _MOST_TASKS = 64  # for one pair of modules, as each task carries both texts
@@ -122,8 +121,25 @@ class Subject:
             return finding
         finding.programs = replace(self.programs, source_name=name, target_name=self._target_name(name))
         if finding.invocation and finding.result.counterexample:
-            finding.callers = _public_callers(self.modules()[0], name)
+            finding.callers = self._entry_points(name)
         return self.on_refuted(finding) if self.on_refuted else finding
+
+    @cached_property
+    def _address_taken(self) -> set[str]:
+        # Where only one side lets an address escape, the function that holds it shows the difference.
+        return set.intersection(*map(surroundings.address_taken, self.modules()))
+
+    def is_internal(self, name: str) -> bool:
+        """Whether a function of both sides is private, and runs only through direct calls in its module."""
+        return all(module.functions[name].private for module in self.modules()) and name not in self._address_taken
+
+    def _entry_points(self, name: str) -> tuple[str, ...]:
+        """The functions through which alone an internal one can be reached."""
+        if not self.is_internal(name):
+            return ()
+        source = self.modules()[0]
+        entries = [each for each in source.functions.values() if not each.private or each.name in self._address_taken]
+        return tuple(each.name for each in entries if source.functions[name] in Program(source, each).functions())
 
     def bad_input(self, error: InputError, name: str | None = None) -> Skipped:
         if not self.lenient:
@@ -139,8 +155,9 @@ class Comparison(Task):
     """Pairs the functions, settles those that are unchanged, and leaves each of the others to a task."""
 
     subject: Subject
-    only: str | None = None
+    only: str | None = None  # the one `func.func` to check
     on_unparsed: Callable[[LocatedError], Task] | None = None
+    with_rest: bool = True  # whether to check all that is no `func.func` of the source, too
 
     @property
     def deadline(self) -> float:
@@ -151,7 +168,7 @@ class Comparison(Task):
 
     def run(self) -> Products:
         subject, started = self.subject, time.monotonic()
-        if known := subject.cache.recall(subject.key, self.only, "pairing"):
+        if known := subject.cache.recall(subject.key, self.only, self.with_rest, "pairing"):
             return self._products(*known)
         try:
             source, target = subject.modules()
@@ -165,7 +182,7 @@ class Comparison(Task):
             return [subject.origin.about(_beyond_model(name, error)) for name in self._names()]
         parsing = time.monotonic() - started
         pairing = [subject.programs.source_name] if subject.programs.source_name else self._pairing(source, target)
-        subject.cache.keep((pairing, parsing), subject.key, self.only, "pairing")
+        subject.cache.keep((pairing, parsing), subject.key, self.only, self.with_rest, "pairing")
         return self._products(pairing, parsing)
 
     def _pairing(self, source: Module, target: Module) -> list[Result | Skipped | str]:
@@ -174,7 +191,8 @@ class Comparison(Task):
         compared = []
         for name in source.functions | target.functions:
             before, after = source.functions.get(name), target.functions.get(name)
-            if self.only is not None and self.only != name.rpartition("::")[2].partition("#")[0]:
+            is_rest = before is None or before.op.name != "func.func"
+            if self.only not in (None, surroundings.leaf(name)) and not (is_rest and self.with_rest):
                 continue
             is_compared = before and after and before.body and after.body and before.type == after.type
             if is_compared:
@@ -185,17 +203,15 @@ class Comparison(Task):
                 pairing.append(_one_sided(name, before, after))
             elif before.body is None:
                 continue
-            elif before.private and after.private and before.type != after.type:
+            elif before.type != after.type and self.subject.is_internal(name):
                 reason = "the signature of this private function changed"
-                pairing.append(Skipped(reason, before.location, CALLERS_ARE_CHECKED, name))
+                pairing.append(CheckedByCallers.of(name, before.location, reason))
             elif source.fingerprint(before) == target.fingerprint(after):
                 pairing.append(self.subject.result(name))
             else:
                 pairing.append(name)
-        if self.only is None and source.text != target.text and (source.has_surroundings or target.has_surroundings):
-            from verifier.comparison.surroundings import unchecked_changes
-
-            pairing += unchecked_changes(source, target, compared)
+        if self.with_rest and source.text != target.text:
+            pairing += surroundings.changes(source, target, compared)
         return pairing
 
     def _fault(self, module: Module, function: Function | None) -> Violation | None:
@@ -251,7 +267,7 @@ def _one_sided(name: str, before: Function | None, after: Function | None) -> Re
     if present.private and not (before and after):
         # Nobody outside can call it, and the functions that do are checked through it.
         reason = f"only the {side} has this private function"
-        return Skipped(reason, present.location, CALLERS_ARE_CHECKED, name)
+        return CheckedByCallers.of(name, present.location, reason)
     reason = f"only the {side} defines this function"
     return Result(name, Verdict.UNSUPPORTED, reason, location=present.location)
 
@@ -286,13 +302,6 @@ class _Checks(Task):
         return [subject.origin.about(result)]
 
 
-def _public_callers(module: Module, name: str) -> tuple[str, ...]:
-    """The only ways in which a private function can be reached."""
-    callee = module.functions[name]
-    public = [each for each in module.functions.values() if callee.private and not each.private]
-    return tuple(each.name for each in public if callee in Program(module, each).functions())
-
-
 def excuse_specialised(run: Run) -> None:
     """A pass may fit a private function to its callers. Where they are all proved, its refutation shows no fault."""
     proved = {finding.key for finding in run.findings if finding.result.verdict is Verdict.PROVED}
@@ -301,7 +310,7 @@ def excuse_specialised(run: Run) -> None:
         if finding.callers and all(replace(finding.key, function=name) in proved for name in finding.callers):
             reason = "this private function differs only where its callers cannot tell"
             location = finding.result.location or Location(finding.key.file)
-            run.skipped.append(Skipped(reason, location, CALLERS_ARE_CHECKED, finding.result.name))
+            run.skipped.append(CheckedByCallers.of(finding.result.name, location, reason))
         else:
             kept.append(finding)
     run.findings = kept

@@ -23,7 +23,7 @@ def run_child(
             stdout=pipe,
             stderr=pipe,
             encoding="utf-8",
-            errors="replace",
+            errors="surrogateescape",
             cwd=folder,
             env=environment,
             start_new_session=True,

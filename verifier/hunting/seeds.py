@@ -52,5 +52,10 @@ def seeds_of(job: Job, chunks: Sequence[Chunk]) -> list[Outcome]:
 
 
 class LitSeeds(LitTest):
+    """Reads one test for its seeds. A hunt is a search, so a test that it cannot use is only skipped."""
+
+    def lost(self, why: str) -> Products:
+        return [Skipped("the test cannot be read", Location(self.file), why)]
+
     def run(self) -> Products:
         return [found for each in self.jobs() for found in ([each] if isinstance(each, Skipped) else seeds_of(*each))]

@@ -9,14 +9,15 @@ from functools import partial
 from verifier.comparison.comparing import Comparison, Subject
 from verifier.compilers.compiler import Ending, Reply
 from verifier.errors import LocatedError, Location
-from verifier.findings import Finding, Skipped
+from verifier.findings import WHOLE_CHUNK, Finding, Skipped
 from verifier.outline import Chunk, isolate
-from verifier.results import Kind, Verdict
+from verifier.results import Kind, Result, Verdict
 from verifier.sources.failures import (
     Fault,
     failure,
     find_faults,
     first_error,
+    is_expected,
     refutation,
     undecided,
     unreadable,
@@ -51,6 +52,8 @@ class _CompilerTask(Task):
 
 @dataclass(frozen=True)
 class Compilation(_CompilerTask):
+    """Runs the compiler on some chunks at once, and gives a comparison or a failure for each."""
+
     chunks: tuple[Chunk, ...]
     flags_are_new: bool = False  # whether the compiler may yet turn out to refuse them
 
@@ -61,23 +64,22 @@ class Compilation(_CompilerTask):
             return self._smaller(chunks, afters[0].ending)
         if self.flags_are_new and all(after.ending is Ending.ERROR for after in afters):
             for refusal in filter(None, map(job.compiler.refusal, job.stages)):
-                where = Location(job.key.file, job.key.run_line)
-                return [Skipped("the compiler refuses the flags", where, refusal.splitlines()[0])]
+                return [_refused(job, chunks, refusal)]
         products: list[Outcome | Task] = []
         failed: list[tuple[Chunk, Reply, Reply]] = []
         for chunk, before, after in zip(chunks, job.compile(job.reading, chunks), afters, strict=True):
             if before.is_shared or after.is_shared:
                 products.append(Compilation(job, (chunk,)))
             elif before.ending is not Ending.SUCCESS:
-                products += _by_function(job, chunk, unreadable(job, chunk, before))
+                products += _by_function(job, chunk, before, unreadable(job, chunk, before))
             elif after.ending is not Ending.SUCCESS:
                 failed.append((chunk, before, after))
             else:
                 subject = Subject(job.finding(chunk), job.programs(chunk, before.output, after.output), job.options)
-                products.append(Comparison(subject, chunk.only, partial(_Unparsed, job, chunk)))
+                products.append(Comparison(subject, chunk.only, partial(_Unparsed, job, chunk), chunk.with_rest))
         faults = find_faults(job, [each[0] for each in failed], [each[2] for each in failed])
         for (chunk, before, after), fault in zip(failed, faults, strict=True):
-            products += _by_function(job, chunk, failure(job, chunk, before.output, after, fault))
+            products += _by_function(job, chunk, after, failure(job, chunk, before.output, after, fault))
         return products
 
     def lost(self, why: str) -> Products:
@@ -97,17 +99,30 @@ def _parts(chunk: Chunk) -> list[Chunk]:
     return parts if len(parts) > 1 else []
 
 
-def _by_function(job: Job, chunk: Chunk, outcomes: Sequence[Outcome]) -> Products:
+def _refused(job: Job, chunks: Sequence[Chunk], refusal: str) -> Outcome:
+    reason, line = "the compiler refuses the flags", job.key.run_line
+    message = refusal.splitlines()[0]
+    if any(is_expected(job, chunk, Reply(Ending.ERROR, "", refusal)) for chunk in chunks):
+        return Skipped(reason, Location(job.key.file, line), message)
+    result = Result(WHOLE_CHUNK, Verdict.UNSUPPORTED, f"{reason}: {message}", location=Location(job.key.file, line))
+    return job.finding(chunks[0]).about(result)
+
+
+def _by_function(job: Job, chunk: Chunk, failed: Reply, outcomes: Sequence[Outcome]) -> Products:
     """Replaces what a chunk's failure says of all its functions by a try of each."""
     if not (parts := _parts(chunk)):
         return outcomes
-    refuted = [each for each in outcomes if isinstance(each, Finding) and each.result.verdict is Verdict.REFUTED]
-    return [*compilations(job, parts), *(_JointFault(job, (tuple(parts),), each) for each in refuted)]
+    job = replace(job, error_is_expected=is_expected(job, chunk, failed))
+    joint = []
+    if isinstance(first := outcomes[0], Finding) and first.result.verdict is not Verdict.UNKNOWN:
+        whole = replace(first.result, name=WHOLE_CHUNK, location=Location(job.key.file, chunk.line))
+        joint.append(_JointFault(job, (tuple(parts),), first.about(whole)))
+    return [*compilations(job, parts), *joint]
 
 
 @dataclass(frozen=True)
 class _JointFault(_CompilerTask):
-    """Keeps the refutation of a whole chunk, unless one of its functions shows such a fault alone."""
+    """Keeps the failure of a whole chunk, unless one of its functions fails in the same way alone."""
 
     groups: tuple[tuple[Chunk, ...], ...]  # the functions that are yet to try
     finding: Finding
@@ -115,10 +130,13 @@ class _JointFault(_CompilerTask):
     def run(self) -> Products:
         parts, rest = self.groups[0], self.groups[1:]
         replies = self.job.transform(parts)
-        if any(reply.is_shared and reply.ending is Ending.CRASH for reply in replies):
+        if any(reply.is_shared and reply.ending in (Ending.CRASH, Ending.ERROR) for reply in replies):
             rest = (parts[: len(parts) // 2], parts[len(parts) // 2 :], *rest)
-        elif any(fault and fault.kind is self.finding.result.kind for fault in find_faults(self.job, parts, replies)):
-            return []
+        else:
+            faults = zip(replies, find_faults(self.job, parts, replies), strict=True)
+            kinds = [fault and fault.kind for reply, fault in faults if fault or reply.ending is Ending.ERROR]
+            if self.finding.result.kind in kinds:
+                return []
         return [replace(self, groups=rest) if rest else self.finding]
 
     def lost(self, why: str) -> Products:

@@ -1,5 +1,6 @@
 """Telling a compiler's ways of failing apart, and what each says of a chunk's functions."""
 
+import re
 import signal
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,9 +13,8 @@ from verifier.results import Kind, Result, Verdict
 from verifier.sources.jobs import Job
 from verifier.workers.executor import Outcome
 
-PASS_DECLINED = "the pass reported an error"
-
 _MESSAGE_CHARACTERS = 2000
+_EXPECTED_ERROR = re.compile(r"expected-error(-re)?\b[^{\n]*\{\{(.*)\}\}")
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,11 @@ def find_faults(job: Job, chunks: Sequence[Chunk], replies: Sequence[Reply]) -> 
 
 
 def failure(job: Job, chunk: Chunk, before: str, failed: Reply, fault: Fault | None) -> Sequence[Outcome]:
+    """The outcomes of a chunk that the compiler can read, and on which its passes fail."""
     if fault:
         return [refutation(job, chunk, before, fault)]
     if failed.ending is Ending.ERROR:
-        return _skipped(job, chunk, PASS_DECLINED, failed)
+        return _declined(job, chunk, "the pass reported an error", failed)
     lacking = "time" if failed.ending is Ending.OUT_OF_TIME else "memory"
     return undecided(job, chunk, f"the compiler ran out of {lacking}")
 
@@ -59,12 +60,16 @@ def refutation(job: Job, chunk: Chunk, before: str, fault: Fault) -> Finding:
 
 
 def unreadable(job: Job, chunk: Chunk, failed: Reply) -> Sequence[Outcome]:
+    """The outcomes of a chunk on which the compiler fails without any pass."""
     if failed.ending in (Ending.OUT_OF_TIME, Ending.OUT_OF_MEMORY):
         return undecided(job, chunk, "the compiler ran out of time or memory while reading the input")
+    if failed.ending is Ending.CRASH:
+        crash = _crash(failed)
+        return [refutation(job, chunk, chunk.text, Fault(crash.kind, f"while reading the input, {crash.reason}"))]
     if job.strict:
         message = failed.messages[:_MESSAGE_CHARACTERS].strip()
         raise InputError(f"{job.compiler.program} cannot read the input:\n{message}")
-    return _skipped(job, chunk, "the compiler cannot read the input", failed)
+    return _declined(job, chunk, "the compiler cannot read the input", failed)
 
 
 def undecided(job: Job, chunk: Chunk, reason: str, verdict: Verdict = Verdict.UNKNOWN) -> list[Finding]:
@@ -91,5 +96,20 @@ def _functions(job: Job, chunk: Chunk) -> list[tuple[str, Location]]:
     return [(name, Location(job.key.file, chunk.line + line - 1)) for name, line in places]
 
 
-def _skipped(job: Job, chunk: Chunk, reason: str, failed: Reply) -> list[Skipped]:
-    return [Skipped(reason, location, first_error(failed), name) for name, location in _functions(job, chunk)]
+def is_expected(job: Job, chunk: Chunk, failed: Reply) -> bool:
+    """Whether the test asks for this error."""
+    if job.error_is_expected:
+        return True
+    # MLIR 22 quotes each expectation as unmet, even without --verify-diagnostics.
+    errors = [line for line in failed.messages.splitlines() if "error: " in line and "was not produced" not in line]
+    for is_pattern, text in _EXPECTED_ERROR.findall(chunk.text) if job.verifies_diagnostics else ():
+        literals = re.split(r"\{\{.*?\}\}", text) if is_pattern else [text]
+        if any(all(literal in line for literal in literals) for line in errors):
+            return True
+    return False
+
+
+def _declined(job: Job, chunk: Chunk, reason: str, failed: Reply) -> Sequence[Outcome]:
+    if is_expected(job, chunk, failed):
+        return [Skipped(reason, location, first_error(failed), name) for name, location in _functions(job, chunk)]
+    return undecided(job, chunk, f"{reason}: {first_error(failed)}", Verdict.UNSUPPORTED)

@@ -64,6 +64,4 @@ class _FilePair(Task):
         return [Finding.blank(Key(self.before)).about(result) for result in results]
 
     def lost(self, why: str) -> Products:
-        finding = Finding.blank(Key(self.before))
-        finding.result.reason = f"{why} while reading"
-        return [finding]
+        return [Finding.undecided(Key(self.before), Verdict.UNKNOWN, f"{why} while reading")]

@@ -24,12 +24,16 @@ _BATCH = (f"--split-input-file={_MARKER}", f"--output-split-marker={_MARKER}")
 
 @dataclass(frozen=True)
 class Job:
+    """Which compiler to run on a file, with which flags, and how to check the outcome."""
+
     key: Key
     compiler: Compiler
     stages: tuple[Flags, ...]
     options: Options
     strict: bool = False  # whether an input that the compiler cannot read is the user's error
     pass_name: str | None = None
+    verifies_diagnostics: bool = False  # whether `expected-error` comments announce the compiler's errors
+    error_is_expected: bool = False  # set for the functions of a chunk that gave an announced error
 
     @property
     def reading(self) -> Flags:

@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from verifier.compilers.compiler import Compiler
 from verifier.errors import InputError, Location
 from verifier.files import mlir_files
-from verifier.findings import Key, Skipped
+from verifier.findings import Finding, Key, Skipped
 from verifier.ir import read_source
 from verifier.options import Options
 from verifier.outline import Chunk, split
+from verifier.results import Verdict
 from verifier.sources.compiling import compilations
 from verifier.sources.jobs import Job
-from verifier.sources.runlines import read_pipes
+from verifier.sources.runlines import Unchecked, read_pipes
 from verifier.workers.executor import GRACE, Outcome, Products, Task
 
 
@@ -30,6 +31,8 @@ def find_tests(paths: Iterable[str]) -> list[str]:
 
 @dataclass(frozen=True)
 class LitTest(Task):
+    """Reads one test, and gives the compilations that its RUN lines ask for."""
+
     file: str
     compiler: Compiler
     options: Options
@@ -51,19 +54,26 @@ class LitTest(Task):
             try:
                 chunks = split(read_source(pipe.file), pipe.split_marker)
             except InputError as error:
-                jobs.append(Skipped("the input cannot be read", where, str(error)))
+                jobs.append(Unchecked("the input cannot be read", where, str(error)))
                 continue
             if not chunks:
                 jobs.append(Skipped("the input is empty", where))
             else:
-                jobs.append((Job(Key(pipe.file, pipe.line), compiler, pipe.stages, self.options), chunks))
+                job = Job(Key(pipe.file, pipe.line), compiler, pipe.stages, self.options)
+                jobs.append((replace(job, verifies_diagnostics=pipe.verifies_diagnostics), chunks))
         return jobs
 
     def run(self) -> Products:
         products: list[Outcome | Task] = []
         for each in self.jobs():
-            products += [each] if isinstance(each, Skipped) else compilations(*each, flags_are_new=True)
+            if isinstance(each, Unchecked):
+                line, reason = each.location.line, f"{each.reason}: {each.detail}"
+                products.append(Finding.undecided(Key(self.file, line), Verdict.UNSUPPORTED, reason, line))
+            elif isinstance(each, Skipped):
+                products.append(each)
+            else:
+                products += compilations(*each, flags_are_new=True)
         return products
 
     def lost(self, why: str) -> Products:
-        return [Skipped("the test cannot be read", Location(self.file), why)]
+        return [Finding.undecided(Key(self.file), Verdict.UNKNOWN, f"{why} while reading the test")]

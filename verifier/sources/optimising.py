@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from verifier.compilers.compiler import Compiler
-from verifier.compilers.flags import parse_stage
+from verifier.compilers.flags import expand_response_files, parse_stage
 from verifier.compilers.pipelines import passes_of
 from verifier.errors import InputError, Location
 from verifier.files import read_input
@@ -29,7 +29,7 @@ class Request:
     def read(path: str, words: Sequence[str]) -> Request:
         if not words:
             raise InputError("name the passes after `--`, as in: mlir-verify opt test.mlir -- --canonicalize")
-        stage = parse_stage(words)
+        stage = parse_stage(expand_response_files(words))
         file, text = read_input(path)
         chunks = split(text, stage.split_marker)
         if not chunks:
