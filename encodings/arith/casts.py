@@ -64,7 +64,7 @@ def index_cast_types(check: TypeCheck, op: Operation) -> None:
 def conversion(name: str, types: TypeRule, *, is_signed: bool) -> None:
     flag = "(nneg unit($nonNeg))?" if name in ("extui", "uitofp", "index_castui") else ""  # newer than MLIR 22
 
-    @elementwise(f"arith.{name}", operands="in", syntax=f"$in {flag} {TYPES}", types=types)
+    @elementwise(f"arith.{name}", operands="in", syntax=f"$in {flag} {TYPES}", properties="nonNeg", types=types)
     def meaning(run: Execution, op: Operation, a: Scalar) -> Scalar:
         result = convert(run, a, *ends(op, a), is_signed=is_signed)
         return result.poison_if(a.bits < 0) if op.has("nonNeg") else result

@@ -102,6 +102,15 @@ def product(body: Body, a: SSAValue, b: SSAValue, total: SSAValue) -> SSAValue:
     return body.apply("add", total, body.apply("mul", body.cast(a), body.cast(b)))
 
 
+def signed_product(body: Body, a: SSAValue, b: SSAValue, total: SSAValue) -> SSAValue:
+    """`batch_reduce_matmul` has a `cast` attribute, but MLIR builds its body without looking at that."""
+    cast = body.op.attributes.pop("cast", None)
+    result = product(body, a, b, total)
+    if cast:
+        body.op.attributes["cast"] = cast
+    return result
+
+
 def quantised_product(body: Body, a: SSAValue, b: SSAValue, a0: SSAValue, b0: SSAValue, total: SSAValue) -> SSAValue:
     factors = [body.apply("sub", body.cast(value), body.cast(zero)) for value, zero in ((a, a0), (b, b0))]
     return body.apply("add", total, body.apply("mul", *factors))
@@ -265,7 +274,8 @@ def add_identity_maps(op: Operation) -> None:
 GIVEN_MAPS = "(indexing_maps = $indexing_maps)?"
 
 for name, notation in MATMULS.items():
-    define_spelt(name, notation, product, prefix=GIVEN_MAPS, defaults=SIGNED, types=matmul_types(notation))
+    formula = signed_product if name == "batch_reduce_matmul" else product
+    define_spelt(name, notation, formula, prefix=GIVEN_MAPS, defaults=SIGNED, types=matmul_types(notation))
 for name, notation in PRODUCTS.items():
     define_spelt(name, notation, product, defaults=SIGNED if name.startswith("matmul") else {})
 for name, plain in QUANTISED.items():

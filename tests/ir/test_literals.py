@@ -112,7 +112,8 @@ def test_malformed_literals_are_refused(text):
 
 
 def test_a_resource_that_does_not_fit_is_elided_but_still_compared():
-    text = 'module attributes {a.b = dense_resource<r> : tensor<i8>} {} {-# builtin: { r: "0x01000000%s" } #-}'
+    text = "module attributes {a.b = dense_resource<r> : tensor<i8>} {}"
+    text += '{-# dialect_resources: { builtin: { r: "0x01000000%s" } } #-}'
     one, other = (read(text % data).op.discardable["a.b"] for data in ("0102", "0103"))
     assert isinstance(one, ElidedElements)
     assert one != other

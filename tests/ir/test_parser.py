@@ -94,7 +94,7 @@ def test_files_as_people_save_them(tmp_path):
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [(None, "No such file"), (b" \n", "empty"), (b"a\n\xff", "2:1.*UTF-8"), (b"ML\xefR\0", "bytecode")],
+    [(None, "No such file"), (b" \n", "empty"), (b"ML\xefR\0", "bytecode")],
 )
 def test_unreadable_files_name_the_cause(tmp_path, data, cause):
     path = tmp_path / "input.mlir"

@@ -65,6 +65,7 @@ from verifier.ir.types import (
     VectorType,
     element_of,
 )
+from verifier.ir.upstream import is_acted_on
 from verifier.ir.verification import verify
 
 __all__ = [
@@ -140,6 +141,7 @@ __all__ = [
     "function_body",
     "function_signature",
     "function_syntax",
+    "is_acted_on",
     "parse",
     "parse_attribute",
     "parse_type",

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from verifier.errors import InputError, Location, Unsupported
-from verifier.ir.attributes import Attribute, StringAttr, SymbolRef, TypeAttr
+from verifier.ir.attributes import Attribute, DictAttr, SymbolRef, TypeAttr
 from verifier.ir.operations import Operation, Region
 from verifier.ir.parsing.tokens import STRING, symbol_name
 from verifier.ir.printer import canonical_text
@@ -45,7 +45,7 @@ class Function:
 
     @property
     def private(self) -> bool:
-        return _attribute(self.op, "sym_visibility") == StringAttr("private")
+        return self.op.visibility == "private"
 
     @property
     def location(self) -> Location:
@@ -71,15 +71,14 @@ class Module:
         table = self._tables[holder] = {}
         for op in (op for region in holder.regions for block in region.blocks for op in block.operations):
             self._parents[op] = holder
-            symbol = _attribute(op, "sym_name")
-            name = symbol.value if isinstance(symbol, StringAttr) else None
+            name = op.symbol
             # The first symbol in an op of unknown syntax may be a use, so it gives way to a definition.
             if name is not None and (name not in table or table[name].unread):
                 table[name] = op
             elif name is not None and not op.unread:
                 raise InputError(f"the symbol @{name} is defined twice", op.location)
             is_script = op.name.startswith("transform.")
-            is_function = name is not None and _attribute(op, "function_type") is not None
+            is_function = name is not None and "function_type" in op.all_attributes
             if not is_script and (is_function or (op.unread and _HOLDS_FUNCTION.search(op.unread.text))):
                 self._add_function(op, prefix + (op.name if name is None else name))
             elif op.unread:
@@ -93,7 +92,7 @@ class Module:
             copies += 1
             unique = f"{name}#{copies}"
         problem = op.unread.problem if op.unread else None
-        signature = _attribute(op, "function_type")
+        signature = op.all_attributes.get("function_type")
         if isinstance(signature, TypeAttr) and isinstance(signature.value, FunctionType):
             type = signature.value
         else:
@@ -133,26 +132,45 @@ class Module:
             found = inner
         return found, True
 
+    def enclosing_attributes(self, op: Operation) -> list[tuple[str, Attribute]]:
+        """The attributes of the modules around a symbol, but for their names and those meant for transform scripts."""
+        return [
+            (name, value)
+            for holder in self.holders(op)
+            for name, value in sorted(holder.all_attributes.items())
+            if name != "sym_name" and not name.startswith("transform.")
+        ]
+
+    def _canonical_text(self, op: Operation) -> str:
+        if op not in self._canonical:
+            around = "".join(f"// in a module with {DictAttr((entry,))}\n" for entry in self.enclosing_attributes(op))
+            self._canonical[op] = around + canonical_text(op)
+        return self._canonical[op]
+
+    def references(self, op: Operation) -> list[SymbolRef]:
+        """Each mention of a symbol in a symbol's definition or on the modules around it, in any attribute or type."""
+        mentions = filter(None, _REFERENCE.findall(self._canonical_text(op)))
+        return [SymbolRef(tuple(map(symbol_name, _SYMBOL.findall(mention)))) for mention in mentions]
+
+    def candidates(self, reference: SymbolRef, user: Operation) -> Iterator[tuple[int, Operation]]:
+        """What a reference may mean, and how many modules out that is. Some ops look past the nearest module."""
+        for distance, holder in enumerate(self.holders(user)):
+            if found := self._descend(holder, reference.path)[0]:
+                yield distance, found
+
     def fingerprint(self, function: Function) -> str:
         """The canonical text of a function and of all that it refers to. Different functions never share one."""
-        reached, numbers, parts = [function.op], {function.op: 0}, []
+        return self.fingerprint_of([function.op])
+
+    def fingerprint_of(self, symbols: Sequence[Operation]) -> str:
+        """The same for any symbols of this module."""
+        reached, numbers, parts = list(symbols), {op: at for at, op in enumerate(symbols)}, []
         for op in reached:
-            if op not in self._canonical:
-                self._canonical[op] = canonical_text(op)
-            parts.append(self._canonical[op])
-            for reference in dict.fromkeys(filter(None, _REFERENCE.findall(self._canonical[op]))):
-                path = tuple(map(symbol_name, _SYMBOL.findall(reference)))
-                # Some ops look past the nearest module, so a match further out counts too.
-                for distance, holder in enumerate(self.holders(op)):
-                    target = self._descend(holder, path)[0]
-                    if target is None:
-                        continue
+            parts.append(self._canonical_text(op))
+            for reference in dict.fromkeys(self.references(op)):
+                for distance, target in self.candidates(reference, op):
                     if target not in numbers:
                         numbers[target] = len(reached)
                         reached.append(target)
                     parts.append(f"// {reference}, {distance} modules out, is symbol {numbers[target]}\n")
         return "".join(parts)
-
-
-def _attribute(op: Operation, name: str) -> Attribute | None:
-    return op.attributes.get(name) or op.discardable.get(name)

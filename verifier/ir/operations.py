@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -20,6 +21,7 @@ from verifier.ir.attributes import (
     StringAttr,
     TypeAttr,
 )
+from verifier.ir.parsing.tokens import STRING, unquote
 from verifier.ir.types import FunctionType, Type
 
 A = TypeVar("A", bound=Attribute)
@@ -88,6 +90,29 @@ class Operation:
     def is_module(self) -> bool:
         return self.name.endswith(".module")
 
+    @property
+    def all_attributes(self) -> dict[str, Attribute]:
+        """The inherent and the discardable ones. Without a spec, an op's text does not tell them apart."""
+        return self.discardable | self.attributes
+
+    @property
+    def symbol(self) -> str | None:
+        """The name of the symbol that the op defines."""
+        name = self.attributes.get("sym_name") or self.discardable.get("sym_name")
+        return name.value if isinstance(name, StringAttr) else None
+
+    @property
+    def visibility(self) -> str:
+        """The visibility of that symbol: "public", "private" or "nested", if the op is valid."""
+        given = self.all_attributes.get("sym_visibility", StringAttr("public"))
+        return given.value if isinstance(given, StringAttr) else str(given)
+
+    @property
+    def argument_attribute_names(self) -> list[str]:
+        """The names of the attributes that a function or a call gives to its arguments and results."""
+        lists = [self.array(name, DictAttr) for name in ("arg_attrs", "res_attrs") if self.has(name)]
+        return [name for entries in lists for entry in entries for name, _ in entry.entries]
+
     def walk(self) -> Iterator[Operation]:
         """This op and all inside it, in the order of the text."""
         pending = [self]
@@ -155,7 +180,7 @@ class Operation:
 
     def keyword(self, name: str) -> str:
         """The `add` of `#vector.kind<add>`, or the `x` of `#gpu<dim x>`."""
-        return (self.attr(name, DialectAttr).body or "").rpartition(" ")[2]
+        return _enum_text(self.attr(name, DialectAttr).body).rpartition(" ")[2]
 
     def flags(self, name: str) -> frozenset[str]:
         """The words of `#arith.overflow<nsw, nuw>`; none for `<none>` or an absent attribute."""
@@ -179,7 +204,12 @@ class Operation:
 
 @lru_cache(maxsize=256)
 def _words(body: str | None) -> frozenset[str]:
-    return frozenset((body or "").replace(",", " ").split()) - {"none"}
+    return frozenset(_enum_text(body).replace(",", " ").split()) - {"none"}
+
+
+def _enum_text(body: str | None) -> str:
+    """The body of an enum attribute without comments or quotes: MLIR reads `<"nsw">` as `<nsw>`."""
+    return re.sub(rf"({STRING})|//[^\r\n]*", lambda match: unquote(match[1] or '""'), body or "").strip()
 
 
 def group_sizes(layout: Sequence[Group], count: int) -> list[int]:

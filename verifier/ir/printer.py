@@ -86,11 +86,11 @@ class _Printer:
         if op.successors:
             line += f"[{', '.join(self._labels.get(block, block.label) for block in op.successors)}]"
         # MLIR drops or refuses a property that the op lacks, but sorts out a dictionary by itself.
-        loose = {name: op.attributes[name] for name in op.undeclared if name in op.attributes}
+        loose = {name: value for name, value in op.attributes.items() if name in op.undeclared or "." in name}
         properties = {name: value for name, value in op.attributes.items() if name not in loose}
         loose |= op.discardable
-        if loose and not self._keep_names and properties.keys().isdisjoint(loose):
-            properties, loose = properties | loose, {}  # custom form does not tell the two kinds apart
+        if not self._keep_names:
+            properties, loose = {}, loose | properties  # custom form does not tell the two kinds apart
         if properties:
             line += f" <{DictAttr.of(properties)}>"
         for at, region in enumerate(op.regions):

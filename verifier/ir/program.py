@@ -12,6 +12,8 @@ from verifier.ir.operations import Operation
 
 @dataclass(frozen=True)
 class Program:
+    """One side of a check: a function, and the module in which its symbol references are resolved."""
+
     module: Module
     function: Function
 
@@ -21,20 +23,26 @@ class Program:
         return [argument.name for argument in body.blocks[0].arguments] if body else []
 
     def symbols(self) -> list[Operation]:
-        """The function, and the functions and globals that it refers to, however indirectly."""
+        """The function, and the functions and globals that inherent attributes refer to, however indirectly."""
         reached = [self.function.op]
         for symbol in reached:
-            user = self.module.function_of(symbol)
-            references = (
-                value for op in symbol.walk() for value in op.attributes.values() if isinstance(value, SymbolRef)
-            )
-            for reference in references if user else ():
-                if user and (found := self.module.lookup(reference, user)) is not None and found not in reached:
-                    reached.append(found)
+            reached += [found for found in self._used_by(symbol) if found not in reached]
         return reached
+
+    def _used_by(self, symbol: Operation) -> list[Operation]:
+        user = self.module.function_of(symbol)
+        if user is None:
+            return []
+        references = (value for op in symbol.walk() for value in op.attributes.values() if isinstance(value, SymbolRef))
+        return list(dict.fromkeys(filter(None, (self.module.lookup(reference, user) for reference in references))))
 
     def functions(self) -> list[Function]:
         return list(filter(None, map(self.module.function_of, self.symbols())))
+
+    def callees(self) -> list[Function]:
+        """The functions that are referred to. The function itself is one only if it is recursive."""
+        used = dict.fromkeys(found for symbol in self.symbols() for found in self._used_by(symbol))
+        return list(filter(None, map(self.module.function_of, used)))
 
     def operations(self) -> Iterator[Operation]:
         return (op for symbol in self.symbols() for op in symbol.walk())

@@ -13,7 +13,7 @@ _BYTECODE_MAGIC = b"ML\xefR"
 
 
 def read_source(path: str | Path) -> str:
-    """The text of a UTF-8 file; `-` is standard input."""
+    """The text of a file; `-` is standard input. MLIR takes any bytes in comments and strings, so none is refused."""
     start = Location("<stdin>" if str(path) == "-" else str(path))
     try:
         if str(path) == "-":
@@ -27,12 +27,7 @@ def read_source(path: str | Path) -> str:
         raise InputError(f"the file is over the limit of {MAX_FILE_BYTES >> 20} MiB", start)
     if data.startswith(_BYTECODE_MAGIC):
         raise InputError("this is MLIR bytecode; turn it into text with mlir-opt first", start)
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        before = error.object[: error.start]
-        place = Location(start.file, before.count(b"\n") + 1, len(before) - before.rfind(b"\n"))
-        raise InputError(f"the file is not UTF-8 text: {error.reason}", place) from None
+    text = data.decode("utf-8-sig", "surrogateescape")
     if not text.strip():
         raise InputError("the file is empty", start)
     return text

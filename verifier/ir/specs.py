@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
-from verifier.ir.attributes import Attribute
+from verifier.ir.attributes import Attribute, DialectAttr, IntegerAttr, UnitAttr
 from verifier.ir.operations import SEGMENT_SIZES, Group, Operation
 from verifier.ir.parsing.literals import parse_attribute
 from verifier.ir.types import Type
@@ -43,6 +43,11 @@ class OpSpec:
     results: str | int = "result"
     # Inherent attributes. Those that a format string or `defaults` names need not be repeated here.
     attributes: str = ""
+    # Inherent unit attributes, which mean something by being there. `unit($name)` in a format says the same.
+    units: str = ""
+    # Inherent attributes that only the op's syntax or `<{...}>` gives. In an attribute dictionary, MLIR 22 takes them
+    # as discardable, because they are native properties or newer than it.
+    properties: str = ""
     regions: str | int = ""
     # `dest(group)` passes that operand group to the block's arguments, which the verifier checks.
     successors: str | int = ""
@@ -97,14 +102,32 @@ class OpSpec:
         names = {name for part in self.syntax_parts if isinstance(part, str) for name in re.findall(r"\$(\w+)", part)}
         groups = self.operand_groups + self.result_groups + self.region_groups + self.successor_groups
         names -= {group.name for group in groups}
-        names.update(re.findall(r"[\w.]+", self.attributes), self.defaults, [SEGMENT_SIZES] * self.has_segments)
+        names.update(re.findall(r"[\w.]+", f"{self.attributes} {self.units}"), self.defaults)
+        names.update([SEGMENT_SIZES] * self.has_segments)
         return frozenset(names)
+
+    @cached_property
+    def dictionary_names(self) -> frozenset[str]:
+        """The inherent attributes that an attribute dictionary may give."""
+        return self.attribute_names - set(re.findall(r"\w+", self.properties))
 
     @cached_property
     def default_attributes(self) -> dict[str, Attribute]:
         return {
             name: parse_attribute(value) if isinstance(value, str) else value for name, value in self.defaults.items()
         }
+
+    @cached_property
+    def attribute_kinds(self) -> dict[str, str]:
+        """The `kind_of` each attribute whose default or format directive tells it."""
+        kinds = dict.fromkeys(re.findall(r"\w+", self.units), "unit")
+        formats = " ".join(part for part in self.syntax_parts if isinstance(part, str))
+        for directive, name, dialect_name in re.findall(r"(unit|angled|keyword)\(\$(\w+)(?:, *(#[\w.]+))?", formats):
+            kinds[name] = dialect_name or directive
+        for name, default in self.default_attributes.items():
+            if kinds.setdefault(name, kind_of(default)) != kind_of(default):
+                del kinds[name]  # a boolean property, which is `false` or unit
+        return kinds
 
     @cached_property
     def _fixed_operands(self) -> int | None:
@@ -124,6 +147,15 @@ class OpSpec:
         return [
             part if group.arity == "*" else next(iter(part), None) for group, part in zip(groups, parts, strict=True)
         ]
+
+
+def kind_of(attribute: Attribute) -> str:
+    """What an op's definition fixes of an attribute: `unit`, `#arith.overflow`, an integer's type, or its class."""
+    if isinstance(attribute, DialectAttr):
+        return f"#{attribute.name}"
+    if isinstance(attribute, IntegerAttr):
+        return str(attribute.type)
+    return "unit" if isinstance(attribute, UnitAttr) else type(attribute).__name__
 
 
 def _groups(names: str | int, stem: str) -> tuple[Group, ...]:

@@ -5,22 +5,31 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from verifier.errors import Unsupported
+from verifier.ir.attributes import DictAttr, SymbolRef
 from verifier.ir.dominance import Dominance
 from verifier.ir.module import MODULE, Function, Module
 from verifier.ir.operations import Block, MalformedOp, Operation, Region, SSAValue, group_sizes, sizes_fit
-from verifier.ir.specs import OpSpec, Specs
+from verifier.ir.specs import OpSpec, Specs, kind_of
 from verifier.ir.type_check import TypeCheck, Violation
 
 
 def verify(module: Module, function: Function, specs: Specs) -> list[Violation]:
-    """What is wrong with a function; nothing is known of one that has a `problem`.
+    """What is wrong with a function, the globals that it uses and the modules around it.
 
-    Raises `Unsupported` if a type rule could not finish and nothing else is certainly wrong.
+    Nothing is known of a function that has a `problem`. Raises `Unsupported` if a type rule could not finish and
+    nothing else is certainly wrong.
     """
     if function.problem:
         return []
     verifier = _Verifier(module, function, specs)
-    verifier.visit(function.op, tuple(module.holders(function.op)), {})
+    holders = tuple(module.holders(function.op))
+    verifier.visit(function.op, holders, {})
+    references = (each for op in function.op.walk() for each in op.attributes.values() if isinstance(each, SymbolRef))
+    for symbol in dict.fromkeys(module.lookup(reference, function) for reference in references):
+        if symbol and not symbol.regions:
+            verifier.visit(symbol, tuple(module.holders(symbol)), {})
+    for at, holder in enumerate(holders):
+        verifier.check_op(holder, holders[at + 1 :])
     if verifier.undecided and all(violation.condition is not None for violation in verifier.violations):
         raise verifier.undecided
     return verifier.violations
@@ -55,7 +64,7 @@ class _Verifier:
         spec = self._spec(op)
         for value in op.operands:
             self._check_use(op, value, places)
-        self._check_types(op, spec, ancestors)
+        self.check_op(op, ancestors)
         for region in op.regions:
             if region.blocks:
                 self._visit_region(region, spec, (op, *ancestors), {} if spec and spec.isolated else places)
@@ -101,15 +110,20 @@ class _Verifier:
         ):
             self._report(op, f"uses {value.name}, whose definition does not dominate this use")
 
-    def _check_types(self, op: Operation, spec: OpSpec | None, ancestors: tuple[Operation, ...]) -> None:
-        check = TypeCheck(self._module, self._function, op, ancestors)
+    def check_op(self, op: Operation, ancestors: tuple[Operation, ...]) -> None:
+        """The rules of one op, apart from the ops in its regions."""
+        check, spec = TypeCheck(self._module, self._function, op, ancestors), self._spec(op)
         try:
             for value, spelled in op.mistyped:
                 check.same(value, spelled, f"the type of {value.name} and the type that it is used as")
             if spec:
                 _check_counts(check, op, spec)
+                _check_attribute_kinds(op, spec)
+                _check_symbol(check, op)
                 if spec.types:
                     spec.types(check, op)
+            if op is self._function.op:
+                _check_argument_attributes(check, op, self._function)
             if op is self._function.op and (body := self._function.body):
                 check.same(body.blocks[0].arguments, self._function.type.inputs, "its arguments and its signature")
         except MalformedOp as error:
@@ -121,6 +135,30 @@ class _Verifier:
             message = f"the type rule of '{op.name}' does not cover this case ({type(error).__name__}: {error})"
             self.undecided = self.undecided or Unsupported(message, op.location, op.name)
         self.violations += check.violations
+
+
+def _check_attribute_kinds(op: Operation, spec: OpSpec) -> None:
+    """MLIR refuses an attribute of the wrong kind on some ops, and silently drops it on others."""
+    for name, kind in spec.attribute_kinds.items():
+        if op.has(name) and kind_of(value := op.attributes[name]) != kind:
+            message = f"the attribute {name} of {op.name} should be {kind}, but is {value}"
+            raise Unsupported(message, op.location, f"{op.name} {{{name}}}")
+
+
+def _check_symbol(check: TypeCheck, op: Operation) -> None:
+    if op.symbol is not None:
+        check.require(op.visibility in ("public", "private", "nested"), f"cannot have the visibility '{op.visibility}'")
+    for name in op.all_attributes if op.name == MODULE.name else ():
+        check.require(
+            "." in name or name in MODULE.attribute_names, f"needs a dialect in its attribute's name '{name}'"
+        )
+
+
+def _check_argument_attributes(check: TypeCheck, op: Operation, function: Function) -> None:
+    for name, types in (("arg_attrs", function.type.inputs), ("res_attrs", function.type.results)):
+        check.require(not op.has(name) or len(op.array(name, DictAttr)) == len(types), f"needs {len(types)} {name}")
+    for name in op.argument_attribute_names:
+        check.require("." in name, f"needs a dialect in the name of the attribute '{name}'")
 
 
 def _check_counts(check: TypeCheck, op: Operation, spec: OpSpec) -> None:

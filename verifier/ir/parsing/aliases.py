@@ -1,7 +1,8 @@
 """What a file defines outside its ops: aliases, locations and resources. They may follow their uses."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from hashlib import sha256
 from itertools import pairwise
 
 from verifier.errors import Location
@@ -9,9 +10,12 @@ from verifier.ir.attributes import Attribute, VerbatimAttr, quoted
 from verifier.ir.parsing.tokens import END, STRING, Cursor, is_shape, unquote
 from verifier.ir.source import MAX_FILE_BYTES, MAX_NESTING
 from verifier.ir.types import Type
+from verifier.ir.upstream import DIALECTS
 
-_RESOURCE = re.compile(rf'({STRING}|[\w$.]+)\s*:\s*"(0x\w*)"')
-_BUILTIN_RESOURCES = re.compile(r"\bbuiltin\s*:\s*\{([^}]*)\}")
+_BRACKETED = re.compile(
+    rf'{STRING}|->|<[^][<>(){{}}"]*(?<!-)>|\([^][<>(){{}}"]*\)|\[[^][<>(){{}}"]*\]|\{{[^][<>(){{}}"]*\}}'
+)
+_MNEMONIC = re.compile(r"([A-Za-z][\w.]*)(?:<(.*)>)?", re.DOTALL)
 _SPACED = frozenset(("=", ":", "->", "+", "|"))
 
 
@@ -20,22 +24,51 @@ class AliasCursor(Cursor):
         super().__init__(text, file, first_line)
         self._aliases: dict[str, Type | Attribute] = dict(aliases or {})
         self._expansions: dict[str, tuple[int, int]] = {}  # the length and depth of each alias, once expanded
-        self._resources: dict[str, str] = {}
+        self._resources: dict[tuple[str, str], str] = {}  # by dialect and key
         self._location_groups: dict[str, int] = {}
         self._resolved: dict[int, Location | None] = {}
         while not self.at(END):
             if self.peek(1) == "=" and self.peek(2) == "loc" and self.peek(3) == "(":
                 self._location_groups[self.peek()] = self.position + 3
-            elif self.peek().startswith("{-#"):
-                for section in _BUILTIN_RESOURCES.findall(self.peek()):
-                    for name, data in _RESOURCE.findall(section):
-                        self._resources[unquote(name) if name[0] == '"' else name] = data
-            self.skip()
+            if self.at("{-#"):
+                self._resources |= self._file_metadata()
+            else:
+                self.skip()
         self.position = 0
+
+    def _file_metadata(self) -> dict[tuple[str, str], str]:
+        """Takes `{-# ... #-}`, and gives the resources of dialects in it."""
+        resources = {}
+
+        def read_entries(read_value: Callable[[str], object]) -> None:
+            def read_entry() -> None:
+                key = self.keyword()
+                self.expect(":")
+                read_value(key)
+
+            self.delimited("{", read_entry)
+
+        def read_resource(section: str, dialect: str, key: str) -> None:
+            value = self.keyword()
+            if section == "dialect_resources":
+                resources[dialect, key] = value
+
+        def read_section() -> None:
+            section = self.keyword("dialect_resources", "external_resources")
+            self.expect(":")
+            read_entries(lambda dialect: read_entries(lambda key: read_resource(section, dialect, key)))
+
+        self.expect("{-#")
+        if not self.at("#-}"):
+            self.separated(read_section)
+        self.expect("#-}")
+        return resources
 
     def _define_alias(self, start: int, value: Type | Attribute) -> None:
         """Records the definition that runs from `start` to here."""
         name = self.texts[start]
+        if "." in name:
+            raise self.error(f"the alias {name} has a dot in its name, as only those of dialects may", start)
         if name in self._aliases:
             raise self.error(f"the alias {name} is defined twice", start)
         length = deepest = depth = 0
@@ -96,6 +129,10 @@ class AliasCursor(Cursor):
 
     def angled(self) -> str:
         """The text inside `<...>`, with aliases expanded and spaces in one fixed style."""
+        return _joined(self._expanded(self.texts[at]) for at in self._take_angled())
+
+    def _take_angled(self) -> range:
+        """Takes `<...>`, and gives the positions of the tokens inside."""
         start, depth = self.position, 1
         self.expect("<")
         while depth:
@@ -104,28 +141,71 @@ class AliasCursor(Cursor):
                 raise self.error("this '<' is never closed", start)
             depth += (text == "<" or is_shape(text)) - (text == ">")
             self.skip()
-        texts = ["(", *map(self._expanded, self.texts[start + 1 : self.position - 1])]
-        return "".join(" " * _needs_space(left, right) + right for left, right in pairwise(texts))
+        return range(start + 1, self.position - 1)
+
+    def _dialect_symbol(self, name: str) -> tuple[str, str | None]:
+        """The name and body of a dialect attribute or type. `#arith<overflow<nsw>>` is `#arith.overflow<nsw>`."""
+        body = self._dialect_body(name)
+        inner = _MNEMONIC.fullmatch(body) if body and "." not in name else None
+        return (f"{name}.{inner[1]}", inner[2]) if inner and _is_balanced(inner[2] or "") else (name, body)
+
+    def _dialect_body(self, name: str) -> str | None:
+        """The body, if there is one, of the dialect attribute or type whose `#name` or `!name` was just taken.
+
+        MLIR hands the body to the dialect as it stands, so `//` starts a comment only if the dialect says so, as all
+        upstream ones do. For any other the text stays. So does the data of a resource that the body names.
+        """
+        if not self.at("<"):
+            return None
+        inside, dialect, pieces = self._take_angled(), name[1:].partition(".")[0], []
+        for at in range(inside.start, inside.stop + 1):
+            comments = self.comments_before(at)
+            if not _is_balanced(comments):
+                raise self.error(f"MLIR counts the brackets and quotes in a comment inside {name}<...>", at)
+            if comments and dialect not in DIALECTS:
+                pieces.append(f"{comments}\n")
+            if at in inside:
+                pieces.append(self._expanded(self.texts[at]))
+                owner = "builtin" if self.texts[at - 2] == "dense_resource" else dialect
+                if self._resources and (data := self._resource_at(at, owner)):
+                    pieces.append(f"// {sha256(quoted(data).encode()).hexdigest()}\n")
+        return _joined(pieces)
 
     def _raw_text(self, start: int) -> str:
         """The tokens from `start` to here, as a text that MLIR reads and that depends on nothing else in the file."""
-        pieces, at = [], start
-        while at < self.position:
-            text = self.texts[at]
-            if text == "loc" and self.texts[at + 1] == "(" and self.texts[at - 1] != "=":
-                at = self.closer[at + 1]
-            elif text == "dense_resource" and (data := self._resource_at(at + 2)):
+        pieces = []
+        end, self.position = self.position, start
+        while self.position < end:
+            text = self.take()
+            if text == "loc" and self.at("(") and self.peek(-2) != "=":
+                self.skip()
+            elif text == "dense_resource" and (data := self._resource_at(self.position + 1)):
                 pieces.append(f' dense<"0x{data[10:]}"')
-                at += 2
+                self.position += 2
+            elif text[0] in "#!" and self.at("<"):
+                pieces.append(f" {text}<{self._dialect_body(text)}>")
             else:
                 pieces.append(text if text == "<" else f" {self._expanded(text)}")
-            at += 1
+        self.position = end
         return "".join(pieces).lstrip()
 
-    def _resource_at(self, position: int) -> str | None:
+    def _resource_at(self, position: int, dialect: str = "builtin") -> str | None:
         """The hexadecimal data of the resource named there. Its first four bytes are an alignment."""
         name = self.peek(position - self.position)
-        return self._resources.get(unquote(name) if name[0] == '"' else name)
+        return self._resources.get((dialect, unquote(name) if name[0] == '"' else name))
+
+
+def _is_balanced(text: str) -> bool:
+    """Whether all brackets and quotes pair up, with no more nesting than the parser allows elsewhere."""
+    for _ in range(MAX_NESTING):
+        if set(text).isdisjoint('<>()[]{}"'):
+            return True
+        text = _BRACKETED.sub(" ", text)
+    return False
+
+
+def _joined(texts: Iterable[str]) -> str:
+    return "".join(" " * _needs_space(left, right) + right for left, right in pairwise(["(", *texts]))
 
 
 def _is_small_number(text: str) -> bool:

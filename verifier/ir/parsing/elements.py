@@ -1,10 +1,13 @@
 """Reads numbers, and the contents of `dense` and `sparse` attributes, once their type is known."""
 
 import math
+import re
 
-from verifier.ir.attributes import I64, ComplexElement, Element, FloatAttr, IntegerAttr, SparseElements, StringAttr
+from verifier.ir.attributes import ComplexElement, Element, FloatAttr, IntegerAttr, SparseElements, StringAttr
 from verifier.ir.parsing.tokens import Cursor
-from verifier.ir.types import I1, FloatType, IndexType, IntegerType, ShapedType, Type
+from verifier.ir.types import FloatType, IndexType, IntegerType, ShapedType, Type
+
+_HEX = re.compile(r"0x[0-9A-Fa-f]*")
 
 
 def read_number(cursor: Cursor, type: Type) -> IntegerAttr | FloatAttr:
@@ -22,11 +25,11 @@ def read_number(cursor: Cursor, type: Type) -> IntegerAttr | FloatAttr:
         return FloatAttr(bits, type)
     if not isinstance(type, IntegerType | IndexType):
         raise cursor.error(f"a number cannot have the type {type}")
-    limits = type if isinstance(type, IntegerType) else I64
+    limits = type if isinstance(type, IntegerType) else IntegerType(64, "s")
     value = int(cursor.take() == "true") if limits.width == 1 and cursor.at("true", "false") else cursor.integer()
     half = (1 << limits.width) >> 1
     low, high = 0 if limits.signedness == "u" else -half, half if limits.signedness == "s" else 2 * half
-    if value and not low <= value < high:
+    if not (low <= value < high if value else cursor.texts[start] != "-"):
         raise cursor.error(f"this constant is out of range for {type}", start)
     return IntegerAttr(value, type)
 
@@ -39,7 +42,7 @@ def read_dense(cursor: Cursor, type: ShapedType, part: Type | None) -> tuple[Ele
     if cursor.at(">") and 0 in type.shape:
         return ()
     if cursor.peek().startswith('"0x') and _width(part or type.element):
-        return decode_elements(cursor, read_hex(cursor, cursor.string()), type, part)
+        return _decode_dense(cursor, read_hex(cursor, cursor.take()[1:-1]), type, part)
     if not cursor.at("["):
         return (_element(cursor, type.element, part),)
     values: list[Element] = []
@@ -73,31 +76,53 @@ def read_sparse(cursor: Cursor, type: ShapedType, part: Type | None) -> SparseEl
 
 
 def read_hex(cursor: Cursor, text: str) -> bytes:
-    try:
-        return bytes.fromhex(text.removeprefix("0x"))
-    except ValueError:
-        raise cursor.error("expected a string of hexadecimal bytes", cursor.position - 1) from None
+    if len(text) % 2 or not _HEX.fullmatch(text):
+        raise cursor.error("expected a string of hexadecimal bytes", cursor.position - 1)
+    return bytes.fromhex(text[2:])
 
 
-def decode_elements(cursor: Cursor, data: bytes, type: ShapedType, part: Type | None) -> tuple[Element, ...]:
-    """Little-endian data: one element for a splat, or all of them. Booleans may be packed, eight to a byte."""
-    scalar = part or type.element
-    count = math.prod(dim if isinstance(dim, int) else 0 for dim in type.shape)
-    if type.element == I1 and len(data) != count:
-        if len(data) == (count + 7) // 8:
-            return tuple(IntegerAttr(data[at // 8] >> at % 8, I1) for at in range(count))
-        if data not in (b"\x00", b"\xff"):
-            raise cursor.error(f"{len(data)} bytes of data do not fit {type}", cursor.position - 1)
-    size = (_width(scalar) + 7) // 8
-    stride = size * (2 if part else 1)
-    if not size or len(data) not in (stride, stride * count):
+def _decode_dense(cursor: Cursor, data: bytes, type: ShapedType, part: Type | None) -> tuple[Element, ...]:
+    """The data of `dense<"0x...">`: one element for a splat, or all of them.
+
+    MLIR 22 packs booleans eight to a byte, and later releases give each a byte.
+    """
+    element, count = type.element, _count(type)
+    if _width(element) != 1:
+        values = _decode(data, element, part, 1) or _decode(data, element, part, count)
+    elif len(data) == 1 and (count == 1 or data in b"\x00\xff"):
+        values = (IntegerAttr(data != b"\x00", element),)
+    elif len(data) == (count + 7) // 8:
+        values = tuple(IntegerAttr(data[at // 8] >> at % 8, element) for at in range(count))
+    else:
+        values = decode_resource(data, type, part)
+    if values is None:
         raise cursor.error(f"{len(data)} bytes of data do not fit {type}", cursor.position - 1)
+    return values
+
+
+def decode_resource(data: bytes, type: ShapedType, part: Type | None) -> tuple[Element, ...] | None:
+    """The elements in a `dense_resource` blob, which is never a splat and never packed. None if it does not fit."""
+    if _width(type.element) == 1 and max(data, default=0) > 1:
+        return None
+    return _decode(data, type.element, part, _count(type))
+
+
+def _decode(data: bytes, element: Type, part: Type | None, count: int) -> tuple[Element, ...] | None:
+    """`count` little-endian elements, each in whole bytes, if that is what the data holds."""
+    scalar = part or element
+    size = (_width(scalar) + 7) // 8
+    if not size or len(data) != count * size * (2 if part else 1):
+        return None
     numbers = (int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size))
     values = [
         FloatAttr(bits % 2**scalar.width, scalar) if isinstance(scalar, FloatType) else IntegerAttr(bits, scalar)
         for bits in numbers
     ]
     return tuple(map(ComplexElement, values[::2], values[1::2])) if part else tuple(values)
+
+
+def _count(type: ShapedType) -> int:
+    return math.prod(dim if isinstance(dim, int) else 0 for dim in type.shape)
 
 
 def _width(type: Type) -> int:

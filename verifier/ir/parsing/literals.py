@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from verifier.errors import InputError
 from verifier.ir.affine import AffineMap
 from verifier.ir.attributes import (
     I64,
@@ -26,13 +25,14 @@ from verifier.ir.attributes import (
 )
 from verifier.ir.parsing.affine import read_map_or_set
 from verifier.ir.parsing.aliases import AliasCursor
-from verifier.ir.parsing.elements import decode_elements, read_dense, read_hex, read_number, read_sparse
+from verifier.ir.parsing.elements import decode_resource, read_dense, read_hex, read_number, read_sparse
 from verifier.ir.parsing.tokens import END, is_shape
 from verifier.ir.types import (
     I1,
     INDEX,
     FloatType,
     FunctionType,
+    IndexType,
     IntegerType,
     MemRefType,
     OpaqueType,
@@ -48,7 +48,7 @@ K = TypeVar("K", bound=Type)
 
 _MAX_INTEGER_WIDTH = 2**24 - 1
 _INTEGER_TYPE = re.compile(r"([su]?)i([0-9]{1,8})")
-_SMALL_FLOAT_TYPE = re.compile(r"f([468])E[0-9]M[0-9][A-Z0-9]*")
+_SMALL_FLOAT_TYPE = re.compile(r"f(4E2M1FN|6E2M3FN|6E3M2FN|8E5M2(FNUZ)?|8E4M3(FN|FNUZ|B11FNUZ)?|8E3M4|8E8M0FNU)")
 _FLOAT_WIDTHS = {"f16": 16, "bf16": 16, "tf32": 19, "f32": 32, "f64": 64, "f80": 80, "f128": 128}
 _NAMED_TYPES: dict[str, Type] = {
     "index": INDEX,
@@ -63,7 +63,18 @@ def _scalar_type(name: str) -> Type | None:
         return _NAMED_TYPES[name]
     if (match := _INTEGER_TYPE.fullmatch(name)) and int(match[2]) <= _MAX_INTEGER_WIDTH:
         return IntegerType(int(match[2]), match[1])
-    return FloatType(name, int(match[1])) if (match := _SMALL_FLOAT_TYPE.fullmatch(name)) else None
+    return FloatType(name, int(name[1])) if _SMALL_FLOAT_TYPE.fullmatch(name) else None
+
+
+def _may_hold(kind: str, element: Type) -> bool:
+    """Whether a tensor, memref or vector may have elements of this type."""
+    if isinstance(element, OpaqueType):
+        return element.name[0] == "!" or (element.name == "complex" and kind != "vector")
+    if isinstance(element, VectorType):
+        return kind != "vector"
+    if isinstance(element, MemRefType) or (isinstance(element, UnrankedType) and element.kind == "memref"):
+        return kind == "memref"
+    return isinstance(element, IntegerType | IndexType | FloatType)
 
 
 class LiteralReader(AliasCursor):
@@ -86,7 +97,7 @@ class LiteralReader(AliasCursor):
         if text[0] != "!":
             raise self.expected("a type")
         alias = self._take_alias()
-        return alias if isinstance(alias, Type) else OpaqueType(text, self.angled() if self.at("<") else None)
+        return alias if isinstance(alias, Type) else OpaqueType(*self._dialect_symbol(text))
 
     def type_of(self, kind: "Callable[..., K]") -> K:
         """A type that must be of this class."""
@@ -135,6 +146,10 @@ class LiteralReader(AliasCursor):
         if kind == "memref" and extras and (len(extras) > 1 or isinstance(extras[0], AffineMap | StridedLayout)):
             layout = extras.pop(0)
         extra = extras[0] if extras else None
+        if not _may_hold(kind, element):
+            raise self.error(f"a {kind} cannot have elements of type {element}", start)
+        if layout and (isinstance(extra, AffineMap | StridedLayout) or isinstance(layout, IntegerAttr | StringAttr)):
+            raise self.error("a memref has at most one layout, and then one memory space", start)
         if kind == "memref" and isinstance(extra, IntegerAttr) and extra.value == 0:
             extra = None
         if dims == ["*"] and kind != "vector" and layout is None:
@@ -170,8 +185,8 @@ class LiteralReader(AliasCursor):
             alias = self._take_alias()
             if isinstance(alias, Attribute):
                 return alias
-            body = self.angled() if self.at("<") else None
-            return DialectAttr(text[1:], body, self._optional_type())
+            name, body = self._dialect_symbol(text)
+            return DialectAttr(name[1:], body, self._optional_type())
         match text:
             case "true" | "false":
                 return IntegerAttr(self.take() == "true", I1)
@@ -214,6 +229,8 @@ class LiteralReader(AliasCursor):
         entries: dict[str, Attribute] = {}
 
         def read_entry() -> None:
+            if self.at('""'):
+                raise self.expected("a name")
             name = self.keyword()
             if name in entries:
                 raise self.error(f"the attribute '{name}' is given twice", self.position - 1)
@@ -248,7 +265,10 @@ class LiteralReader(AliasCursor):
 
     def _strided_layout(self) -> StridedLayout:
         def read_entry() -> int | None:
-            return None if self.accept("?") else self.integer()
+            start, value = self.position, None if self.accept("?") else self.integer()
+            if value and abs(value) >= 2**63:
+                raise self.error("this stride or offset is out of range for i64", start)
+            return value
 
         self.expect("strided", "<")
         strides = self.delimited("[", read_entry)
@@ -295,11 +315,9 @@ class LiteralReader(AliasCursor):
         if text is None:
             return ElidedElements(name, type)
         data = read_hex(self, text)[4:]
-        try:
-            return DenseElements(decode_elements(self, data, type, part), type)
-        except InputError:
-            # MLIR accepts a resource that does not fit its type. It means nothing, but other data is another constant.
-            return ElidedElements(f"{name}.{data.hex()}", type)
+        values = decode_resource(data, type, part)
+        # MLIR accepts a resource that does not fit its type. It means nothing, but other data is another constant.
+        return ElidedElements(f"{name}.{data.hex()}", type) if values is None else DenseElements(values, type)
 
 
 def parse_type(text: str, aliases: Mapping[str, Type] | None = None) -> Type:

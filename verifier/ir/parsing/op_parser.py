@@ -164,13 +164,13 @@ class OpParser(LiteralReader, ABC):
     def add_attributes(self, entries: Mapping[str, Attribute], start: int) -> None:
         """Sorts the entries of a dictionary, read at `start`, into inherent and discardable ones."""
         op = self.op
-        declared = self.draft.spec.attribute_names if self.draft.spec else ()
+        spec = self.draft.spec
         for name, value in entries.items():
             if op.attributes.get(name, value) != value:
                 raise self.error(f"the attribute '{name}' is given twice", start)
-            if name in declared:
+            if spec and name in spec.dictionary_names:
                 op.attributes[name] = value
-            elif "." in name or name.startswith("_"):
+            elif "." in name or name.startswith("_") or (spec and name in spec.attribute_names):
                 op.discardable[name] = value
             else:
                 op.attributes[name] = value

@@ -45,8 +45,8 @@ class _FileParser(OpParser):
         while not self.at(END):
             if self.peek()[0] in "#!":
                 self._alias_definition()
-            elif self.peek().startswith("{-#"):
-                self.take()
+            elif self.at("{-#"):
+                self._file_metadata()
             else:
                 members.append(self._operation())
         self._scopes.require_blocks()
@@ -68,7 +68,7 @@ class _FileParser(OpParser):
         names = self._result_names()
         named_at = self.position
         is_generic = self.peek()[0] == '"'
-        if not is_generic and not is_word(self.peek()):
+        if self.at('""') or not (is_generic or is_word(self.peek())):
             raise self.expected("an operation")
         name = self.string() if is_generic else self._full_name(self.take())
         if not is_generic and "." not in name and self._in_module and outer.op.name == MODULE.name:
@@ -124,21 +124,32 @@ class _FileParser(OpParser):
         if self.at("["):
             self.delimited("[", self.successor)
         if self.accept("<"):
-            op.attributes = self.dictionary() if self.at("{") else {"properties": self.attribute()}
+            op.attributes = self._generic_dictionary() if self.at("{") else {"properties": self.attribute()}
             self.expect(">")
+            if spec and (dotted := [name for name in op.attributes if "." in name]):
+                raise Unsupported(f"'{op.name}' has no property '{dotted[0]}'", op.location, op.name)
         if self.at("("):
             self.delimited("(", lambda: self._region(()))
-        entries: dict[str, Attribute] = self.dictionary() if self.at("{") else {}
-        for name, value in entries.items():
-            name = SEGMENT_SIZES if name == "operand_segment_sizes" else name
-            inherent = spec is not None and name in spec.attribute_names and name not in op.attributes
-            (op.attributes if inherent else op.discardable)[name] = value
+        for name, value in self._generic_dictionary().items() if self.at("{") else ():
+            if spec and name in spec.dictionary_names:
+                op.attributes.setdefault(name, value)  # a property prevails
+            elif op.attributes.get(name, value) == value:
+                op.discardable[name] = value
+            else:
+                message = f"'{op.name}' has both a property and an attribute '{name}'"
+                raise Unsupported(message, op.location, op.name)
         self.expect(":")
         type = self.function_type()
         self.typed(op.operands, type.inputs)
         if spec:
             apply_spec(op, spec)
         return type.results
+
+    def _generic_dictionary(self) -> dict[str, Attribute]:
+        entries = self.dictionary()
+        if "operand_segment_sizes" in entries:  # the former spelling
+            entries.setdefault(SEGMENT_SIZES, entries.pop("operand_segment_sizes"))
+        return entries
 
     def _custom_form(self) -> Sequence[Type]:
         draft, op, spec = self.draft, self.op, self.draft.spec
@@ -221,7 +232,7 @@ class _FileParser(OpParser):
 
     def _at_next_member(self) -> bool:
         text, following = self.peek(), self.peek(1)
-        if text in (END, "}", "module") or text.startswith("{-#") or (text[0] in "#!" and following == "="):
+        if text in (END, "}", "module", "{-#") or (text[0] in "#!" and following == "="):
             return text[0] not in "#!" or self.texts[self.position - 1] != ":"
         if is_word(text):
             return text.endswith((".func", ".module")) or ("." in text and self.at_line_start())

@@ -26,14 +26,15 @@ CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"'
 
 # A shaped type's name and dimensions are one token, which keeps the `0xf32` of `tensor<0xf32>` from being a number.
-_SHAPE = r"(?:tensor|memref|vector)\s*<(?:\s*(?:[0-9]+|[?*]|\[\s*[0-9]+\s*\])\s*x)*"
+_GAP = r"[ \t\r\n]*"
+_SHAPE = rf"(?:tensor|memref|vector){_GAP}<(?:{_GAP}(?:[0-9]+|[?*]|\[{_GAP}[0-9]+{_GAP}\]){_GAP}x)*"
 _ATOMS = (
+    r"\{-#|#-\}",
     r"[%^#!](?:[0-9]+|[A-Za-z_$.\-][A-Za-z0-9_$.\-]*)(?:#[0-9]+)?",
     _SHAPE,
     r"@?[A-Za-z_][A-Za-z0-9_$.]*",
     f"@?{STRING}",
     r"[0-9]+\.[0-9]*(?:[eE][+\-]?[0-9]+)?|[0-9][A-Za-z0-9_]*",
-    r"\{-#[\s\S]*?#-\}",
     r"->|::|\.\.\.|[,:=<>+*?|\-$&;~.']|\/(?!\/)",
 )
 _GRAMMAR = rf"""
@@ -44,6 +45,8 @@ ATOM.2: /{"|".join(_ATOMS)}/
 """
 _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
 _NAMED_ESCAPES = {b"n": b"\n", b"t": b"\t"}
+_VALID_STRING = re.compile(r'@?"[^\\\v\f]*(?:\\(?:["\\nt]|[0-9A-Fa-f]{2})[^\\\v\f]*)*"')
+_INTEGER = re.compile(r"[0-9]+|0x[0-9A-Fa-f]+")
 
 
 class _NestedLists:
@@ -91,14 +94,15 @@ class Cursor:
         self.position = 0
         self.texts: list[str] = []
         self.closer: dict[int, int] = {}  # the position of each opening bracket's partner
-        self._places: list[tuple[int, int]] = []
+        self._text = text
+        self._places: list[tuple[int, int, int]] = []  # the line, column and offset of each token
         self._first_line = first_line
         self._depth = 0
         if len(text) > MAX_FILE_BYTES:
             raise InputError(f"the text is over the limit of {MAX_FILE_BYTES >> 20} MiB", self._locate(1, 1))
         self._flatten(self._bracket_tree(text), 0)
         self.texts.append(END)
-        self._places.append((text.rstrip().count("\n") + 1, len(text.rstrip().rpartition("\n")[2]) + 1))
+        self._places.append((text.rstrip().count("\n") + 1, len(text.rstrip().rpartition("\n")[2]) + 1, len(text)))
 
     def _bracket_tree(self, text: str) -> Any:
         from lark import UnexpectedCharacters, UnexpectedToken
@@ -128,7 +132,9 @@ class Cursor:
         for item in items:
             if type(item) is not list:
                 texts.append(item.value)
-                places.append((item.line, item.column))
+                places.append((item.line, item.column, item.start_pos))
+                if item[-1] == '"' and not _VALID_STRING.fullmatch(item):
+                    raise self.error("this string has an unknown escape or a control character", len(texts) - 1)
                 continue
             if depth == MAX_NESTING:
                 place = self._locate(item[0].line, item[0].column)
@@ -141,7 +147,13 @@ class Cursor:
         return Location(self.file, line + self._first_line - 1, column)
 
     def location(self, position: int | None = None) -> Location:
-        return self._locate(*self._places[self.position if position is None else position])
+        return self._locate(*self._places[self.position if position is None else position][:2])
+
+    def comments_before(self, position: int) -> str:
+        """The comments between a token and the one before it."""
+        return self._text[
+            self._places[position - 1][2] + len(self.texts[position - 1]) : self._places[position][2]
+        ].strip()
 
     def error(self, message: str, position: int | None = None) -> InputError:
         """An error to raise, at the next token."""
@@ -205,8 +217,8 @@ class Cursor:
         sign = -1 if self.accept("-") else 1
         text = self.peek()
         try:
-            value = int(text.replace("_", " "), 16 if text.startswith("0x") else 10)
-        except ValueError:
+            value = int(text if _INTEGER.fullmatch(text) else "", 16 if text.startswith("0x") else 10)
+        except ValueError:  # also for a decimal of thousands of digits
             raise self.expected("an integer") from None
         self.position += 1
         return sign * value
