@@ -6,7 +6,7 @@ from verifier.errors import Unsupported
 from verifier.ir import FUNCTION_ATTRIBUTES, Function, Operation, SymbolRef, TypeCheck, function_syntax
 from verifier.semantics import Execution, Value, op
 
-HINTS = "no_inline, arg_attrs, res_attrs"
+CALL_ATTRIBUTES = "arg_attrs, res_attrs"
 
 
 def referenced(check: TypeCheck, symbol: SymbolRef, kind: str) -> Function:
@@ -21,6 +21,12 @@ def callee(run: Execution, symbol: SymbolRef) -> Function:
     if function is None:
         raise run.op.malformed(f"refers to {symbol}, which is no function")
     return function
+
+
+def require_plain_call(op: Operation) -> None:
+    """Attributes on a call's operands and results make promises, or change the calling convention."""
+    for name in op.argument_attribute_names:
+        raise Unsupported(f"the attribute {name} of {op.name} has no encoding", op.location, f"{op.name} {{{name}}}")
 
 
 def define_return(dialect: str) -> None:
@@ -48,15 +54,16 @@ def define_functions(dialect: str) -> None:
     func = f"{dialect}.func"
 
     def function_types(check: TypeCheck, op: Operation) -> None:
-        if not op.regions[0].blocks:
-            visibility = op.string("sym_visibility") if op.has("sym_visibility") else "public"
-            check.require(visibility != "public", "is a declaration, which cannot be public")
+        check.require(
+            bool(op.regions[0].blocks) or op.visibility != "public", "is a declaration, which cannot be public"
+        )
 
     @op(
         func,
         results="",
         regions="body",
-        attributes=f"{FUNCTION_ATTRIBUTES}, no_inline",
+        attributes=FUNCTION_ATTRIBUTES,
+        units="no_inline",
         syntax=function_syntax,
         types=function_types,
         isolated=True,
@@ -75,9 +82,11 @@ def define_functions(dialect: str) -> None:
         f"{dialect}.call",
         operands="arguments*",
         results="outputs*",
-        attributes=HINTS,
+        attributes=CALL_ATTRIBUTES,
+        units="no_inline",
         syntax="$callee `(` $arguments `)` attr-dict : functional-type(operands, results)",
         types=call_types,
     )
     def call(run: Execution, op: Operation, arguments: list[Value]) -> list[Value]:
+        require_plain_call(op)
         return run.call(callee(run, op.attr("callee", SymbolRef)), arguments)

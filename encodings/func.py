@@ -8,7 +8,7 @@ from verifier.ir import FunctionType, Operation, OpParser, SymbolRef, TypeCheck
 from verifier.semantics import Execution, Scalar, Value, op
 from verifier.terms import Term, integer
 
-from ._functions import callee, define_functions, referenced
+from ._functions import CALL_ATTRIBUTES, callee, define_functions, referenced, require_plain_call
 
 define_functions("func")
 
@@ -29,7 +29,10 @@ def constant_syntax(p: OpParser) -> None:
 
 @op("func.constant", attributes="value", syntax=(constant_syntax, ": type($result)"), types=constant_types)
 def constant(run: Execution, op: Operation) -> Scalar:
-    return Scalar(integer(token_of(callee(run, op.attr("value", SymbolRef)).name)))
+    function = callee(run, op.attr("value", SymbolRef))
+    if function.body:
+        run.note(f"@{function.name}, whose address is taken, is checked on its own")
+    return Scalar(integer(token_of(function.name)))
 
 
 def signature_syntax(p: OpParser) -> None:
@@ -49,12 +52,13 @@ def call_indirect_types(check: TypeCheck, op: Operation) -> None:
     "func.call_indirect",
     operands="function, arguments*",
     results="outputs*",
-    attributes="arg_attrs, res_attrs",
+    attributes=CALL_ATTRIBUTES,
     syntax=("$function `(` $arguments `)` attr-dict :", signature_syntax),
     types=call_indirect_types,
 )
 def call_indirect(run: Execution, op: Operation, function: Scalar, arguments: list[Value]) -> list[Value]:
     """A function that is not evidently one of the module's is opaque."""
+    require_plain_call(op)
     type = op.operand("function").type
     known = {token_of(name): each for name, each in run.module.functions.items() if each.type == type}
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from verifier.errors import InputError, Unsupported
 from verifier.ir import Program, Violation, verify
+from verifier.proving.differences import require_same_meaning
 from verifier.proving.pair import Pair
 from verifier.results import Counterexample, Input, Kind, Result, Verdict, Witness
 from verifier.semantics.entry import Precondition
@@ -45,9 +46,7 @@ def require_comparable(pair: Pair) -> None:
             raise Unsupported(
                 f"the signature of @{a.name} changed from {a.type} to {b.type}", b.location, "changed signature"
             )
-        for name in ("arg_attrs", "res_attrs"):
-            if a.op.attributes.get(name) != b.op.attributes.get(name):
-                raise Unsupported(f"the attribute {name} of @{a.name} changed, and has no encoding", b.location, name)
+    require_same_meaning(pair)
 
 
 def _any(found: list[Violation]) -> Term:

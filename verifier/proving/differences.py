@@ -1,0 +1,245 @@
+"""Differences between two programs that running them does not show.
+
+Nothing is equal by default. Whatever a function reaches is read by an encoding, or is compared here: the attributes of
+modules, functions, globals and ops, and the symbols that only opaque code refers to. A difference is listed beside the
+proof if it is a discardable attribute that no upstream pass acts on. Any other makes the function `unsupported`.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from verifier.errors import Location, Unsupported
+from verifier.ir import Attribute, Function, Operation, Program, Specs, SymbolRef, is_acted_on
+from verifier.options import Options
+from verifier.proving.pair import Pair
+from verifier.results import Result, Verdict
+from verifier.semantics import Dialects
+
+# Of a function: its name and type are compared on their own, and inlining changes no behaviour.
+_NOT_COMPARED = frozenset(("sym_name", "function_type", "sym_visibility", "no_inline"))
+# What a callee may carry, as it promises nothing of a call's operands or of the body.
+_PROMISES_NOTHING = re.compile(r"bufferization\..*|llvm\.(emit_c_interface|linkage|signext|zeroext|inreg)")
+# Promises of how a body uses memory. A target may break them and still give the source's results.
+_ACCESS_PROMISE = re.compile(r"(llvm\.)?(readnone|readonly|writeonly|nocapture|nofree|memory_effects|passthrough)")
+_INDEX_WIDTH = re.compile(r"\bindex\s*[=,]\s*(\w+)")
+_BIG_ENDIAN = re.compile(r'dlti\.endianness"\s*[=,]\s*"big"|^llvm\.data_layout = "(.*-)?E(-.*)?"$')
+
+Difference = Unsupported | str  # a text is listed beside a proof
+
+
+def require_same_meaning(pair: Pair) -> None:
+    """Raises where attributes may give the source another meaning than ours, so that no verdict would hold."""
+    for difference in (*_interfaces(pair), *_callee_attributes(pair.before)):
+        if isinstance(difference, Unsupported):
+            raise difference
+
+
+def _require_data_layout(program: Program, index_width: int) -> None:
+    """Raises unless the data layouts around the function agree with the machine that is modelled."""
+    for name, value in program.module.enclosing_attributes(program.function.op):
+        text, location = f"{name} = {value}", program.function.location
+        for width in _INDEX_WIDTH.findall(text) if "dl_spec" in text else ():
+            if width != str(index_width):
+                message = f"the data layout gives index {width} bits, but --index-width is {index_width}"
+                raise Unsupported(message, location, "data layout")
+        if _BIG_ENDIAN.search(text):
+            raise Unsupported("the data layout is big-endian", location, "data layout")
+
+
+def with_unread_differences(result: Result, pair: Pair, options: Options) -> Result:
+    """The verdict of running both programs, as far as it holds for all that they reach.
+
+    A counterexample stands whatever else differs. For any other verdict, this raises or extends the assumptions.
+    """
+    for program in (pair.before, pair.after):
+        _require_data_layout(program, options.index_width)
+    if result.verdict in (Verdict.REFUTED, Verdict.UNSUPPORTED):
+        return result
+    specs, listed = Dialects.load(options.encodings).spec, list(result.assumptions)
+    for difference in (
+        *_interfaces(pair),
+        *_visibility(pair.before.function.op, pair.after.function.op, f"@{pair.source_name}"),
+        *_access_promises(pair.after.function),
+        *_callee_attributes(pair.before),
+        *_callee_attributes(pair.after),
+        *_globals(pair),
+        *_op_attributes(pair, specs),
+        *_new_library_calls(pair),
+        *_new_opaque_ops(pair, specs),
+        *_symbols_of_opaque_code(pair, specs),
+    ):
+        if isinstance(difference, Unsupported):
+            raise difference
+        listed.append(difference)
+    return replace(result, assumptions=list(dict.fromkeys(listed)))
+
+
+def _changed(name: str, owner: str, location: Location) -> Unsupported:
+    return Unsupported(f"the attribute {name} of {owner} changed, and has no encoding", location, name)
+
+
+def _compare(old: Mapping[str, object], new: Mapping[str, object], owner: str, where: Location) -> Iterator[Difference]:
+    for name in sorted(old.keys() | new.keys()):
+        if old.get(name) == new.get(name):
+            continue
+        if is_acted_on(name, at_interface=True):
+            yield _changed(name, owner, where)
+        else:
+            yield f"the discardable attribute {name} on {owner} has no meaning"
+
+
+def _without(op: Operation, names: frozenset[str]) -> dict[str, Attribute]:
+    return {name: value for name, value in op.all_attributes.items() if name not in names}
+
+
+def namesakes(pair: Pair) -> Iterator[tuple[Operation | None, Operation | None]]:
+    """The source's and the target's definition of each symbol that either function reaches."""
+    for name in dict.fromkeys(op.symbol for program in (pair.before, pair.after) for op in program.symbols()[1:]):
+        old, new = (program.module.lookup(name or "", program.function) for program in (pair.before, pair.after))
+        if old or new:  # else it is in a nested module, where only opaque code can refer to it
+            yield old, new
+
+
+def _interfaces(pair: Pair) -> Iterator[Difference]:
+    """The modules around the function, the function itself, and the declarations that it reaches."""
+    before, after = pair.before.function, pair.after.function
+    around: list[dict[str, list[Attribute]]] = [{}, {}]
+    for found, program in zip(around, (pair.before, pair.after), strict=True):
+        for name, value in program.module.enclosing_attributes(program.function.op):
+            found.setdefault(name, []).append(value)
+    yield from _compare(around[0], around[1], "an enclosing module", after.location)
+    functions = [(before, after)]
+    for old, new in namesakes(pair):
+        a, b = pair.source.function_of(old), pair.target.function_of(new)
+        if a and b and a.body is None and b.body is None:
+            functions.append((a, b))
+    for a, b in functions:
+        if a.op.name != b.op.name:
+            yield Unsupported(f"@{a.name} changed from {a.op.name} to {b.op.name}", b.location, "changed signature")
+        yield from _compare(_without(a.op, _NOT_COMPARED), _without(b.op, _NOT_COMPARED), f"@{a.name}", b.location)
+
+
+def _visibility(old: Operation, new: Operation | None, owner: str) -> Iterator[Difference]:
+    """A symbol that could be used from outside its module must stay so."""
+    order = ["private", "nested", "public"]
+    before, after = old.visibility, new.visibility if new else "private"
+    if before == after:
+        return
+    if before in order and after in order and order.index(before) < order.index(after):
+        yield f"{owner} may become {after}, although it was {before}"
+    else:
+        message = f"{owner} was {before}, and is now {after if new else 'gone'}"
+        yield Unsupported(message, (new or old).location, "changed visibility")
+
+
+def _attribute_names(function: Function) -> list[str]:
+    """Those of the function, and of its arguments and results."""
+    own = _without(function.op, _NOT_COMPARED | {"arg_attrs", "res_attrs"})
+    return [*own, *function.op.argument_attribute_names]
+
+
+def _access_promises(function: Function) -> Iterator[Unsupported]:
+    for name in filter(_ACCESS_PROMISE.fullmatch, _attribute_names(function)):
+        yield Unsupported(f"the attribute {name} of @{function.name} has no encoding", function.location, name)
+
+
+def _callee_attributes(program: Program) -> Iterator[Difference]:
+    """A callee's body is run as if inlined, so nothing checks what its attributes promise of each call."""
+    for callee in program.callees():
+        for name in _attribute_names(callee) if callee.body else ():
+            if not is_acted_on(name, at_interface=True):
+                yield f"the discardable attribute {name} on @{callee.name} has no meaning"
+            elif not _PROMISES_NOTHING.fullmatch(name):
+                message = f"the attribute {name} of the callee @{callee.name} has no encoding"
+                yield Unsupported(message, callee.location, name)
+
+
+def _globals(pair: Pair) -> Iterator[Difference]:
+    """A run starts with any contents in a mutable global, and reads only those elements of a constant that it needs."""
+    for old, new in namesakes(pair):
+        if pair.source.function_of(old) or pair.target.function_of(new):
+            continue
+        present = new or old
+        assert present
+        owner = f"@{present.symbol}"
+        if old is None:
+            if present.visibility != "private":
+                yield f"the target may add the {present.visibility} global {owner}"
+            continue
+        yield from _visibility(old, new, owner)
+        if new is None:
+            continue
+        ignored = {"sym_visibility"}
+        if all(op.has("constant") and op.has("initial_value") and op.visibility == "private" for op in (old, new)):
+            ignored |= {"initial_value", "type"}  # only the module's own functions can read it
+        yield from _compare(_without(old, frozenset(ignored)), _without(new, frozenset(ignored)), owner, new.location)
+
+
+def _op_attributes(pair: Pair, specs: Specs) -> Iterator[Unsupported]:
+    """Discardable attributes that passes act on must stay on as many ops of the same kind."""
+    found: list[Counter[tuple[str, Attribute, str, Attribute | None]]] = [Counter(), Counter()]
+    for counts, program in zip(found, (pair.before, pair.after), strict=True):
+        for op in _body_operations(program):
+            is_call = op.name.rpartition(".")[2].startswith("call")
+            for name, value in op.discardable.items() if specs(op.name) else ():
+                if not is_acted_on(name, at_interface=is_call):
+                    continue
+                counts[name, value, op.name, op.attributes.get("callee")] += 1
+                if "." not in name and program is pair.after:  # a promise of its operands, which may be others now
+                    yield Unsupported(f"the attribute {name} of {op.name} has no encoding", op.location, name)
+    for name, _, owner, _ in (found[0] - found[1]) + (found[1] - found[0]):
+        yield _changed(name, owner, pair.after.function.location)
+
+
+def _body_operations(program: Program) -> Iterator[Operation]:
+    return (op for function in program.functions() for op in function.op.walk() if op is not function.op)
+
+
+def _new_library_calls(pair: Pair) -> Iterator[Unsupported]:
+    """`library_call` promises that a function of that name computes the op, and a lowering may call it instead."""
+    known = {None, *(op.attributes.get("library_call") for op in _body_operations(pair.before))}
+    for op in _body_operations(pair.after):
+        if op.attributes.get("library_call") not in known:
+            yield _changed("library_call", op.name, op.location)
+
+
+def _new_opaque_ops(pair: Pair, specs: Specs) -> Iterator[Unsupported]:
+    """An op without an encoding may not even be valid, so a new one is not passed over although it never runs."""
+
+    def shape(op: Operation) -> object:
+        types = [tuple(value.type for value in values) for values in (op.operands, op.results)]
+        return op.name, frozenset(op.all_attributes.items()), *types, len(op.regions), len(op.successors)
+
+    known = {shape(op) for op in _body_operations(pair.before) if not specs(op.name)}
+    for op in _body_operations(pair.after):
+        if not specs(op.name) and shape(op) not in known:
+            yield Unsupported(f"{op.name} has no encoding, and only the target has it", op.location, op.name)
+
+
+def _symbols_of_opaque_code(pair: Pair, specs: Specs) -> Iterator[Unsupported]:
+    """Opaque code is told apart by the names in its attributes and types, so those must name the same things."""
+    before, after = (_unread_references(program, specs) for program in (pair.before, pair.after))
+    for reference in before:
+        if after.get(reference, before[reference]) != before[reference]:
+            message = f"{reference} changed, and an op or attribute without an encoding refers to it"
+            yield Unsupported(message, pair.after.function.location, "changed symbol")
+
+
+def _unread_references(program: Program, specs: Specs) -> dict[SymbolRef, set[str]]:
+    """The fingerprints of what is named anywhere but in an inherent attribute of an op with an encoding."""
+    module, found = program.module, dict[SymbolRef, set[str]]()
+    for symbol in program.symbols():
+        read = Counter(
+            value
+            for op in symbol.walk()
+            for value in (op.attributes.values() if specs(op.name) else ())
+            if isinstance(value, SymbolRef)
+        )
+        for reference in Counter(module.references(symbol)) - read:
+            definitions = module.fingerprint_of([op for _, op in module.candidates(reference, symbol)])
+            found.setdefault(reference, set()).add(definitions)
+    return found
