@@ -93,6 +93,11 @@ def isolate(chunk: Chunk) -> list[Chunk]:
     return variants
 
 
+def leaf(name: str) -> str:
+    """A symbol's own name, without the modules around it and the number that tells namesakes apart."""
+    return name.rpartition("::")[2].partition("#")[0]
+
+
 def without_comments(text: str) -> str:
     return _COMMENT.sub(r"\1", text)
 

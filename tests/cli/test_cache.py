@@ -66,7 +66,6 @@ def test_a_changed_plug_in_misses(check, without_checks, tmp_path):
     check(BEFORE, AFTER, "--encoding", plug_in)
     without_checks()
     plug_in.write_text("# edited")
-    cache._setting.cache_clear()  # as in a new process
     assert check(BEFORE, AFTER, "--encoding", plug_in)["f"]["verdict"] == "unknown"
 
 

@@ -39,6 +39,31 @@ def two_workers():
         yield started
 
 
+PLUG_IN = """from verifier.semantics import op
+
+@op("my.pick", operands="a b", results="result")
+def pick(run, op, a, b):
+    return %s
+"""
+
+
+def test_a_later_run_gets_its_own_plug_in_and_limit_of_memory(tmp_path, mlir_opt, two_workers):
+    body = f"""ulimit -d >> {tmp_path}/limits
+case "$*" in *-cse*) sed 's/return %r/return %x/';; *) cat;; esac | {mlir_opt} "$@" """
+    function = """func.func @f(%x: i8, %y: i8) -> i8 {
+      %r = "my.pick"(%x, %y) : (i8, i8) -> i8
+      return %r : i8
+    }"""
+    test = write(tmp_path / "t.mlir", "// RUN: mlir-opt %s -cse -allow-unregistered-dialect\n", function)
+    flags = "--mlir-opt", script(tmp_path / "opt", body), "--scheduler", two_workers[0], "--timeout", 60
+    verdicts, limits = [], []
+    for picked, memory in (("a", 3000), ("b", 4000)):
+        plug_in = write(tmp_path / "mine.py", PLUG_IN % picked)
+        verdicts.append(as_json("lit", test, *flags, "--encoding", plug_in, "--memory", memory).verdicts["f"])
+        limits.append(int((tmp_path / "limits").read_text().split()[-1]))
+    assert (verdicts, limits[1] - limits[0]) == (["proved", "refuted"], 1000 * 1024)
+
+
 def test_no_result_is_lost_or_doubled_when_a_worker_is_killed(tmp_path, monkeypatch, mlir_opt, two_workers):
     address, (victim, _) = two_workers
     # The compiler kills the victim while that is running a task: its grandparent is the worker.
@@ -70,3 +95,26 @@ def test_a_scheduler_without_workers_is_an_error(tmp_path, monkeypatch, mlir_opt
     with scheduler_with(0) as (address, _):
         answer = mlir_verify("lit", test, "--mlir-opt", mlir_opt, "--scheduler", address)
     assert (answer.status, "has no worker" in answer.err) == (2, True)
+
+
+def test_a_lost_scheduler_is_an_error_and_no_verdict(tmp_path, mlir_opt):
+    ready = tmp_path / "scheduler.json"
+    dask = [sys.executable, "-m", "distributed.cli.dask_scheduler", "--host", LOOPBACK, "--port", "0"]
+    worker = [sys.executable, "-m", "distributed.cli.dask_worker", "--host", LOOPBACK, "--no-nanny", "--nthreads", "1"]
+    shared = ["--scheduler-file", str(ready), "--no-dashboard", "--dashboard-address", f"{LOOPBACK}:0"]
+    processes = [
+        subprocess.Popen(each + shared, stderr=subprocess.DEVNULL, start_new_session=True) for each in (dask, worker)
+    ]
+    try:
+        with distributed.Client(scheduler_file=str(ready), timeout=120, set_as_default=False) as client:
+            client.wait_for_workers(1, timeout=120)
+            address = client.scheduler.address
+        body = f'case "$*" in *-cse*) kill -TERM {processes[0].pid}; sleep 100;; esac; exec {mlir_opt} "$@"'
+        test = write(tmp_path / "t.mlir", "// RUN: mlir-opt %s --cse\n", adds("f", 0))
+        flags = "--scheduler", address, "--fail-on", "refuted", "--timeout", 100
+        answer = mlir_verify("lit", test, "--mlir-opt", script(tmp_path / "opt", body), *flags)
+    finally:
+        for process in processes:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+    assert (answer.status, "Dask" in answer.err) == (2, True)

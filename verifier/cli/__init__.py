@@ -1,18 +1,21 @@
 """The command line. Each command is a module that imports what is heavy only when it runs."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from verifier.cli.tuning import tune_interpreter
 from verifier.cli.usage import parse
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:  # the process is this command's own
-        tune_interpreter()
+        # Nearly all that is made, from modules to terms, stays in use and is part of no cycle.
+        gc.set_threshold(1_000_000, 20, 20)
+        atexit.register(gc.freeze)
         for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
             if getattr(sys, name) is None:  # closed by the caller
                 setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115

@@ -17,8 +17,14 @@ EXAMPLE = "mlir-opt test.mlir --canonicalize | mlir-verify check test.mlir -"
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("before", metavar="BEFORE", help="a file, a folder, or - for standard input")
     parser.add_argument("after", metavar="AFTER", nargs="?", help="the same, after the rewrite")
-    parser.add_argument("--mlir-opt", metavar="PROGRAM", help="take the ops of dialects that it lacks as opaque")
+    parser.add_argument(
+        "--mlir-opt",
+        metavar="PROGRAM",
+        help="verify the target with it (default: $MLIR_OPT, else one on PATH),"
+        " and take the ops of dialects that it lacks as opaque",
+    )
     flags.add_common(parser)
+    flags.add_cross_check(parser)
     flags.add_cache(parser)
     flags.add_policy(parser)
 
@@ -35,5 +41,5 @@ def execute(arguments: Namespace) -> int:
                 raise InputError(f"{file} holds rules, and `check` takes MLIR; use `mlir-verify prove`")
         if arguments.mlir_opt:
             session.use_compiler()
-        work = compare(arguments.before, arguments.after, session.options)
+        work = compare(arguments.before, arguments.after, session.options, arguments.mlir_opt)
         return session.conclude(session.collect(work, announce=os.path.isdir(arguments.before)))

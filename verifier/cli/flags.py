@@ -93,6 +93,11 @@ def add_limits(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_cross_check(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("second opinion").add_argument
+    add("--cross-check", action="store_true", help="after a proof, run both programs with mlir-runner and compare")
+
+
 def add_cache(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("repeated runs").add_argument
     add("--cache", metavar="DIR", help="keep results in DIR, and reuse those whose functions and options are the same")

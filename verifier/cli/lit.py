@@ -18,6 +18,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--first-run", action="store_true", help="take only each file's first RUN line")
     flags.add_compiler(parser, base=True)
     flags.add_common(parser)
+    flags.add_cross_check(parser)
     flags.add_cache(parser)
     flags.add_cluster(parser)
     flags.add_policy(parser)

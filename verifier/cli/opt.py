@@ -15,6 +15,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--each-pass", action="store_true", help="check each pass by itself, and name a wrong pattern")
     flags.add_compiler(parser, base=True)
     flags.add_common(parser)
+    flags.add_cross_check(parser)
     flags.add_cache(parser)
     flags.add_policy(parser)
 

@@ -50,6 +50,10 @@ class Session:
             from verifier.rules import preconditions
 
             preconditions(self.options.assume)
+        if self.options.cross_check:
+            from verifier.reproducer.toolchain import Toolchain
+
+            Toolchain.find()
         for folder in filter(None, (self.options.emit_smt, self.options.cache)):
             Path(folder).mkdir(parents=True, exist_ok=True)
         load_encodings(self.options)  # workers that are forked later inherit them
@@ -97,7 +101,7 @@ class Session:
         if not self.arguments.base_opt:
             return self.collect(current, announce=announce)
         old = replace(compiler.find(self.arguments.base_opt, self.options.timeout), also_named=compiler.program)
-        base = self.collect(work(old, replace(old.informs(self.options), emit_smt=None)))
+        base = self.collect(work(old, replace(old.informs(self.options), emit_smt=None, cross_check=False)))
         run = (
             self.collect(current, announce=announce) if not base.interrupted else replace(base, findings=[], skipped=[])
         )

@@ -18,18 +18,19 @@ from verifier.ir import print_op
 from verifier.options import Options
 from verifier.proving import Pair
 from verifier.results import Counterexample, Formula, Input, Kind, Need, Result, Verdict, Witness
-from verifier.semantics.dialects import bundled_folder
+from verifier.semantics.dialects import Dialects, bundled_folder
 
 _STORED = (CheckedByCallers, Counterexample, Formula, Input, Kind, Location, Need, Result, Skipped, Verdict, Witness)
 _DIGEST_BYTES = hashlib.sha256().digest_size
 
 
 class Cache:
-    """Holds nothing where the options name no folder, or ask for the solver's queries."""
+    """The folder of --cache. It holds nothing where the options name no folder, or ask for the solver's queries."""
 
     def __init__(self, options: Options) -> None:
         self._folder = Path(options.cache) if options.cache and not options.emit_smt else None
-        self._options = options
+        self._encodings, self._dialects = options.encodings, Dialects.load(options.encodings)
+        self._setting = _setting(options, self._dialects) if self._folder else ""
 
     def recall(self, *key: object) -> Any:
         """None for an entry that is missing or damaged."""
@@ -43,14 +44,14 @@ class Cache:
 
     def keep(self, value: object, *key: object) -> None:
         """A full disk costs the entry, and not the run."""
-        if self._folder:
+        if self._folder and Dialects.load(self._encodings) is self._dialects:  # no plug-in was edited meanwhile
             path, data = self._path(key), pickle.dumps(value)
             with suppress(InputError):
                 write_whole(path, _checksum(path, data) + data)
 
     def _path(self, key: tuple[object, ...]) -> Path:
         assert self._folder
-        return self._folder / digest((_setting(self._options), key))
+        return self._folder / digest((self._setting, key))
 
 
 def digest(value: object) -> str:
@@ -69,13 +70,17 @@ class _PlainData(pickle.Unpickler):
 
 
 @cache
-def _setting(options: Options) -> str:
-    """The options, limits included, the user's plug-ins, and the product's own code."""
+def _setting(options: Options, dialects: Dialects) -> str:
+    """The options, limits included, the user's plug-ins as they were loaded, our own code, and the tools that run."""
     folders = Path(__file__).parents[1], bundled_folder("encodings")
     files = [file for folder in folders for kind in ("*.py", "*.lark") for file in sorted(folder.rglob(kind))]
-    contents = [hashlib.sha256(file.read_bytes()).hexdigest() for file in (*files, *map(Path, options.encodings))]
+    contents = [hashlib.sha256(file.read_bytes()).hexdigest() for file in files]
     values = asdict(options) | {"cache": None, "dialects": options.dialects and sorted(options.dialects)}
-    return digest((values, contents))
+    if options.cross_check:
+        from verifier.reproducer.toolchain import Toolchain
+
+        contents.append(Toolchain.find().identity)
+    return digest((values, contents, dialects.plug_ins))
 
 
 def description(pair: Pair) -> list[object]:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from verifier.comparison import surroundings
 from verifier.comparison.cache import Cache, description, digest
@@ -14,12 +16,15 @@ from verifier.errors import InputError, LocatedError, Location, Unsupported
 from verifier.findings import WHOLE_CHUNK, CheckedByCallers, Finding, Programs, Run, Skipped
 from verifier.ir import Function, Module, Program, Violation, verify
 from verifier.loading import modules_of, pair_of
-from verifier.options import Options
-from verifier.outline import definitions
+from verifier.options import CROSS_CHECK_SECONDS, Options
+from verifier.outline import definitions, leaf
 from verifier.proving import Pair, check_function
 from verifier.results import Kind, Result, Verdict
 from verifier.semantics import Dialects
-from verifier.workers.executor import GRACE, OUT_OF_TIME, Outcome, Products, Task
+from verifier.workers.executor import GRACE, Outcome, Products, Task
+
+if TYPE_CHECKING:
+    from verifier.comparison.validation import Objection
 
 _PARSED_PER_SECOND = 20_000  # characters; several times slower than the parser is
 _MOST_TASKS = 64  # for one pair of modules, as each task carries both texts
@@ -36,6 +41,8 @@ class Subject:
     options: Options
     on_refuted: Callable[[Finding], Outcome | Task] | None = None
     lenient: bool = False  # bad input costs this pair, and not the whole run
+    mlir_opt: str | None = None  # the compiler that the user named to verify the target
+    objection: Objection | None = None  # that compiler's; applied after the cache, which therefore never holds it
 
     @property
     def size(self) -> int:
@@ -53,7 +60,10 @@ class Subject:
 
     @property
     def _circumstances(self) -> object:
-        return self.lenient, self.origin.invocation and self.origin.invocation.verifies
+        """What a result depends on, besides the programs and the options."""
+        made = self.origin.invocation
+        # A cross-check lowers with other passes than those under test.
+        return self.lenient, made and (made.verifies, self.options.cross_check and made.stages)
 
     @cached_property
     def key(self) -> str:
@@ -65,15 +75,24 @@ class Subject:
         if not self.options.cache or pair.is_unchanged:
             return self._decide(pair)
         key = description(pair), self._circumstances
-        known: Result | None = self.cache.recall(key)
+        cache = self.cache
+        known: Result | None = cache.recall(key)
         result = known or self._decide(pair)
         if not result.reason.startswith("out of memory"):  # the key holds the limit of time, but not that of memory
             if not known:
-                self.cache.keep(result, key)
-            self.cache.keep(result, self.key, name)
+                cache.keep(result, key)
+            cache.keep(result, self.key, name)
         return result
 
     def _decide(self, pair: Pair) -> Result:
+        result = self._verdict(pair)
+        if not self.options.cross_check:
+            return result
+        from verifier.reproducer.cross_check import cross_checked
+
+        return cross_checked(pair, result, self.options, self.origin.invocation)
+
+    def _verdict(self, pair: Pair) -> Result:
         name = pair.source_name
         if self.origin.invocation is None:
             return check_function(pair, self.options)
@@ -107,7 +126,7 @@ class Subject:
 
             sides = zip(self.modules(), (result.name, self._target_name(result.name)), strict=True)
             result = with_caveat(result, list(sides), self.options.release)
-        finding = self.origin.about(result)
+        finding = self.origin.about(self.objection.applied_to(result) if self.objection else result)
         function = self.modules()[0].functions.get(result.name) if self.options.assume else None
         if function and function.body:
             finding.arguments = frozenset(Program(self.modules()[0], function).argument_names)
@@ -164,12 +183,23 @@ class Comparison(Task):
         """A long file gets more time to be parsed, but no more than the limits of its functions add up to."""
         subject, timeout = self.subject, self.subject.options.timeout
         functions = max(text.count(".func") for text in (subject.programs.before, subject.programs.after or ""))
-        return timeout + GRACE + min(subject.size / _PARSED_PER_SECOND, timeout * max(functions - 1, 0))
+        parsing = timeout + min(subject.size / _PARSED_PER_SECOND, timeout * max(functions - 1, 0))
+        return parsing + GRACE + (2 * timeout + GRACE if self._needs_validation else 0)
+
+    @property
+    def _needs_validation(self) -> bool:
+        """Whether there is a target of its own that no compiler has verified yet."""
+        programs = self.subject.programs
+        return self.subject.origin.invocation is None and (
+            programs.before != programs.after or bool(programs.source_name)
+        )
 
     def run(self) -> Products:
         subject, started = self.subject, time.monotonic()
-        if known := subject.cache.recall(subject.key, self.only, self.with_rest, "pairing"):
-            return self._products(*known)
+        known = subject.cache.recall(subject.key, self.only, self.with_rest, "pairing")
+        objection = self._objection(parse=not known)
+        if known:
+            return self._products(known[0], known[1], objection)
         try:
             source, target = subject.modules()
             if subject.programs.source_name:
@@ -183,7 +213,20 @@ class Comparison(Task):
         parsing = time.monotonic() - started
         pairing = [subject.programs.source_name] if subject.programs.source_name else self._pairing(source, target)
         subject.cache.keep((pairing, parsing), subject.key, self.only, self.with_rest, "pairing")
-        return self._products(pairing, parsing)
+        return self._products(pairing, parsing, objection)
+
+    def _objection(self, parse: bool) -> Objection | None:
+        """Has a compiler verify the target, if there is one, and with `parse` reads both sides meanwhile."""
+        if not self._needs_validation:
+            return None
+        from verifier.comparison.validation import Validation
+
+        def read() -> None:
+            with suppress(LocatedError):  # `run` reports it
+                self.subject.modules()
+
+        validation = Validation.of(self.subject.programs, self.subject.options, self.subject.mlir_opt)
+        return validation.objection(read if parse else None) if validation else None
 
     def _pairing(self, source: Module, target: Module) -> list[Result | Skipped | str]:
         """For each function, what is known without a solver, or else its name."""
@@ -192,7 +235,7 @@ class Comparison(Task):
         for name in source.functions | target.functions:
             before, after = source.functions.get(name), target.functions.get(name)
             is_rest = before is None or before.op.name != "func.func"
-            if self.only not in (None, surroundings.leaf(name)) and not (is_rest and self.with_rest):
+            if self.only not in (None, leaf(name)) and not (is_rest and self.with_rest):
                 continue
             is_compared = before and after and before.body and after.body and before.type == after.type
             if is_compared:
@@ -224,15 +267,20 @@ class Comparison(Task):
             return None
         return next((each for each in found if each.condition is None), None)
 
-    def _products(self, pairing: Sequence[Result | Skipped | str], parsing: float) -> Products:
-        subject = self.subject
+    def _products(
+        self, pairing: Sequence[Result | Skipped | str], parsing: float, objection: Objection | None
+    ) -> Products:
+        subject = replace(self.subject, objection=objection)
+        if objection and objection.functions.isdisjoint(map(_reported_name, pairing)):
+            pairing = [*pairing, objection.on_its_own()]
         products: list[Outcome | Task] = []
         changed = []
         for each in pairing:
             known = subject.cache.recall(subject.key, each) if isinstance(each, str) else each
             if isinstance(known, Skipped):
                 products.append(known)
-            elif known is None or (isinstance(each, str) and known.verdict is Verdict.REFUTED):  # more is to follow
+            elif isinstance(each, str) and (known is None or known.verdict is Verdict.REFUTED or objection):
+                # A refutation needs its programs, which `outcome` adds.
                 changed.append(str(each))
             else:
                 products.append(subject.finding(known))
@@ -255,6 +303,11 @@ class Comparison(Task):
         if only := self.only or programs.source_name:
             return [only]
         return [span.name for span in definitions(programs.before)] or [WHOLE_CHUNK]
+
+
+def _reported_name(entry: Result | Skipped | str) -> str | None:
+    """The function of which an entry of a pairing gives a result."""
+    return entry if isinstance(entry, str) else entry.name if isinstance(entry, Result) else None
 
 
 def _one_sided(name: str, before: Function | None, after: Function | None) -> Result | Skipped:
@@ -280,7 +333,8 @@ class _Checks(Task):
 
     @property
     def deadline(self) -> float:
-        return self.subject.options.timeout + GRACE + _SLICE + 2 * self.parsing
+        options = self.subject.options
+        return options.timeout + CROSS_CHECK_SECONDS * options.cross_check + GRACE + _SLICE + 2 * self.parsing
 
     def run(self) -> Products:
         self.subject.modules()
@@ -297,8 +351,6 @@ class _Checks(Task):
             return [replace(self, names=(name,)) for name in self.names]
         subject, name = self.subject, self.names[0]
         result = Result(name, Verdict.UNKNOWN, f"{why} while checking", location=subject.origin.result.location)
-        if why == OUT_OF_TIME:
-            subject.cache.keep(result, subject.key, name)
         return [subject.origin.about(result)]
 
 

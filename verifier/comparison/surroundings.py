@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 
 from verifier.findings import WHOLE_CHUNK, Skipped
 from verifier.ir import Block, Module, Operation, Program, Region, StringAttr, canonical_text
+from verifier.outline import leaf
 from verifier.results import Result, Verdict
 
 _SYMBOL = re.compile(r'@(?:"((?:[^"\\]|\\.)*)"|([\w$.-]+))')
@@ -126,11 +127,6 @@ def _exposed(members: dict[str, list[_Member]]) -> set[str]:
 
 def _mentioned(texts: Iterable[str]) -> set[str]:
     return {quoted or bare for text in texts for quoted, bare in _SYMBOL.findall(text)}
-
-
-def leaf(name: str) -> str:
-    """A symbol's own name, without the modules around it and the number that tells namesakes apart."""
-    return name.rpartition("::")[2].partition("#")[0]
 
 
 def _texts(members: list[_Member] | None) -> list[str]:

@@ -6,14 +6,19 @@ import os
 import signal
 import subprocess
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 
 def run_child(
-    command: Sequence[str], text: str, seconds: float, folder: str | None, environment: Mapping[str, str]
+    command: Sequence[str],
+    text: str,
+    seconds: float,
+    folder: str | None,
+    environment: Mapping[str, str],
+    meanwhile: Callable[[], object] | None = None,
 ) -> subprocess.CompletedProcess[str]:
-    """Raises `subprocess.TimeoutExpired`, or `OSError` if it cannot start."""
+    """Raises `subprocess.TimeoutExpired`, or `OSError` if it cannot start. `meanwhile` runs while it starts."""
     pipe = subprocess.PIPE
     with (
         _Guard() as guard,
@@ -31,6 +36,8 @@ def run_child(
     ):
         try:
             guard.watch(child)
+            if meanwhile:
+                meanwhile()
             output, messages = child.communicate(text, timeout=seconds)
         finally:
             _kill(child)

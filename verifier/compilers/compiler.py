@@ -8,7 +8,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from pathlib import Path
@@ -18,6 +18,7 @@ from verifier.errors import InputError
 from verifier.options import Options
 
 _STARTING_SECONDS = 3.0  # that a question may take, however short the time limit is
+_ADVICE = "install one (Debian: mlir-22-tools), or name it with --mlir-opt or $MLIR_OPT"
 
 _PRINTING = ("--mlir-print-op-generic", "--mlir-print-debuginfo", "--mlir-disable-threading")
 _OUT_OF_MEMORY = re.compile(r"out of memory|bad_alloc|Allocation failed")
@@ -25,6 +26,8 @@ _PATH = r"""[^\s,='"{}()]"""
 
 
 class Ending(Enum):
+    """How a run of the compiler ended."""
+
     SUCCESS = auto()
     ERROR = auto()
     CRASH = auto()
@@ -34,6 +37,8 @@ class Ending(Enum):
 
 @dataclass(frozen=True)
 class Reply:
+    """What one run of the compiler gave."""
+
     ending: Ending
     output: str
     messages: str
@@ -44,6 +49,8 @@ class Reply:
 
 @dataclass(frozen=True)
 class Compiler:
+    """A program that takes the flags of `mlir-opt`."""
+
     program: str  # as the user would type it
     path: str
     version: str = ""
@@ -54,39 +61,46 @@ class Compiler:
     patience: float = 30.0  # seconds, for questions that compile nothing
 
     @staticmethod
-    def find(named: str | None = None, timeout: float = Options.timeout) -> Compiler:
+    def locate(named: str | None, timeout: float) -> Compiler | None:
+        """The one named, else $MLIR_OPT, else one on PATH, if there is any. It is not started."""
         program = named or os.environ.get("MLIR_OPT") or _newest_on_path()
-        path = shutil.which(program) if program else None
-        if not program or not path:
-            problem = f"cannot run the compiler `{program}`" if program else "found no mlir-opt on PATH"
-            raise InputError(f"{problem}: install one (Debian: mlir-22-tools), or name it with --mlir-opt or $MLIR_OPT")
-        compiler = Compiler(program, os.path.abspath(path), patience=max(timeout, _STARTING_SECONDS))
+        if program is None:
+            return None
+        if (path := shutil.which(program)) is None:
+            raise InputError(f"cannot run the compiler `{program}`: {_ADVICE}")
+        return Compiler(program, os.path.abspath(path), patience=max(timeout, _STARTING_SECONDS))
+
+    @staticmethod
+    def find(named: str | None = None, timeout: float = Options.timeout) -> Compiler:
+        """As `locate`, for a command that needs one, with its version and its dialects."""
+        if (compiler := Compiler.locate(named, timeout)) is None:
+            raise InputError(f"found no mlir-opt on PATH: {_ADVICE}")
         greeting = compiler.ask("--version")
         if greeting.ending is Ending.OUT_OF_TIME:
             return replace(compiler, patience=timeout)
-        about = greeting.output
-        version = re.search(r".*version.*", about)
+        version = re.search(r".*version.*", greeting.output)
         listed = re.search(r"Available Dialects:(.*)", compiler.ask("--show-dialects").output, re.DOTALL)
         return replace(
             compiler,
             version=version[0].strip() if version else "",
             dialects=frozenset(re.findall(r"\w+", listed[1])) if listed else None,
-            has_assertions="with assertions" in about,
+            has_assertions="with assertions" in greeting.output,
         )
 
     def informs(self, options: Options) -> Options:
         """The options for checking what this compiler prints."""
-        release = re.search(r"LLVM version (\d+)", self.version)
-        return replace(options, dialects=self.dialects, release=int(release[1]) if release else None)
+        return replace(options, dialects=self.dialects, release=release_in(self.version))
 
     def ask(self, *flags: str) -> Reply:
         """Runs on an empty input; the output is what the compiler prints."""
         return self.run(flags, "", self.patience)
 
-    def run(self, flags: Sequence[str], text: str, seconds: float) -> Reply:
+    def run(
+        self, flags: Sequence[str], text: str, seconds: float, meanwhile: Callable[[], object] | None = None
+    ) -> Reply:
         """With these flags and no others; the output is what the program prints."""
         with tempfile.TemporaryDirectory(prefix="mlir-verify-") as scratch:
-            return self._start(self._confined(flags, scratch), text, seconds, scratch)
+            return self._start(self._confined(flags, scratch), text, seconds, scratch, meanwhile)
 
     def refusal(self, flags: Sequence[str]) -> str | None:
         """The compiler's message, if it accepts these flags for no input at all."""
@@ -126,11 +140,18 @@ class Compiler:
         word = re.compile(rf"{re.escape(self.test_folder)}{_PATH}*|{_PATH}+")
         return [word.sub(copy, flag) for flag in flags]
 
-    def _start(self, arguments: Sequence[str], text: str, seconds: float, scratch: str) -> Reply:
+    def _start(
+        self,
+        arguments: Sequence[str],
+        text: str,
+        seconds: float,
+        scratch: str,
+        meanwhile: Callable[[], object] | None = None,
+    ) -> Reply:
         command = [self.path, *arguments]
         environment = os.environ | {"TMPDIR": scratch, "LLVM_DISABLE_SYMBOLIZATION": "1"}
         try:
-            done = run_child(command, text, seconds, scratch if self.test_folder else None, environment)
+            done = run_child(command, text, seconds, scratch if self.test_folder else None, environment, meanwhile)
         except subprocess.TimeoutExpired:
             return Reply(Ending.OUT_OF_TIME, "", "")
         except OSError as error:
@@ -138,6 +159,12 @@ class Compiler:
         # A wrapper script passes a signal on as 128 and its number.
         status = 128 - done.returncode if 128 < done.returncode < 128 + signal.NSIG else done.returncode
         return Reply(_ending(status, done.stderr), done.stdout, done.stderr, status)
+
+
+def release_in(version: str) -> int | None:
+    """The major version of LLVM in what `--version` prints."""
+    found = re.search(r"LLVM version (\d+)", version)
+    return int(found[1]) if found else None
 
 
 def _ending(status: int, messages: str) -> Ending:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import importlib
-import importlib.util
+import os
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from verifier.errors import Location, Unsupported
 from verifier.ir import Module, OpaqueType, Operation, OpSpec, Type, parse
@@ -28,6 +28,8 @@ BUNDLED = "mlir_verify_encodings"  # the package that the bundled folder is load
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
+    """One op's syntax, type rule and meaning."""
+
     spec: OpSpec
     meaning: Callable[..., Any]
     speculatable: bool
@@ -96,31 +98,47 @@ def _bundled_dialects() -> frozenset[str]:
     )
 
 
+class PlugIn(NamedTuple):
+    """A user's file of encodings, as it was when it was read."""
+
+    file: str
+    code: bytes | None  # None if it cannot be read
+
+    @staticmethod
+    def read(file: str) -> PlugIn:
+        try:
+            return PlugIn(file, Path(file).read_bytes())
+        except OSError:
+            return PlugIn(file, None)
+
+
 class Dialects:
     """The bundled encodings, and above them those of the user's files."""
 
-    def __init__(self, files: tuple[str, ...]) -> None:
+    def __init__(self, plug_ins: tuple[PlugIn, ...]) -> None:
+        self.plug_ins = plug_ins
         self.problems: list[Unsupported] = []  # a plug-in that fails costs only the functions that need it
         self._owners = [BUNDLED]
         self._found: dict[str, Encoding | None] = {}
-        for file in files:
-            self._load_file(file)
+        for plug_in in plug_ins:
+            self._load_plug_in(plug_in)
 
     @staticmethod
-    @cache
     def load(files: tuple[str, ...] = ()) -> Dialects:
-        return Dialects(files)
+        """The same object for as long as the files hold the same code."""
+        return _dialects_with(tuple(map(PlugIn.read, files)))
 
-    def _load_file(self, file: str) -> None:
-        name = f"mlir_verify_plugin_{len(_encodings)}"
+    def _load_plug_in(self, plug_in: PlugIn) -> None:
+        name, file = f"mlir_verify_plugin_{len(_encodings)}", plug_in.file
         _encodings[name] = {}
         _loading.append(name)
         try:
-            spec = importlib.util.spec_from_file_location(name, file)
-            if spec is None or spec.loader is None:
-                raise ImportError("not a Python file")
-            module = sys.modules[name] = importlib.util.module_from_spec(spec)
-            spec.loader.exec_module(module)
+            if plug_in.code is None:
+                raise ImportError("the file cannot be read")
+            module = sys.modules[name] = ModuleType(name)
+            module.__file__ = os.path.abspath(file)
+            # Not through `import`, whose bytecode cache misses an edit within the same second.
+            exec(compile(plug_in.code, module.__file__, "exec", dont_inherit=True), vars(module))
             self._owners.insert(0, name)
         except (Exception, SystemExit) as error:
             message = f"the plug-in failed to load: {type(error).__name__}: {error}"
@@ -171,6 +189,11 @@ class Dialects:
         return Unsupported(
             f"the encoding of {op.name}{where} failed: {type(error).__name__}: {error}", op.location, op.name
         )
+
+
+@cache
+def _dialects_with(plug_ins: tuple[PlugIn, ...]) -> Dialects:
+    return Dialects(plug_ins)
 
 
 def _place_of(error: BaseException, file: str) -> Location | None:

@@ -6,27 +6,32 @@ import logging
 import multiprocessing
 import os
 import threading
+import uuid
 from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import partial
 
 from verifier.errors import InputError
-from verifier.workers.executor import Products, Task
+from verifier.workers.executor import Products, Task, products_of
 from verifier.workers.pool import LocalPool
 
 _CONNECTING_SECONDS = 20
 _TASKS_PER_THREAD = 2  # so that none waits for the network
+_RUNS_AT_ONCE = 2  # that may share a worker's thread without restarting each other's process
 
 _thread = threading.local()
 
 
 class Cluster:
+    """One run's connection to a Dask scheduler."""
+
     def __init__(self, address: str, memory_mib: int = 0) -> None:
         try:
             from distributed import Client
         except ImportError as error:
             raise InputError("--scheduler needs Dask: pip install '.[dask]'") from error
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs a traceback for a lost scheduler
-        self._address, self._memory_mib = address, memory_mib
+        self._address, self._memory_mib, self._run = address, memory_mib, uuid.uuid4().hex
         try:
             self._client = Client(address, timeout=_CONNECTING_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -41,9 +46,27 @@ class Cluster:
 
     def submit(self, task: Task) -> Future[Products]:
         if self._client.status != "running":
-            raise InputError(f"lost the Dask scheduler at {self._address}")
-        future: Future[Products] = self._executor.submit(_in_child, _InFolder(task, os.getcwd()), self._memory_mib)
-        return future
+            raise self._lost
+        answer: Future[Products] = Future()
+        remote = self._executor.submit(_in_child, _InFolder(task, os.getcwd()), self._run, self._memory_mib)
+        remote.add_done_callback(partial(self._pass_on, answer))
+        return answer
+
+    def _pass_on(self, answer: Future[Products], remote: Future[Products]) -> None:
+        """A task answers for its own failures, so any other is the cluster's, and no verdict."""
+        from distributed import KilledWorker
+
+        try:
+            answer.set_result(remote.result())
+        except (InputError, KilledWorker) as error:
+            answer.set_exception(error)
+        except BaseException as error:  # Dask cancels with an exception of asyncio's, too
+            failure = InputError(f"the Dask cluster at {self._address} failed: {type(error).__name__}: {error}")
+            answer.set_exception(self._lost if remote.cancelled() else failure)
+
+    @property
+    def _lost(self) -> InputError:
+        return InputError(f"lost the Dask scheduler at {self._address}")
 
     def close(self) -> None:
         self._client.close()
@@ -51,7 +74,7 @@ class Cluster:
 
 @dataclass(frozen=True)
 class _InFolder(Task):
-    """Paths are relative to where the user started the command."""
+    """A task that runs in the folder where the user started the command, as its paths are relative to that."""
 
     task: Task
     folder: str
@@ -71,11 +94,15 @@ class _InFolder(Task):
         return self.task.lost(why)
 
 
-def _in_child(task: Task, memory_mib: int) -> Products:
-    """Dask cannot stop a thread, nor limit its memory, so each of a worker's threads keeps a process for its tasks."""
-    if not hasattr(_thread, "pool"):
-        multiprocessing.current_process().daemon = False  # a nanny starts its worker as a daemon, which may not fork
-        # A forked child would hold the worker's connections open, and so hide its death from the scheduler.
-        _thread.pool = LocalPool(1, memory_mib, start_method="spawn")
-    pool: LocalPool = _thread.pool
-    return pool.submit(task).result()
+def _in_child(task: Task, run: str, memory_mib: int) -> Products:
+    """Dask cannot stop a thread, nor limit its memory, so each of a worker's threads keeps a process for its tasks.
+
+    Each run gets its own, as a process keeps its limit of memory and all that plug-ins have imported.
+    """
+    multiprocessing.current_process().daemon = False  # a nanny starts its worker as a daemon, which may not fork
+    pools: dict[str, LocalPool] = vars(_thread).setdefault("pools", {})  # the last one used comes last
+    # A forked child would hold the worker's connections open, and so hide its death from the scheduler.
+    pools[run] = pools.pop(run) if run in pools else LocalPool(1, memory_mib, start_method="spawn")
+    if len(pools) > _RUNS_AT_ONCE:
+        pools.pop(next(iter(pools))).close()
+    return products_of(pools[run].submit(task), task)

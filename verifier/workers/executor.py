@@ -43,6 +43,8 @@ Products = Sequence[Outcome | Task]
 
 
 class Executor(Protocol):
+    """What runs tasks: processes of this machine, or a cluster."""
+
     @property
     def slots(self) -> int:
         """How many tasks to have in flight."""
@@ -63,6 +65,7 @@ class Progress:
 
 
 def attempt(task: Task) -> Products:
+    """Runs a task. Only bad input raises."""
     try:
         return task.run()
     except InputError as error:
@@ -104,11 +107,12 @@ def drain(
         if not running:
             return
         future = wait(running, return_when=FIRST_COMPLETED).done.pop()
-        products = list(_products(future, running.pop(future)))
+        products = list(products_of(future, running.pop(future)))
         progress.done += 1
 
 
-def _products(future: Future[Products], task: Task) -> Products:
+def products_of(future: Future[Products], task: Task) -> Products:
+    """Waits for a task that was submitted."""
     try:
         return future.result()
     except InputError:
