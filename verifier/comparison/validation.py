@@ -106,6 +106,8 @@ class Validation:
         unknown = _UNKNOWN_OP.search(message)
         if unknown and self._dialects.encoding(unknown[1]):
             return None  # we know that op, and have verified it
+        if not self._is_named and "in property conversion" in message:
+            return None  # generic form of a release that stores the attribute otherwise; the encodings read both
         line = int(error[1]) if error[1] else None
         location = Location(file, line, int(error[2])) if line else Location(file)
         reason = f"{program} accepts the source and rejects the target: {message}"
@@ -113,7 +115,7 @@ class Validation:
         objection = Objection(Verdict.REFUTED, reason, location, blamed, self._is_named)
         if doubt := self._doubt(text, error[0]):
             return replace(objection, verdict=Verdict.UNSUPPORTED, reason=f"{reason}; {doubt}", is_certain=False)
-        op = _COMPLAINING_OP.match(message)
+        op = _COMPLAINING_OP.search(message)
         if op and self._dialects.encoding(op[1]) and line and not _holding(text, line):
             return replace(objection, is_certain=True)  # a global, say, of which no function's verdict tells more
         return objection
@@ -123,7 +125,9 @@ class Validation:
         strict = _ERROR.search(self._read(text).messages)
         if "not found for custom op" in error or not strict or strict[0] != error:
             return "it lacks a dialect that the target uses"
-        if not self._is_named and self._read(text, *_PARSE_ONLY).ending is not Ending.SUCCESS:
+        if self._is_named or "failed to satisfy constraint" in error:  # the parser checks some rules of ops itself
+            return None
+        if self._read(text, *_PARSE_ONLY).ending is not Ending.SUCCESS:
             return "if that is the syntax of another release, name its compiler with --mlir-opt"
         return None
 
