@@ -10,6 +10,7 @@ from ._floats import literal
 
 
 def constant_value(run: Execution, attribute: Attribute) -> Scalar | Tensor:
+    """The scalar or tensor that an integer, float or elements attribute denotes."""
     if isinstance(attribute, ElidedElements):
         if attribute.name == "__elided__":
             raise Unsupported("a constant whose elements were elided", subject="dense_resource")

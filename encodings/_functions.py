@@ -1,4 +1,4 @@
-"""What the function ops of all dialects share."""
+"""The function, return and call ops, which several dialects define alike."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ CALL_ATTRIBUTES = "arg_attrs, res_attrs"
 
 
 def referenced(check: TypeCheck, symbol: SymbolRef, kind: str) -> Function:
+    """For a type rule: the function that a symbol refers to, which must be an op of this kind."""
     function = check.module.function_of(check.lookup(symbol))
     if function is None or function.op.name != kind:
         check.fail(f"refers to {symbol}, which is no '{kind}'")
@@ -17,6 +18,7 @@ def referenced(check: TypeCheck, symbol: SymbolRef, kind: str) -> Function:
 
 
 def callee(run: Execution, symbol: SymbolRef) -> Function:
+    """For a meaning: the function that a symbol refers to."""
     function = run.module.function_of(run.module.lookup(symbol, run.calls[-1]))
     if function is None:
         raise run.op.malformed(f"refers to {symbol}, which is no function")
@@ -24,12 +26,13 @@ def callee(run: Execution, symbol: SymbolRef) -> Function:
 
 
 def require_plain_call(op: Operation) -> None:
-    """Attributes on a call's operands and results make promises, or change the calling convention."""
+    """Refuses attributes on a call's operands and results, which make promises or change the calling convention."""
     for name in op.argument_attribute_names:
         raise Unsupported(f"the attribute {name} of {op.name} has no encoding", op.location, f"{op.name} {{{name}}}")
 
 
 def define_return(dialect: str) -> None:
+    """Register the dialect's `return`."""
     func = f"{dialect}.func"
 
     def return_types(check: TypeCheck, op: Operation) -> None:

@@ -14,6 +14,7 @@ define_functions("func")
 
 
 def token_of(name: str) -> int:
+    """The integer that stands for the address of a function."""
     return int.from_bytes(sha256(name.encode(errors="surrogateescape")).digest()[:8], signed=True)
 
 
@@ -57,7 +58,7 @@ def call_indirect_types(check: TypeCheck, op: Operation) -> None:
     types=call_indirect_types,
 )
 def call_indirect(run: Execution, op: Operation, function: Scalar, arguments: list[Value]) -> list[Value]:
-    """A function that is not evidently one of the module's is opaque."""
+    """A call of a function value. It is opaque unless the value is evidently a `func.constant` of this module."""
     require_plain_call(op)
     type = op.operand("function").type
     known = {token_of(name): each for name, each in run.module.functions.items() if each.type == type}

@@ -1,4 +1,4 @@
-"""Casts."""
+"""The casts of the arith dialect: between integers, `index` and floats, and with a scale."""
 
 from __future__ import annotations
 
@@ -47,6 +47,8 @@ def ends(op: Operation, operand: Scalar | MemRef) -> tuple[Type, Type]:
 
 
 def or_memrefs(rule: TypeRule) -> TypeRule:
+    """A type rule that also admits a cast from one memref to another."""
+
     def either(check: TypeCheck, op: Operation) -> None:
         types = op.operands[0].type, op.type
         if not all(isinstance(t, MemRefType) or (isinstance(t, UnrankedType) and t.kind == "memref") for t in types):
@@ -62,6 +64,7 @@ def index_cast_types(check: TypeCheck, op: Operation) -> None:
 
 
 def conversion(name: str, types: TypeRule, *, is_signed: bool) -> None:
+    """Register a cast that converts a value, reading or giving integers as signed or as unsigned."""
     flag = "(nneg unit($nonNeg))?" if name in ("extui", "uitofp", "index_castui") else ""  # newer than MLIR 22
 
     @elementwise(f"arith.{name}", operands="in", syntax=f"$in {flag} {TYPES}", properties="nonNeg", types=types)
@@ -110,6 +113,7 @@ widening_types = cast_types(FLOATS, FLOATS, operator.lt)
 def resized(
     run: Execution, a: Scalar, source: Type, target: Type, flags: Flags, mode: Rounding | None = None
 ) -> Scalar:
+    """A float converted to a wider or narrower float type."""
     value = value_of(a, source)
     result = rounded_to(value, target, mode or Rounding.NEAREST_EVEN)
     if target == SCALE and mode is None:
@@ -128,7 +132,7 @@ def resized(
 
 
 def before_contracted_cast(value: Term) -> Term | None:
-    """A cast there and one back, both with `contract`, may be dropped together."""
+    """The operand of the `contract` cast that gave this value. A cast back with `contract` may be dropped with it."""
     if value.op == "loose" and "contract" in value.data and value.args[0].op == "float_convert":
         return value.args[0].args[0]
     return None
@@ -145,6 +149,8 @@ def resize_float(run: Execution, op: Operation, a: Scalar) -> Scalar:
 
 
 def scaling(flags: str, rule: TypeRule) -> dict[str, Any]:
+    """The operands, syntax and type rule of a scaling cast."""
+
     def types(check: TypeCheck, op: Operation) -> None:
         rule(check, op)
         FLOATS.require(check, scale := op.operand("scale").type)

@@ -1,4 +1,4 @@
-"""The named ops, as a table of iteration spaces and formulas.
+"""The named ops of linalg, as a table of iteration spaces and formulas.
 
 "mnk: mk kn mn" names the loops in order, and then the loops that index each operand; "." is a scalar. A loop that
 the output lacks is a reduction. A capital is a window: where there is an `H`, the first operand's `h` stands for
@@ -103,7 +103,7 @@ def product(body: Body, a: SSAValue, b: SSAValue, total: SSAValue) -> SSAValue:
 
 
 def signed_product(body: Body, a: SSAValue, b: SSAValue, total: SSAValue) -> SSAValue:
-    """`batch_reduce_matmul` has a `cast` attribute, but MLIR builds its body without looking at that."""
+    """The body of `batch_reduce_matmul`, which MLIR builds without looking at the op's `cast` attribute."""
     cast = body.op.attributes.pop("cast", None)
     result = product(body, a, b, total)
     if cast:
@@ -136,6 +136,7 @@ def named_syntax(formula: Formula, inputs: int) -> SyntaxFunction:
 
 
 def window_steps(op: Operation, name: str, count: int) -> tuple[int, ...]:
+    """The `strides` or `dilations` of a convolution or pooling op."""
     if not op.has(name):
         return (1,) * count
     type = op.attr(name, DenseElements).type
@@ -144,7 +145,8 @@ def window_steps(op: Operation, name: str, count: int) -> tuple[int, ...]:
     return op.ints(name)
 
 
-def spelt_structure(op: Operation, notation: str) -> Structure:
+def structure_from_notation(op: Operation, notation: str) -> Structure:
+    """The indexing maps and iterator types that the notation of this module's tables describes."""
     loops, *operands = notation.replace(":", "").split()
     windows = [letter.lower() for letter in loops if letter.isupper()]
     steps = {name: window_steps(op, name, len(windows)) for name in ("strides", "dilations")}
@@ -166,7 +168,7 @@ def spelt_structure(op: Operation, notation: str) -> Structure:
 
 
 def pointwise_structure(op: Operation) -> Structure:
-    """An operand of rank 0 is broadcast."""
+    """The identity maps of an elementwise op. An operand of rank 0 is broadcast."""
     rank = output_rank(op)
     maps = [AffineMap.projection(rank, range(rank if static_shape(value.type) else 0)) for value in op.operands]
     return Structure(tuple(maps), rank)
@@ -183,7 +185,7 @@ def define(
     types: Callable[[TypeCheck, Operation], None] | None = None,
     **spec: Any,
 ) -> None:
-    """`structure` gives the usual maps. MLIR prefers those that the op was given, or that it has memoized."""
+    """Register a named op. `structure` gives its default maps; MLIR prefers those that it was given or has memoized."""
     source = "indexing_maps" if "$indexing_maps" in prefix else MEMO
 
     def actual(op: Operation) -> Structure:
@@ -212,20 +214,28 @@ def define(
     )
 
 
-def define_spelt(name: str, notation: str, formula: Formula, **spec: Any) -> None:
+def define_from_notation(name: str, notation: str, formula: Formula, **spec: Any) -> None:
+    """Register a named op from its row in the tables."""
     loops, *operands = notation.split()
     # Those without channels have no strides.
     has_steps = not loops.islower() and "c" in loops
     attributes = "strides, dilations" if has_steps else ""
-    define(name, lambda op: spelt_structure(op, notation), formula, len(operands) - 1, attributes=attributes, **spec)
+    define(
+        name,
+        lambda op: structure_from_notation(op, notation),
+        formula,
+        len(operands) - 1,
+        attributes=attributes,
+        **spec,
+    )
 
 
 def matmul_types(notation: str) -> Callable[[TypeCheck, Operation], None]:
-    """Other maps may transpose or broadcast an operand, but not give it other loops."""
+    """The type rule of a matmul: its own maps may transpose or broadcast an operand, but not give it other loops."""
 
     def rule(check: TypeCheck, op: Operation) -> None:
         given = op.array("indexing_maps", AffineMap) if op.has("indexing_maps") else ()
-        for at, (map, usual) in enumerate(zip(given, spelt_structure(op, notation).maps, strict=False)):
+        for at, (map, usual) in enumerate(zip(given, structure_from_notation(op, notation).maps, strict=False)):
             needed = set(usual.results) if at == 2 else {AffineDim(usual.dims - 1)}
             fits = is_projection(map) and needed <= set(map.results) <= set(usual.results)
             check.require(fits, f"cannot index operand {at} by {map}")
@@ -275,15 +285,15 @@ GIVEN_MAPS = "(indexing_maps = $indexing_maps)?"
 
 for name, notation in MATMULS.items():
     formula = signed_product if name == "batch_reduce_matmul" else product
-    define_spelt(name, notation, formula, prefix=GIVEN_MAPS, defaults=SIGNED, types=matmul_types(notation))
+    define_from_notation(name, notation, formula, prefix=GIVEN_MAPS, defaults=SIGNED, types=matmul_types(notation))
 for name, notation in PRODUCTS.items():
-    define_spelt(name, notation, product, defaults=SIGNED if name.startswith("matmul") else {})
+    define_from_notation(name, notation, product, defaults=SIGNED if name.startswith("matmul") else {})
 for name, plain in QUANTISED.items():
     inputs, _, output = (MATMULS | PRODUCTS)[plain].rpartition(" ")
-    define_spelt(name, f"{inputs} . . {output}", quantised_product)
+    define_from_notation(name, f"{inputs} . . {output}", quantised_product)
 for layout, (notation, kinds) in POOLINGS.items():
     for kind in kinds.split():
-        define_spelt(f"pooling_{layout}_{kind}", notation, pooled(FUNCTIONS.get(kind, kind)))
+        define_from_notation(f"pooling_{layout}_{kind}", notation, pooled(FUNCTIONS.get(kind, kind)))
 for name in (*UNARY, "add", "sub", "mul", "div", "div_unsigned", "max", "min", "powf", "select"):
     function = FUNCTIONS.get(name, name)
     define(name, pointwise_structure, applied(function), ARITY[function])

@@ -9,6 +9,8 @@ from verifier.ir.attributes import Attribute
 
 
 class AffineExpr:
+    """An expression over the dimensions and symbols of an affine map or integer set."""
+
     __slots__ = ()
 
     def walk(self) -> Iterator[AffineExpr]:
@@ -22,6 +24,8 @@ class AffineExpr:
 
 @dataclass(frozen=True, slots=True)
 class AffineDim(AffineExpr):
+    """A dimension identifier, `d0`."""
+
     position: int
 
     def __str__(self) -> str:
@@ -30,6 +34,8 @@ class AffineDim(AffineExpr):
 
 @dataclass(frozen=True, slots=True)
 class AffineSymbol(AffineExpr):
+    """A symbol identifier, `s0`."""
+
     position: int
 
     def __str__(self) -> str:
@@ -38,6 +44,8 @@ class AffineSymbol(AffineExpr):
 
 @dataclass(frozen=True, slots=True)
 class AffineConstant(AffineExpr):
+    """An integer literal."""
+
     value: int
 
     def __str__(self) -> str:
@@ -46,6 +54,8 @@ class AffineConstant(AffineExpr):
 
 @dataclass(frozen=True, slots=True)
 class AffineBinary(AffineExpr):
+    """A sum, product, quotient or remainder of two expressions."""
+
     operator: str  # "+", "*", "floordiv", "ceildiv" or "mod"
     left: AffineExpr
     right: AffineExpr
@@ -59,6 +69,8 @@ class AffineBinary(AffineExpr):
 
 @dataclass(frozen=True, slots=True)
 class AffineMap(Attribute):
+    """`affine_map<(d0)[s0] -> (d0 + s0)>`. `dims` and `symbols` are counts."""
+
     dims: int
     symbols: int
     results: tuple[AffineExpr, ...]
@@ -82,7 +94,7 @@ class AffineMap(Attribute):
 
 @dataclass(frozen=True, slots=True)
 class AffineConstraint:
-    """`expr == 0`, or else `expr >= 0`."""
+    """A constraint of an integer set: `expr == 0`, or else `expr >= 0`."""
 
     expr: AffineExpr
     is_equality: bool
@@ -93,6 +105,8 @@ class AffineConstraint:
 
 @dataclass(frozen=True, slots=True)
 class IntegerSet(Attribute):
+    """`affine_set<(d0) : (d0 >= 0)>`: the points that meet all constraints."""
+
     dims: int
     symbols: int
     constraints: tuple[AffineConstraint, ...]

@@ -21,27 +21,33 @@ _PLAIN_BYTES = frozenset(range(32, 127)) - set(b'"\\')
 
 
 def quoted(text: str) -> str:
+    """A string literal for the text, escaped as MLIR prints it."""
     data = text.encode("utf-8", "surrogateescape")
     return '"' + "".join(chr(byte) if byte in _PLAIN_BYTES else f"\\{byte:02X}" for byte in data) + '"'
 
 
 def spell_name(name: str) -> str:
+    """The name of a symbol or an attribute, quoted unless it is a bare identifier."""
     return name if _BARE_NAME.fullmatch(name) else quoted(name)
 
 
 class Attribute:
+    """Constant data on an op or in a type."""
+
     __slots__ = ()
 
 
 @dataclass(frozen=True, slots=True)
 class UnitAttr(Attribute):
+    """`unit`: an attribute that means something only by being present."""
+
     def __str__(self) -> str:
         return "unit"
 
 
 @dataclass(frozen=True, slots=True)
 class IntegerAttr(Attribute):
-    """`value` is wrapped to the type: signed, except for `i1` (0 or 1) and unsigned types."""
+    """An integer or boolean, `1 : i32`. `value` is wrapped to the type: signed, but for `i1` and unsigned types."""
 
     value: int
     type: Type = I64
@@ -65,8 +71,9 @@ class IntegerAttr(Attribute):
 
 @dataclass(frozen=True, slots=True)
 class FloatAttr(Attribute):
-    """`literal` is a bit pattern, or decimal text. Formats in `floats.IEEE_FORMATS` always hold the bit pattern.
+    """A float, `1.0 : f32`.
 
+    `literal` is a bit pattern, or decimal text. Formats in `floats.IEEE_FORMATS` always hold the bit pattern.
     As in MLIR, a decimal is read as a double and then rounded to the type.
     """
 
@@ -107,6 +114,8 @@ class FloatAttr(Attribute):
 
 @dataclass(frozen=True, slots=True)
 class StringAttr(Attribute):
+    """A string, with an optional type. Bytes that are not UTF-8 are held as surrogate escapes."""
+
     value: str
     type: Type | None = None
 
@@ -120,6 +129,8 @@ class StringAttr(Attribute):
 
 @dataclass(frozen=True, slots=True)
 class TypeAttr(Attribute):
+    """A type that is used as an attribute."""
+
     value: Type
 
     def __str__(self) -> str:
@@ -128,7 +139,7 @@ class TypeAttr(Attribute):
 
 @dataclass(frozen=True, slots=True)
 class SymbolRef(Attribute):
-    """`@a::@b` has the path ("a", "b")."""
+    """A reference to a symbol. `@a::@b` has the path ("a", "b")."""
 
     path: tuple[str, ...]
 
@@ -142,6 +153,8 @@ class SymbolRef(Attribute):
 
 @dataclass(frozen=True, slots=True)
 class ArrayAttr(Attribute):
+    """A list of any attributes, `[a, b]`."""
+
     values: tuple[Attribute, ...]
 
     def __str__(self) -> str:
@@ -166,6 +179,8 @@ class DenseArray(Attribute):
 
 @dataclass(frozen=True, slots=True)
 class DictAttr(Attribute):
+    """A dictionary of named attributes, `{a = 1, b}`."""
+
     entries: tuple[tuple[str, Attribute], ...]  # sorted by name
 
     @classmethod
@@ -182,6 +197,8 @@ class DictAttr(Attribute):
 
 @dataclass(frozen=True, slots=True)
 class ComplexElement(Attribute):
+    """One element of a constant with complex elements, `(1.0, 2.0)`."""
+
     real: Element
     imaginary: Element
 
@@ -198,7 +215,7 @@ Element = IntegerAttr | FloatAttr | StringAttr | ComplexElement
 
 @dataclass(frozen=True, slots=True)
 class DenseElements(Attribute):
-    """The elements in row-major order. Where all are the same, `values` holds just one."""
+    """`dense<...>`: a constant of a shaped type. `values` is in row-major order, and holds just one for a splat."""
 
     values: tuple[Element, ...]
     type: ShapedType
@@ -233,7 +250,7 @@ class DenseElements(Attribute):
 
 @dataclass(frozen=True, slots=True)
 class SparseElements(Attribute):
-    """`values[k]` stands at `indices[k]`, and zero everywhere else."""
+    """`sparse<...>`: a constant with `values[k]` at `indices[k]`, and zero everywhere else."""
 
     indices: tuple[tuple[int, ...], ...]
     values: tuple[Element, ...]
@@ -257,6 +274,8 @@ class ElidedElements(Attribute):
 
 @dataclass(frozen=True, slots=True)
 class StridedLayout(Attribute):
+    """The layout of a memref, `strided<[4, 1], offset: ?>`."""
+
     strides: tuple[int | None, ...]  # None is `?`
     offset: int | None = 0
 
@@ -267,7 +286,7 @@ class StridedLayout(Attribute):
 
 @dataclass(frozen=True, slots=True)
 class DialectAttr(Attribute):
-    """Any other attribute: `#arith.overflow<nsw, nuw>` is ("arith.overflow", "nsw, nuw")."""
+    """An attribute of a dialect, kept as text: `#arith.overflow<nsw, nuw>` is ("arith.overflow", "nsw, nuw")."""
 
     name: str
     body: str | None = None

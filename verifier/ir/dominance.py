@@ -4,6 +4,8 @@ from verifier.ir.operations import Block, Region
 
 
 class Dominance:
+    """The dominance relation between the blocks of one region."""
+
     def __init__(self, region: Region) -> None:
         order = _reverse_postorder(region.blocks[0])
         self._bits = {block: at for at, block in enumerate(order)}
@@ -28,7 +30,7 @@ class Dominance:
         return block in self._bits
 
     def dominates(self, a: Block, b: Block) -> bool:
-        """`b` must be reachable."""
+        """Whether every path from the entry to `b` passes through `a`. `b` must be reachable."""
         return a in self._bits and bool(self._dominators[b] >> self._bits[a] & 1)
 
 

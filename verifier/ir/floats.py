@@ -35,6 +35,7 @@ def encode(value: float, format: str) -> int:
 
 
 def decode(bits: int, format: str) -> float:
+    """The value of a bit pattern."""
     exponent_bits, fraction_bits = IEEE_FORMATS[format]
     high, fraction = divmod(bits, 1 << fraction_bits)
     negative, exponent = divmod(high, 1 << exponent_bits)

@@ -32,6 +32,8 @@ _HOLDS_FUNCTION = re.compile(rf'\.func[ "]|^\S+ (?:\w+ )?{_SYMBOL.pattern} \(')
 
 @dataclass(frozen=True, eq=False)
 class Function:
+    """A function-like op, such as `func.func` or `gpu.func`: a definition or a declaration."""
+
     op: Operation
     name: str  # its key in `Module.functions`
     type: FunctionType
@@ -39,7 +41,7 @@ class Function:
 
     @property
     def body(self) -> Region | None:
-        """None for a declaration."""
+        """The function's region, or None for a declaration."""
         regions = self.op.regions
         return regions[0] if regions and (regions[0].blocks or self.problem) else None
 
@@ -53,7 +55,10 @@ class Function:
 
 
 class Module:
-    """After changing a `clone` of `op`, make a new `Module` of it."""
+    """A top-level module, with its symbol tables and the functions of all modules in it.
+
+    It must not change: edit a `clone` of `op`, and make a new `Module` of that.
+    """
 
     def __init__(self, op: Operation, text: str = "", file: str = "") -> None:
         self.op = op
@@ -99,12 +104,6 @@ class Module:
             type = FunctionType((), ())
             problem = problem or Unsupported(f"the op '{op.name}' has no encoding", op.location, op.name)
         self.functions[unique] = self._functions_by_op[op] = Function(op, unique, type, problem)
-
-    @property
-    def has_surroundings(self) -> bool:
-        """Whether it holds anything but functions with bodies."""
-        functions = map(self.function_of, self._parents)
-        return bool(self.op.discardable) or not all(function and function.body for function in functions)
 
     def function_of(self, op: Operation | None) -> Function | None:
         """The function that this op defines, if it is one."""
@@ -163,7 +162,7 @@ class Module:
         return self.fingerprint_of([function.op])
 
     def fingerprint_of(self, symbols: Sequence[Operation]) -> str:
-        """The same for any symbols of this module."""
+        """The canonical text of some symbols, of all that they refer to, and of their modules' attributes."""
         reached, numbers, parts = list(symbols), {op: at for at, op in enumerate(symbols)}, []
         for op in reached:
             parts.append(self._canonical_text(op))

@@ -30,11 +30,11 @@ SEGMENT_SIZES = "operandSegmentSizes"
 
 
 class MalformedOp(Unsupported):
-    """An op lacks what its spec promises. In a type rule this is a verification error; elsewhere, no verdict."""
+    """An op that does not fit its spec. Raised in a type rule it is a verification error; elsewhere, `unsupported`."""
 
 
 class Group(NamedTuple):
-    """A named run of an op's operands, results, regions or successors."""
+    """One of an op's named operands, results, regions or successors, which may be optional or variadic as in ODS."""
 
     name: str
     arity: str  # "" for exactly one, "?" or "*"
@@ -42,7 +42,7 @@ class Group(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Unread:
-    """What remains of an op that holds custom syntax without a spec."""
+    """The text of an op that could not be parsed, because it holds custom syntax without a spec."""
 
     problem: Unsupported
     text: str  # its tokens, with aliases expanded and without locations
@@ -50,12 +50,16 @@ class Unread:
 
 @dataclass(eq=False, slots=True)
 class SSAValue:
+    """The result of an op, or the argument of a block."""
+
     name: str  # as the user wrote it: "%x", "%r#1"
     type: Type
 
 
 @dataclass(eq=False, slots=True)
 class Block:
+    """A list of operations, with arguments."""
+
     label: str = "^bb0"
     arguments: list[SSAValue] = field(default_factory=list)
     operations: list[Operation] = field(default_factory=list)
@@ -63,11 +67,15 @@ class Block:
 
 @dataclass(eq=False, slots=True)
 class Region:
+    """A list of blocks, of which the first is the entry."""
+
     blocks: list[Block] = field(default_factory=list)
 
 
 @dataclass(eq=False, slots=True)
 class Operation:
+    """An MLIR operation. The methods that read an attribute raise `MalformedOp` if it is missing or of another kind."""
+
     name: str
     location: Location
     operands: list[SSAValue] = field(default_factory=list)
@@ -124,6 +132,7 @@ class Operation:
                     pending.extend(reversed(block.operations))
 
     def malformed(self, message: str) -> MalformedOp:
+        """The error to raise for this op. `message` follows its name."""
         return MalformedOp(f"'{self.name}' {message}", self.location, self.name)
 
     def group(self, name: str) -> list[SSAValue]:
@@ -137,6 +146,7 @@ class Operation:
         return next(iter(self.group(name)), None)
 
     def split_operands(self, layout: Sequence[Group]) -> dict[str, list[SSAValue]]:
+        """The operands of each group, by `operandSegmentSizes` where more than one group varies."""
         segmented = SEGMENT_SIZES in self.attributes or sum(bool(group.arity) for group in layout) > 1
         sizes = self.ints(SEGMENT_SIZES) if segmented else group_sizes(layout, len(self.operands))
         if not sizes_fit(layout, sizes, len(self.operands)):
@@ -149,6 +159,7 @@ class Operation:
         return groups
 
     def attr(self, name: str, kind: builtins.type[A]) -> A:
+        """An inherent attribute, which must be of this class."""
         attribute = self.attributes.get(name)
         if attribute is None:
             raise self.malformed(f"needs the attribute '{name}'")
@@ -162,6 +173,7 @@ class Operation:
         return tuple(self._narrow(name, item, kind) for item in self.attr(name, ArrayAttr).values)
 
     def has(self, name: str) -> bool:
+        """Whether the op has this inherent attribute."""
         return name in self.attributes
 
     def int(self, name: str) -> builtins.int:
@@ -218,6 +230,7 @@ def group_sizes(layout: Sequence[Group], count: int) -> list[int]:
 
 
 def sizes_fit(layout: Sequence[Group], sizes: Sequence[int], count: int) -> bool:
+    """Whether `count` items can fall into the groups with these sizes."""
     return (
         len(sizes) == len(layout)
         and sum(sizes) == count
@@ -229,7 +242,7 @@ def sizes_fit(layout: Sequence[Group], sizes: Sequence[int], count: int) -> bool
 
 
 def clone(op: Operation, replace_type: Callable[[Type], Type] | None = None) -> Operation:
-    """A deep copy; values and blocks from outside `op` are shared.
+    """A deep copy of an op; values and blocks from outside it are shared.
 
     `replace_type` sees the type of every value, and the types in attributes (a function type part by part).
     """

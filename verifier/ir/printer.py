@@ -11,7 +11,7 @@ _LEGAL_NAME = re.compile(r"%([0-9]+|[A-Za-z_$.-][\w$.-]*)", re.ASCII)
 
 
 def print_op(op: Operation, on_line: Callable[[Operation, int], object] | None = None) -> str:
-    """Text that mlir-opt reads, with the user's names where they are unique in their function.
+    """The generic form of an op, with the user's names for values where they are unique in their function.
 
     `on_line` is told the line, from 1, on which each op starts.
     """
@@ -19,7 +19,7 @@ def print_op(op: Operation, on_line: Callable[[Operation, int], object] | None =
 
 
 def canonical_text(op: Operation) -> str:
-    """The same text for ops that differ only in locations and in the names of values and blocks."""
+    """A generic form that is the same for ops that differ only in locations and in the names of values and blocks."""
     return _Printer(keep_names=False).text(op)
 
 

@@ -36,7 +36,10 @@ Specs = Callable[[str], "OpSpec | None"]
 
 @dataclass(frozen=True, eq=False)
 class OpSpec:
-    """Operands, results, regions and successors are lists of names, with `?` for optional and `*` for variadic."""
+    """The definition of an op's structure and syntax, as ODS gives it to MLIR.
+
+    Operands, results, regions and successors are lists of names, with `?` for optional and `*` for variadic.
+    """
 
     name: str
     operands: str = ""
@@ -136,7 +139,7 @@ class OpSpec:
         return arities.count("1") if re.fullmatch(r"1*\*?", arities) and not self.segmented else None
 
     def grouped(self, op: Operation, items: list[T]) -> Sequence[T | list[T] | None]:
-        """From one item an operand, one a group: the item, a list for `*`, and the item or None for `?`."""
+        """Splits one item for each operand by group: the item, a list for `*`, and the item or None for `?`."""
         fixed, groups = self._fixed_operands, self.operand_groups
         if fixed == len(groups) == len(items):
             return items

@@ -1,4 +1,4 @@
-"""What a type rule is given.
+"""The helpers with which an op's type rule, its verifier in MLIR's terms, states its requirements.
 
     def insert_types(check: TypeCheck, op: Operation) -> None:
         dest = check.expect(op.operand("dest").type, TensorType)
@@ -32,6 +32,8 @@ MAX_EXTENT = 2**48 - 1
 
 @dataclass(frozen=True, eq=False)
 class Violation:
+    """An error of the IR verifier."""
+
     message: str
     location: Location
     condition: Term | None = None  # the extents for which the IR is invalid; None means always
@@ -48,7 +50,7 @@ def extent_term(dim: Dim) -> Term:
 
 
 def equal_dims(a: Dim, b: Dim) -> Term:
-    """`?` equals only `?`."""
+    """The condition under which two dimensions are equal. `?` equals only `?`."""
     if a == b:
         return TRUE
     if a is None or b is None or (isinstance(a, int) and isinstance(b, int)):
@@ -57,6 +59,7 @@ def equal_dims(a: Dim, b: Dim) -> Term:
 
 
 def equal_types(a: Type, b: Type) -> Term:
+    """The condition on symbolic extents under which two types are equal."""
     if a is b or a == b:
         return TRUE
     if isinstance(a, ShapedType) and isinstance(b, ShapedType):
@@ -69,6 +72,8 @@ def equal_types(a: Type, b: Type) -> Term:
 
 
 class TypeCheck:
+    """The context in which one op is verified, and the violations that its type rule has found."""
+
     def __init__(self, module: Module, function: Function, op: Operation, ancestors: Sequence[Operation]) -> None:
         self.module = module
         self.function = function
@@ -88,10 +93,11 @@ class TypeCheck:
         return found
 
     def fail(self, message: str) -> NoReturn:
+        """Ends the rule with a violation. `message` follows the op's name."""
         raise self.op.malformed(message)
 
     def require(self, condition: bool | Term, message: str) -> None:
-        """`message` follows the op's name: "needs one index for each dimension"."""
+        """Reports a violation where the condition fails. `message` follows the op's name: "needs one index"."""
         if not isinstance(condition, Term):
             condition = TRUE if condition else FALSE
         if condition is FALSE:

@@ -10,11 +10,15 @@ if TYPE_CHECKING:
 
 
 class Type:
+    """The type of an SSA value."""
+
     __slots__ = ()
 
 
 @dataclass(frozen=True, slots=True)
 class IntegerType(Type):
+    """A signless, signed or unsigned integer type: `i32`, `si32`, `ui32`."""
+
     width: int
     signedness: str = ""  # "", "s" or "u"
 
@@ -24,12 +28,16 @@ class IntegerType(Type):
 
 @dataclass(frozen=True, slots=True)
 class IndexType(Type):
+    """`index`, the integer type of sizes and subscripts."""
+
     def __str__(self) -> str:
         return "index"
 
 
 @dataclass(frozen=True, slots=True)
 class FloatType(Type):
+    """A floating-point type, such as `f32` or `f8E4M3FN`."""
+
     name: str
     width: int
 
@@ -39,7 +47,7 @@ class FloatType(Type):
 
 @dataclass(frozen=True, slots=True)
 class Extent:
-    """A static extent that a rule leaves symbolic."""
+    """A static size of a dimension that a rewrite rule leaves symbolic."""
 
     name: str
 
@@ -52,6 +60,8 @@ Dim = int | Extent | None  # None is `?`
 
 @dataclass(frozen=True, slots=True)
 class ShapedType(Type):
+    """A ranked tensor, a ranked memref or a vector type."""
+
     shape: tuple[Dim, ...]
     element: Type
 
@@ -66,6 +76,8 @@ class ShapedType(Type):
 
 @dataclass(frozen=True, slots=True)
 class TensorType(ShapedType):
+    """`tensor<2x?xf32>`, with an optional encoding."""
+
     encoding: Attribute | None = None
 
     def __str__(self) -> str:
@@ -74,6 +86,8 @@ class TensorType(ShapedType):
 
 @dataclass(frozen=True, slots=True)
 class MemRefType(ShapedType):
+    """`memref<2x?xf32>`, with an optional layout and memory space."""
+
     layout: Attribute | None = None  # a StridedLayout or an AffineMap; None is the identity
     space: Attribute | None = None
 
@@ -83,6 +97,8 @@ class MemRefType(ShapedType):
 
 @dataclass(frozen=True, slots=True)
 class VectorType(ShapedType):
+    """`vector<2x[4]xf32>`."""
+
     shape: tuple[int, ...]
     scalable: frozenset[int] = frozenset()  # the positions of the dimensions that `vscale` multiplies
 
@@ -93,6 +109,8 @@ class VectorType(ShapedType):
 
 @dataclass(frozen=True, slots=True)
 class UnrankedType(Type):
+    """`tensor<*xf32>` or `memref<*xf32>`."""
+
     kind: str  # "tensor" or "memref"
     element: Type
     space: Attribute | None = None
@@ -103,6 +121,8 @@ class UnrankedType(Type):
 
 @dataclass(frozen=True, slots=True)
 class FunctionType(Type):
+    """`(i32, i32) -> f32`."""
+
     inputs: tuple[Type, ...]
     results: tuple[Type, ...]
 

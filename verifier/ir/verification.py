@@ -37,7 +37,7 @@ def verify(module: Module, function: Function, specs: Specs) -> list[Violation]:
 
 @dataclass(slots=True)
 class _Place:
-    """Where the walk stands in one of the regions around an op."""
+    """The position of the walk in one of the regions around an op."""
 
     dominance: Dominance
     block: Block
@@ -46,6 +46,8 @@ class _Place:
 
 
 class _Verifier:
+    """Walks a function, and collects the violations in it."""
+
     def __init__(self, module: Module, function: Function, specs: Specs) -> None:
         self._module = module
         self._function = function

@@ -179,18 +179,27 @@ def _globals(pair: Pair) -> Iterator[Difference]:
         yield from _compare(_without(old, frozenset(ignored)), _without(new, frozenset(ignored)), owner, new.location)
 
 
-def _op_attributes(pair: Pair, specs: Specs) -> Iterator[Unsupported]:
-    """Discardable attributes that passes act on must stay on as many ops of the same kind."""
+def _op_attributes(pair: Pair, specs: Specs) -> Iterator[Difference]:
+    """The attributes that encodings do not know, also on ops that are never run.
+
+    A discardable one that passes act on must stay on as many ops of the same kind.
+    """
     found: list[Counter[tuple[str, Attribute, str, Attribute | None]]] = [Counter(), Counter()]
     for counts, program in zip(found, (pair.before, pair.after), strict=True):
         for op in _body_operations(program):
-            is_call = op.name.rpartition(".")[2].startswith("call")
-            for name, value in op.discardable.items() if specs(op.name) else ():
-                if not is_acted_on(name, at_interface=is_call):
-                    continue
-                counts[name, value, op.name, op.attributes.get("callee")] += 1
-                if "." not in name and program is pair.after:  # a promise of its operands, which may be others now
-                    yield Unsupported(f"the attribute {name} of {op.name} has no encoding", op.location, name)
+            if (spec := specs(op.name)) is None:
+                continue
+            unknown = op.attributes.keys() - spec.attribute_names
+            for name, value in op.discardable.items():
+                if not is_acted_on(name, at_interface=op.name.endswith((".call", ".call_indirect"))):
+                    yield f"the discardable attribute {name} on {op.name} has no meaning"
+                elif "." not in name and program is pair.after:  # a promise about operands, which may be others now
+                    unknown.add(name)
+                else:
+                    counts[name, value, op.name, op.attributes.get("callee")] += 1
+            for name in sorted(unknown):
+                message = f"the attribute {name} of {op.name} has no encoding"
+                yield Unsupported(message, op.location, f"{op.name} {{{name}}}")
     for name, _, owner, _ in (found[0] - found[1]) + (found[1] - found[0]):
         yield _changed(name, owner, pair.after.function.location)
 

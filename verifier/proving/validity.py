@@ -1,4 +1,7 @@
-"""The IR verifier's word on a pair. With symbolic extents, it is the solver's."""
+"""What must hold before two programs are run: both verify, and they can be compared.
+
+Where types have symbolic extents, the solver decides whether the target verifies.
+"""
 
 from __future__ import annotations
 
@@ -19,12 +22,14 @@ if TYPE_CHECKING:
 
 
 def violations(program: Program, world: World) -> list[Violation]:
+    """The IR verifier's errors in the function and all that it calls."""
     return [
         found for function in program.functions() for found in verify(program.module, function, world.dialects.spec)
     ]
 
 
 def require_comparable(pair: Pair) -> None:
+    """Raises `Unsupported` unless both sides were read in full, and agree on signatures and on what is declared."""
     before, after = pair.before.function, pair.after.function
     for function in (*pair.before.functions(), *pair.after.functions()):
         if function.problem:
@@ -54,7 +59,7 @@ def _any(found: list[Violation]) -> Term:
 
 
 def with_valid_source(pair: Pair, found: list[Violation]) -> Pair:
-    """Extents for which the source is ill-typed are left out."""
+    """The pair, restricted to the extents for which the source verifies. Raises `InputError` if it never does."""
     for violation in found:
         if violation.condition is None:
             raise InputError(violation.message, violation.location)
@@ -67,7 +72,7 @@ def with_valid_source(pair: Pair, found: list[Violation]) -> Pair:
 
 
 def invalid_target(pair: Pair, found: list[Violation], world: World, solver: Solver, seconds: float) -> Result | None:
-    """A verdict, unless the target is well-typed wherever the source is."""
+    """The verdict on a target with violations, or None if it verifies wherever the source does."""
     from verifier.smt import Answer
 
     name = pair.source_name

@@ -66,11 +66,6 @@ class ExpressionReader:
         cursor.expect(")")
         return inner
 
-    def _has_dims(self, expr: AffineExpr) -> bool:
-        if isinstance(expr, AffineBinary):
-            return self._has_dims(expr.left) or self._has_dims(expr.right)
-        return isinstance(expr, AffineDim)
-
     def _negated(self, expr: AffineExpr) -> AffineExpr:
         if isinstance(expr, AffineConstant):
             return AffineConstant(-expr.value)
@@ -79,7 +74,7 @@ class ExpressionReader:
     def _binary(self, operator: str, left: AffineExpr, right: AffineExpr) -> AffineExpr:
         if operator in ("+", "*") and isinstance(left, AffineConstant) and not isinstance(right, AffineConstant):
             left, right = right, left  # as MLIR prints it
-        if operator != "+" and self._has_dims(right) and (operator != "*" or self._has_dims(left)):
+        if operator != "+" and _has_dims(right) and (operator != "*" or _has_dims(left)):
             raise self._cursor.error(f"this '{operator}' by a dimension is not affine", self._cursor.position - 1)
         expr = AffineBinary(operator, left, right)
         self._depths[id(expr)] = 1 + max(self._depths.get(id(left), 0), self._depths.get(id(right), 0))
@@ -88,7 +83,12 @@ class ExpressionReader:
         return expr
 
 
+def _has_dims(expr: AffineExpr) -> bool:
+    return any(isinstance(each, AffineDim) for each in expr.walk())
+
+
 def read_map_or_set(cursor: Cursor) -> AffineMap | IntegerSet:
+    """Reads `affine_map<...>` or `affine_set<...>`."""
     is_map = cursor.take() == "affine_map"
     cursor.expect("<")
     start = cursor.position

@@ -20,6 +20,8 @@ _SPACED = frozenset(("=", ":", "->", "+", "|"))
 
 
 class AliasCursor(Cursor):
+    """A cursor that knows the file's attribute and type aliases, location aliases and resources."""
+
     def __init__(self, text: str, file: str, first_line: int = 1, aliases: Mapping[str, Type] | None = None) -> None:
         super().__init__(text, file, first_line)
         self._aliases: dict[str, Type | Attribute] = dict(aliases or {})

@@ -11,6 +11,7 @@ _HEX = re.compile(r"0x[0-9A-Fa-f]*")
 
 
 def read_number(cursor: Cursor, type: Type) -> IntegerAttr | FloatAttr:
+    """Reads an integer or float literal of this type."""
     start = cursor.position
     if isinstance(type, FloatType):
         sign = "-" if cursor.accept("-") else ""
@@ -35,7 +36,7 @@ def read_number(cursor: Cursor, type: Type) -> IntegerAttr | FloatAttr:
 
 
 def read_dense(cursor: Cursor, type: ShapedType, part: Type | None) -> tuple[Element, ...]:
-    """`part` is the type of each half of a complex element."""
+    """Reads the inside of `dense<...>`. `part` is the type of each half of a complex element."""
     start = cursor.position
     if None in type.shape:
         raise cursor.error(f"a constant needs a static shape, not {type}")
@@ -58,6 +59,7 @@ def read_dense(cursor: Cursor, type: ShapedType, part: Type | None) -> tuple[Ele
 
 
 def read_sparse(cursor: Cursor, type: ShapedType, part: Type | None) -> SparseElements:
+    """Reads the inside of `sparse<...>`: the indices, and then the values."""
     start = cursor.position
     if cursor.at(">"):
         return SparseElements((), (), type)
@@ -76,6 +78,7 @@ def read_sparse(cursor: Cursor, type: ShapedType, part: Type | None) -> SparseEl
 
 
 def read_hex(cursor: Cursor, text: str) -> bytes:
+    """The bytes of a string such as `0x01FF`, which the cursor has just passed."""
     if len(text) % 2 or not _HEX.fullmatch(text):
         raise cursor.error("expected a string of hexadecimal bytes", cursor.position - 1)
     return bytes.fromhex(text[2:])

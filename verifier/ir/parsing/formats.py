@@ -56,6 +56,8 @@ _ATTRIBUTE_WORDS = ("true", "false", "unit", "array", "dense", "sparse", "dense_
 
 
 class _Element(NamedTuple):
+    """One element of a format: how to read it, and how to tell that it comes next."""
+
     read: SyntaxFunction
     is_next: Callable[[OpParser], bool] = lambda p: True
 
@@ -70,6 +72,8 @@ def compile_syntax(spec: OpSpec) -> tuple[SyntaxFunction, ...]:
 
 
 class _Compiler:
+    """Turns a format string into its elements."""
+
     def __init__(self, spec: OpSpec, format: str) -> None:
         self._spec = spec
         self._pieces = ["", *reversed(_PIECE.findall(format))]

@@ -78,6 +78,8 @@ def _may_hold(kind: str, element: Type) -> bool:
 
 
 class LiteralReader(AliasCursor):
+    """The parser of types and attributes."""
+
     def at_type(self) -> bool:
         text = self.peek()
         return text[0] in "!(" or is_shape(text) or text in ("complex", "tuple") or _scalar_type(text) is not None
@@ -321,10 +323,12 @@ class LiteralReader(AliasCursor):
 
 
 def parse_type(text: str, aliases: Mapping[str, Type] | None = None) -> Type:
+    """The type that a text spells."""
     return _whole(LiteralReader(text, "<type>", aliases=aliases), LiteralReader.type)
 
 
 def parse_attribute(text: str, aliases: Mapping[str, Type] | None = None) -> Attribute:
+    """The attribute that a text spells."""
     return _whole(LiteralReader(text, "<attribute>", aliases=aliases), LiteralReader.attribute)
 
 

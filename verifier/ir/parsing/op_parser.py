@@ -1,4 +1,4 @@
-"""The cursor that a syntax function gets. It stands just after the op's name.
+"""Custom syntax that is written as a function. Its `OpParser` stands just after the op's name.
 
     def for_syntax(p: OpParser) -> None:   # operands="lower, upper, step, inits*", implicit_terminator="scf.yield"
         induction = p.argument()
@@ -42,7 +42,7 @@ from verifier.ir.types import INDEX, Type
 
 @dataclass(slots=True)
 class Draft:
-    """An op whose text is being read."""
+    """An op that is being parsed, with the operands and result types read so far."""
 
     op: Operation
     spec: OpSpec | None
@@ -51,6 +51,8 @@ class Draft:
 
 
 class OpParser(LiteralReader, ABC):
+    """The parser that an op's custom syntax is written against, like MLIR's `OpAsmParser`."""
+
     draft: Draft
     _scopes: Scopes
     _specs: Specs
@@ -248,7 +250,7 @@ class OpParser(LiteralReader, ABC):
 
 
 def apply_spec(op: Operation, spec: OpSpec) -> None:
-    """Brings an op of either form to the one shape that encodings see."""
+    """Fills in an op's default attributes and normalises it, so that custom and generic form give the same op."""
     op.layout = spec.operand_groups
     for name, default in spec.default_attributes.items():
         value = op.attributes.setdefault(name, default)
@@ -260,6 +262,7 @@ def apply_spec(op: Operation, spec: OpSpec) -> None:
 
 
 def assemble_operands(draft: Draft, spec: OpSpec) -> None:
+    """Puts the operands in the order of the spec's groups, and sets `operandSegmentSizes`."""
     groups = [draft.operands.get(name, []) for name, _ in spec.operand_groups]
     if unknown := draft.operands.keys() - {name for name, _ in spec.operand_groups}:
         raise ValueError(f"the spec has no operand group '{unknown.pop()}'")

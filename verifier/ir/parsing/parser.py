@@ -24,11 +24,16 @@ _LONGEST_CLAUSE = 32  # tokens
 def parse(
     text: str, file: str, specs: Specs, *, aliases: Mapping[str, Type] | None = None, first_line: int = 1
 ) -> Module:
-    """`aliases` binds names such as "!A" beforehand; `first_line` is the line of `file` on which `text` starts."""
+    """Parses a file into a module.
+
+    `aliases` binds names such as "!A" beforehand; `first_line` is the line of `file` on which `text` starts.
+    """
     return Module(_FileParser(text, file, specs, aliases, first_line).root(), text, file)
 
 
 class _FileParser(OpParser):
+    """The parser of ops, regions and blocks. Unknown custom syntax costs only the symbol that holds it."""
+
     def __init__(self, text: str, file: str, specs: Specs, aliases: Mapping[str, Type] | None, first_line: int) -> None:
         super().__init__(text, file, first_line, aliases)
         self._specs = cache(lambda name: MODULE if name == MODULE.name else specs(name))

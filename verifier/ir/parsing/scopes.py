@@ -17,6 +17,8 @@ class _RegionNames:
 
 
 class Scopes:
+    """The SSA names and block labels in scope, with the forward references that await a definition."""
+
     def __init__(self, cursor: Cursor) -> None:
         self._cursor = cursor
         self._values: dict[str, SSAValue] = {}
@@ -40,7 +42,7 @@ class Scopes:
         return value.name.removesuffix("#0") in self._awaited
 
     def define(self, value: SSAValue, position: int) -> SSAValue:
-        """Gives the object to keep: the one that earlier uses hold, if there were any."""
+        """Defines a value, and gives the object to keep: the one that forward references hold, if there were any."""
         key = value.name.removesuffix("#0")
         if key in self._values:
             raise self._cursor.error(f"the value {key} is defined twice", position)

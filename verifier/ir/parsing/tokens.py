@@ -1,4 +1,4 @@
-"""Lark matches the brackets of a text; a `Cursor` then walks its tokens and can step over any bracketed group.
+"""The lexer. Lark matches the brackets of a text; a `Cursor` walks its tokens and can step over any bracketed group.
 
 `<` and `>` are plain tokens, as they also compare.
 """
@@ -50,7 +50,7 @@ _INTEGER = re.compile(r"[0-9]+|0x[0-9A-Fa-f]+")
 
 
 class _NestedLists:
-    """Runs inside the parser, so that no `Tree` is kept."""
+    """A Lark transformer that gives each bracketed group as a list, so that no `Tree` is kept."""
 
     start = group = list
 
@@ -65,14 +65,17 @@ def _lark() -> Lark:
 
 
 def is_word(text: str) -> bool:
+    """Whether a token is a bare identifier."""
     return (text[0].isalpha() or text[0] == "_") and text is not END and "<" not in text
 
 
 def is_shape(text: str) -> bool:
+    """Whether a token opens a shaped type, as `tensor<2x` does."""
     return text[0] in "tmv" and "<" in text
 
 
 def unquote(text: str) -> str:
+    """The text that a string literal stands for."""
     if "\\" not in text:
         return text[1:-1]
 
@@ -89,6 +92,8 @@ def symbol_name(text: str) -> str:
 
 
 class Cursor:
+    """A position in the tokens of a text, with the primitives of a recursive-descent parser."""
+
     def __init__(self, text: str, file: str, first_line: int = 1) -> None:
         self.file = file
         self.position = 0
