@@ -87,6 +87,7 @@ HOLDER = '"my.unit"() ({ %s }) {sym_name = "unit"} : () -> ()'
         ("my.table @t [1]", "my.table @t [2]", ["t"], []),
         ("module attributes {a.b} {}", "module {}", ["(module)"], []),
         (PRIVATE + NAMES_IT, PRIVATE.replace("<1>", "<2>") + NAMES_IT, ["g"], []),
+        (adds("g", 1, "private") + NAMES_IT, NAMES_IT, ["g"], []),
         (PRIVATE, PRIVATE.replace("<1>", "<2>"), [], ["memref.global @g differs"]),
         (PRIVATE, "", [], ["memref.global @g is only in the source"]),
         ("func.func private @d(i32)", "func.func private @d(i64)", [], ["the declaration of @d differs"]),

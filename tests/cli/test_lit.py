@@ -120,3 +120,8 @@ case "$* $input" in *-cse*@bad*) echo 'error: no thanks' >&2; exit 1;; esac; ech
     assert as_json(*words).status == 0
     answer = as_json(*words, "--base-opt", mlir_opt)
     assert (answer.status, answer.verdicts) == (3, {"bad": "unsupported", "good": "proved"})
+
+
+def test_a_comment_may_hold_any_bytes(tmp_path, mlir_opt):
+    (tmp_path / "a.mlir").write_bytes(("// RUN: mlir-opt %s -canonicalize\n// é\n" + adds("f", 0)).encode("latin-1"))
+    assert as_json("lit", "--mlir-opt", mlir_opt, tmp_path).verdicts == {"f": "proved"}

@@ -17,6 +17,7 @@ from verifier.findings import CheckedByCallers, Skipped
 from verifier.ir import print_op
 from verifier.options import Options
 from verifier.proving import Pair
+from verifier.proving.differences import namesakes
 from verifier.results import Counterexample, Formula, Input, Kind, Need, Result, Verdict, Witness
 from verifier.semantics.dialects import Dialects, bundled_folder
 
@@ -89,4 +90,6 @@ def description(pair: Pair) -> list[object]:
     for program in (pair.before, pair.after):
         parts += [program.module.fingerprint(program.function), *map(print_op, program.symbols())]
         parts.append([str(op.location) for op in program.operations()])
+    for old, new in namesakes(pair):  # compared even where only one side reaches the symbol
+        parts += [pair.source.fingerprint_of([old] if old else []), pair.target.fingerprint_of([new] if new else [])]
     return parts

@@ -34,7 +34,7 @@ _RENUMBERED = ('"memref.atomic_rmw"', '"affine.parallel"')
 
 @dataclass(frozen=True)
 class Subject:
-    """Two modules, as texts. `origin` is the record that each function's starts from."""
+    """Two modules to compare, as texts, and how. Each function's finding is a copy of `origin` with its result."""
 
     origin: Finding
     programs: Programs
@@ -148,16 +148,20 @@ class Subject:
         # Where only one side lets an address escape, the function that holds it shows the difference.
         return set.intersection(*map(surroundings.address_taken, self.modules()))
 
+    def escapes(self, name: str) -> bool:
+        """Whether a function may be reached otherwise than by a direct call."""
+        return leaf(name) in self._address_taken
+
     def is_internal(self, name: str) -> bool:
         """Whether a function of both sides is private, and runs only through direct calls in its module."""
-        return all(module.functions[name].private for module in self.modules()) and name not in self._address_taken
+        return all(module.functions[name].private for module in self.modules()) and not self.escapes(name)
 
     def _entry_points(self, name: str) -> tuple[str, ...]:
         """The functions through which alone an internal one can be reached."""
         if not self.is_internal(name):
             return ()
         source = self.modules()[0]
-        entries = [each for each in source.functions.values() if not each.private or each.name in self._address_taken]
+        entries = [each for each in source.functions.values() if not each.private or self.escapes(each.name)]
         return tuple(each.name for each in entries if source.functions[name] in Program(source, each).functions())
 
     def bad_input(self, error: InputError, name: str | None = None) -> Skipped:
@@ -243,7 +247,7 @@ class Comparison(Task):
             if not is_compared and (fault := self._fault(target, after)) and not self._fault(source, before):
                 pairing.append(Result(name, Verdict.REFUTED, fault.message, Kind.INVALID_IR, location=fault.location))
             elif not before or not after or (before.body is None) != (after.body is None):
-                pairing.append(_one_sided(name, before, after))
+                pairing.append(_one_sided(name, before, after, self.subject.escapes(name)))
             elif before.body is None:
                 continue
             elif before.type != after.type and self.subject.is_internal(name):
@@ -310,14 +314,15 @@ def _reported_name(entry: Result | Skipped | str) -> str | None:
     return entry if isinstance(entry, str) else entry.name if isinstance(entry, Result) else None
 
 
-def _one_sided(name: str, before: Function | None, after: Function | None) -> Result | Skipped:
+def _one_sided(name: str, before: Function | None, after: Function | None, escapes: bool) -> Result | Skipped:
+    """The outcome of a function that only one side has, or that only one side gives a body."""
     is_gone = after is None or (before is not None and after.body is None)
     present = before if is_gone else after
     assert present
     side = "source" if is_gone else "target"
-    if present.body is None:
+    if present.body is None and not escapes:
         return Skipped(f"only the {side} has this declaration", present.location, function=name)
-    if present.private and not (before and after):
+    if present.private and not escapes and not (before and after):
         # Nobody outside can call it, and the functions that do are checked through it.
         reason = f"only the {side} has this private function"
         return CheckedByCallers.of(name, present.location, reason)
@@ -327,6 +332,8 @@ def _one_sided(name: str, before: Function | None, after: Function | None) -> Re
 
 @dataclass(frozen=True)
 class _Checks(Task):
+    """Checks some changed functions in turn, and hands back those that its slice of time leaves."""
+
     subject: Subject
     names: tuple[str, ...]
     parsing: float  # what the modules took; a worker that lacks them spends it again
@@ -355,7 +362,7 @@ class _Checks(Task):
 
 
 def excuse_specialised(run: Run) -> None:
-    """A pass may fit a private function to its callers. Where they are all proved, its refutation shows no fault."""
+    """Drops the refutation of each private function whose callers are all proved, as a pass may fit it to them."""
     proved = {finding.key for finding in run.findings if finding.result.verdict is Verdict.PROVED}
     kept = []
     for finding in run.findings:
@@ -376,6 +383,7 @@ def _require(module: Module, programs: Programs) -> None:
 
 
 def _beyond_model(name: str, error: LocatedError) -> Result:
+    """`unsupported`, for IR that we cannot read or verify although it may be valid."""
     if isinstance(error, Unsupported):
         subjects = [error.subject] if error.subject else []
         return Result(name, Verdict.UNSUPPORTED, error.message, location=error.location, unsupported=subjects)

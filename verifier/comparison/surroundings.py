@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from verifier.findings import WHOLE_CHUNK, Skipped
-from verifier.ir import Block, Module, Operation, Program, Region, StringAttr, canonical_text
+from verifier.ir import Block, Module, Operation, Program, Region, canonical_text
 from verifier.outline import leaf
 from verifier.results import Result, Verdict
 
@@ -47,15 +47,15 @@ def changes(source: Module, target: Module, checked: Collection[str]) -> Iterato
 
 
 def address_taken(module: Module) -> set[str]:
-    """The functions that something other than a direct call names, so that they may have callers that we do not see."""
+    """The names that something other than a direct call mentions. Such a function may have callers that we miss."""
     names = _exposed(_members(module, module))
     for function in module.functions.values():
         for op in function.op.walk():
-            attributes = op.attributes | op.discardable
+            attributes = op.all_attributes
             if op.name == "func.call":
                 attributes.pop("callee", None)
             names |= _mentioned([op.unread.text if op.unread else "", *map(str, attributes.values())])
-    return {name for name in module.functions if leaf(name) in names}
+    return names
 
 
 def _members(module: Module, other: Module) -> dict[str, list[_Member]]:
@@ -72,7 +72,7 @@ def _members(module: Module, other: Module) -> dict[str, list[_Member]]:
 def _inside(module: Module, holder: Operation, path: str) -> Iterator[tuple[str, _Member]]:
     """The members of a module and of the modules within it. Transform scripts are no part of the program."""
     owner = f"@{path}" if path else "a module"
-    for name, value in (holder.attributes | holder.discardable).items():
+    for name, value in holder.all_attributes.items():
         if not name.startswith("transform.") and not (name == "sym_name" and path):
             alone = Operation(holder.name, holder.location, discardable={name: value})
             yield f"the attribute {name} of {owner}", _Member(alone)
@@ -80,13 +80,11 @@ def _inside(module: Module, holder: Operation, path: str) -> Iterator[tuple[str,
     for op in (op for region in holder.regions for block in region.blocks for op in block.operations):
         if module.function_of(op) or op.name.startswith("transform."):
             continue
-        attributes = op.attributes | op.discardable
-        own = attributes.get("sym_name")
-        symbol = "::".join(filter(None, (path, own.value))) if isinstance(own, StringAttr) else None
+        symbol = f"{path}::{op.symbol}" if path and op.symbol else op.symbol
         if _is_container(op):
             yield from _inside(module, op, symbol or path)
         elif symbol and not op.operands and not op.results:
-            private = attributes.get("sym_visibility") == StringAttr("private")
+            private = op.visibility == "private"
             yield f"{op.name} @{symbol}", _Member(_without_functions(module, op), symbol, private)
         else:
             loose.append(_without_functions(module, op))
