@@ -56,7 +56,8 @@ def parallel_nest(
     """`carried = body(induction values, carried)`, once for each point."""
     run.undefined_if(any_of(span.step <= 0 for span in spans), "a step is not positive")
     largest = largest_signed(run.width(INDEX))
-    run.assume(~any_of(span.passes(largest) for span in spans), "the counters of parallel loops do not overflow")
+    run.boundable(*[Scalar(bound) for span in spans for bound in (span.lower, span.upper, span.step)])
+    run.overflow_if(any_of(span.passes(largest) for span in spans))
 
     def point(trips: Index, values: list[Value]) -> Sequence[Value]:
         with run.memory.stack_frame():

@@ -10,7 +10,6 @@ from verifier.ir import DYNAMIC, Dim, Extent, Operation, ShapedType, SSAValue, T
 from verifier.semantics import Execution, Index, Scalar, in_range
 from verifier.terms import FALSE, TRUE, Term, all_of, any_of, integer, within
 
-from ._open_cases import never_refute_if
 from ._regions import all_indices
 
 SLICE_OPERANDS = "offsets*, sizes*, strides*"
@@ -135,11 +134,12 @@ def slice_of(run: Execution, op: Operation, whole: Index, part: ShapedType) -> S
     """The op's slice of a value whose shape is `whole`. One that is out of range is undefined."""
     offsets, sizes, strides = (mixed_terms(run, op, name, f"static_{name}") for name in ("offsets", "sizes", "strides"))
     region = Slice(offsets, sizes, strides, kept_dims(mixed_dims(op, "static_sizes"), part.shape))
+    run.boundable(*map(Scalar, (*offsets, *strides)))
     run.undefined_if(any_of(size < 0 for size in sizes), "a size is negative")
     run.undefined_if(~region.inside(whole), "the slice is out of range")
     if region.is_empty is TRUE:
         # MLIR's run-time checks judge each dimension alone.
-        never_refute_if(run, region.overhangs(whole))
+        run.approximate_if(region.overhangs(whole), "an empty slice overhangs in another dimension")
     # Any other slice is no larger than the whole.
     with run.under(region.is_empty | region.repeats):
         if run.guard is not FALSE:

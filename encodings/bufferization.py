@@ -84,7 +84,7 @@ def to_tensor(run: Execution, op: Operation, buffer: MemRef) -> Tensor:
         if len(run.calls) == 1 and writes_come_last(run.world.dialects, run.calls[0].op, op):
             run.memory.write(buffer, Tensor.splat(buffer.shape, Scalar(run.zero(element_of(op.type)).bits, TRUE)))
         else:
-            run.refute_nothing()
+            run.approximate_if(TRUE, "a writable tensor may overwrite its buffer")
     return Snapshot(contents, buffer, op)
 
 
@@ -280,6 +280,6 @@ def dealloc(
             with run.under(frees):
                 run.memory.free(memref)
         if any((condition.truth & when & overlap_in_part(memref, other)) is TRUE for other, when in owned):
-            run.refute_nothing()  # they cannot both be whole buffers, and what dies would depend on their order
+            run.approximate_if(TRUE, "freed memrefs overlap in part")
         owned.append((memref, condition.truth))
     return [Scalar.of_truth(is_owned(view)) for view in retained]

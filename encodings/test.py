@@ -61,7 +61,7 @@ def with_bounds(run: Execution, op: Operation) -> Value:
     run.note("test.with_bounds gives a value within its bounds, and the same one for the same bounds")
 
     def at(index: Index) -> Scalar:
-        run.assume(within_bounds(run, op, unknown(*index)), "")
+        run.restrict(within_bounds(run, op, unknown(*index)))
         return Scalar(unknown(*index))
 
     return run.tabulate(run.shape(op.type), at) if isinstance(op.type, ShapedType) else at(())
@@ -91,7 +91,7 @@ def value_with_bounds(run: Execution, op: Operation) -> Value:
     (value,) = run.outside.unknown_op(op, [])
     assert isinstance(value, Scalar)
     inside = (value.bits >= op.int("min")) & (value.bits <= op.int("max"))
-    run.assume(inside, "test.value_with_bounds gives a value within its bounds")
+    run.restrict(inside, "test.value_with_bounds gives a value within its bounds")
     return value
 
 

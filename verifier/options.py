@@ -8,8 +8,9 @@ CROSS_CHECK_SECONDS = 60  # the most that a cross-check adds to the time of one 
 
 @dataclass(frozen=True)
 class Options:
-    timeout: float = 10.0  # seconds for one function or rule instance, all steps together
-    solver_steps: int | None = None  # limits each query by work, not by time
+    timeout: float = 10.0  # seconds on the wall clock, for one function or rule instance
+    effort: float = 1.0  # multiplies the budget of work
+    solver_steps: int | None = None  # a further limit on each query
     solver: str = "z3"  # "z3", "cvc5" or "both"
     index_width: int = 64
     poison_inputs: bool = False
@@ -22,10 +23,4 @@ class Options:
     cross_check: bool = False  # run both programs of each proof with mlir-runner
     show_formula: bool = False
     emit_smt: str | None = None  # a folder
-
-    @property
-    def most_ops(self) -> float:
-        """Where steps take the place of time, a run may cost about as much as a query."""
-        return max(self.solver_steps // 30, 20_000) if self.solver_steps else float("inf")
-
     cache: str | None = None  # a folder

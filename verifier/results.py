@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
 from verifier.errors import Location
 
@@ -43,6 +43,7 @@ class Need(StrEnum):
     SPECULATED_PURE_OP = "speculated-pure-op"
     UNINITIALISED_MEMORY = "uninitialised-memory"
     OPAQUE_OP = "opaque-op"
+    UNDOCUMENTED_UB = "undocumented-ub"
 
 
 @dataclass(frozen=True)
@@ -95,5 +96,6 @@ class Result:
     unsupported: list[str] = field(default_factory=list)  # each op, type or attribute that stood in the way
     strategies: list[str] = field(default_factory=list)  # how the loops of a proof were handled, with the invariants
     formula: Formula | None = None
+    limit: Literal["time", "memory"] | None = None  # the backstop that struck: on another day, more may be decided
     cross_checked: int = 0  # the inputs on which mlir-runner ran both programs
     not_cross_checked: str = ""  # why there were none, where a cross-check was tried

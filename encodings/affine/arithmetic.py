@@ -12,7 +12,7 @@ from verifier.terms import Term, any_of, integer, maximum, minimum, product_of, 
 
 from .._regions import all_indices
 from .._slices import check_mixed, mixed_terms
-from .maps import applied, assume_fits, check_operands, results_of
+from .maps import applied, check_operands, results_of
 
 BASIS = "mixed($dynamic_basis, $static_basis, paren)"
 
@@ -61,8 +61,6 @@ def check_basis(check: TypeCheck, op: Operation, digits: int) -> tuple[int | Non
 
 def assume_outer_bound(run: Execution, first: Scalar, bound: Term) -> None:
     """Passes may rely on an outer bound, but no lowering uses it. An index may be negative, unless that bound is 1."""
-    if run.side != "source":
-        return  # a bound that the target makes up excuses nothing
     holds = (first.bits < bound) & ((bound != 1) | (first.bits >= 0))
     run.assume(first.poison | holds, "the first index keeps to the outer bound of its affine basis")
 
@@ -87,9 +85,9 @@ def delinearize_index(run: Execution, op: Operation, position: Scalar, _basis: l
     run.undefined_if(any_of(size <= 0 for size in basis), "a basis element is not positive")
     has_outer_bound = len(basis) == len(op.results)
     shape = basis if has_outer_bound else (integer(1), *basis)
-    if len(basis) > 1:
-        assume_fits(run, Scalar(product_of(basis)))
-    digits = [Scalar(digit, position.poison) for digit in delinearize(position.bits, shape)]
+    run.boundable(position, *map(Scalar, basis))
+    poison = position.poison | run.affine(Scalar(product_of(shape[1:]))).poison
+    digits = [Scalar(digit, poison) for digit in delinearize(position.bits, shape)]
     if has_outer_bound:
         assume_outer_bound(run, digits[0], basis[0])
     return digits
@@ -99,6 +97,7 @@ def delinearize_index(run: Execution, op: Operation, position: Scalar, _basis: l
     "affine.linearize_index",
     operands="multi_index*, dynamic_basis*",
     defaults={"disjoint": "false"},
+    properties="disjoint",
     syntax=f"(disjoint unit($disjoint))? [$multi_index] by {BASIS} attr-dict : type($result)",
     types=lambda check, op: check_basis(check, op, len(op.group("multi_index"))),
 )
@@ -114,8 +113,8 @@ def linearize_index(run: Execution, op: Operation, digits: list[Scalar], dynamic
         poison |= ~in_range(index[1:], inner)
     strides = row_major_strides([integer(1), *inner][: len(index)])
     terms = [digit * stride for digit, stride in zip(index, strides, strict=True)]
-    if run.side == "source":  # the lowering adds the terms in any order, with nsw
-        extremes = [sum_of(clamp(term, 0) for term in terms) for clamp in (minimum, maximum)]
-        for step in (*strides, *extremes):
-            assume_fits(run, Scalar(step, poison))
-    return assume_fits(run, Scalar(sum_of(terms), poison))
+    run.boundable(*digits, *basis)
+    # The lowering adds the terms in any order, with nsw.
+    extremes = [sum_of(clamp(term, 0) for term in terms) for clamp in (minimum, maximum)]
+    poison = any_of(run.affine(Scalar(step, poison)).poison for step in (*strides, *extremes))
+    return Scalar(sum_of(terms), poison)

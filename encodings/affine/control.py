@@ -33,7 +33,7 @@ from .._atomic_kinds import KINDS, check_kind, kind_of
 from .._combiners import combine, identity
 from .._control import Range, if_then_else, iteration, largest_signed, parallel_nest
 from .._regions import inside, two_arms, yields
-from .maps import OVERFLOW, applied, check_affine_operands, check_operands, results_of
+from .maps import applied, check_affine_operands, check_operands, results_of
 
 
 def check_applied(check: TypeCheck, function: AffineMap | IntegerSet, operands: list[SSAValue]) -> None:
@@ -131,7 +131,7 @@ def for_(run: Execution, op: Operation, lower: list[Scalar], upper: list[Scalar]
     start = reduce(maximum, bounds(run, op, "lowerBoundMap", lower))
     span = Range(start, reduce(minimum, bounds(run, op, "upperBoundMap", upper)), integer(op.int("step")))
     run.undefined_if(span.step <= 0, "the step is not positive")
-    run.assume(~span.passes(largest_signed(run.width(INDEX))), OVERFLOW)
+    run.overflow_if(span.passes(largest_signed(run.width(INDEX))))
     return run.loop(span.trips, inits, lambda k, carried: iteration(run, op.regions[0], [Scalar(span.at(k)), *carried]))
 
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from verifier.ir import (
-    INDEX,
     AffineBinary,
     AffineDim,
     AffineExpr,
@@ -19,11 +18,9 @@ from verifier.ir import (
     TypeCheck,
 )
 from verifier.semantics import Execution, Index, Scalar, affine_value
-from verifier.terms import FALSE, Term, any_of, fits_signed
 
 from .._regions import all_indices
 
-OVERFLOW = "affine expressions do not overflow"
 READS_MEMORY = ("affine.load", "memref.load", "func.call")
 
 
@@ -82,44 +79,28 @@ def _not_affine(function: Operation) -> tuple[set[SSAValue], set[SSAValue]]:
     return no_dims, no_symbols
 
 
-def assume_fits(run: Execution, value: Scalar) -> Scalar:
-    run.assume(value.poison | fits_signed(value.bits, run.width(INDEX)), OVERFLOW)
-    return value
-
-
 def exact_value(run: Execution, expr: AffineExpr, dims: int, operands: Sequence[Scalar]) -> Scalar:
-    """Poison where an operand that it uses is."""
-    bits = [operand.bits for operand in operands]
-    are_defined = all(operand.poison is FALSE for operand in operands)
-
-    def poison(part: AffineExpr) -> Term:
-        if are_defined:
-            return FALSE
-        variables = (each for each in part.walk() if isinstance(each, AffineDim | AffineSymbol))
-        return any_of(operands[each.position + dims * isinstance(each, AffineSymbol)].poison for each in variables)
-
-    def seen(step: AffineBinary, divisor: Term, value: Term) -> None:
-        if step.operator == "*" and run.side == "source":  # its lowering has nsw
-            assume_fits(run, Scalar(value, poison(step)))
-        if step.operator in ("+", "*"):
-            return
-        for side in (step.left, step.right):
-            if isinstance(side, AffineBinary):
-                assume_fits(run, Scalar(affine_value(side, bits[:dims], bits[dims:]), poison(side)))
-        run.undefined_if(poison(step.right) | (divisor <= 0), "an affine divisor is not positive")
-
-    return Scalar(affine_value(expr, bits[:dims], bits[dims:], seen), poison(expr))
+    """Poison where an operand that it uses is, or where a product or an operand of a division overflows."""
+    if not isinstance(expr, AffineBinary):
+        if isinstance(expr, AffineDim | AffineSymbol):
+            value = operands[expr.position + dims * isinstance(expr, AffineSymbol)]
+            run.boundable(value)
+            return value
+        return Scalar(affine_value(expr, ()))
+    left, right = (exact_value(run, side, dims, operands) for side in (expr.left, expr.right))
+    if expr.operator not in ("+", "*"):
+        left, right = run.affine(left), run.affine(right)
+        run.undefined_if(right.poison | (right.bits <= 0), "an affine divisor is not positive", documented=False)
+    step = AffineBinary(expr.operator, AffineDim(0), AffineDim(1))
+    value = Scalar(affine_value(step, [left.bits, right.bits]), left.poison | right.poison)
+    return run.affine(value) if expr.operator == "*" else value
 
 
 def results_of(run: Execution, map: AffineMap, operands: Sequence[Scalar]) -> list[Scalar]:
-    values = [exact_value(run, expr, map.dims, operands) for expr in map.results]
-    return [
-        value if isinstance(expr, AffineDim | AffineSymbol) else assume_fits(run, value)
-        for expr, value in zip(map.results, values, strict=True)
-    ]
+    return [run.affine(exact_value(run, expr, map.dims, operands)) for expr in map.results]
 
 
 def subscripts(run: Execution, op: Operation, operands: Sequence[Scalar]) -> Index:
-    """One that overflows is out of range, so nothing need be assumed of it."""
+    """A subscript that overflows is out of range, so that needs no test of its own."""
     map = op.attr("map", AffineMap)
     return run.indices([exact_value(run, expr, map.dims, operands) for expr in map.results])

@@ -19,7 +19,6 @@ from verifier.ir import (
     VectorType,
 )
 from verifier.semantics import Execution, MemRef, Scalar, Tensor, Value, op, same_index, select, select_scalar
-from verifier.semantics.records import Ending
 from verifier.terms import FALSE
 
 from .._constants import constant_value
@@ -83,8 +82,5 @@ def select_(run: Execution, op: Operation, condition: Scalar | Tensor, then: Val
     if isinstance(then, Tensor) and isinstance(otherwise, Tensor):
         # Only elements can be poison, so such a result has no shape to give.
         shapeless = condition.poison & ~same_index(then.shape, otherwise.shape)
-        if run.side == "source":
-            run.assume(~shapeless, "no select on poison is between tensors of different shapes")
-        else:
-            run.end_if(Ending.UNFINISHED, shapeless, "a select on poison is between tensors of different shapes")
+        run.assume(~shapeless, "no select on poison is between tensors of different shapes")
     return each_element(run, [chosen], 1, lambda element: [element.poison_if(condition.poison)])[0]

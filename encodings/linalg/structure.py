@@ -24,7 +24,6 @@ from verifier.ir import (
 from verifier.semantics import Execution, Index, affine_value
 from verifier.terms import Term, all_of, any_of, integer, maximum, minimum, sum_of, within
 
-from .._open_cases import never_refute_if
 from .._regions import yields
 
 Size = TypeVar("Size")
@@ -142,4 +141,4 @@ def _require_in_range(run: Execution, expr: AffineExpr, size: Term, extents: Ind
     iterates, overhangs = all_of(extent > 0 for extent in extents), (lowest < 0) | (highest >= size)
     run.undefined_if(iterates & overhangs, reason)
     # Tiling takes the shapes to fit even where there is no iteration.
-    never_refute_if(run, ~iterates & overhangs)
+    run.approximate_if(~iterates & overhangs, "a linalg op without iterations overhangs its operand")

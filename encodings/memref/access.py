@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import lru_cache
 
-from verifier.ir import FloatType, MemRefType, Operation, TensorType, TypeCheck
+from verifier.ir import FloatType, MemRefType, Operation, Program, TensorType, TypeCheck
 from verifier.semantics import Execution, Index, MemRef, Scalar, Value, op, same_index
-from verifier.semantics.entry import Program, source_of
+from verifier.semantics.entry import source_of
 from verifier.terms import FALSE, Term
 
 from .._atomic_kinds import KIND_WORDS, KINDS, check_kind, kind_of

@@ -23,7 +23,6 @@ from verifier.semantics.records import term_in
 from verifier.terms import TRUE, integer, ite, product_of, within
 
 from .._buffers import any_memref, entries, for_shared_cells, is_identity, memref_type, static_layout, typed
-from .._open_cases import never_refute_if
 from .._regions import all_indices
 from .._slices import SLICE_OPERANDS, check_mixed, mixed_terms
 from .alignment import check_alignment, trust_alignment
@@ -154,11 +153,12 @@ def extract_aligned_pointer_as_index(run: Execution, op: Operation, source: MemR
         raise Unsupported("the address of a shifted memref.view", op.location, op.name)
     run.note("distinct buffers have distinct addresses, even after one is freed")
     for buffer in run.memory.located:  # the address of a dead buffer may be given out again
-        never_refute_if(run, ~term_in(run.state, ("live", buffer)) if ("live", buffer) in run.state else TRUE)
+        dead = ~term_in(run.state, ("live", buffer)) if ("live", buffer) in run.state else TRUE
+        run.approximate_if(dead, "the address of a dead buffer may be given out again")
     address = integer(0)
     for place in source.places:
         may_share = TRUE if place.buffer in run.memory.stand_ins else place.buffer.elements == 0
-        never_refute_if(run, place.when & may_share)
+        run.approximate_if(place.when & may_share, "an empty buffer, or that of a tensor, has no address of its own")
         address = ite(place.when, place.buffer.serial, address)
     return Scalar(address, source.poison)
 

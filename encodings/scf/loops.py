@@ -55,6 +55,7 @@ def for_(run: Execution, op: Operation, lower: Scalar, upper: Scalar, step: Scal
     ]
     span = Range(*(unsigned(bound, width) if is_unsigned else bound for bound in bounds))
     run.undefined_if(span.step <= 0, "the step is not positive")
+    run.boundable(lower, upper, step)
 
     def body(trip: Term, carried: list[Value]) -> list[Value]:
         induction = run.wrap(span.at(trip), type) if is_unsigned else span.at(trip)

@@ -10,7 +10,6 @@ from verifier.ir import DYNAMIC, INDEX, IndexType, IntegerType, Operation, Type,
 from verifier.semantics import Execution, Index, Scalar, Tensor, in_range, op, positions
 from verifier.terms import FALSE, Term, any_of, integer, unsigned
 
-from .._open_cases import never_refute_if
 from .._regions import all_indices
 from .tiles import with_part
 from .typing_rules import Axis, axes, source_and_result, vector, vector_of, vector_or_scalar
@@ -36,7 +35,7 @@ def _position(run: Execution, op: Operation, dynamic: Sequence[Scalar], whole: T
     position = [next(given) if at == DYNAMIC else Scalar(integer(at)) for at in op.ints("static_position")]
     if dynamic:
         # The manual's "undefined result" may be read as undefined behaviour, and rewrites into loads do so.
-        never_refute_if(run, _located(position, whole)[1])
+        run.approximate_if(_located(position, whole)[1], "a vector position is out of range")
     return position
 
 

@@ -12,7 +12,6 @@ from verifier.terms import TRUE, Term, all_of, integer
 
 from .._combiners import arith_name, combine, identity
 from .._floats import FASTMATH, NO_FASTMATH, fastmath
-from .._open_cases import never_refute_if
 from .masks import maskable, masked
 from .typing_rules import axes, mask_for, same_lanes, vector, vector_of, vector_or_scalar
 
@@ -78,7 +77,7 @@ def reduction(run: Execution, op: Operation, source: Tensor, acc: Scalar | None,
     if run.side == "source" and isinstance(op.type, FloatType) and kind in ("add", "mul"):
         run.grant("reassoc")  # the manual fixes no order and MLIR's rewrites change it, so rounding refutes nothing
     if lanes is not None and acc is None and run.world.witness is not None:
-        never_refute_if(run, all_of(~lanes.at(at).truth for at in positions(shape)))
+        run.approximate_if(all_of(~lanes.at(at).truth for at in positions(shape)), "a reduction has no enabled lane")
 
     def step(so_far: Scalar, at: Index) -> Scalar:
         return combine(run, kind, so_far, source.at(at), op.type, flags)
@@ -112,7 +111,7 @@ def multi_reduction(
     kind, element, named = op.keyword("kind"), element_of(op.type), op.ints("reduction_dims")
     reduced = [dim for dim in range(source.rank) if dim in named]
     if not reduced:
-        never_refute_if(run, TRUE)  # MLIR's folder drops the accumulator, and its lowering keeps it
+        run.approximate_if(TRUE, "MLIR disagrees with itself on the accumulator of a reduction over no dimension")
 
     def reduce(start: Scalar, outer: Index) -> Scalar:
         def index(inner: Index) -> Index:

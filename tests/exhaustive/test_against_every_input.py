@@ -2,7 +2,6 @@
 
 import itertools
 import random
-import time
 from collections import Counter
 from dataclasses import replace
 
@@ -19,7 +18,7 @@ from verifier.results import Verdict
 from verifier.semantics.execution import GiveUp
 from verifier.smt import Solver
 from verifier.terms import maximum, substitute_all
-from verifier.terms.clock import OutOfTime
+from verifier.terms.clock import OutOfTime, metered
 
 OPTIONS = Options(timeout=3)
 APPROACHES = {
@@ -87,10 +86,11 @@ class AtOneInput:
 
 
 def proves(approach, source, target, overlapping, given=None):
-    pair, deadline = pair_of(source, target), time.monotonic() + OPTIONS.timeout
-    solver, world = Solver(OPTIONS, deadline), pair.world(OPTIONS, deadline, flat=overlapping, aliased=overlapping)
+    pair = pair_of(source, target)
+    solver, world = Solver(OPTIONS), pair.world(OPTIONS, flat=overlapping, aliased=overlapping)
     try:
-        attempt = approaches.prepare(pair, world, solver, approach)
+        with metered(OPTIONS.timeout):
+            attempt = approaches.prepare(pair, world, solver, approach)
     except (GiveUp, OutOfTime):
         return False
     if given:

@@ -22,7 +22,7 @@ def is_narrowed(name, narrow, wide):
           return %c : {narrow}
         }}
         func.func @tgt() {{ return }}""")
-    world = pair.world(Options(), float("inf"), flat=False, aliased=False)
+    world = pair.world(Options(), flat=False, aliased=False)
     return pair.run("source", world, Unroller(None), 100).results[0].bits.op != "float_convert"
 
 

@@ -1,7 +1,6 @@
 """Work that cannot lead anywhere is given up early, and limits hold wherever work is done."""
 
 import math
-import time
 
 import pytest
 from support.pairs import pair_of
@@ -11,7 +10,7 @@ from verifier.semantics import Scalar, Tensor
 from verifier.semantics.execution import TooLong
 from verifier.semantics.unrolling import Unroller
 from verifier.terms import integer, variable
-from verifier.terms.clock import TICK, OutOfTime, OutOfWork, at_most, until
+from verifier.terms.clock import TERM, OutOfTime, metered
 
 NEST = """
 func.func @src(%m: memref<i32>, %x: i32) {
@@ -35,7 +34,7 @@ class Counting(Unroller):
 
 def run(loops, budget):
     pair = pair_of(NEST + NEST.replace("@src", "@tgt"))
-    return pair.run("source", pair.world(Options(), math.inf, flat=False, aliased=False), loops, budget).run
+    return pair.run("source", pair.world(Options(), flat=False, aliased=False), loops, budget).run
 
 
 def test_a_nest_that_will_not_fit_its_budget_is_left_after_its_first_iterations():
@@ -48,15 +47,17 @@ def test_a_nest_that_will_not_fit_its_budget_is_left_after_its_first_iterations(
 
 
 def test_work_is_limited_without_a_clock():
-    with at_most(10 * TICK):
-        assert len({variable("x") + n for n in range(TICK)}) == TICK
-    with pytest.raises(OutOfWork), at_most(TICK):
-        for n in range(10 * TICK):
+    with metered(10_000 * TERM) as meter:
+        assert len({variable("x") + n for n in range(1000)}) == 1000
+    with pytest.raises(OutOfTime), metered(100 * TERM):
+        for n in range(1000):
             variable("x") + n
+    assert not meter.struck
 
 
-def test_the_deadline_holds_where_only_constants_are_read():
+def test_the_backstop_holds_where_only_constants_are_read():
     zero, index = Scalar(integer(0)), [integer(0)]
-    with pytest.raises(OutOfTime), until(time.monotonic() - 1):
-        for _ in range(TICK):
+    with pytest.raises(OutOfTime), metered(timeout=-1) as meter:
+        for _ in range(1000):
             Tensor(index, lambda _: zero).at(index)
+    assert meter.struck

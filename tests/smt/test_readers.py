@@ -1,6 +1,5 @@
 """Every reader allows a term its true value, and one that calls itself exact allows no other."""
 
-import time
 from functools import partial
 
 import pytest
@@ -64,7 +63,7 @@ def test_the_solver_never_denies_a_true_value_nor_affirms_a_false_one(family):
     @examples(25)
     @given(samples(family))
     def check(sample):
-        point, solver = sample.points[0], Solver(Options(), time.monotonic() + 60)
+        point, solver = sample.points[0], Solver(Options())
         right = sample.term == as_term(evaluate(sample.tree, point))
         # Plain facts would be propagated, and then no reader would see the term.
         hidden = terms.variable("hidden", 0, 1) * terms.variable("also", 0, 1) == 1

@@ -9,9 +9,10 @@ from verifier.semantics import Dialects
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.views import NeedsFlatMemory
 from verifier.smt import Solver
+from verifier.terms.clock import OutOfTime, metered
 
-# Work limits the solver, so that a busy machine changes no verdict.
-STEADY = {"timeout": 120, "solver_steps": 3_000_000}
+# The wall clock is far away, so that a busy machine changes no verdict.
+STEADY = {"timeout": 600}
 
 
 def pair_of(text):
@@ -26,17 +27,16 @@ def check_text(text, **options):
 def approaches_that_prove(pair, aliased=False, **options):
     """Each approach on its own: a sample that refutes first would hide a false proof."""
     options = Options(**{**STEADY, "solver_steps": 300_000, **options})
-    solver = Solver(options, math.inf)
+    solver = Solver(options)
 
     def proves(approach, flat):
         try:
-            attempt = approaches.prepare(
-                pair, pair.world(options, math.inf, flat=flat, aliased=aliased), solver, approach
-            )
+            with metered(1):
+                attempt = approaches.prepare(pair, pair.world(options, flat=flat, aliased=aliased), solver, approach)
             return attempt.discharge(solver, math.inf, lambda _: False)
         except NeedsFlatMemory:
             return proves(approach, True)
-        except (GiveUp, Unsupported):
+        except (GiveUp, Unsupported, OutOfTime):
             return False
 
     named = {name: each for name, each in vars(approaches).items() if isinstance(each, approaches.Approach)}

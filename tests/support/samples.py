@@ -9,7 +9,6 @@ import math
 import os
 import random
 import re
-import time
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -106,7 +105,6 @@ def _case(sample, arguments, style):
             sample.program,
             arguments,
             Options(),
-            time.monotonic() + 60,
             budget=budget,
             filler=outside_values(repr(arguments)),
         )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import math
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -26,7 +25,7 @@ from verifier.semantics.json_values import to_json
 from verifier.semantics.records import Event, State, term_in
 from verifier.semantics.world import Filler
 from verifier.terms import FALSE, INT, Constant, Symbol, integer, signed
-from verifier.terms.clock import OutOfTime
+from verifier.terms.clock import OutOfTime, metered
 
 RETURNED = "returned"
 
@@ -70,12 +69,13 @@ def run_function(path: str, name: str | None, arguments: str, options: Options) 
         for violation in verify(module, function, dialects.spec):
             raise InputError(violation.message, violation.location)
     values, filler = _arguments(program, arguments), _initial_values(program)
-    deadline = time.monotonic() + options.timeout
     try:
-        finished = execute(program, values, options, deadline, filler=filler)
+        with metered(timeout=options.timeout):
+            finished = execute(program, values, options, filler=filler)
         # A trace keeps every value alive, so it is made only where there is something to explain.
         if finished.hazard or "poison" in json.dumps([finished.results, finished.memory]):
-            finished = execute(program, values, options, deadline + options.timeout, filler=filler, trace=True)
+            with metered(timeout=2 * options.timeout):
+                finished = execute(program, values, options, filler=filler, trace=True)
         return _Reporter(program, finished).report()
     except (OutOfTime, GiveUp, RecursionError) as error:
         why = f"after {options.timeout:g} s (--timeout)" if isinstance(error, OutOfTime) else f"as {error}"

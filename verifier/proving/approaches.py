@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+from verifier.proving.kernel.proof import Proof, stated
 from verifier.proving.loops import closed_forms
 from verifier.proving.merging import Merger
 from verifier.proving.pair import Pair
-from verifier.proving.proof import Proof, stated
 from verifier.semantics.unrolling import Unroller
 from verifier.semantics.world import World
 from verifier.smt import Solver
+from verifier.terms import clock
 
 LONG_FUNCTION = 100  # ops
 
@@ -29,6 +29,7 @@ class Approach:
     reorders: bool = False  # stores are paired, in place of solving for memory
     waived: frozenset[str] = frozenset()  # float freedoms that the source does not use
     counts_races: bool = False  # of the source, as excuses
+    poisons: bool = False  # an affine overflow of the target is poison, and need not be ruled out
     terms: float = float("inf")  # that it may build
 
     @property
@@ -50,11 +51,10 @@ RUN_OUT = Approach(None, budget=float("inf"))
 def prepare(pair: Pair, world: World, solver: Solver, approach: Approach) -> Proof:
     """Raises GiveUp where the approach does not suit the programs."""
     world.waived, world.counts_races = approach.waived, approach.counts_races
-    if approach is RUN_OUT:
-        approach = replace(approach, budget=world.options.most_ops)
+    world.overflow_is_poison = approach.poisons
     if approach.strategies is None:
         if pair.size > LONG_FUNCTION:
-            world.revise = Merger(solver, (world.deadline - time.monotonic()) / 4)
+            world.revise = Merger(solver, clock.left() / 4)
         source, target = (pair.run(side, world, Unroller(None), approach.budget) for side in ("source", "target"))
         return stated(source, target)
     from verifier.proving.loops import relating  # most functions have no loop

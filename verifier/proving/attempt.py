@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Generator, Iterator
 from dataclasses import replace
 
@@ -10,18 +9,18 @@ from verifier.proving import approaches, conclusions
 from verifier.proving.approaches import Approach, prepare
 from verifier.proving.formulas import formula_of
 from verifier.proving.inquiry import Inquiry
+from verifier.proving.kernel.proof import Proof
 from verifier.proving.loops.model import Stuck
-from verifier.proving.proof import Proof
 from verifier.proving.sampling import Style
 from verifier.proving.search import MIDDLING, Search
 from verifier.results import Result
 from verifier.semantics.execution import GiveUp, TooLong
 from verifier.semantics.records import Ending
 from verifier.smt import Answer, Model
-from verifier.terms import FloatFormat, Term
-from verifier.terms.clock import OutOfTime, OutOfWork, at_most, until
+from verifier.terms import FloatFormat, Term, clock
+from verifier.terms.clock import OutOfTime
 
-CHEAP_TERMS, TERMS_PER_OP = 10_000, 100  # what loops may cost to write out, before their summaries are tried
+CHEAP_TERMS, TERMS_PER_OP = 15_000, 150  # what loops may cost to write out, before their summaries are tried
 SYMBOLIC_OPS_PER_SECOND = 40_000  # of both sides together, at best
 BRIEFLY = 1.0  # seconds, however many there are
 GLANCE = (Style.PLAIN, Style.SMALL, Style.EDGE, Style.SMALL, Style.SMALL, Style.TINY)
@@ -50,12 +49,12 @@ class Attempt:
 
     def result(self, polish: bool) -> Result:
         try:
-            with until(self._inquiry.deadline):
+            with clock.within(self._left()):
                 proof = self._work()
         except OutOfTime:
             proof = None
         if proof:
-            result = conclusions.proved(self._pair, proof, self._solver, self._left(0.8, 0.5))
+            result = conclusions.proved(self._pair, proof, self._solver)
         else:
             result = self._refuted(polish) or conclusions.undecided(
                 self._pair, self._proofs, self._search, self._obstacle, self._step
@@ -74,24 +73,24 @@ class Attempt:
         if approach not in self._prepared:
             end = self._inquiry.after(self._inquiry.left(share))
             proof = self._prepare_by(approach, end)
-            if time.monotonic() > end:  # it may have been cut short, and do better with more time
+            if clock.now() > end:  # it may have been cut short, and do better with more time
                 return proof
             self._prepared[approach] = proof
         return self._prepared[approach]
 
     def _prepare_by(self, approach: Approach, end: float) -> Proof | None:
         try:
-            with until(end), at_most(approach.terms):
-                self._proofs.append(prepare(self._pair, self._inquiry.world(end), self._solver, approach))
+            with clock.within(min(end - clock.now(), approach.terms * clock.TERM)):
+                self._proofs.append(prepare(self._pair, self._inquiry.world(), self._solver, approach))
         except GiveUp as error:
             self._too_long |= isinstance(error, TooLong)
             self._lead = error.lead if isinstance(error, Stuck) else self._lead
             self._obstacle = str(error) if approach.is_general or isinstance(error, Stuck) else self._obstacle
             return None
-        except OutOfWork:
-            self._is_dear = True
-            return None
         except OutOfTime:
+            if clock.now() < end:
+                self._is_dear = True
+                return None
             self._obstacle = self._obstacle or "out of time while summarising loops"
             return None
         return self._proofs[-1]
@@ -178,6 +177,11 @@ class Attempt:
         if straight and straight.answer is not Answer.UNKNOWN and straight.source.run.looped:
             search.sample((Style.TINY, Style.SMALL), 100_000, self._left(0.3))
             yield None
+        if first and first.open[0].is_overflow:
+            self._slice = self._left(0.2)
+            yield self._prepare(
+                replace(approaches.CLOSED if first.has_loops else approaches.WRITTEN_OUT, poisons=True), 0.2
+            )
         if first:
             yield self._with_more_of_the_source(first)
 
@@ -206,8 +210,7 @@ class Attempt:
         search.sample(SURVEY[:count], 2000, self._left(0.1, 0.5))
 
     def _affordable_ops(self, share: float) -> float:
-        options = self._inquiry.options
-        return options.most_ops if options.solver_steps else self._left(share) * SYMBOLIC_OPS_PER_SECOND
+        return self._left(share) * SYMBOLIC_OPS_PER_SECOND
 
     def _following(self, lead: list[Term]) -> Iterator[None]:
         if self._too_long:
@@ -241,9 +244,9 @@ class Attempt:
 
     def _with_formula(self, result: Result, proof: Proof | None = None) -> Result:
         if self._inquiry.options.show_formula:
-            self._inquiry = replace(self._inquiry, deadline=max(self._inquiry.deadline, time.monotonic() + 1))
-            proof = proof or (self._proofs[0] if self._proofs else self._prepare(approaches.CLOSED, 1))
-            result.formula = formula_of(proof) if proof else None
+            with clock.metered():
+                proof = proof or (self._proofs[0] if self._proofs else self._prepare_by(approaches.CLOSED, 1))
+                result.formula = formula_of(proof) if proof else None
         return result
 
 

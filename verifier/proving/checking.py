@@ -13,32 +13,50 @@ from verifier.options import Options
 from verifier.proving.pair import Pair
 from verifier.proving.validity import invalid_target, require_comparable, violations, with_valid_source
 from verifier.results import Kind, Result, Verdict
-from verifier.terms import forget_terms
+from verifier.terms import clock, forget_terms
 from verifier.terms.clock import OutOfTime
 
+WORK, WORK_PER_OP, WORK_PER_TIMEOUT = 7.0, 0.002, 0.75
 STACK_BYTES = 256 << 20
 DEEPEST_CALLS = 200_000
 
 
 def check_function(pair: Pair, options: Options, *, prefer: Kind | None = None, polish: bool = True) -> Result:
-    """Raises InputError where the source is invalid.
+    """The verdict on a pair. Raises InputError where the source is invalid.
 
     `prefer` is the kind of counterexample to look for first. Without `polish`, it is not shrunk.
     """
-    started = time.monotonic()
-    try:
-        result = on_a_deep_stack(lambda: _check(pair, options, started + options.timeout, prefer, polish))
-    except Unsupported as error:
-        subjects = [error.subject] if error.subject else []
-        result = Result(
-            pair.source_name, Verdict.UNSUPPORTED, error.message, location=error.location, unsupported=subjects
-        )
-    except OutOfTime:
-        result = Result(pair.source_name, Verdict.UNKNOWN, "out of time while encoding the functions")
-    except (MemoryError, RecursionError):
-        result = Result(pair.source_name, Verdict.UNKNOWN, "out of memory while building the formula")
-    finally:
-        forget_terms()
+    return _limited(pair, options, lambda: _check(pair, options, prefer, polish, True))
+
+
+def prove_only(pair: Pair, options: Options) -> Result:
+    """The provers alone, for testing them: a counterexample that is found first would hide a false proof."""
+    return _limited(pair, options, lambda: _check(pair, options, None, False, False))
+
+
+def work_budget(pair: Pair, options: Options) -> float:
+    """In nominal seconds. It fits into a short timeout, and does not grow with a long one."""
+    return min(WORK * options.effort + WORK_PER_OP * pair.size, WORK_PER_TIMEOUT * options.timeout)
+
+
+def _limited(pair: Pair, options: Options, check: Callable[[], Result]) -> Result:
+    started, name = time.monotonic(), pair.source_name
+    with clock.metered(work_budget(pair, options), options.timeout) as meter:
+        try:
+            result = on_a_deep_stack(check)
+        except Unsupported as error:
+            subjects = [error.subject] if error.subject else []
+            result = Result(name, Verdict.UNSUPPORTED, error.message, location=error.location, unsupported=subjects)
+        except OutOfTime:
+            result = Result(name, Verdict.UNKNOWN, "the budget of work ran out while encoding the functions")
+        except (MemoryError, RecursionError):
+            result = Result(name, Verdict.UNKNOWN, "out of memory while building the formula", limit="memory")
+        finally:
+            forget_terms()
+    if meter.struck:
+        result.limit = result.limit or "time"
+        if result.verdict in (Verdict.UNKNOWN, Verdict.BOUNDED):
+            result.reason += f"; out of time: the clock cut the work short (--timeout {options.timeout:g})"
     result.location = result.location or pair.before.function.location
     result.seconds = time.monotonic() - started
     return result
@@ -66,8 +84,8 @@ def on_a_deep_stack(work: Callable[[], Result]) -> Result:
         sys.setrecursionlimit(limit)
 
 
-def _check(pair: Pair, options: Options, deadline: float, prefer: Kind | None, polish: bool) -> Result:
-    world = pair.world(options, deadline, flat=False, aliased=False)
+def _check(pair: Pair, options: Options, prefer: Kind | None, polish: bool, searches: bool) -> Result:
+    world = pair.world(options, flat=False, aliased=False)
     before, after = pair.before, pair.after
     unchanged = pair.is_unchanged
     pair = with_valid_source(pair, violations(before, world))
@@ -79,10 +97,8 @@ def _check(pair: Pair, options: Options, deadline: float, prefer: Kind | None, p
     from verifier.proving.deciding import decide
     from verifier.smt import Solver
 
-    solver = Solver(options, deadline, pair.source_name)
-    if (found := violations(after, world)) and (
-        result := invalid_target(pair, found, world, solver, options.timeout / 2)
-    ):
+    solver = Solver(options, pair.source_name)
+    if (found := violations(after, world)) and (result := invalid_target(pair, found, world, solver, clock.left() / 2)):
         return result
     require_comparable(pair)
-    return decide(pair, options, solver, deadline, prefer, polish)
+    return decide(pair, options, solver, prefer, polish, searches)

@@ -2,40 +2,41 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 
 from verifier.errors import Unsupported
 from verifier.ir import MemRefType
-from verifier.proving.obligations import Excuses, is_observable
+from verifier.proving.kernel.proof import Proof
+from verifier.proving.kernel.refinement import is_observable
 from verifier.proving.pair import Pair
-from verifier.proving.proof import Proof
 from verifier.proving.search import Search
+from verifier.proving.vacuity import Undecided, why_vacuous
 from verifier.results import Counterexample, Input, Json, Result, Verdict
 from verifier.semantics import MemRef
 from verifier.semantics.entry import Outcome
 from verifier.semantics.json_values import LARGEST_SHOWN, to_json
-from verifier.semantics.records import Ending, Hazard
+from verifier.semantics.records import Hazard
 from verifier.smt import Answer, Solver
-from verifier.terms.clock import OutOfTime, until
+from verifier.terms.clock import OutOfTime, metered
 
 SHOWING_SECONDS = 0.4
 
 
-def proved(pair: Pair, proof: Proof, solver: Solver, seconds: float) -> Result:
-    """Or vacuous, where the solver shows within `seconds` that no run is left."""
-    source, target = proof.source.run, proof.target.run
-    undefined = Excuses(
-        hazard
-        for hazard in source.hazards
-        if hazard.ending not in (Ending.ABORTED, Ending.UNFINISHED)
-        and (hazard.ending is not Ending.RACE or hazard.condition.is_constant or source.world.counts_races)
-    ).ever()
-    assumed = Excuses(hazard for hazard in target.hazards if hazard.ending is Ending.ASSUMED_AWAY).ever()
-    if solver.check([~undefined, ~assumed], seconds, accept=lambda _: True).answer is Answer.UNSAT:
-        return Result(pair.source_name, Verdict.VACUOUS, _why_vacuous(source.hazards))
-    assumptions = [*_required(pair), *{**source.notes, **target.notes}]
+def proved(pair: Pair, proof: Proof, solver: Solver) -> Result:
+    """Or vacuous, where the solver shows that no run is left but trivial ones."""
+    source, target, refinement = proof.source.run, proof.target.run, proof.refinement
+    assumptions = [*_required(pair), *{**source.notes, **target.notes}, *refinement.assumptions.listed()]
+    try:
+        if reason := why_vacuous(proof, solver):
+            return Result(pair.source_name, Verdict.VACUOUS, reason)
+    except (Undecided, OutOfTime):
+        assumptions.append("the source is defined on some input that is not trivial, which the solver could not show")
+    if refinement.uses_bound:
+        bound = f"±2^{refinement.bound.bit_length() - 1}"
+        assumptions.append(
+            f"against affine overflow, the source's sizes, offsets, bounds and affine values are within {bound}"
+        )
     for name in {**source.unmodelled, **target.unmodelled}:
         assumptions.append(f"{name} has no encoding, and stands as an opaque call")
     if used := proof.refinement.freedoms.used:
@@ -77,6 +78,8 @@ def undecided(pair: Pair, proofs: Sequence[Proof], search: Search, obstacle: str
     failed = f"it could not be shown that {tried.open[0].claim}" if tried else obstacle
     if tried and tried.failures:
         failed += f" ({tried.failures[-1]})"
+    if search.approximation:
+        failed += f"; a difference was found, but {search.approximation}"
     if bound and (not tried or tried.has_loops):
         reason = f"no counterexample with up to {bound} trips of each loop, and no proof: {failed}"
         return Result(pair.source_name, Verdict.BOUNDED, reason)
@@ -99,21 +102,12 @@ def _required(pair: Pair) -> list[str]:
     return [each.text for each in pair.requires if each.text and not each.excuses_invalid_ir]
 
 
-def _why_vacuous(hazards: list[Hazard]) -> str:
-    certain = next((h for h in hazards if h.condition.is_constant and h.ending is Ending.UNDEFINED and h.op), None)
-    if certain and certain.op:
-        return (
-            f"the source is always undefined: {certain.reason}, at {certain.op.name} on line {certain.op.location.line}"
-        )
-    return "the source is undefined on every input, or the assumptions leave no run"
-
-
 def _returned(outcome: Outcome, hazard: Hazard | None) -> list[Json]:
     values = list(zip([] if hazard else outcome.results or [], outcome.signature.results, strict=False))
     world, state = outcome.run.world, outcome.run.state
     for largest in (LARGEST_SHOWN, 1):
         # The replay computed only the elements that it compared, and the others may be dear.
-        with suppress(OutOfTime), until(time.monotonic() + SHOWING_SECONDS):
+        with suppress(OutOfTime), metered(SHOWING_SECONDS):
             return [to_json(world, value, type, state, largest) for value, type in values]
     return ["?"] * len(values)
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import time
-
 from verifier.ir import MemRefType, TypeAttr
 from verifier.options import Options
 from verifier.proving.attempt import Attempt
@@ -14,14 +12,17 @@ from verifier.semantics import Dialects
 from verifier.semantics.outside import overlap_class
 from verifier.semantics.views import NeedsFlatMemory
 from verifier.smt import Solver
+from verifier.terms import clock
 
 
-def decide(pair: Pair, options: Options, solver: Solver, deadline: float, prefer: Kind | None, polish: bool) -> Result:
+def decide(pair: Pair, options: Options, solver: Solver, prefer: Kind | None, polish: bool, searches: bool) -> Result:
     """With distinct buffers first, so that a counterexample needs aliasing only if it must."""
 
+    deadline = clock.now() + clock.left()
+
     def within(flat: bool, aliased: bool, share: float) -> tuple[Result, Attempt]:
-        end = time.monotonic() + (deadline - time.monotonic()) * share
-        attempt = Attempt(Inquiry(pair, options, solver, end, flat, aliased, prefer))
+        end = clock.now() + (deadline - clock.now()) * share
+        attempt = Attempt(Inquiry(pair, options, solver, end, flat, aliased, prefer, searches))
         return attempt.result(polish), attempt
 
     could_alias = _may_alias(pair, Dialects.load(options.encodings))
@@ -40,7 +41,7 @@ def decide(pair: Pair, options: Options, solver: Solver, deadline: float, prefer
             second.reason += "; it is proved where no memrefs overlap (--distinct-memrefs)"
         second.formula = result.formula or second.formula
         return result if second.verdict is Verdict.VACUOUS else second
-    overlapping = Attempt(Inquiry(pair, options, solver, deadline, True, True, prefer))
+    overlapping = Attempt(Inquiry(pair, options, solver, deadline, True, True, prefer, searches))
     return overlapping.refutation_only(polish) or result
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from verifier.proving.obligations import Refinement
+from verifier.proving.kernel.proof import Proof
+from verifier.proving.kernel.refinement import Refinement
 from verifier.proving.observations import of_memory, of_values
-from verifier.proving.proof import Proof
 from verifier.results import Formula
 from verifier.semantics import Scalar, Tensor, Value
 from verifier.semantics.entry import Outcome
@@ -17,11 +17,8 @@ Line = tuple[str | Term, ...]
 
 def formula_of(proof: Proof) -> Formula:
     source, target = proof.source, proof.target
-    before = _safety(source, "source", tuple(Ending))
-    # What both sides assume is said once.
-    said = {line[-2] for line in before}
-    before += [line for line in _safety(target, "target", (Ending.ASSUMED_AWAY,)) if line[-2] not in said]
-    after = _safety(target, "target", (Ending.UNDEFINED, Ending.RACE, Ending.SPINS, Ending.UNFINISHED))
+    before = _safety(source, "source", tuple(set(Ending) - {Ending.LARGE}))
+    after = _safety(target, "target", tuple(set(Ending) - {Ending.ABORTED}))
     if source.run.events or target.run.events:
         after.append(
             (

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-import time
 from contextlib import suppress
 
 from verifier.errors import LocatedError, Unsupported
@@ -23,17 +21,17 @@ from verifier.semantics.records import Ending
 from verifier.semantics.views import NeedsFlatMemory
 from verifier.smt import Solver
 from verifier.terms import forget_terms
+from verifier.terms.clock import metered
 
 _OPS = 500  # in one run
 
 
 def glance(pair: Pair, options: Options) -> tuple[Kind, list[Need]] | None:
     """How two valid functions differ on made-up inputs, if they do. It is a hint: `check_function` gives verdicts."""
-    deadline = time.monotonic() + options.timeout
     try:
-        with suppress(Unsupported, NeedsFlatMemory, RecursionError):
+        with suppress(Unsupported, NeedsFlatMemory, RecursionError), metered(timeout=options.timeout):
             require_comparable(pair)
-            search = Search(Inquiry(pair, options, Solver(options, deadline, pair.source_name), deadline))
+            search = Search(Inquiry(pair, options, Solver(options, pair.source_name), options.timeout))
             search.sample(GLANCE, _OPS, options.timeout)
             if (best := search.best) and best.runs.is_modelled:
                 return best.difference.kind, search.needs()
@@ -47,7 +45,7 @@ def seems_undefined(module: Module, name: str, options: Options) -> bool:
     pair = Pair(module, module, name, name)
     try:
         for seed, style in enumerate(GLANCE):
-            world = pair.world(options, math.inf, flat=False, aliased=False).fix(Witness(), Sampler(seed, style))
+            world = pair.world(options, flat=False, aliased=False).fix(Witness(), Sampler(seed, style))
             hazard = first_hazard(pair.run("source", world, Replayer(), _OPS))
             if hazard is None or hazard.ending is not Ending.UNDEFINED:
                 return False

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from dataclasses import dataclass
 
 from verifier.options import Options
@@ -10,6 +9,7 @@ from verifier.proving.pair import Pair
 from verifier.results import Kind, Witness
 from verifier.semantics.world import World
 from verifier.smt import Solver
+from verifier.terms import clock
 
 
 @dataclass(frozen=True)
@@ -21,16 +21,16 @@ class Inquiry:
     flat: bool = False
     aliased: bool = False
     prefer: Kind | None = None  # the kind of counterexample to look for first
+    searches: bool = True
 
     def left(self, share: float = 1, most: float = float("inf")) -> float:
-        return min((self.deadline - time.monotonic()) * share, most)
+        return min((self.deadline - clock.now()) * share, clock.left(), most)
 
     def after(self, seconds: float) -> float:
-        """When a step must end. Under a limit of steps, only the deadline counts, so that load changes nothing."""
-        return self.deadline if self.options.solver_steps else min(time.monotonic() + seconds, self.deadline)
+        return min(clock.now() + seconds, self.deadline)
 
-    def world(self, deadline: float) -> World:
-        return self.pair.world(self.options, deadline, flat=self.flat, aliased=self.aliased)
+    def world(self) -> World:
+        return self.pair.world(self.options, flat=self.flat, aliased=self.aliased)
 
     def witness(self) -> Witness:
         return Witness(flat=self.flat, aliased=self.aliased)

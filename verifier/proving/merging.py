@@ -7,13 +7,12 @@ term. All that follows is then the same term on both sides, and never reaches th
 from __future__ import annotations
 
 import random
-import time
 from collections.abc import Callable
 from itertools import islice
 
 from verifier.semantics import Scalar
 from verifier.smt import Solver
-from verifier.terms import BOOL, FALSE, INT, Replacement, Symbol, Term, integer, postorder, substitute
+from verifier.terms import BOOL, FALSE, INT, Replacement, Symbol, Term, clock, integer, postorder, substitute
 from verifier.terms.bits import is_bounded
 from verifier.terms.substitution import rebuild
 
@@ -53,10 +52,10 @@ class Merger:
     def _equal_source(self, term: Term) -> Term | None:
         if term.sort is not INT or self._misses > REACH or self._seconds <= 0:
             return None
-        started = time.monotonic()
+        started = clock.now()
         nearby = self._sources[max(self._cursor - 2, 0) : self._cursor + REACH]
         found = next((other for other in nearby if other.sort is INT and self._are_equal(term, other)), None)
-        self._seconds -= time.monotonic() - started
+        self._seconds -= clock.now() - started
         return found
 
     def _are_equal(self, a: Term, b: Term) -> bool:

@@ -79,8 +79,8 @@ class Pair:
     def is_unchanged(self) -> bool:
         return self.source.fingerprint(self.before.function) == self.target.fingerprint(self.after.function)
 
-    def world(self, options: Options, deadline: float, *, flat: bool, aliased: bool) -> World:
-        world = World(options, Dialects.load(options.encodings), deadline, flat=flat, aliased=aliased)
+    def world(self, options: Options, *, flat: bool, aliased: bool) -> World:
+        world = World(options, Dialects.load(options.encodings), flat=flat, aliased=aliased)
         world.unaliased, world.has_preconditions = self.unaliased, bool(self.requires)
         return world
 

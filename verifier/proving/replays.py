@@ -11,7 +11,8 @@ from dataclasses import dataclass, replace
 from verifier.errors import Unsupported
 from verifier.ir import FloatType, Operation, element_of
 from verifier.options import Options
-from verifier.proving.obligations import CELL
+from verifier.proving.kernel.assumptions import ASSUMED
+from verifier.proving.kernel.refinement import CELL
 from verifier.proving.observations import Observation, of_call, of_memory, of_values, same_callee
 from verifier.proving.pair import Pair
 from verifier.results import Json, Kind, Witness
@@ -24,6 +25,7 @@ from verifier.semantics.json_values import scalar_json
 from verifier.semantics.records import CLOCK, Ending, Event, Hazard, term_in
 from verifier.semantics.world import Filler, World
 from verifier.terms import FALSE, TRUE, FloatFormat, integer
+from verifier.terms.clock import ELEMENT, spend
 from verifier.terms.floats import status
 
 COMPARED_IN_ORDER, COMPARED_WHOLE = 64, 1024  # elements
@@ -55,20 +57,28 @@ class Replay:
     target_hazard: Hazard | None
     difference: Difference | None = None
     zero_sign: Difference | None = None  # one that no order of a sum explains, and that is not held against the target
+    excused: str = ""  # why a difference that the runs show does not count
+
+    @property
+    def approximation(self) -> str:
+        source, target = self.source.run, self.target.run
+        if source.may_be_large and (source.may_overflow or target.may_overflow):
+            return "an affine value overflows, on inputs that a proof may leave out"
+        return next(iter(source.approximations | target.approximations), "")
 
     @property
     def is_open(self) -> bool:
         """Whether the source may have done otherwise, in ways that a replay does not try."""
-        return "order" in self.source.run.granted or self.source.run.world.is_inconclusive
+        return "order" in self.source.run.granted or bool(self.approximation)
 
     @property
     def is_modelled(self) -> bool:
         return not (self.source.run.unmodelled or self.target.run.unmodelled)
 
 
-def replay(pair: Pair, witness: Witness, options: Options, trace: bool = False, deadline: float = math.inf) -> Replay:
+def replay(pair: Pair, witness: Witness, options: Options, trace: bool = False) -> Replay:
     """Both runs on a counterexample."""
-    world = pair.world(options, deadline, flat=witness.flat, aliased=witness.aliased).fix(witness, zeros)
+    world = pair.world(options, flat=witness.flat, aliased=witness.aliased).fix(witness, zeros)
     found = _run_both(pair, world, math.inf, trace, thorough=True)
     assert found is not None
     difference = found.difference
@@ -87,7 +97,7 @@ def replays_alike(pair: Pair, witness: Witness, options: Options) -> bool:
 
 
 def refutation(
-    pair: Pair, witness: Witness, filler: Filler, options: Options, deadline: float, budget: float, zeroed: bool = False
+    pair: Pair, witness: Witness, filler: Filler, options: Options, budget: float, zeroed: bool = False
 ) -> Replay | None:
     """The runs, with a difference if there is one whatever the source chooses. The witness gains what it lacked.
 
@@ -95,7 +105,7 @@ def refutation(
     """
 
     def attempt(tables: Witness) -> Replay | None:
-        world = pair.world(options, deadline, flat=witness.flat, aliased=witness.aliased).fix(tables, filler)
+        world = pair.world(options, flat=witness.flat, aliased=witness.aliased).fix(tables, filler)
         world.zeroed = zeroed
         try:
             return _run_both(pair, world, budget, False, thorough=False)
@@ -132,13 +142,15 @@ def _run_both(
     loops: Loops = _evaluator(world) if summarised else Replayer(watched=watched)
     source = pair.run("source", world, loops, budget, trace)
     ended = first_hazard(source)
-    if ended and not thorough and (ended.ending is Ending.ASSUMED_AWAY or ended.time.known == 0):
+    if ended and not thorough and (ended.ending in ASSUMED or ended.time.known == 0):
         return None
     most_calls = term_in(source.run.state, CLOCK).high + EXTRA_CALLS
     loops = _evaluator(world) if summarised else Replayer(watched=watched, most_calls=most_calls)
     target = pair.run("target", world, loops, max(budget, 20 * source.run.executed), trace)
     found = Replay(source, target, ended, first_hazard(target))
-    difference = None if found.is_open else _Comparison(found, world).first()
+    difference = None if "order" in source.run.granted else _Comparison(found, world).first()
+    if difference and found.approximation:
+        found.excused = found.approximation
     if difference and not found.is_open and _is_beyond_freedom(difference, source, pair):
         found.difference = difference
     return found
@@ -148,7 +160,7 @@ def _evaluator(world: World) -> Loops:
     from verifier.proving.loops.evaluating import Evaluator
     from verifier.smt import Solver
 
-    return Evaluator(Solver(replace(world.options, emit_smt=None), world.deadline))
+    return Evaluator(Solver(replace(world.options, emit_smt=None)))
 
 
 def _is_beyond_freedom(difference: Difference, source: Outcome, pair: Pair) -> bool:
@@ -171,13 +183,13 @@ class _Comparison:
     def first(self) -> Difference | None:
         runs = self._runs
         ended, stopped = runs.source_hazard, runs.target_hazard
-        if any(hazard and hazard.ending is Ending.ASSUMED_AWAY for hazard in (ended, stopped)):
+        if any(hazard and hazard.ending in ASSUMED for hazard in (ended, stopped)):
             return None
         expected, made = _calls(runs.source, ended), _calls(runs.target, stopped)
         for at, call in enumerate(expected):
             if at < len(made) and call == made[at]:  # both were passed over
                 continue
-            self._world.check_time()
+            spend(ELEMENT)
             a = as_event(call, at)
             if a.unordered:
                 if ended or stopped or runs.source.run.passed_calls or runs.target.run.passed_calls:
@@ -278,7 +290,7 @@ class _Comparison:
             yield from self._scalars(seen, None, seen.source, seen.target)
         elif isinstance(seen.source, Tensor) and isinstance(seen.target, Tensor):
             for index in self._places(seen.source, seen.target):
-                self._world.check_time()
+                spend(ELEMENT)
                 yield from self._scalars(
                     seen, tuple(at.data for at in index), seen.source.at(index), seen.target.at(index)
                 )

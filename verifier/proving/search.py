@@ -3,28 +3,26 @@
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from verifier.ir import FloatType, Operation, element_of
+from verifier.ir import FloatType, Operation, Program, element_of
 from verifier.proving.diving import deep_inputs
 from verifier.proving.freedoms import exact, is_regrouped
 from verifier.proving.inquiry import Inquiry
-from verifier.proving.obligations import CELL, Refinement
+from verifier.proving.kernel.refinement import CELL, Refinement
 from verifier.proving.replays import PRIORITY, Difference, Replay, refutation
 from verifier.proving.sampling import Sampler, Style, constants_of
 from verifier.proving.shrinking import copy_of, shrink
 from verifier.results import Kind, Need, Witness
-from verifier.semantics.entry import Program
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.records import term_in
 from verifier.semantics.unrolling import Unroller
 from verifier.semantics.world import Filler, table_key
 from verifier.smt import Answer, Manner, Model
-from verifier.terms import FALSE, INT, Replacement, Symbol, Term, postorder, substitute_all
-from verifier.terms.clock import OutOfTime, until
+from verifier.terms import FALSE, INT, Replacement, Symbol, Term, clock, postorder, substitute_all
+from verifier.terms.clock import OutOfTime
 
 SMALL = 8
 DEPTHS = (1 << 4, 1 << 8, 1 << 11, 1 << 14, 1 << 17, 1 << 20, 1 << 22, 1 << 33, None)
@@ -96,6 +94,7 @@ class Search:
         self._constants: list[int | float] | None = None
         self.best: Finding | None = None
         self.zero_sign: Difference | None = None  # it rules out a proof, and is no ground for a refutation
+        self.approximation = ""  # why a difference that a replay showed does not count
         self.is_misled = False  # the solver finds differences that a float freedom excuses
         self.bound_reached = 0  # no counterexample has this many trips or fewer
 
@@ -118,16 +117,14 @@ class Search:
     @property
     def _is_futile(self) -> bool:
         """Whether run after run meets an op without an encoding, or something else that rules out a refutation."""
-        return self._groundless == self._compared >= (1 if self.best else FUTILE_REPLAYS)
+        return not self._inquiry.searches or self._groundless == self._compared >= (1 if self.best else FUTILE_REPLAYS)
 
-    def _replay(
-        self, witness: Witness, filler: Filler, budget: float, deadline: float, zeroed: bool = False
-    ) -> Finding | None:
+    def _replay(self, witness: Witness, filler: Filler, budget: float, deadline: float) -> Finding | None:
         inquiry = self._inquiry
-        budget, deadline = min(budget, inquiry.options.most_ops), min(deadline, inquiry.deadline)
+        deadline = min(deadline, inquiry.deadline)
         try:
-            with until(deadline):
-                runs = refutation(self._pair, witness, filler, inquiry.options, deadline, budget, zeroed)
+            with clock.within(deadline - clock.now()):
+                runs = refutation(self._pair, witness, filler, inquiry.options, budget)
         except OutOfTime:
             return None
         if runs is None:
@@ -136,6 +133,7 @@ class Search:
         self._groundless += runs.is_open or not runs.is_modelled
         if runs.is_modelled and not runs.is_open:
             self.zero_sign = self.zero_sign or runs.zero_sign
+        self.approximation = self.approximation or runs.excused
         if runs.difference is None:
             return None
         return Finding(witness, runs, runs.difference, self._was_speculated(runs, runs.difference))
@@ -154,7 +152,7 @@ class Search:
         if self._constants is None:
             self._constants = constants_of((*self._pair.before.operations(), *self._pair.after.operations()))
         for style in styles:
-            if self.settled or time.monotonic() > end:
+            if self.settled or clock.now() > end:
                 return
             seed = self._seeds[style] = self._seeds.get(style, -1) + 1
             sampler = Sampler(seed + 1024 * list(Style).index(style), style, self._constants, poison=seed % 6 == 5)
@@ -165,11 +163,11 @@ class Search:
         """For nests of constant size that are too long to run. `query` is what a proof could not rule out."""
         if self._is_futile:
             return
-        end, self._summarised = time.monotonic() + seconds, True
+        end, self._summarised = clock.now() + seconds, True
         try:
             reply = self._solver.check(narrowed(exact(query), None, False), seconds / 4, lambda _: True, 1)
             if not self.try_model(reply.model, seconds / 2):
-                self.sample((Style.TINY,), LONGEST_REPLAY, end - time.monotonic())
+                self.sample((Style.TINY,), LONGEST_REPLAY, end - clock.now())
         finally:
             self._summarised = False
 
@@ -177,15 +175,13 @@ class Search:
         end = self._inquiry.after(seconds)
         for filler in deep_inputs(self._pair):
             witness = self._inquiry.witness()
-            if (
-                self._is_futile
-                or time.monotonic() > end
-                or self._keep(self._replay(witness, filler, LONGEST_REPLAY, end))
-            ):
+            if self._is_futile or clock.now() > end or self._keep(self._replay(witness, filler, LONGEST_REPLAY, end)):
                 return
 
     def try_model(self, model: Model, seconds: float = 1.0, budget: float = LONGEST_REPLAY) -> bool:
         """Replay what the solver found. What it leaves open is made up."""
+        if not self._inquiry.searches:
+            return False
         end = self._inquiry.after(seconds)
         given = _filled(self._inquiry.witness(), model)
         given.summarised = self._summarised
@@ -201,7 +197,7 @@ class Search:
             for style in ((Style.PLAIN, Style.TINY) if self._has_floats else (Style.PLAIN,))
         ):
             return True
-        self._models[key] = seconds if time.monotonic() > end else math.inf
+        self._models[key] = seconds if clock.now() > end else math.inf
         return False
 
     @cached_property
@@ -214,7 +210,7 @@ class Search:
 
     def unroll(self, bound: int, seconds: float) -> None:
         """Ask the solver for a run in which no loop of unknown length makes more than `bound` trips."""
-        end = time.monotonic() + seconds
+        end = clock.now() + seconds
         if self._is_futile or (queries := self._queries(bound, seconds / 2)) is None:
             return
         clean = [self._solve(kind, queries[kind], end) for kind in sorted(queries, key=self._rank)]
@@ -224,9 +220,10 @@ class Search:
     def _queries(self, bound: int, seconds: float) -> dict[Kind, list[Term]] | None:
         """For each kind of fault, that a run within the bound shows it."""
         if bound not in self._unrolled:
-            world = self._inquiry.world(self._inquiry.after(seconds))
+            world = self._inquiry.world()
+            world.overflow_is_poison = True
             try:
-                with until(world.deadline):
+                with clock.within(self._inquiry.after(seconds) - clock.now()):
                     source, target = (
                         self._pair.run(side, world, Unroller(bound), UNROLLED_OPS * bound)
                         for side in ("source", "target")
@@ -254,7 +251,7 @@ class Search:
         for limit, poison in stages:
             if not self._could_improve(kind) or (poison and self.best) or (limit is None and self._wants_small):
                 return False
-            left = end - time.monotonic()
+            left = end - clock.now()
             boxed = narrowed(query, limit, poison)
             reply = self._solver.check(boxed, left / 2, accept=self.try_model, efforts=2, manner=manner)
             answer = reply.answer
@@ -266,7 +263,7 @@ class Search:
                 for middling in (1 << 10, 1 << 21):
                     again = self._solver.check(
                         narrowed(query, middling, poison),
-                        (end - time.monotonic()) / 2,
+                        (end - clock.now()) / 2,
                         accept=self.try_model,
                         efforts=1,
                     )
@@ -276,18 +273,16 @@ class Search:
 
     def follow(self, query: list[Term], seconds: float, depths: Sequence[int | None] = DEPTHS) -> None:
         """Where an induction step fails, the inputs that reach that step may be a counterexample, however deep."""
-        end = time.monotonic() + seconds
+        end = clock.now() + seconds
         query = exact(query)
         for limit in depths[: 0 if self._is_futile else 1 if self.is_misled else None]:
-            reply = self._solver.check(narrowed(query, limit, False), (end - time.monotonic()) / 4, lambda _: True, 2)
-            if reply.model and self.try_model(
-                reply.model, (end - time.monotonic()) / (1 if limit == depths[-1] else 2)
-            ):
+            reply = self._solver.check(narrowed(query, limit, False), (end - clock.now()) / 4, lambda _: True, 2)
+            if reply.model and self.try_model(reply.model, (end - clock.now()) / (1 if limit == depths[-1] else 2)):
                 return
 
     def polish(self, seconds: float) -> None:
         assert self.best is not None
-        end = time.monotonic() + seconds
+        end = clock.now() + seconds
         if largest_number(self.best.witness) > READABLE:
             # Shrinking moves one unknown at a time, and may be stuck where a fresh start is not.
             self._wants_small = True
@@ -318,6 +313,7 @@ class Search:
             Need.SPECULATED_PURE_OP: self.best.speculated,
             Need.UNINITIALISED_MEMORY: self._needs_uninitialised(),
             Need.OPAQUE_OP: _rests_on_opaque_op(runs, difference),
+            Need.UNDOCUMENTED_UB: hazard is not None and hazard.need is Need.UNDOCUMENTED_UB,
         }
         return [need for need, holds in found.items() if holds]
 
@@ -326,7 +322,11 @@ class Search:
         if not self.best.runs.target.run.left_uninitialised:
             return False
         budget = 4 * (self.best.runs.source.run.executed + self.best.runs.target.run.executed) + 100
-        return self._replay(copy_of(self.best.witness), Sampler(0, Style.PLAIN), budget, math.inf, zeroed=True) is None
+        with clock.metered():
+            zeroed = refutation(
+                self._pair, copy_of(self.best.witness), Sampler(0, Style.PLAIN), self._inquiry.options, budget, True
+            )
+        return zeroed is None or zeroed.difference is None
 
     def _was_speculated(self, runs: Replay, difference: Difference) -> bool:
         """The op to blame is one that passes may hoist, and what it was made from stands inside more regions."""

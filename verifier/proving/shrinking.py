@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from verifier.proving.obligations import CELL
+from verifier.proving.kernel.refinement import CELL
 from verifier.results import Witness
-from verifier.terms import Constant
+from verifier.terms import Constant, clock
 
 MOST_ENTRIES = 60  # of one table
 
@@ -41,7 +40,7 @@ def shrink(witness: Witness, still_fails: Callable[[Witness], bool], deadline: f
 
     def accept(candidate: Witness) -> bool:
         nonlocal witness
-        if time.monotonic() < deadline and still_fails(candidate):
+        if clock.now() < deadline and still_fails(candidate):
             witness = candidate
             return True
         return False

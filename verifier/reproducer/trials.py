@@ -32,13 +32,12 @@ from verifier.semantics.records import Ending
 from verifier.semantics.views import NeedsFlatMemory, Origin
 from verifier.semantics.world import Filler
 from verifier.terms import BOOL, FALSE, Constant, FloatFormat, Symbol
-from verifier.terms.clock import OutOfTime, at_most
+from verifier.terms.clock import OutOfTime, within
 from verifier.terms.floats import status
 
 MOST_TRIALS, MOST_DRAWS = 30, 50
 MOST_OVERLAPPING = 3  # further trials, for each placing of memrefs over each other
 MOST_OPS = 9000  # in one run
-MOST_TERMS = 60_000  # in one run
 MOST_ELEMENTS = 1 << 16  # of one value
 BUDGET = 2500  # ops and elements, after which no further input is drawn
 
@@ -168,10 +167,10 @@ def _collect(
     most, budget = (MOST_OVERLAPPING, BUDGET // 4) if memory.aliased else (MOST_TRIALS, BUDGET)
     for filler in fillers:
         witness = Witness(flat=memory.flat, aliased=memory.aliased)
-        world = pair.world(options, math.inf, flat=witness.flat, aliased=witness.aliased).fix(witness, filler)
+        world = pair.world(options, flat=witness.flat, aliased=witness.aliased).fix(witness, filler)
         status.clear()
         try:
-            with at_most(MOST_TERMS):
+            with within(0.5):
                 outcome = pair.run("source", world, Replayer(every_call=True), MOST_OPS, trace=True)
                 spent += outcome.run.executed
                 trial = _trial(pair, outcome)
@@ -201,7 +200,7 @@ def _trial(pair: Pair, outcome: Outcome) -> Trial:
     is_unordered = any(trips.high > 1 for event in run.events for _, trips in event.unordered)
     if is_unordered or "order" in run.granted:
         raise NotRunnable("the source leaves an order open")
-    if run.has_choices or run.world.is_inconclusive:
+    if run.has_choices or run.approximations:
         raise NotRunnable("the source leaves its result open")
     may_round = bool(run.granted) and run.strain >= 1
     if may_round and (status.inexact or pair.decides_on_floats or not _has_small_floats(outcome)):

@@ -19,6 +19,7 @@ from verifier.semantics.records import Hazard, somewhere
 from verifier.semantics.views import MemRef, NeedsFlatMemory
 from verifier.semantics.world import Filler, World
 from verifier.terms import FALSE, TRUE, Constant, Symbol, Term, any_of, integer, outside_binders, postorder
+from verifier.terms.clock import TERM, spend
 from verifier.terms.substitution import instantiate, rebuild
 
 MOST_ENUMERATED = 4096
@@ -32,7 +33,7 @@ def decide(condition: Term, world: World) -> bool:
         return condition is TRUE
     from verifier.smt import Answer, Solver
 
-    answer = Solver(world.options, world.deadline).check([condition], seconds=2).answer
+    answer = Solver(world.options).check([condition], seconds=2).answer
     # The solver does not see the tables, so only "never" is certain where the condition reads one.
     reads_table = any(term.op == "apply" and term.data.meaning for term in postorder([condition]))
     if answer is Answer.UNSAT or (answer is Answer.SAT and not reads_table):
@@ -53,7 +54,7 @@ def _enumerated(condition: Term, world: World, limit: float) -> Term:
         if count is not None and count <= limit:
             cases = []
             for at in range(count):
-                world.check_time()
+                spend(TERM)
                 cases.append(_enumerated(instantiate(term, [integer(at)])[0], world, limit / count))
                 if cases[-1] is not FALSE and (cases[-1] is TRUE or limit < math.inf):
                     break
@@ -85,7 +86,6 @@ def execute(
     program: Program,
     arguments: Sequence[Json],
     options: Options,
-    deadline: float = math.inf,
     *,
     trace: bool = False,
     budget: float = math.inf,
@@ -99,7 +99,7 @@ def execute(
         )
 
     def attempt(flat: bool) -> Finished:
-        world = World(replace(options, poison_inputs=True), Dialects.load(options.encodings), deadline, flat=flat)
+        world = World(replace(options, poison_inputs=True), Dialects.load(options.encodings), flat=flat)
         witness = Witness(flat=flat)
         for name, type, given in zip(names, signature.inputs, arguments, strict=True):
             give_argument(world, witness, name, type, given)

@@ -42,6 +42,8 @@ class Outcome:
     arguments: list[Value]  # as far as the run got
     initial: State
     results: list[Value] | None  # None where the function cannot return
+    names: Sequence[str] = ()  # of the arguments
+    precondition: Term = TRUE
 
 
 def run_program(
@@ -64,7 +66,7 @@ def run_program(
     run.memory = memory(run)
     outcome = Outcome(run, program.function.type, [], {}, None)
     run.op = program.function.op
-    names = names or program.argument_names
+    outcome.names = names = names or program.argument_names
     try:
         for name, type in zip(names, program.function.type.inputs, strict=True):
             outcome.arguments.append(run.outside.argument(name, type))
@@ -73,7 +75,9 @@ def run_program(
                 raise Unsupported(f"{op.name} has no encoding", op.location, op.name)
             run.step(op)
         for condition in requires:
-            run.assume(world.adopt(condition.holds(world, dict(zip(names, outcome.arguments, strict=True)))), "")
+            holds = world.adopt(condition.holds(world, dict(zip(names, outcome.arguments, strict=True))))
+            outcome.precondition &= holds
+            run.restrict(holds)
         outcome.initial = dict(run.state)
         run.trace = [] if trace else None
         outcome.results = run.call(program.function, outcome.arguments)
@@ -92,7 +96,7 @@ def run_program(
         raise Unsupported("a shifted memref.view that leaves the function", program.function.location, "memref.view")
     is_replay = side == "source" and world.witness is not None
     if is_replay and (run.memory.clone_shows() or _may_share_buffers(outcome, program)):
-        run.refute_nothing()
+        run.approximate_if(TRUE, "a clone, a poison memref or equal constants may share a buffer")
     return outcome
 
 

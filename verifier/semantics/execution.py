@@ -14,6 +14,7 @@ from typing import Any, Protocol
 
 from verifier.errors import LocatedError, Unsupported
 from verifier.ir import (
+    INDEX,
     Block,
     FloatAttr,
     Function,
@@ -34,6 +35,7 @@ from verifier.semantics.outside import Outside
 from verifier.semantics.records import (
     CLOCK,
     ESCAPES,
+    VALUE_BOUND,
     Access,
     Ending,
     Event,
@@ -59,6 +61,7 @@ from verifier.terms import (
     all_of,
     any_of,
     constant,
+    fits_signed,
     integer,
     lift,
     loose,
@@ -67,7 +70,7 @@ from verifier.terms import (
     signed,
     substitute_all,
 )
-from verifier.terms.clock import OutOfTime
+from verifier.terms.clock import OP, OutOfTime, spend
 
 Body = Callable[[Term, list[Value]], Sequence[Value]]
 EAGER_ELEMENTS = 64  # a replay computes a tensor of this size at once, and a larger one on demand
@@ -114,10 +117,13 @@ class Execution:
         self.calls: list[Function] = []
         self.state: State = {CLOCK: Scalar(integer(0)), ESCAPES: Scalar(integer(0))}
         self.memory, self.outside = Memory(self), Outside(self)
+        self.ranges: list[Scope] = []  # each scope that was entered
         self.hazards: list[Hazard] = []
         self.events: list[Event] = []
         self.accesses: list[Access] = []
         self.notes: dict[str, None] = {}
+        self.approximations: dict[str, None] = {}  # why a replay may not refute
+        self.may_overflow = self.may_be_large = False  # of a replay, in which these are no hazards
         self.granted: set[str] = set()
         self.strain = 0.0  # below 1, the ops that have a freedom saw integers so small that no order would round
         self.unmodelled: dict[str, Operation] = {}
@@ -181,17 +187,58 @@ class Execution:
     def end_if(self, ending: Ending, condition: Term, reason: str, need: Need | None = None) -> None:
         if condition is not FALSE and (reached := self.guard & condition) is not FALSE:
             self.hazards.append(Hazard(ending, reached, term_in(self.state, CLOCK), reason, self.op, self.scope, need))
-            if reached is TRUE and not self.scope:
+            if reached is TRUE and not self.scope and ending is not Ending.LARGE:
                 raise Stopped
 
-    def undefined_if(self, condition: Term, reason: str) -> None:
-        self.end_if(Ending.UNDEFINED, condition, reason)
+    def undefined_if(self, condition: Term, reason: str, *, documented: bool = True) -> None:
+        """Undefined behaviour. One that MLIR does not document is our choice, and is listed wherever it counts."""
+        self.end_if(Ending.UNDEFINED, condition, reason, None if documented else Need.UNDOCUMENTED_UB)
 
     def assume(self, condition: Term, text: str) -> None:
-        """Leave out the runs that break `condition`. A proof lists `text`."""
-        if text and condition is not TRUE:
+        """A condition that a proof assumes of the source, listing `text`, and must show of the target."""
+        if text and condition is not TRUE and self.side == "source":
             self.note(text)
         self.end_if(Ending.ASSUMED_AWAY, ~condition, text)
+
+    def restrict(self, condition: Term, text: str = "") -> None:
+        """Narrow the inputs that a proof covers, to those on which the source meets the condition."""
+        if self.side == "source":
+            self.assume(condition, text)
+
+    def approximate_if(self, condition: Term, why: str) -> None:
+        """Where the encoding is only one reading of MLIR, a replay refutes nothing, and the user is told why."""
+        if self.world.witness is not None and self.guard & condition is not FALSE:
+            self.approximations[why] = None
+
+    def affine(self, value: Scalar) -> Scalar:
+        """An exact affine value, which is poison where it overflows `index`.
+
+        A proof is simpler without that poison. It assumes that the source has no overflow, and shows it of the target.
+        """
+        overflows = ~value.poison & ~fits_signed(value.bits, self.width(INDEX))
+        if self.world.witness is not None or (self.world.overflow_is_poison and self.side == "target"):
+            self.may_overflow |= overflows is not FALSE
+            value = value.poison_if(overflows)
+        else:
+            self.end_if(Ending.OVERFLOW, overflows, "an affine expression overflows")
+        self.boundable(value)
+        return value
+
+    def overflow_if(self, condition: Term) -> None:
+        """The counter of an affine or parallel loop overflows. That is left out like an affine value that does."""
+        self.end_if(Ending.OVERFLOW, condition, "the counter of a loop overflows")
+
+    def boundable(self, *values: Scalar) -> None:
+        """Mark sizes, loop bounds or affine values. To rule out affine overflow, a proof may bound the source's."""
+        least = self.world.value_bounds[-1]
+        for value in values if self.side == "source" else ():
+            if value.bits.low >= -least and value.bits.high <= least:
+                continue
+            if self.world.witness is not None:
+                self.may_be_large = True
+            elif not value.bits.is_constant:
+                beyond = (value.bits < -VALUE_BOUND()) | (value.bits > VALUE_BOUND())
+                self.end_if(Ending.LARGE, ~value.poison & beyond, "a value is large")
 
     def note(self, text: str) -> None:
         """List an assumption beside a proof."""
@@ -217,17 +264,21 @@ class Execution:
         return value.bits
 
     def require_sizes(self, shape: Sequence[Term]) -> None:
-        """For a shape that an op makes: a negative size is undefined, and a huge one is assumed away."""
+        """For a shape that an op makes. A negative size is undefined, and the source's are not huge."""
         self.undefined_if(any_of(dim < 0 for dim in shape), "a size is negative")
         limit = self.world.size_limit
-        text = f"shapes have fewer than 2^{limit.bit_length() - 1} elements"
-        if known_count(shape) is None:
+        text = f"the source's shapes have fewer than 2^{limit.bit_length() - 1} elements"
+        if known_count(shape) is None and self.side == "source":
             self.note(text)
-        self.assume(all_of(dim < limit for dim in shape), text)
+        self.restrict(all_of(dim < limit for dim in shape), text)
         count, before = product_of(shape), len(self.hazards)
-        self.assume(count < limit, text)
+        self.restrict(count < limit, text)
         if len(self.hazards) > before and any(term.op == "product" for term in postorder([count])):
             self.hazards[-1] = replace(self.hazards[-1], limits=count)
+        if self.side == "target":
+            fit = all_of(dim < 1 << self.width(INDEX) - 1 for dim in shape)
+            self.end_if(Ending.ASSUMED_AWAY, ~fit, "a size does not fit index")
+        self.boundable(*map(Scalar, shape))
 
     # Freedoms
 
@@ -253,10 +304,6 @@ class Execution:
         self.granted.update(freedoms)
         if set(freedoms) - {"nsz"}:
             self.strain = math.inf
-
-    def refute_nothing(self) -> None:
-        """This replay has met something that it cannot judge. Proofs hold to the meaning that the encoding gives."""
-        self.world.is_inconclusive = True
 
     @contextmanager
     def freedom(self, *freedoms: str) -> Iterator[None]:
@@ -346,6 +393,7 @@ class Execution:
         """What happens inside happens for every value of these indices."""
         outer = self.scope
         self.scope = (*outer, *scope)
+        self.ranges.append(self.scope)
         try:
             yield
         finally:
@@ -435,8 +483,7 @@ class Execution:
         self.executed += 1
         if self.executed > self.budget:
             raise TooLong(f"more than {self.budget} ops were run")
-        if not self.executed & 63:
-            self.world.check_time()
+        spend(OP)
 
     def step(self, op: Operation) -> list[Value] | Jumps:
         """Run one op. A terminator gives what it yields, or where it jumps."""

@@ -114,7 +114,7 @@ class Outside:
             cells, args = (integer(1 << 120),), ()
             for other in run.memory.buffers:
                 if origin is Origin.GLOBAL and other.origin is Origin.GLOBAL and other.store is buffer.store:
-                    run.assume(
+                    run.restrict(
                         (buffer.base >= other.base + other.shape[0]) | (other.base >= buffer.base + buffer.shape[0]), ""
                     )
         run.state.setdefault(
@@ -127,13 +127,13 @@ class Outside:
         run, world = self._run, self._world
         if world.flat or world.witness is not None:
             lowest = offset + sum_of(minimum((dim - 1) * stride, 0) for dim, stride in zip(shape, strides, strict=True))
-            run.assume((lowest >= 0) & (reach(shape, strides, offset, False) <= world.size_limit), "")
+            run.restrict((lowest >= 0) & (reach(shape, strides, offset, False) <= world.size_limit), "")
         # A proof does without "never overlaps itself". A replay insists on strides that nest, which implies it.
         sizes, steps = known_values(shape), known_values(strides)
         if world.witness is not None and sizes is not None and steps is not None and 0 not in sizes:
             covered = 0
             for step, size in sorted(zip(map(abs, steps), sizes, strict=True)):
-                run.assume(TRUE if size == 1 or step > covered else FALSE, "")
+                run.restrict(TRUE if size == 1 or step > covered else FALSE, "")
                 covered += step * (size - 1)
 
     def is_pure(self, callee: str) -> bool:

@@ -11,7 +11,7 @@ from verifier.ir import Operation
 from verifier.results import Need
 from verifier.semantics.values import Index, Scalar, Tensor
 from verifier.semantics.views import Value
-from verifier.terms import Symbol, Term, exists, local_like, substitute_all
+from verifier.terms import INT, Symbol, Term, exists, local_like, substitute_all
 
 # The indices that a record ranges over, each in [0, count), outermost first.
 Scope = tuple[tuple[Symbol, Term], ...]
@@ -21,6 +21,9 @@ Slot = tuple[Literal["clock", "escapes", "contents", "live", "identity"], object
 State = dict[Slot, Scalar | Tensor]
 CLOCK: Slot = ("clock", None)
 ESCAPES: Slot = ("escapes", None)
+
+# Stands in the hazards LARGE for one of the bounds that a proof may choose.
+VALUE_BOUND = Symbol("bound", INT, 1 << 15, 1 << 48)
 
 
 def somewhere(scope: Sequence[tuple[Symbol, Term]], condition: Term) -> Term:
@@ -47,7 +50,9 @@ class Ending(Enum):
     UNDEFINED = "undefined"
     RACE = "race"  # undefined too, but costly to reason about
     ABORTED = "aborted"
-    ASSUMED_AWAY = "assumed away"
+    ASSUMED_AWAY = "assumed away"  # of the source; the target must be shown not to get here
+    OVERFLOW = "overflow"  # of an affine value: assumed away likewise, with the help of LARGE
+    LARGE = "large"  # ends nothing: a size, bound or affine value of the source is beyond `VALUE_BOUND`
     SPINS = "spins"  # for ever, without effects
     UNFINISHED = "unfinished"  # the run was followed no further
 

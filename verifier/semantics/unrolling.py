@@ -12,6 +12,7 @@ from verifier.semantics.records import CLOCK, Access, Ending, NeverReturns, some
 from verifier.semantics.values import Scalar, known_values, same_index
 from verifier.semantics.views import Value, select
 from verifier.terms import FALSE, TRUE, Term, any_of, integer
+from verifier.terms.clock import ELEMENT, spend
 
 DEEPEST_RECURSION = 2000
 TRIAL_ITERATIONS = 2
@@ -83,8 +84,6 @@ class Unroller:
                 carried = [select(runs, new, old) for new, old in zip(stepped, carried, strict=True)]
                 if parallel:
                     races.add(run.accesses[first:])
-                if not k & 255:
-                    run.world.check_time()
                 k += 1
                 if must_fit and k <= TRIAL_ITERATIONS:
                     costs.append(run.executed)
@@ -178,7 +177,7 @@ class _Races:
             groups = self._by_cell.values() if cell is None else [self._by_cell.get((access.store, cell), {})]
             earlier = (*self._others, *(other for group in groups for other in group.values()))
             found += [conflict(other, access, depth) for other in earlier]
-            run.world.check_time()
+            spend(ELEMENT * len(earlier))
         for access, cell in zip(accesses, cells, strict=True):
             if cell is None:
                 self._others.append(access)

@@ -8,11 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from verifier.terms import FALSE, TRUE, Sort, Term, all_of, constant, integer, ite, lift, within
-from verifier.terms.clock import TICK, check_time
+from verifier.terms.clock import ELEMENT, spend
 from verifier.terms.core import by_age
 
 Index = tuple[Term, ...]  # a position, or a shape
-_computed = itertools.count()
 
 
 @dataclass(eq=False, slots=True)
@@ -78,8 +77,7 @@ class Tensor:
         found = self._known.get(key)
         if found is None:
             assert len(position) == len(self.shape), f"{len(position)} indices for rank {len(self.shape)}"
-            if not next(_computed) % TICK:  # constants build no terms, and a chain of tensors may be long
-                check_time()
+            spend(ELEMENT)
             found = self._known[key] = self._element(position)
         return found
 

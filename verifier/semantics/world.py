@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -38,7 +37,6 @@ from verifier.terms import (
     substitute,
     symbol,
 )
-from verifier.terms.clock import OutOfTime
 
 # Makes up a value that a witness lacks, from the symbol, the arguments, and the usual value if there is one.
 Filler = Callable[[Symbol, tuple[Constant, ...], int | None], Constant]
@@ -52,23 +50,16 @@ _SCALARS = (IndexType, IntegerType, FloatType)
 class World:
     """Symbolic by default. With a witness, every unknown is a constant."""
 
-    def __init__(
-        self,
-        options: Options,
-        dialects: Dialects,
-        deadline: float = math.inf,
-        *,
-        flat: bool = False,
-        aliased: bool = False,
-    ) -> None:
-        self.options, self.dialects, self.deadline = options, dialects, deadline
+    def __init__(self, options: Options, dialects: Dialects, *, flat: bool = False, aliased: bool = False) -> None:
+        self.options, self.dialects = options, dialects
         self.flat, self.aliased = flat or aliased, aliased
         self.size_limit = 1 << (48 if options.index_width > 32 else 31)
+        self.value_bounds = (1 << 48, 1 << 31) if options.index_width > 32 else (1 << 24, 1 << 15)
         self.zeroed = False  # fresh memory holds zeros, to learn whether a finding needs it to be poison
         self.unaliased: frozenset[str] = frozenset()  # arguments that promise to overlap nothing
         self.has_preconditions = False
         self.is_compared = False  # the run is one of a replay's two, and not just shown
-        self.is_inconclusive = False  # a replay met something that it cannot judge
+        self.overflow_is_poison = False  # in a proof too, which otherwise shows that the target has none
         self.waived: frozenset[str] = frozenset()  # float freedoms that the source does not use
         self.counts_races = False  # those of the source are excuses, even where the target has none
         self.chooses_alike = False  # the source makes the target's choices
@@ -83,10 +74,6 @@ class World:
         """Take every unknown from `witness`, which gains the values that `filler` makes up."""
         self.witness, self._filler = witness, filler
         return self
-
-    def check_time(self) -> None:
-        if time.monotonic() > self.deadline:
-            raise OutOfTime
 
     def unknown(
         self, name: str, sort: Sort = INT, low: float = -math.inf, high: float = math.inf, usual: int | None = None

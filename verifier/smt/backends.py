@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
-import time
-from functools import cache
 from typing import Any, Protocol
 
 from verifier.errors import InputError
+from verifier.smt.script import Logic
 
 Expression = str | list["Expression"]
 LARGEST_LIMIT = (1 << 31) - 1  # a larger one is refused, or wraps
-CONTEXT_SECONDS = 1.0
+_WHY = "(get-info :reason-unknown)"
+CONTEXT_STEPS = 2_000_000
+_Z3_PRICES = {Logic.LINEAR: 6e-7, Logic.NONLINEAR: 15e-7, Logic.BITS: 3e-7}
 
 
 def _milliseconds(seconds: float) -> int:
@@ -19,8 +20,11 @@ def _milliseconds(seconds: float) -> int:
 
 
 class Backend(Protocol):
-    def check(self, script: str, bit_vectors: bool, seconds: float, steps: int | None) -> str:
-        """ "sat", "unsat" or "unknown"."""
+    def price(self, logic: Logic) -> float:
+        """The seconds of work that one step is charged."""
+
+    def check(self, script: str, logic: Logic, steps: int, timeout: float) -> tuple[str, int]:
+        """The answer, which is sat, unsat, unknown or timeout, and the steps that it took."""
 
     def command(self, text: str) -> str: ...
 
@@ -31,7 +35,7 @@ class Z3:
 
         z3.set_param("ctrl_c", False)
         self._z3, self._context = z3, z3.Context()
-        self._age = 0.0  # the seconds that the context has worked
+        self._steps = 0  # that the context has taken
 
     def command(self, text: str) -> str:
         try:
@@ -44,24 +48,28 @@ class Z3:
                 return "unknown"
             raise
 
-    def check(self, script: str, bit_vectors: bool, seconds: float, steps: int | None) -> str:
-        # A context keeps the large tables of its hardest query, and every later one pays for them.
-        if self._age > CONTEXT_SECONDS and not steps:
-            self._context, self._age = self._z3.Context(), 0.0
-        started = time.monotonic()
-        try:
-            return self._check(script, bit_vectors, seconds, steps)
-        finally:
-            self._age += time.monotonic() - started
+    def price(self, logic: Logic) -> float:
+        return _Z3_PRICES[logic]
 
-    def _check(self, script: str, bit_vectors: bool, seconds: float, steps: int | None) -> str:
-        limits = (
-            f"(set-option :timeout {_milliseconds(seconds)})\n(set-option :rlimit {min(steps or 0, LARGEST_LIMIT)})"
-        )
+    def check(self, script: str, logic: Logic, steps: int, timeout: float) -> tuple[str, int]:
+        # A context keeps the large tables of its hardest query, and every later one pays for them.
+        if self._steps > CONTEXT_STEPS:
+            self._context, self._steps = self._z3.Context(), 0
         if self.command(f"(reset)\n(set-option :timeout 0)(set-option :rlimit 0)\n{script}").strip():
-            return "unknown"
+            return "unknown", 0
+        before = self._count()
+        limits = f"(set-option :timeout {_milliseconds(timeout)})(set-option :rlimit {steps})"
         # On small integer queries, choosing a tactic takes longer than solving.
-        return self.command(f"{limits}\n{'(check-sat)' if bit_vectors else '(check-sat-using smt)'}").strip()
+        answer = self.command(f"{limits}{'(check-sat)' if logic is Logic.BITS else '(check-sat-using smt)'}").strip()
+        self.command("(set-option :timeout 0)(set-option :rlimit 0)")
+        taken = self._count() - before
+        self._steps += taken
+        if answer == "unknown" and taken < steps and re.search("timeout|cancel", self.command(_WHY)):
+            return "timeout", taken
+        return answer, taken
+
+    def _count(self) -> int:
+        return int(self.command("(get-info :rlimit)").split()[1].rstrip(")"))
 
 
 class Cvc5:
@@ -82,22 +90,27 @@ class Cvc5:
             output.append(command.invoke(self._solver, self._symbols))
         return "".join(output)
 
-    def check(self, script: str, bit_vectors: bool, seconds: float, steps: int | None) -> str:
+    def price(self, logic: Logic) -> float:
+        return 4e-6
+
+    def check(self, script: str, logic: Logic, steps: int, timeout: float) -> tuple[str, int]:
         manager = self._cvc5.TermManager()
         self._solver, self._symbols = self._cvc5.Solver(manager), self._cvc5.SymbolManager(manager)
         settings = {
             "produce-models": "true",
             "fp-exp": "true",
-            "tlimit-per": _milliseconds(seconds),
-            "rlimit-per": steps or 0,
+            "tlimit-per": _milliseconds(timeout),
+            "rlimit-per": steps,
         }
         for name, value in settings.items():
             self._solver.setOption(name, str(value))
         answer = self.command(f"(set-logic ALL)\n{script}\n(check-sat)").strip()
-        return answer if answer in ("sat", "unsat") else "unknown"
+        taken = int(self._solver.getStatistics()["resource::resourceUnitsUsed"]["value"])
+        if answer in ("sat", "unsat"):
+            return answer, taken
+        return "timeout" if "timeout" in self.command(_WHY) else "unknown", taken
 
 
-@cache
 def backend(name: str) -> Backend:
     return Z3() if name == "z3" else Cvc5()
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from verifier.smt.script import Floats, Script, to_float
+from verifier.smt.script import Floats, Logic, Script, to_float
 from verifier.terms import INT, Term, format_of, linear_parts, outside_binders, postorder
 from verifier.terms.bits import is_bounded, signed_width
 from verifier.terms.core import BINDERS
@@ -26,7 +26,7 @@ def _power_of_two(term: Term) -> int | None:
 
 class BitScript(Script):
     def __init__(self, assertions: Sequence[Term], floats: Floats) -> None:
-        super().__init__(floats)
+        super().__init__(floats, Logic.BITS)
         self._sides: dict[Term, tuple[Term, ...]] = {}
         self._widths: dict[Term, int] = {}
         self._argument_widths: dict[tuple[object, int], int] = {}

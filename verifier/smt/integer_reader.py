@@ -9,7 +9,7 @@ import math
 from collections.abc import Sequence
 
 from verifier.smt.lemmas import is_nonlinear, nonlinear_lemmas
-from verifier.smt.script import Floats, Script
+from verifier.smt.script import Floats, Logic, Script
 from verifier.terms import TRUE, Term, outside_binders, postorder
 
 MACHINE_MODULUS = 16
@@ -23,7 +23,7 @@ class IntegerScript(Script):
     def __init__(
         self, assertions: Sequence[Term], floats: Floats, coarse: bool = False, nonlinear: bool = False
     ) -> None:
-        super().__init__(floats)
+        super().__init__(floats, Logic.NONLINEAR if nonlinear else Logic.LINEAR)
         self._coarse, self._nonlinear = coarse, nonlinear
         everything = [*assertions, *nonlinear_lemmas(assertions, coarse)]
         for term in postorder(everything, outside_binders):

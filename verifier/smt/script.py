@@ -5,10 +5,18 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from enum import IntEnum
+from enum import Enum, IntEnum
 
 from verifier.terms import BOOL, INT, FloatFormat, Sort, Symbol, Term, format_of
 from verifier.terms.core import BINDERS
+
+
+class Logic(Enum):
+    """What kind of search a script asks of the solver."""
+
+    LINEAR = "linear integers"
+    NONLINEAR = "nonlinear integers"
+    BITS = "bit-vectors and floats"
 
 
 class Floats(IntEnum):
@@ -38,8 +46,8 @@ _COMMUTATIVE = {"float_add", "float_mul", "float_fma", "float_equal", "product",
 
 
 class Script(ABC):
-    def __init__(self, floats: Floats) -> None:
-        self.floats = floats
+    def __init__(self, floats: Floats, logic: Logic) -> None:
+        self.floats, self.logic = floats, logic
         self.abstracted: set[Term] = set()
         self.answer = ""
         self.lines: list[str] = []

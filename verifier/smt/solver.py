@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import re
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
@@ -13,7 +12,7 @@ from pathlib import Path
 
 from verifier.errors import InputError
 from verifier.options import Options
-from verifier.smt.backends import backend
+from verifier.smt.backends import LARGEST_LIMIT, Backend, backend
 from verifier.smt.bit_reader import BitScript
 from verifier.smt.grounding import EFFORTS, Grounding, needs_grounding
 from verifier.smt.integer_reader import IntegerScript
@@ -21,12 +20,14 @@ from verifier.smt.lemmas import is_nonlinear
 from verifier.smt.models import Model, read_model
 from verifier.smt.propagation import propagated
 from verifier.smt.script import ROUNDING, Floats, Script
-from verifier.terms import FALSE, INT, FloatFormat, Term, all_of, outside_binders, postorder
-from verifier.terms.clock import OutOfTime, until
+from verifier.terms import FALSE, INT, FloatFormat, Term, all_of, clock, outside_binders, postorder
+from verifier.terms.clock import OutOfTime
 
 LAST_MOMENT = 0.5  # seconds past its end in which a query may still fold, or its model be replayed
 FIRST_SLICE = 0.25  # seconds for each reader, before any gets more
 FEW_ROUNDINGS, MOST_ROUNDINGS = 2, 32  # float ops that IEEE theory can take in one query
+QUERY, LINE = 1e-3, 3e-5  # seconds of work to start a solver, and to write and read a line of a script
+OVERRUN, LEAST_WALL_SHARE = 1.5, 0.3
 NARROW = 1 << 17  # products of smaller values are quick on bit-vectors
 
 
@@ -79,11 +80,12 @@ def readers(assertions: Sequence[Term], manner: Manner = Manner.THOROUGH) -> lis
 
 
 class Solver:
-    def __init__(self, options: Options, deadline: float, label: str = "query") -> None:
-        self._options, self._deadline, self._label = options, deadline, label
-        if options.solver_steps:
-            # What a solver has seen changes the work that a query takes, and load decides which worker sees what.
-            backend.cache_clear()
+    """Answers queries, and charges their work to the clock."""
+
+    def __init__(self, options: Options, label: str = "query") -> None:
+        self._options, self._label = options, label
+        # What a solver has seen changes the steps that a query takes, so no check inherits another's.
+        self._backends: dict[str, Backend] = {}
 
     def impossible(self, assertions: Sequence[Term], seconds: float, efforts: int = 1) -> bool:
         """For side conditions: true only where the assertions cannot all hold."""
@@ -100,13 +102,10 @@ class Solver:
         models: bool = True,
         manner: Manner = Manner.THOROUGH,
     ) -> Reply:
-        """`accept` is shown the models of abstractions, and ends the search if one is good enough.
-
-        Under a limit of steps, `seconds` plays no part, so that the answer does not depend on the machine.
-        """
-        end = self._deadline if self._options.solver_steps else min(self._deadline, time.monotonic() + seconds)
+        """`accept` is shown the models of abstractions, and ends the search if one is good enough."""
+        end = clock.now() + min(seconds, clock.left())
         try:
-            with until(end + LAST_MOMENT):
+            with clock.within(seconds + LAST_MOMENT):
                 return self._check(assertions, end, accept, efforts, models, manner)
         except OutOfTime:
             return Reply(Answer.UNKNOWN)
@@ -133,7 +132,7 @@ class Solver:
         reply = Reply(Answer.UNKNOWN)
         unfinished: list[Script] = []
         for script in self._attempts(stages, unfinished, manner):
-            left = end - time.monotonic()
+            left = min(end - clock.now(), clock.left())
             if left <= 0:
                 return Reply(Answer.UNKNOWN, reply.model)
             retry = script in unfinished
@@ -142,7 +141,7 @@ class Solver:
                 if retry
                 else min(left, FIRST_SLICE + len(script.lines) / 8000)
             )
-            answer, model = self._run(script, left if self._options.solver_steps else share, models)
+            answer, model = self._run(script, share, models)
             script.answer = answer
             if answer == "unsat":
                 return Reply(Answer.UNSAT)
@@ -168,16 +167,12 @@ class Solver:
                     tried.append(script)
             waiting += [s for s in tried if s.answer == "unknown" and not any(_settles(other, s) for other in tried)]
         unfinished[:] = waiting
-        if not self._options.solver_steps:
-            yield from waiting
+        yield from waiting
 
     def _run(self, script: Script, seconds: float, models: bool) -> tuple[str, Model]:
         text, options = "\n".join(script.lines), self._options
         names = ("z3", "cvc5") if options.solver == "both" else (options.solver,)
-        answers = {
-            name: backend(name).check(text, isinstance(script, BitScript), seconds / len(names), options.solver_steps)
-            for name in names
-        }
+        answers = {name: self._ask(name, script, text, seconds) for name in names}
         decided = {answer: name for name, answer in answers.items() if answer in ("sat", "unsat")}
         if options.emit_smt:
             self._emit(
@@ -188,8 +183,23 @@ class Solver:
                 f"the solvers disagree on {self._label}: z3 says {answers['z3']}, cvc5 says {answers['cvc5']}"
             )
         if "sat" in decided:
-            return "sat", read_model(backend(decided["sat"]), script) if models else {}
+            return "sat", read_model(self._backends[decided["sat"]], script) if models else {}
         return next(iter(decided), "unknown"), {}
+
+    def _ask(self, name: str, script: Script, text: str, seconds: float) -> str:
+        if name not in self._backends:
+            self._backends[name] = backend(name)
+        solver = self._backends[name]
+        price = solver.price(script.logic)
+        steps = max(int(min(seconds / price, self._options.solver_steps or LARGEST_LIMIT, LARGEST_LIMIT)), 1)
+        # A solver may work for long without counting a step. That must not cost the other techniques their turns.
+        timeout = clock.wall_left() * max(min(seconds / max(clock.left(), 1e-9), 1) * OVERRUN, LEAST_WALL_SHARE)
+        clock.charge(QUERY + LINE * len(script.lines))
+        answer, taken = solver.check(text, script.logic, steps, min(timeout, clock.wall_left()))
+        if answer == "timeout":
+            clock.strike()
+        clock.charge(price * (steps if answer == "timeout" else min(taken, steps)))
+        return "unknown" if answer == "timeout" else answer
 
     def _emit(self, folder: Path, text: str, answer: str, exact: bool) -> None:
         folder.mkdir(parents=True, exist_ok=True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
 
-from verifier.terms.clock import TICK, tick
+from verifier.terms.clock import TERM, spend
 from verifier.terms.sorts import BOOL, INT, Sort
 
 Bound = int | float  # a float only where it is infinite
@@ -20,7 +20,6 @@ _terms: dict[tuple[Any, ...], Term] = {}
 _integers: dict[int, Term] = {}
 _symbols: dict[tuple[Any, ...], Symbol] = {}
 _ids = itertools.count()
-_calls = itertools.count()
 
 
 @dataclass(eq=False, slots=True)
@@ -143,8 +142,7 @@ def make(
     """The one term of this structure. Folding is the caller's job."""
     if low == high and op != "constant":
         return integer(int(low))
-    if not next(_calls) % TICK:
-        tick()
+    spend(TERM)
     # A float's spelling tells the zeros apart, and makes all NaNs one.
     key = (op, data.hex() if type(data) is float else data, sort, *map(by_age, args))
     term = _terms.get(key)

@@ -13,10 +13,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from verifier.proving.freedoms import Freedoms
+from verifier.proving.kernel.assumptions import Occurrences, in_scope
 from verifier.proving.loops.guessing import LONGEST_STRIDE, tile_size
 from verifier.proving.loops.lockstep import in_lockstep, is_open
 from verifier.proving.loops.model import Loop, Track, with_applications
-from verifier.proving.obligations import Excuses, in_scope
 from verifier.semantics import Index, in_range
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.world import World
@@ -42,6 +42,7 @@ from verifier.terms import (
     substitute_all,
     within,
 )
+from verifier.terms.clock import check_time
 
 CHECK_SECONDS = 1.5
 MOST_PLACEMENTS = 10
@@ -131,7 +132,13 @@ class Aligned:
 
 class Aligner:
     def __init__(
-        self, source: list[Loop], target: list[Loop], excuses: Excuses, assumed: Excuses, solver: Solver, world: World
+        self,
+        source: list[Loop],
+        target: list[Loop],
+        excuses: Occurrences,
+        assumed: Occurrences,
+        solver: Solver,
+        world: World,
     ) -> None:
         self._source, self._target, self._excuses, self._assumed = source, target, excuses, assumed
         self._solver, self._world = solver, world
@@ -162,7 +169,7 @@ class Aligner:
         return known
 
     def _holds(self, loop: Loop, claim: Term, time: Term, in_iteration: bool, known: Aligned, efforts: int = 2) -> bool:
-        self._world.check_time()
+        check_time()
         where = in_scope(loop.outer) & loop.reached & (within(loop.index(), loop.trips) if in_iteration else TRUE)
         if (broken := known.apply(where) & ~claim) is FALSE:
             return True

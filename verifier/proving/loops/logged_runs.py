@@ -15,10 +15,11 @@ from verifier.semantics.execution import GiveUp
 from verifier.semantics.records import Ending
 from verifier.smt import Solver
 from verifier.terms import FALSE, Term, all_of, any_of, implies, maximum, postorder
+from verifier.terms.clock import check_time
 
 CHECK_SECONDS = 3.0
 MARGIN = 2  # elements, for the reach of a stencil
-_EXCUSES = (Ending.UNDEFINED, Ending.ASSUMED_AWAY)
+_EXCUSES = (Ending.UNDEFINED, Ending.ASSUMED_AWAY, Ending.OVERFLOW)
 
 
 class LoggedRuns:
@@ -47,7 +48,7 @@ class LoggedRuns:
         return not self._readers.keys().isdisjoint(term.locals)
 
     def never(self, *conditions: Term) -> bool:
-        self.source.run.world.check_time()
+        check_time()
         if all_of(conditions) is FALSE:
             return True
         if any(term.op == "product" for term in postorder(conditions)):

@@ -6,6 +6,8 @@ from functools import partial
 
 from verifier.proving.approaches import Approach
 from verifier.proving.freedoms import Freedoms
+from verifier.proving.kernel.assumptions import Occurrences, SourceAssumptions
+from verifier.proving.kernel.proof import Proof, stated
 from verifier.proving.loops import closed_forms
 from verifier.proving.loops.alignment import Aligner
 from verifier.proving.loops.logged_runs import LoggedRuns
@@ -14,9 +16,7 @@ from verifier.proving.loops.reordering import Reordering
 from verifier.proving.loops.rewriting import Rewriter
 from verifier.proving.loops.statements import Log, Name, stores_written
 from verifier.proving.loops.summaries import Summariser
-from verifier.proving.obligations import Excuses
 from verifier.proving.pair import Pair
-from verifier.proving.proof import Proof, stated
 from verifier.semantics.entry import Outcome
 from verifier.semantics.records import Ending
 from verifier.semantics.world import World
@@ -32,8 +32,8 @@ def aligned(pair: Pair, world: World, solver: Solver, approach: Approach) -> Pro
         pair.run("source", world, ours, approach.budget),
         pair.run("target", world, theirs, approach.budget),
     )
-    excuses = Excuses(hazard for hazard in source.run.hazards if hazard.ending is not Ending.RACE)
-    assumed = Excuses(
+    excuses = SourceAssumptions(source.run)
+    assumed = Occurrences(
         hazard for hazard in target.run.hazards if hazard.ending is Ending.ASSUMED_AWAY and not hazard.condition.depth
     )
     aligner = Aligner(ours.loops, theirs.loops, excuses, assumed, solver, world)

@@ -12,12 +12,12 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from verifier.proving.freedoms import Freedoms
+from verifier.proving.kernel.assumptions import in_scope
 from verifier.proving.loops.dependences import Dependences
 from verifier.proving.loops.guessing import Read, images, input_reads, unwrapped_all
 from verifier.proving.loops.logged_runs import LoggedRuns
 from verifier.proving.loops.statements import Instance, Log, Name, Point
 from verifier.proving.loops.twins import Pairing, Twin, as_the_source, encloses, own_reads, reaching, seen_scalar
-from verifier.proving.obligations import in_scope
 from verifier.semantics import Execution, Index, Scalar, Tensor, Value, same_index
 from verifier.semantics.records import Ending, Hazard, contents_in
 from verifier.terms import (
@@ -29,6 +29,7 @@ from verifier.terms import (
     integer,
     show,
 )
+from verifier.terms.clock import check_time
 
 MOST_GUESSES = 24  # for one pair of stores
 MOST_TRIED = 4  # by the solver, for one store of the target
@@ -95,7 +96,7 @@ class Reordering:
                 continue
             taken = [each.store.source.indices for each in earlier if each.store.source.point is rival]
             for image in itertools.islice(images(rival.scope, store.scope, self._cells(rival), cells), MOST_GUESSES):
-                self._runs.source.run.world.check_time()
+                check_time()
                 ours = Instance.of(rival, image)
                 value = ours.value
                 if (reads := self._paired_reads([store.value], [value])) is None:

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from verifier.ir import Function, Operation
+from verifier.proving.kernel.assumptions import in_scope
+from verifier.proving.kernel.refinement import shared_depth
 from verifier.proving.loops.closed_forms import Strategy, turning_points
 from verifier.proving.loops.model import Loop, Track, where_in_range
 from verifier.proving.loops.rewriting import Rewriter, cells_of
 from verifier.proving.loops.solving import WIDEST, Equations, of_width
 from verifier.proving.loops.statements import Log
-from verifier.proving.obligations import in_scope, shared_depth
 from verifier.semantics import Execution, MemRef, Scalar, Tensor, Turn, Value, same_index, select
 from verifier.semantics.execution import Body, GiveUp
 from verifier.semantics.records import CLOCK, Ending, Event, Hazard, NeverReturns, Slot, State, somewhere, term_in
@@ -38,11 +39,12 @@ from verifier.terms import (
     substitute_all,
     transform,
 )
+from verifier.terms.clock import check_time
 
 SIDE_CONDITION_SECONDS = 1.0
 RECENT_HAZARDS = 24
 Key = int | Slot  # the position of a carried value, or a slot of the state
-_PLAIN_ENDINGS = (Ending.UNDEFINED, Ending.ASSUMED_AWAY)
+_PLAIN_ENDINGS = (Ending.UNDEFINED, Ending.ASSUMED_AWAY, Ending.OVERFLOW)
 
 
 @dataclass
@@ -312,7 +314,7 @@ class _Summary:
         if condition.is_constant:
             return condition is FALSE
         run = self._run
-        run.world.check_time()
+        check_time()
         facts = [] if even_after_the_end else self._facts(run.hazards)
         return self._owner.impossible(condition, in_scope(run.scope), self._owner.path, *facts)
 

@@ -55,7 +55,7 @@ class Leap:
         from verifier.smt import Solver
 
         self._sketch, self._first, self._states = sketch, first, states
-        self._solver = Solver(world.options, world.deadline, "replay")
+        self._solver = Solver(world.options, "replay")
         self._widths = _widths(sketch, states[0])
         fitted = ((at, _fitted([state[at] for state in states], width)) for at, width in self._widths.items())
         self._polynomials = {at: polynomial for at, polynomial in fitted if polynomial}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import time
 
 from verifier.semantics.execution import Execution, GiveUp
 from verifier.semantics.fast_forward.calls import PassedCall
@@ -15,7 +14,7 @@ from verifier.semantics.records import CLOCK, Ending, Stopped, term_in
 from verifier.semantics.unrolling import Iteration, Shortcut, Unroller
 from verifier.semantics.values import Scalar
 from verifier.semantics.views import Value
-from verifier.terms import INT, TRUE, constant
+from verifier.terms import INT, TRUE, clock, constant
 
 INNER_BOUND = 64  # for a loop inside a large tensor's element, whose trip count depends on the index
 SMALLEST_BUDGET = 10_000  # ops; a run with less is a glance, which looks no further than for a target that hangs
@@ -26,8 +25,6 @@ WORTHWHILE = 32  # iterations
 CHUNK = 2048
 WORTH_A_SOLVER = 50_000  # iterations
 MOST_RECORDS = 1 << 22  # calls and cells; each takes about 150 bytes
-FASTEST_INTERPRETER = 200_000  # ops a second
-FASTEST_COMPILED = 50_000_000
 ENDLESS = 1 << 130
 
 
@@ -53,30 +50,30 @@ class _Loop:
         self._settings, self._run, self._iteration, self._trips = settings, run, iteration, trips
         self._end = ENDLESS if trips is None else trips - INTERPRETED_PASSES
         self._next_try, self._pause = INTERPRETED_PASSES, INTERPRETED_PASSES
-        self._since = 0, run.executed, self._clock()  # the iteration after the last stretch, with the counts then
+        self._since = 0, run.executed, self._calls()  # the iteration after the last stretch, with the counts then
 
-    def _clock(self) -> int:
+    def _calls(self) -> int:
         return int(term_in(self._run.state, CLOCK).low)
 
     def pass_over(self, k: int, carried: list[Value]) -> tuple[int, list[Value]]:
-        run, clock = self._run, self._clock()
-        if clock > self._settings.most_calls:
+        run, calls = self._run, self._calls()
+        if calls > self._settings.most_calls:
             raise GiveUp("the run has made more calls than there are to compare")
-        first, executed, clock_then = self._since
+        first, executed, calls_then = self._since
         if k < self._next_try or run.executed < min(INTERPRETED_OPS, run.budget / 2) or self._end - k < WORTHWHILE:
             return k, carried
-        if clock_then < clock < INTERPRETED_CALLS:
+        if calls_then < calls < INTERPRETED_CALLS:
             return k, carried
         cost, reached = (run.executed - executed) // (k - first) + 1, k
-        ways = (True, False) if clock > clock_then and not self._settings.every_call else (False,)
+        ways = (True, False) if calls > calls_then and not self._settings.every_call else (False,)
         for with_calls in ways if cost < MOST_OPS // 3 else ():
             if found := sketch(run, carried, self._iteration, self._end, with_calls):
                 reached, carried = self._follow(found, k, carried, cost)
                 break
         if reached == k and self._pause > WORTHWHILE and self._trips is not None and not run.passed_over:
-            _require_hope(run, (self._trips - k) * cost, FASTEST_INTERPRETER)
+            _require_hope(run, (self._trips - k) * cost, clock.OP)
         self._pause = INTERPRETED_PASSES if reached - k >= WORTHWHILE else 4 * self._pause
-        self._next_try, self._since = reached + self._pause, (reached, run.executed, self._clock())
+        self._next_try, self._since = reached + self._pause, (reached, run.executed, self._calls())
         return reached, carried
 
     def _follow(self, found: Sketch, k: int, carried: list[Value], cost: int) -> tuple[int, list[Value]]:
@@ -88,7 +85,7 @@ class _Loop:
         except GiveUp:
             return k, carried
         end = min(self._end, k + self._before_watched(len(found.events)))
-        most_calls = self._settings.most_calls - self._clock()
+        most_calls = self._settings.most_calls - self._calls()
         reached, state = stretch.run(k, end, start, most_calls)
         if run.trace is not None and reached < end:  # again, so that the trace shows what led to the stop
             stretch.forget()
@@ -108,16 +105,15 @@ class _Loop:
 
     def _before_watched(self, sites: int) -> int:
         """How many iterations are sure to stay short of the watched call."""
-        watched, clock = self._settings.watched, self._clock()
-        if watched is None or not sites or clock > watched + INTERPRETED_PASSES:
+        watched, calls = self._settings.watched, self._calls()
+        if watched is None or not sites or calls > watched + INTERPRETED_PASSES:
             return ENDLESS
-        return max((watched - clock - 2 * INTERPRETED_PASSES) // sites, 0)
+        return max((watched - calls - 2 * INTERPRETED_PASSES) // sites, 0)
 
 
-def _require_hope(run: Execution, ops: int, per_second: int) -> None:
+def _require_hope(run: Execution, ops: int, price: float) -> None:
     """Spares a search the time for a loop of the source's that it could not finish."""
-    seconds = math.inf if run.world.options.solver_steps else run.world.deadline - time.monotonic()
-    if run.side == "source" and run.budget < math.inf and ops > min(seconds * per_second, run.budget):
+    if run.side == "source" and run.budget < math.inf and ops > min(clock.left() / price, run.budget):
         raise GiveUp("a loop has too many trips")
 
 
@@ -150,6 +146,7 @@ class _Stretch:
             if reached > k and state == landmark:
                 self._spin("the loop comes back to the same state")
             run.executed += (reached - k) * self._cost
+            clock.charge((reached - k) * self._cost * clock.COMPILED_OP)
             k, chunks = reached, chunks + 1
             if k < goal:
                 break
@@ -157,8 +154,8 @@ class _Stretch:
                 (k, state), next_leap = self._leap(k, end, state), 32 * chunks
                 landmark, next_landmark = None, chunks
             elif self._is_counted and chunks > 1:
-                _require_hope(run, (end - k) * self._cost, FASTEST_COMPILED)
-            run.world.check_time()
+                _require_hope(run, (end - k) * self._cost, clock.COMPILED_OP)
+            clock.check_time()
             if run.executed > run.budget or sum(map(len, (self.calls, *self._written))) > MOST_RECORDS:
                 raise GiveUp(f"a loop was left after {k - first} more iterations")
         return k, state

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from verifier.proving.freedoms import Freedoms
-from verifier.proving.obligations import Obligation, Refinement
+from verifier.proving.kernel.refinement import Obligation, Refinement
 from verifier.semantics.entry import Outcome
 from verifier.semantics.execution import GiveUp
 from verifier.smt import Answer, Manner, Model, Solver
@@ -17,6 +16,7 @@ from verifier.terms import (
     Term,
     all_of,
     boolean,
+    clock,
     local_like,
     postorder,
     substitute,
@@ -41,7 +41,7 @@ class Proof:
 
     def discharge(self, solver: Solver, seconds: float, accept: Callable[[Model], bool], quick: bool = False) -> bool:
         """Go on with the open obligations, and stop at the first that resists. `accept` is shown each model."""
-        end = time.monotonic() + seconds
+        end = clock.now() + seconds
         while self.open:
             # A choice of the source's must suit all obligations at once.
             batch = self.open if self.source.run.has_choices else _batch(self.open)
@@ -49,7 +49,7 @@ class Proof:
             query = _under_every_policy(query) if self.source.run.has_choices else query
             reply = solver.check(
                 query,
-                end - time.monotonic(),
+                end - clock.now(),
                 accept,
                 2 if quick else 3,
                 manner=Manner.QUICK if quick else Manner.THOROUGH,
@@ -59,6 +59,8 @@ class Proof:
             if reply.answer is Answer.SAT:
                 accept(reply.model)
             if reply.answer is not Answer.UNSAT:
+                if any(each.is_overflow for each in batch) and reply.model and self.refinement.tighten_bound():
+                    continue
                 return False
             self.open = [each for each in self.open if each not in batch]
         return True
@@ -72,7 +74,10 @@ def _batch(obligations: list[Obligation]) -> list[Obligation]:
     return [
         each
         for each in obligations
-        if each.time is first.time and each.kind is first.kind and (each is first or not each.broken.locals)
+        if each.time is first.time
+        and each.kind is first.kind
+        and each.is_overflow is first.is_overflow
+        and (each is first or not each.broken.locals)
     ][:32]
 
 

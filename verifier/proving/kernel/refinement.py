@@ -6,10 +6,11 @@ Time counts opaque calls. A hazard of the source excuses whatever the target doe
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from verifier.proving.freedoms import Freedoms
+from verifier.proving.kernel.assumptions import ASSUMED, Occurrences, SourceAssumptions, frees_the_target, in_scope
 from verifier.proving.observations import Observation, keeps_order, of_call, of_memory, of_values, same_callee
 from verifier.results import Kind
 from verifier.semantics import Index, Scalar, Tensor, in_range, known_count, positions
@@ -18,6 +19,7 @@ from verifier.semantics.records import CLOCK, Ending, Event, Hazard, Scope, some
 from verifier.terms import FALSE, INT, TRUE, Symbol, Term, all_of, any_of, postorder, substitute, within
 
 WRITTEN_OUT = 256  # a tensor of this size may be compared element by element
+MOST_LEMMAS = 64
 CELL = "cell"
 _ENDLESS = (Ending.SPINS, Ending.UNFINISHED)
 
@@ -28,62 +30,7 @@ class Obligation:
     claim: str
     broken: Term
     time: Term  # when it matters
-
-
-def in_scope(scope: Scope) -> Term:
-    return all_of(within(index(), count) for index, count in scope)
-
-
-class Excuses:
-    """The conditions under which the source has ended, or is assumed away, by a given time."""
-
-    def __init__(self, hazards: Iterable[Hazard]) -> None:
-        groups: dict[tuple[int, ...], list[Hazard]] = {}
-        self._limits: list[Hazard] = []
-        for hazard in hazards:
-            if hazard.limits is not None:
-                self._limits.append(hazard)
-                continue
-            groups.setdefault((hazard.time.id, *map(id, (index for index, _ in hazard.scope))), []).append(hazard)
-        self._groups = [
-            (group[0].scope, group[0].time, any_of(h.condition for h in group))
-            for same_indices in groups.values()
-            for group in _by_counts(same_indices)
-        ]
-        self._by_time: dict[Term, Term] = {}
-
-    def by(self, time: Term) -> Term:
-        if time not in self._by_time:
-            self._by_time[time] = any_of(
-                somewhere(scope, condition & (at <= time)) for scope, at, condition in self._groups
-            )
-        return self._by_time[time]
-
-    def limits_on(self, goal: Term, time: Term) -> Term:
-        """A limit on a product of sizes only slows the solver, unless the goal multiplies those sizes."""
-        if not self._limits:
-            return FALSE
-        sought = [set(term.args) for term in postorder([goal]) if term.op == "product"]
-        return any_of(
-            somewhere(hazard.scope, hazard.condition & (hazard.time <= time))
-            for hazard in self._limits
-            if any(
-                factors <= set(term.args)
-                for term in postorder([hazard.condition])
-                if term.op == "product"
-                for factors in sought
-            )
-        )
-
-    def ever(self) -> Term:
-        return any_of(somewhere(scope, condition) for scope, _, condition in self._groups)
-
-
-def _by_counts(hazards: list[Hazard]) -> Iterable[list[Hazard]]:
-    groups: dict[tuple[int, ...], list[Hazard]] = {}
-    for hazard in hazards:
-        groups.setdefault(tuple([count.id for _, count in hazard.scope]), []).append(hazard)
-    return groups.values()
+    is_overflow: bool = False  # of an affine value in the target
 
 
 class Refinement:
@@ -93,31 +40,46 @@ class Refinement:
         self._source, self._target, self._bounded = source, target, bounded
         self.freedoms = Freedoms()
         target_races = any(hazard.ending is Ending.RACE for hazard in target.run.hazards)
-        keep_races = bounded or target_races or source.run.world.counts_races
-        self.excuses = Excuses(h for h in source.run.hazards if keep_races or h.ending is not Ending.RACE)
+        self.assumptions = SourceAssumptions(source.run, races=bounded or target_races or source.run.world.counts_races)
+        self._bounds = list(source.run.world.value_bounds)
+        self.uses_bound = any(hazard.ending is Ending.OVERFLOW for hazard in source.run.hazards)
         self._cells: dict[tuple[int, int, float], Symbol] = {}
 
+    @property
+    def bound(self) -> int:
+        """On the source's sizes, loop bounds and affine values, to rule out affine overflow in the target."""
+        return self._bounds[0]
+
+    def tighten_bound(self) -> bool:
+        """Take the next bound, if there is one."""
+        has_next = len(self._bounds) > 1
+        del self._bounds[:has_next]
+        return has_next
+
+    def excluded_by_bound(self) -> Term:
+        return self.assumptions.exceeds(self.bound) if len(self._bounds) == 1 else FALSE
+
     def _is_left_out(self, hazard: Hazard) -> bool:
-        return hazard.ending is Ending.ASSUMED_AWAY or (self._bounded and hazard.ending is Ending.UNFINISHED)
+        return self._bounded and hazard.ending in (*ASSUMED, Ending.UNFINISHED)
 
     def obligations(self) -> list[Obligation]:
-        """Those that are not plainly met, with the target's assumptions and not yet the source's excuses."""
-        left_out = Excuses(filter(self._is_left_out, self._target.run.hazards))
-        if self._bounded:
-            # Nothing that follows the target's own undefined behaviour is a wrong value.
-            left_out = Excuses(h for h in self._target.run.hazards)
-        found = [
-            Obligation(o.kind, o.claim, o.broken & ~left_out.by(o.time), o.time)
-            for o in (*self._at_the_end(), *self._calls())
-        ]
+        """Those that are not plainly met, and not yet with the source's assumptions."""
+        # The target's own assumptions are obligations too, so the others may use them as lemmas.
+        # In a search, nothing that follows any hazard of the target is a wrong value.
+        lemmas = Occurrences(h for h in self._target.run.hazards if self._bounded or h.ending in ASSUMED)
+        found = [replace(o, broken=o.broken & ~lemmas.by(o.time)) for o in (*self._at_the_end(), *self._calls())]
         return [each for each in (*found, *self._hazards()) if each.broken is not FALSE]
 
     def query(self, obligation: Obligation) -> list[Term]:
-        broken, time = obligation.broken, obligation.time
-        return [broken, ~(self.excuses.by(time) | self.excuses.limits_on(broken, time))]
+        broken, time, assumptions = obligation.broken, obligation.time, self.assumptions
+        excused = assumptions.by(time) | assumptions.limits_on(broken, time)
+        if obligation.is_overflow and (exceeds := assumptions.exceeds(self.bound, time)) is not FALSE:
+            self.uses_bound = True
+            excused |= exceeds
+        return [broken, ~excused]
 
     def any_broken(self, obligations: Sequence[Obligation]) -> list[Term]:
-        if len({each.time for each in obligations}) == 1:
+        if len({(each.time.id, each.is_overflow) for each in obligations}) == 1:
             return self.query(replace(obligations[0], broken=any_of(each.broken for each in obligations)))
         return [any_of(all_of(self.query(each)) for each in obligations)]
 
@@ -210,27 +172,33 @@ class Refinement:
         def by_now(hazard: Hazard) -> Term:
             return somewhere(hazard.scope, hazard.condition & (hazard.time <= now))
 
-        known = set(map(by_now, self._source.run.hazards))
-        assumed: list[Hazard] = []
+        known = {by_now(hazard) for hazard in self._source.run.hazards if frees_the_target(hazard, races=True)}
+        lemmas: list[Hazard] = []
         groups: dict[tuple[object, ...], list[tuple[Hazard, Term]]] = {}
         for hazard in self._target.run.hazards:
             if by_now(hazard) in known or hazard.ending is Ending.ABORTED:
                 continue
-            if self._is_left_out(hazard):
-                assumed += [hazard] * (hazard.limits is None)
-                continue
-            # Only what was assumed earlier counts: later values may be the garbage that this hazard made.
-            broken = hazard.condition & ~any_of(_seen_from(hazard.scope, earlier) for earlier in assumed[-WRITTEN_OUT:])
-            key = (hazard.ending in _ENDLESS, hazard.time.id, *[(id(index), count.id) for index, count in hazard.scope])
-            groups.setdefault(key, []).append((hazard, broken))
+            if not self._is_left_out(hazard):
+                # Only earlier lemmas count: later values may be the garbage that this hazard made.
+                earlier = any_of(_seen_from(hazard.scope, lemma) for lemma in lemmas[-MOST_LEMMAS:])
+                kind = hazard.ending in _ENDLESS, hazard.ending is Ending.OVERFLOW
+                key = (*kind, hazard.time.id, *[(index, count.id) for index, count in hazard.scope])
+                groups.setdefault(key, []).append((hazard, hazard.condition & ~earlier))
+            if hazard.ending in ASSUMED or self._is_left_out(hazard):
+                lemmas.append(hazard)
         for group in groups.values():
             first = group[0][0]
-            endless = first.ending in _ENDLESS
+            endless, overflows = first.ending in _ENDLESS, first.ending is Ending.OVERFLOW
             where = f" at line {first.op.location.line}" if first.op else ""
-            others = " and after" if group[1:] else ""
-            claim = f"this never happens{where}: {first.reason}" if endless else f"the target is defined{where}{others}"
+            claim = f"the target is defined{where}{' and after' if group[1:] else ''}"
+            if endless or overflows:
+                claim = f"this never happens{where}: {first.reason}"
+            elif all(hazard.ending is Ending.ASSUMED_AWAY for hazard, _ in group):
+                claim = f"the target keeps to what it assumes{where}" + f" ({first.reason})" * bool(first.reason)
             broken = in_scope(first.scope) & any_of(condition for _, condition in group)
-            yield Obligation(Kind.NON_TERMINATION if endless else Kind.INTRODUCES_UB, claim, broken, first.time)
+            yield Obligation(
+                Kind.NON_TERMINATION if endless else Kind.INTRODUCES_UB, claim, broken, first.time, overflows
+            )
 
 
 def _size(terms: Sequence[Term]) -> int:

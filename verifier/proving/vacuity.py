@@ -1,0 +1,76 @@
+"""Whether a proof is about something: a defined run of the source, with elements in shapes and trips in loops."""
+
+from __future__ import annotations
+
+from verifier.proving.kernel.assumptions import Occurrences, frees_the_target
+from verifier.proving.kernel.proof import Proof
+from verifier.semantics import Scalar
+from verifier.semantics.entry import Outcome
+from verifier.semantics.records import Ending, Hazard, Scope, somewhere
+from verifier.smt import Answer, Solver
+from verifier.terms import TRUE, Term, all_of, any_of
+
+QUERY_SECONDS = 0.5
+
+
+class Undecided(Exception):
+    """The solver could not tell."""
+
+
+def why_vacuous(proof: Proof, solver: Solver) -> str | None:
+    """None where the proof covers a run that is not trivial."""
+    source = proof.source
+    races = source.run.world.counts_races
+    hazards = [
+        hazard
+        for hazard in source.run.hazards
+        if frees_the_target(hazard, races or hazard.condition.is_constant)
+        and hazard.ending not in (Ending.ABORTED, Ending.UNFINISHED)
+    ]
+    defined = [~Occurrences(hazards).ever(), ~proof.refinement.excluded_by_bound()]
+
+    def never(*conditions: Term) -> bool:
+        reply = solver.check(conditions, QUERY_SECONDS, accept=lambda _: True)
+        if reply.answer is Answer.UNKNOWN:
+            raise Undecided
+        return reply.answer is Answer.UNSAT
+
+    names = zip(source.names, source.arguments, strict=False)
+    shapes = {name: value.shape for name, value in names if not isinstance(value, Scalar)}
+    filled = {name: all_of(dim > 0 for dim in shape) for name, shape in shapes.items()}
+    filled = {name: condition for name, condition in filled.items() if not condition.is_constant}
+    nests = _innermost_nests(source)
+    iterates = any_of(somewhere(scope, TRUE) for scope in nests) if nests else TRUE
+    if not never(*defined, iterates, *filled.values()):
+        return None
+    if never(*defined):
+        return _always_undefined(hazards)
+    # A rule's `requires` belongs to its text: it may well speak of loops without trips.
+    text = TRUE if source.run.world.options.assume else source.precondition
+    for name, condition in filled.items():
+        if never(*defined, condition) and not never(text, condition):
+            return f"the source is undefined, or left out by the assumptions, unless {name} is empty"
+    if never(*defined, iterates) and not never(text, iterates):
+        return "the source is undefined, or left out by the assumptions, unless its loops make no trip"
+    return None
+
+
+def _innermost_nests(source: Outcome) -> list[Scope]:
+    """The ranges of the loops and elementwise ops that hold no other, where the inputs alone give their bounds."""
+
+    def is_closed(scope: Scope) -> bool:
+        return all(count.locals <= {index for index, _ in scope} for _, count in scope)
+
+    def key(scope: Scope) -> tuple[object, ...]:
+        return tuple([(index, count.id) for index, count in scope])
+
+    scopes = {key(each): each for each in (*source.run.ranges, *[hazard.scope for hazard in source.run.hazards])}
+    outer = {each[:depth] for each in scopes for depth in range(len(each))}
+    return [scope for each, scope in scopes.items() if scope and each not in outer and is_closed(scope)]
+
+
+def _always_undefined(hazards: list[Hazard]) -> str:
+    for hazard in hazards:
+        if hazard.condition.is_constant and hazard.ending is Ending.UNDEFINED and (op := hazard.op):
+            return f"the source is always undefined: {hazard.reason}, at {op.name} on line {op.location.line}"
+    return "the source is undefined on every input, or the assumptions leave no run"
