@@ -21,7 +21,8 @@ CASES = {
     "a written global becomes constant": ((MUTABLE, STORE), (CONSTANT, LOAD), "wrong-memory"),
     "a new public global is written": (("", ""), (MUTABLE, STORE), "wrong-memory"),
     "a new private global is scratch": (("", ""), (PRIVATE, STORE), "proved"),
-    "a constant is deleted": ((CONSTANT, LOAD), ("", ""), "proved"),
+    "a private constant is deleted": ((PRIVATE.replace("@g", "constant @g"), LOAD), ("", ""), "proved"),
+    "a public constant is deleted": ((CONSTANT, LOAD), ("", ""), "unsupported"),
     "a callee gains a body": ((DECLARED, CALL), (DEFINED, CALL), "unsupported"),
     "a callee loses its body": ((DEFINED, CALL), (DECLARED, CALL), "unsupported"),
 }

@@ -5,6 +5,7 @@ from __future__ import annotations
 from verifier.ir import MemRefType, TypeAttr
 from verifier.options import Options
 from verifier.proving.attempt import Attempt
+from verifier.proving.differences import with_unread_differences
 from verifier.proving.inquiry import Inquiry
 from verifier.proving.pair import Pair
 from verifier.results import Kind, Result, Verdict
@@ -16,6 +17,13 @@ from verifier.terms import clock
 
 
 def decide(pair: Pair, options: Options, solver: Solver, prefer: Kind | None, polish: bool, searches: bool) -> Result:
+    """The verdict of running both programs, qualified by the differences that no run reads."""
+    return with_unread_differences(_by_running(pair, options, solver, prefer, polish, searches), pair, options)
+
+
+def _by_running(
+    pair: Pair, options: Options, solver: Solver, prefer: Kind | None, polish: bool, searches: bool
+) -> Result:
     """With distinct buffers first, so that a counterexample needs aliasing only if it must."""
 
     deadline = clock.now() + clock.left()

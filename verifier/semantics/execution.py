@@ -518,8 +518,6 @@ class Execution:
         encoding = self.world.dialects.encoding(op.name)
         if encoding is None:
             return self.outside.unknown_op(op, [self._values[operand] for operand in op.operands])
-        for name in op.discardable:
-            self.note(f"the discardable attribute {name} on {op.name} has no meaning")
         return encoding.run(self, op)
 
 
