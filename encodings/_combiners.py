@@ -52,6 +52,12 @@ def combine(run: Execution, kind: str, a: Scalar, b: Scalar, type: Type, flags: 
     return _integers.BINARY[name](run, a, b, run.width(type), flags)
 
 
+def reduce_step(run: Execution, kind: str, total: Scalar, element: Scalar, type: Type) -> Scalar:
+    """`combine`, as the combining op of a reduction whose order is free."""
+    flags = _floats.COMBINING if isinstance(type, FloatType) else NO_FLAGS
+    return combine(run, kind, total, run.fastmath.reduction_input(element), type, flags)
+
+
 def identity(run: Execution, kind: str, type: Type) -> Scalar:
     """What leaves every value as it is. So for a float sum it is -0, and for `minnumf` NaN."""
     name = _fitting(run, kind, type)

@@ -26,7 +26,6 @@ from verifier.terms import (
     is_negative,
     ite,
 )
-from verifier.terms.floats import is_passed_on
 
 from ._integers import NO_FLAGS, Flags
 from ._small_floats import SMALL_FORMATS, SmallFormat
@@ -34,6 +33,9 @@ from ._small_floats import SMALL_FORMATS, SmallFormat
 FASTMATH = "(fastmath angled($fastmath, #arith.fastmath))?"
 NO_FASTMATH = {"fastmath": "#arith.fastmath<none>"}
 ALL_FLAGS = frozenset({"reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn"})
+# Of a reduction's combining op, and of a product that feeds only that op.
+COMBINING, FUSABLE = frozenset({"reassoc", "contract"}), frozenset({"contract"})
+_OP_NUMBERS: dict[str, int] = {}  # a choice can depend on numbers, and not on names
 ORDERED = ("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord")
 PREDICATES = (*ORDERED, "ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true")
 
@@ -118,19 +120,32 @@ def broken_promise(values: Sequence[Term], flags: Flags) -> Term:
 
 def _matched_by_structure(run: Execution, flags: Flags) -> bool:
     """A proof compares regrouped sums by their structure, which a choice at each step would hide. There, `nsz` is
-    one more flag of `run.relaxed`."""
-    return run.world.witness is None and "nsz" in flags and not flags.isdisjoint({"reassoc", "contract"})
+    one more flag of the op's term."""
+    return run.world.witness is None and "nsz" in flags and not flags.isdisjoint(COMBINING)
 
 
-def either_zero(run: Execution, value: Term, flags: Flags, folded: Term | None = None) -> Term:
-    """Under `nsz`, a zero may change its sign. `folded` is the zero that a folder would give, which proofs then try."""
+def either_zero(
+    run: Execution, value: Term, flags: Flags, name: str, operands: Sequence[Term], folded: Term | None = None
+) -> Term:
+    """Under `nsz`, a zero that an op takes or gives may change its sign. `name` and `operands` are as in `finish`.
+
+    `folded` is the zero that a folder would give, which proofs then try.
+    """
     if "nsz" not in flags or (zero := is_zero(value)) is FALSE:
         return value
     if folded is None and _matched_by_structure(run, flags):
         return value
-    run.grant("nsz")
+    run.fastmath.excuse("nsz")
+    if run.world.witness is None:
+        # Only the same op on the same operands is taken to choose alike.
+        op = terms.integer(_OP_NUMBERS.setdefault(name or run.op.name, len(_OP_NUMBERS)))
+        a, b, c = (*operands, value, value, value)[:3]
+        orders = [(a, b), (b, a)] if name in ("float_add", "float_mul", "float_fma") else [(a, b)]
+        keeps = terms.all_of([run.choose("nsz", value, op, *order, c) for order in orders])
+    else:
+        keeps = run.choose("nsz", value)
     other = float_neg(value) if folded is None else ite(run.choose("nsz in a fold", value), float_neg(folded), folded)
-    return ite(zero & ~run.choose("nsz", value), other, value)
+    return ite(zero & ~keeps, other, value)
 
 
 def finish(
@@ -141,22 +156,19 @@ def finish(
     flags: Flags,
     *,
     rounds: bool = True,
-    keeps_integers: bool = False,
+    name: str = "",
     folded: Term | None = None,
 ) -> Scalar:
-    """The result of an op on `operands`, as its flags leave it. A cast names no operands.
-
-    Sums and products keep small integers exact however they are regrouped; quotients and roots do not.
-    """
+    """The result of an op on `operands`, as its flags leave it. `name` is that of the term, for a sum, product,
+    quotient or fma."""
     poison = broken_promise([*operands, result], flags)
-    if is_passed_on(result, operands):
-        flags, rounds = flags & {"nsz"}, False
     if folded is None and _matched_by_structure(run, flags):
-        result = run.relaxed(result, flags - {"nnan", "ninf"})
+        result = run.fastmath.result(name, result, operands, flags - {"nnan", "ninf"})
     elif rounds:
-        weighed = operands if keeps_integers and str(type) in FORMATS else ()
-        result = run.relaxed(result, flags - {"nnan", "ninf", "nsz"}, weighed)
-    return rounded_to(either_zero(run, result, flags, folded), type).poison_if(poison)
+        result = run.fastmath.result(name, result, operands, flags - {"nnan", "ninf", "nsz"})
+    if rounds and str(type) not in FORMATS and run.fastmath.flags_used:
+        run.fastmath.exactness_margin = 0  # it was reckoned for the wider format that computes this one
+    return rounded_to(either_zero(run, result, flags, name, operands, folded), type).poison_if(poison)
 
 
 def _folded_zero(name: str, a: Term, b: Term) -> Term | None:
@@ -189,6 +201,7 @@ ARITHMETIC = {
     "divf": terms.float_div,
     "remf": terms.float_rem,
 }
+_TERM_NAMES = {"addf": "float_add", "subf": "float_add", "mulf": "float_mul", "divf": "float_div"}
 EXTREMES = {
     "maximumf": _extreme(largest=True, ignores_nan=False),
     "minimumf": _extreme(largest=False, ignores_nan=False),
@@ -200,12 +213,14 @@ EXTREMES = {
 def binary(run: Execution, name: str, a: Scalar, b: Scalar, type: Type, flags: Flags = NO_FLAGS) -> Scalar:
     """The op of this name in arith. Small formats compute in f32, which is wide enough that rounding twice is safe."""
     x, y = value_of(a, type), value_of(b, type)
+    folded = _folded_zero(name, x, y)
     if name in EXTREMES:
         result = EXTREMES[name](run, x, y)
     else:
-        result = ARITHMETIC[name](x, either_zero(run, y, flags) if name == "divf" else y)
-    rounds, whole, folded = name in ARITHMETIC, name in ("addf", "subf", "mulf"), _folded_zero(name, x, y)
-    finished = finish(run, result, [x, y], type, flags, rounds=rounds, keeps_integers=whole, folded=folded)
+        y = either_zero(run, y, flags, "float_div", [x, y]) if name == "divf" else y
+        result = ARITHMETIC[name](x, y)
+    operands, term = [x, float_neg(y) if name == "subf" else y], _TERM_NAMES.get(name, "")
+    finished = finish(run, result, operands, type, flags, rounds=name in ARITHMETIC, name=term, folded=folded)
     return finished.poison_if(a.poison | b.poison)
 
 

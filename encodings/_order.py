@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from verifier.errors import Unsupported
 from verifier.ir import Block, Operation
 from verifier.semantics import Execution
 
-# For floats this holds but for rounding, which is the freedom "reassoc".
+# For floats this holds but for rounding, which is the flag "reassoc".
 ASSOCIATIVE_AND_COMMUTATIVE = frozenset(
     f"arith.{name}"
     for names in ("addi muli andi ori xori", "minsi maxsi minui maxui", "addf mulf minimumf maximumf minnumf maxnumf")
@@ -32,7 +31,6 @@ def is_order_free(combiner: Block) -> bool:
 
 
 def depends_on_order(run: Execution, op: Operation, what: str) -> None:
-    """Ascending order is one thing that a source may do, but not all that a target may do."""
-    if run.side != "source":
-        raise Unsupported(f"{what} depends on the order of parallel iterations", op.location, f"order of {op.name}")
-    run.grant("order")
+    """Ascending order is one thing that the op may do. That is enough for a source, and no target with it is proved."""
+    run.fastmath.excuse("order")
+    run.fastmath.unordered[op] = what

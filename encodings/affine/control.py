@@ -30,7 +30,7 @@ from verifier.semantics import Execution, Scalar, Value, op
 from verifier.terms import Term, all_of, integer, maximum, minimum
 
 from .._atomic_kinds import KINDS, check_kind, kind_of
-from .._combiners import combine, identity
+from .._combiners import identity, reduce_step
 from .._control import Range, if_then_else, iteration, largest_signed, parallel_nest
 from .._regions import inside, two_arms, yields
 from .maps import applied, check_affine_operands, check_operands, results_of
@@ -224,8 +224,7 @@ def parallel(run: Execution, op: Operation, operands: list[Scalar]) -> list[Valu
         results: list[Value] = []
         for (kind, type), total, value in zip(reductions, totals, values, strict=True):
             assert isinstance(total, Scalar) and isinstance(value, Scalar)
-            with run.freedom("reassoc", "contract"):
-                results.append(combine(run, kind, total, value, type))
+            results.append(reduce_step(run, kind, total, value, type))
         return results
 
     # MLIR starts a float sum at +0.

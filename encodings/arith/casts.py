@@ -133,8 +133,8 @@ def resized(
 
 def before_contracted_cast(value: Term) -> Term | None:
     """The operand of the `contract` cast that gave this value. A cast back with `contract` may be dropped with it."""
-    if value.op == "loose" and "contract" in value.data and value.args[0].op == "float_convert":
-        return value.args[0].args[0]
+    if value.op == "fastmath" and "contract" in value.data.flags and len(value.args) == 1:
+        return value.args[0].args[0] if value.args[0].op == "float_convert" else None
     return None
 
 

@@ -2,15 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import reduce
+from itertools import permutations
 
 from verifier.ir import AffineConstant, AffineDim, AffineMap, MemRefType, Operation, TensorType
-from verifier.semantics import Execution, Index, MemRef, Scalar, Tensor, Value, choose_lazily, same_index
-from verifier.terms import Term, all_of, integer
+from verifier.semantics import (
+    Execution,
+    Index,
+    MemRef,
+    Scalar,
+    Tensor,
+    Value,
+    choose_lazily,
+    known_count,
+    positions,
+    same_index,
+)
+from verifier.terms import Term, all_of, index_below, integer
 
 from .._order import depends_on_order
 from .payload import Payload
 from .structure import Structure, apply, is_linear, is_projection, loop_extents, plain_loops, slopes
+
+MOST_PERMUTED = 3  # iterations
+Step = Callable[[Index, Sequence[Value]], list[Scalar]]
 
 
 def iterate(run: Execution, op: Operation, structure: Structure) -> list[Value]:
@@ -33,21 +49,67 @@ class _Iteration:
         self.loops = range(structure.loops)
         self.parallel = [loop for loop in self.loops if loop not in structure.reductions]
         self.buffers = {at: value for at, value in self.indexed.items() if isinstance(value, MemRef)}
-        self.free = self.payload.combiners(run) if structure.reductions else set()
+        reduced = [n for n, at in enumerate(self.outputs) if self._is_reduced(self.maps[at], structure.reductions)]
+        self.flags = {inner: flags for n in reduced for inner, flags in self.payload.combining_flags(n).items()}
+        # The outputs, by number, whose values depend on the order of the iterations in other ways.
+        self.unordered = [
+            n
+            for n in reduced
+            if self._repeating(self.maps[self.outputs[n]]).difference(self.parallel)
+            and not self.payload.is_order_free(n)
+        ]
 
     def results(self) -> list[Value]:
         repeated = {loop for at in self.outputs for loop in self._repeating(self.maps[at])}
         collides = not repeated.isdisjoint(self.parallel)
         if collides and not self.buffers:
             depends_on_order(self.run, self.op, f"an output of {self.op.name} that a parallel loop does not index")
-        if repeated.difference(self.parallel) and not self.payload.is_order_free():
-            self.run.grant("order")
         has_effects = self.payload.has_effects(self.run)
         if not has_effects and self._outputs_align() and not (self.buffers and (collides or self._may_alias())):
             return self._cell_by_cell()
+        self._excuse_order()
         # With the parallel loops outermost, any two of their iterations that conflict are a race.
         reorder = self.buffers and not has_effects
         return self._in_order(sorted(self.loops, key=lambda loop: loop not in self.parallel) if reorder else self.loops)
+
+    def _is_reduced(self, map: AffineMap, reductions: Collection[int]) -> bool:
+        """Whether some reduction loop does not give each of its iterations an element of its own."""
+        indexing = {
+            loop
+            for expr in map.results
+            for loop, slope in zip(self.loops, slopes(expr, map.dims) if is_linear(expr) else (), strict=False)
+            if slope.known != 0
+        }
+        return any(loop not in indexing or loop in self._repeating(map) for loop in reductions)
+
+    def _excuse_order(self) -> None:
+        for n in self.unordered:
+            self.run.fastmath.excuse("reassoc" if self.payload.commutes(n) else "order")
+
+    def _step(self, index: Index, arguments: Sequence[Value]) -> list[Scalar]:
+        """The payload's results at one point."""
+        fastmath, block = self.run.fastmath, self.payload.block
+        inputs = [fastmath.reduction_input(x) if self.flags and isinstance(x, Scalar) else x for x in arguments]
+        if any(index[loop].known != 0 for loop in self.loops if loop not in self.parallel):
+            inputs[self.outputs.start :] = arguments[self.outputs.start :]  # the reduction's own partial results
+        yielded = self.payload.evaluate(self.run, index, inputs, self.flags)
+        for n in self.unordered:
+            yielded[n] = fastmath.in_open_order(yielded[n], block.arguments[self.outputs[n]].type)
+        return yielded
+
+    def _agrees_in_every_order(self, shape: Index, starts: list[Scalar], step: Step, ends: list[Scalar]) -> bool:
+        """Whether a replay of a few iterations gives `ends` in any order. Then no order explains a difference."""
+        run, count = self.run, known_count(shape)
+        if run.world.witness is None or run.scope or count is None or count > MOST_PERMUTED:
+            return False
+        hazards, agrees = len(run.hazards), True
+        with run.ranging(((index_below(integer(1)), integer(1)),)):  # so that nothing here is traced, or ends the run
+            for order in permutations(positions(shape)):
+                values = reduce(lambda values, index: step(index, values), order, starts)
+                agrees &= all(x.bits is y.bits and x.poison is y.poison for x, y in zip(values, ends, strict=True))
+        agrees &= len(run.hazards) == hazards
+        del run.hazards[hazards:]
+        return agrees
 
     def _repeating(self, map: AffineMap) -> set[int]:
         """The loops along which an operand's element may come up again."""
@@ -122,14 +184,18 @@ class _Iteration:
         inner = [loop for loop in self.loops if loop not in outer]
 
         def elements(cell: Index) -> list[Scalar]:
-            def step(rest: Index, accumulators: list[Value]) -> list[Scalar]:
+            def step(rest: Index, accumulators: Sequence[Value]) -> list[Scalar]:
                 index = self._point(outer + inner, cell + rest)
-                return self.payload.evaluate(run, index, [*self._arguments(inputs, index), *accumulators], self.free)
+                return self._step(index, [*self._arguments(inputs, index), *accumulators])
 
             first = self._point(outer, cell)
             starts = [init.at(apply(self.maps[at], first)) for at, init in zip(self.outputs, inits, strict=True)]
-            ends = run.nest([self.extents[loop] for loop in inner], starts, step)
-            return [end for end in ends if isinstance(end, Scalar)]
+            starts = list(map(run.fastmath.reduction_start, starts)) if self.flags else starts
+            shape = tuple([self.extents[loop] for loop in inner])
+            ends = [end for end in run.nest(shape, starts, step) if isinstance(end, Scalar)]
+            if self.unordered and not self._agrees_in_every_order(shape, starts, step, ends):
+                self._excuse_order()
+            return ends
 
         tables = run.tabulate_all([self.extents[loop] for loop in outer], len(inits), elements)
         results = [
@@ -154,7 +220,7 @@ class _Iteration:
         def step(index: Index, carried: list[Value]) -> list[Value]:
             values = [*self.values[: self.outputs.start], *carried] if carried else self.values
             with run.memory.stack_frame():
-                yielded = self.payload.evaluate(run, index, self._arguments(values, index), self.free)
+                yielded = self._step(index, self._arguments(values, index))
             updated: list[Value] = []
             for at, element in zip(self.outputs, yielded, strict=True):
                 output, cell = values[at], apply(self.maps[at], index)

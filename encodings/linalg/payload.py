@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Mapping, Sequence
 
-from verifier.ir import MemRefType, Operation, SSAValue, SymbolRef
+from verifier.ir import FloatType, MemRefType, Operation, SSAValue, SymbolRef
 from verifier.semantics import Execution, Index, Scalar, Value
 
+from .._floats import COMBINING, FUSABLE
+from .._integers import Flags
 from .._order import ASSOCIATIVE_AND_COMMUTATIVE
 
 QUIET_DIALECTS = ("arith.", "math.", "index.", "ub.", "tensor.", "linalg.", "affine.", "scf.", "func.return")
 READS = ("memref.load", "affine.load", "memref.dim")
-REGROUPED = ("arith.addf", "arith.subf", "arith.mulf", "math.fma")
+SUMS_AND_PRODUCTS = frozenset({"arith.addf", "arith.subf", "arith.mulf", "math.fma"})
 SUMS = {"arith.subf": "arith.addf", "arith.subi": "arith.addi", "math.fma": "arith.addf"}
 
 
@@ -50,10 +51,26 @@ class Payload:
                 return True
         return False
 
-    def is_order_free(self) -> bool:
-        """Whether each output is evidently combined by one associative and commutative op."""
-        yielded = self.block.operations[-1].operands
-        return all(map(self._combines, self.accumulators, yielded))
+    def commutes(self, output: int) -> bool:
+        """Whether, rounding aside, the output evidently does not depend on the order of the iterations."""
+        return self._combines(self.accumulators[output], self.block.operations[-1].operands[output])
+
+    def is_order_free(self, output: int) -> bool:
+        """Whether every order gives the same output, or one that the flags of `combining_flags` allow."""
+        is_float = isinstance(self.accumulators[output].type, FloatType)
+        if not self.commutes(output):
+            return False
+        names = [op.name for op in self._chain(output)]
+        return not is_float or (len(names) < 2 and "math.fma" not in names) or SUMS_AND_PRODUCTS.isdisjoint(names)
+
+    def _chain(self, output: int) -> list[Operation]:
+        """The ops from the accumulator to what is yielded, for an output that commutes."""
+        chain, value = [], self.accumulators[output]
+        for op in self.block.operations[:-1]:
+            if value in op.operands:
+                chain.append(op)
+                value = op.results[0]
+        return chain
 
     def _combines(self, accumulator: SSAValue, yielded: SSAValue) -> bool:
         if self._picks_extreme(accumulator, yielded):
@@ -82,28 +99,24 @@ class Payload:
             and (self.uses[accumulator], self.uses[compare.results[0]], self.uses[yielded]) == (2, 1, 1)
         )
 
-    def combiners(self, run: Execution) -> set[Operation]:
-        """The ops whose order a reduction leaves free, with the products that may be fused into them."""
-        carried, found = set(self.accumulators), set()
-        for op in self.block.operations[:-1]:
-            if any(carried.intersection(inner.operands) for inner in op.walk()):
-                if op.name not in REGROUPED or sum(operand in carried for operand in op.operands) < 2:
-                    found.add(op)
-                elif run.side == "source":
-                    # Between two running values, as in Kahan's summation, regrouping is neither proved nor refuted.
-                    run.grant("reassoc")
-                carried.update(op.results)
-        sums = [op for op in found if op.name in ("arith.addf", "arith.subf")]
-        summands = [self._makers.get(operand) for op in sums for operand in op.operands]
-        return found | {op for op in summands if op and op.name == "arith.mulf"}
+    def combining_flags(self, output: int) -> dict[Operation, Flags]:
+        """The freedoms of a reduction: those of its one combining op, and of a product that feeds only that sum."""
+        chain = self._chain(output) if self.is_order_free(output) else []
+        flags = {op: COMBINING for op in chain if op.name in SUMS_AND_PRODUCTS}
+        for operand in [operand for op in flags if op.name != "arith.mulf" for operand in op.operands]:
+            if (maker := self._makers.get(operand)) and maker.name == "arith.mulf" and self.uses[operand] == 1:
+                flags[maker] = FUSABLE
+        return flags
 
-    def evaluate(self, run: Execution, index: Index, arguments: Sequence[Value], free: set[Operation]) -> list[Scalar]:
-        """What it yields. The ops in `free` have a reduction's freedoms."""
+    def evaluate(
+        self, run: Execution, index: Index, arguments: Sequence[Value], flags: Mapping[Operation, Flags]
+    ) -> list[Scalar]:
+        """What it yields, where its ops have these fastmath flags beside their own."""
         run.bind(self.block.arguments, arguments)
-        for op in self.block.operations:
-            if op.name == "linalg.index":
-                run.bind(op.results, [Scalar(index[op.int("dim")])])
-            with run.freedom("reassoc", "contract") if op in free else nullcontext():
+        with run.fastmath.adding(flags):
+            for op in self.block.operations:
+                if op.name == "linalg.index":
+                    run.bind(op.results, [Scalar(index[op.int("dim")])])
                 yielded = run.step(op)
         assert isinstance(yielded, list)
         return [value for value in yielded if isinstance(value, Scalar)]

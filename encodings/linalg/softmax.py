@@ -8,7 +8,7 @@ from verifier.errors import Unsupported
 from verifier.ir import FloatType, Operation, ShapedType, TensorType, TypeCheck, element_of
 from verifier.semantics import Execution, Index, Scalar, Tensor, Value, op
 
-from .._floats import binary, finish, number, value_of
+from .._floats import COMBINING, binary, finish, number, value_of
 from .._integers import NO_FLAGS
 from .._slices import require_same_shape
 from ..math.library import UNARY
@@ -44,10 +44,9 @@ def softmax(run: Execution, op: Operation, source: Value, output: Value) -> Tens
         def element(at: Index) -> Scalar:
             def step(k: Index, carried: list[Value]) -> list[Value]:
                 assert isinstance(carried[0], Scalar)
-                return [binary(run, name, values.at(at[:axis] + k + at[axis:]), carried[0], type)]
+                return [binary(run, name, values.at(at[:axis] + k + at[axis:]), carried[0], type, COMBINING)]
 
-            with run.freedom("reassoc", "contract"):
-                (total,) = run.nest([values.shape[axis]], [number(start, type)], step)
+            (total,) = run.nest([values.shape[axis]], [number(start, type)], step)
             assert isinstance(total, Scalar)
             return total
 

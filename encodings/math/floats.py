@@ -49,9 +49,10 @@ def apply(
     run: Execution, op: Operation, compute: Callable[..., Term], *operands: Scalar, rounds: bool = True
 ) -> Scalar:
     type, flags = element_of(op.type), fastmath(op)
-    values = [value_of(operand, type) for operand in operands]
-    result = compute(*[either_zero(run, value, flags) for value in values])
-    finished = finish(run, result, values, type, flags, rounds=rounds, keeps_integers=compute is terms.float_fma)
+    name = "float_fma" if compute is terms.float_fma else ""
+    given = [value_of(operand, type) for operand in operands]
+    values = [either_zero(run, value, flags, name, given) for value in given]
+    finished = finish(run, compute(*values), values, type, flags, rounds=rounds, name=name)
     return finished.poison_if(any_of(each.poison for each in operands))
 
 

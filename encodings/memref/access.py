@@ -137,7 +137,7 @@ def update(run: Execution, op: Operation, memref: MemRef, index: Index, new: Cal
     if run.parallel and not commutes(op, tuple(Program(run.module, run.calls[0]).symbols())):
         depends_on_order(run, op, "what an atomic reads")
     old = run.memory.load(memref, index, atomic=True)
-    with run.freedom(*(["reassoc"] if run.parallel else [])):
+    with run.fastmath.adding({op: frozenset({"reassoc"})} if run.parallel else {}):
         value = new(old)
     assert isinstance(value, Scalar)
     run.memory.store(memref, index, value, atomic=True)

@@ -11,6 +11,7 @@ from verifier.semantics import Execution, Index, Scalar, Tensor, Value, choose_l
 from verifier.terms import FALSE, TRUE, integer
 
 from .._control import Range, parallel_nest
+from .._floats import COMBINING
 from .._order import depends_on_order, is_order_free
 from .._regions import all_indices, ending, inside
 from .._slices import check_mixed, insertion
@@ -193,12 +194,14 @@ def parallel(
     bounds = [[run.decided(value, "a bound or step") for value in values] for values in (lower, upper, step)]
     block = op.regions[0].blocks[0]
     reduce = block.operations[-1]
-    if not all(is_order_free(combiner.blocks[0]) for combiner in reduce.regions):
+    free = [combiner.blocks[0] for combiner in reduce.regions if is_order_free(combiner.blocks[0])]
+    combining = {combiner.operations[0]: COMBINING for combiner in free}
+    if len(free) < len(reduce.regions):
         depends_on_order(run, op, "a reduction that is not evidently associative and commutative")
 
     def body(inductions: list[Value], totals: list[Value]) -> list[Value]:
         run.body(block, inductions)
-        with run.freedom("reassoc", "contract"):
+        with run.fastmath.adding(combining):
             return [
                 run.region(combiner, [total, run.value(value)])[0]
                 for combiner, total, value in zip(reduce.regions, totals, reduce.operands, strict=True)

@@ -26,8 +26,10 @@ from verifier.semantics import Execution, Index, Scalar, Tensor, Value, op
 from verifier.terms import FORMATS, float_fma
 
 from .._casts import convert
-from .._combiners import combine
+from .._combiners import combine, reduce_step
 from .._elementwise import FLOATS
+from .._floats import FUSABLE
+from .._integers import NO_FLAGS
 from .masks import blend, maskable
 from .reductions import accumulate, for_each_accumulator, require_kind
 from .typing_rules import Axis, axes, mask_for, same_lanes, vector, vector_of, vector_or_scalar
@@ -48,6 +50,7 @@ def contraction(
     """The sum of products over the iterators that `acc` lacks. Factors are first widened to `element`."""
     sizes = {dim: size for value, dims, _ in factors for dim, size in zip(dims, value.shape, strict=True)}
     reduced = sorted(sizes.keys() - set(acc_dims))
+    flags = FUSABLE if kind == "add" and isinstance(element, FloatType) else NO_FLAGS
 
     def reduce(start: Scalar, outer: Index) -> Scalar:
         def point(inner: Index, dims: Dims) -> Index:
@@ -59,7 +62,7 @@ def contraction(
                 convert(run, value.at(point(inner, dims)), type, element, is_signed=not _is_unsigned(type))
                 for value, dims, type in factors
             )
-            return combine(run, kind, so_far, combine(run, "mul", a, b, element), element)
+            return reduce_step(run, kind, so_far, combine(run, "mul", a, b, element, flags), element)
 
         lane = (lambda inner: lanes.at(point(inner, range(lanes.rank)))) if lanes else None
         return accumulate(run, [sizes[dim] for dim in reduced], start, step, lane)

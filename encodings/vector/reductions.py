@@ -10,7 +10,7 @@ from verifier.ir import FloatType, IndexType, IntegerType, Operation, Type, Type
 from verifier.semantics import Execution, Index, Scalar, Tensor, Value, op, pick, positions
 from verifier.terms import TRUE, Term, all_of, integer
 
-from .._combiners import arith_name, combine, identity
+from .._combiners import arith_name, combine, identity, reduce_step
 from .._floats import FASTMATH, NO_FASTMATH, fastmath
 from .masks import maskable, masked
 from .typing_rules import axes, mask_for, same_lanes, vector, vector_of, vector_or_scalar
@@ -45,11 +45,10 @@ def accumulate(
 
 
 def for_each_accumulator(run: Execution, acc: Scalar | Tensor, reduce: Callable[[Scalar, Index], Scalar]) -> Value:
-    """For a reduction whose order and fusion are free."""
-    with run.freedom("reassoc", "contract"):
-        if isinstance(acc, Scalar):
-            return reduce(acc, ())
-        return run.tabulate(acc.shape, lambda at: reduce(acc.at(at), at))
+    """The results of a reduction whose order is free, each from its own initial value."""
+    if isinstance(acc, Scalar):
+        return reduce(run.fastmath.reduction_start(acc), ())
+    return run.tabulate(acc.shape, lambda at: reduce(run.fastmath.reduction_start(acc.at(at)), at))
 
 
 def _source_mask(op: Operation) -> Type:
@@ -74,8 +73,8 @@ def _reduction_types(check: TypeCheck, op: Operation) -> None:
 def reduction(run: Execution, op: Operation, source: Tensor, acc: Scalar | None, lanes: Tensor | None = None) -> Scalar:
     """From left to right, as it is lowered. Without an accumulator, the first lane is the start."""
     kind, flags, shape = op.keyword("kind"), fastmath(op), source.shape
-    if run.side == "source" and isinstance(op.type, FloatType) and kind in ("add", "mul"):
-        run.grant("reassoc")  # the manual fixes no order and MLIR's rewrites change it, so rounding refutes nothing
+    if isinstance(op.type, FloatType) and kind in ("add", "mul"):
+        run.fastmath.excuse("reassoc")  # the manual fixes no order, and MLIR's rewrites change it
     if lanes is not None and acc is None and run.world.witness is not None:
         run.approximate_if(all_of(~lanes.at(at).truth for at in positions(shape)), "a reduction has no enabled lane")
 
@@ -121,7 +120,7 @@ def multi_reduction(
             run,
             [source.shape[dim] for dim in reduced],
             start,
-            lambda so_far, at: combine(run, kind, so_far, source.at(index(at)), element),
+            lambda so_far, at: reduce_step(run, kind, so_far, source.at(index(at)), element),
             (lambda at: lanes.at(index(at))) if lanes else None,
         )
 

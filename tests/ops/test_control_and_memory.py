@@ -211,15 +211,14 @@ def test_a_tiled_layout_has_none():
         in_two_threads(atomic("addi") + "%sum = arith.addi %addi, %b : i8"),
     ],
 )
-def test_an_open_order_frees_a_source_and_is_refused_in_a_target(text):
-    assert "order" in run_as("source", text).granted
-    with pytest.raises(Unsupported, match="order of parallel iterations"):
-        run_as("target", text)
+def test_an_open_order_is_recorded_for_its_op(text):
+    assert "order" in run_as("source", text).fastmath.flags_used
+    assert run_as("target", text).fastmath.unordered
 
 
 @pytest.mark.parametrize("text", [reduction("arith.maxsi %y, %x"), in_two_threads(atomic("addi"))])
 def test_what_commutes_has_no_order(text):
-    assert not run_as("target", text).granted
+    assert not run_as("target", text).fastmath.flags_used
 
 
 def test_a_counter_is_a_symbol_inside_another_scope(mlir_opt):

@@ -7,8 +7,6 @@ import pytest
 from support import snippets
 from support.snippets import outcome, parsed, run_as
 
-from verifier.errors import Unsupported
-
 ROW = [1, 2, 3, 4]
 GRID = [[1, 2, 3], [4, 5, 6]]
 SUM = "%v = arith.addi %acc, %x : i8"
@@ -153,8 +151,8 @@ def test_outcome(text, arguments, expected):
     assert outcome(text, arguments) == expected
 
 
-def granted(side, text):
-    return run_as(side, text).granted
+def flags_used(side, text):
+    return run_as(side, text).fastmath.flags_used
 
 
 @pytest.mark.parametrize(
@@ -172,16 +170,14 @@ def granted(side, text):
     ],
 )
 def test_whether_the_order_of_a_reduction_matters(body, matters):
-    assert ("order" in granted("source", generic("t<4xi8>", "t<i8>", ["i", ""], "r", body))) == matters
+    assert ("order" in flags_used("source", generic("t<4xi8>", "t<i8>", ["i", ""], "r", body))) == matters
 
 
 @pytest.mark.parametrize(("output", "collides"), [("i", True), ("i + k", True), ("i * 2 + k", False)])
-def test_parallel_loops_that_write_one_element_have_no_order_in_a_target(output, collides):
+def test_parallel_loops_that_write_one_element_have_no_order(output, collides):
     text = generic("t<2x2xi8>", "t<?xi8>", ["i, k", output], "pp")
-    assert ("order" in granted("source", text)) == collides
-    if collides:
-        with pytest.raises(Unsupported, match="order"):
-            granted("target", text)
+    assert ("order" in flags_used("source", text)) == collides
+    assert bool(run_as("target", text).fastmath.unordered) == collides
 
 
 def test_a_memoized_map_is_the_one_in_force():

@@ -117,11 +117,11 @@ def _case(sample, arguments, style):
         return None
     if '"poison"' in text and not re.search(r"\d|true|false|nan|inf", text):
         return None
-    free = bool(run.granted) and status.inexact
+    free = bool(run.fastmath.flags_used) and status.inexact
     if free and style in ("edge", "random"):
         return None  # cancellation and overflow leave no bound on the difference
     chose = any(name.startswith("choice.") for name in run.world.witness.tables)
-    return Case(arguments, outcome, status.approximate or free, chose or bool(run.granted))
+    return Case(arguments, outcome, status.approximate or free, chose or bool(run.fastmath.flags_used))
 
 
 def disagreements(toolchain, batch):
@@ -178,7 +178,7 @@ def _agrees(case, line, text):
     if repr(ours) == repr(theirs) or (case.any_zero and ours == theirs == 0):
         return True
     slack = 2.0 ** (3 - format.precision)
-    if case.outcome.run.granted:
+    if case.outcome.run.fastmath.flags_used:
         return case.approximate and math.isclose(ours, theirs, rel_tol=8 * slack, abs_tol=8 * slack)
     close = math.isclose(ours, theirs, rel_tol=slack, abs_tol=4 * format.smallest)
     return case.approximate and close and not ours == theirs == 0

@@ -201,7 +201,7 @@ class Attempt:
 
     def _survey(self, failed: Proof | None) -> None:
         search, count = self._search, len(SURVEY)
-        if failed and "reassoc" in failed.source.run.granted:
+        if failed and "reassoc" in failed.source.run.fastmath.flags_used:
             search.sample((Style.ZEROS,) * 4, 20_000, self._left(0.1, 0.5))
             # Where floats are all that varies, little more is learnt: a difference counts only if none was rounded.
             if all(isinstance(each.sort, FloatFormat) for each in failed.source.run.world.unknowns.values()):
@@ -225,7 +225,7 @@ class Attempt:
     def _with_more_of_the_source(self, failed: Proof) -> Proof | None:
         """The source need not use a freedom that the target has dropped, and its races free the target."""
         source, target = failed.source.run, failed.target.run
-        waived = frozenset(source.granted - target.granted - {"order"})
+        waived = source.fastmath.flags_dropped_by(target.fastmath)
         races = any(hazard.ending is Ending.RACE for hazard in source.hazards)
         if not waived and not races:
             return None

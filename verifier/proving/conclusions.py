@@ -39,8 +39,10 @@ def proved(pair: Pair, proof: Proof, solver: Solver) -> Result:
         )
     for name in {**source.unmodelled, **target.unmodelled}:
         assumptions.append(f"{name} has no encoding, and stands as an opaque call")
-    if used := proof.refinement.freedoms.used:
+    if used := proof.refinement.fastmath.flags_used:
         assumptions.append(f"the source's float freedoms are used: {', '.join(sorted(used))}")
+    if target.fastmath.values:
+        assumptions.append("ops with the same fastmath flags or open order give the same value on the same operands")
     observable = is_observable(proof.source)
     return Result(
         pair.source_name, Verdict.PROVED, observable=observable, assumptions=assumptions, strategies=proof.strategies
@@ -84,8 +86,8 @@ def undecided(pair: Pair, proofs: Sequence[Proof], search: Search, obstacle: str
         reason = f"no counterexample with up to {bound} trips of each loop, and no proof: {failed}"
         return Result(pair.source_name, Verdict.BOUNDED, reason)
     if tried and tried.answer in (Answer.SAT, Answer.MAYBE):
-        granted = (tried.source.run.granted | tried.target.run.granted) - {"order"}
-        why = f", perhaps for a float freedom ({', '.join(sorted(granted))})" if granted else ""
+        flags = (tried.source.run.fastmath.flags_used | tried.target.run.fastmath.flags_used) - {"order"}
+        why = f", perhaps for a float freedom ({', '.join(sorted(flags))})" if flags else ""
         return Result(pair.source_name, Verdict.UNKNOWN, f"{failed}{why}, and no replay showed a difference")
     return Result(
         pair.source_name, Verdict.UNKNOWN, obstacle if obstacle and not tried else f"out of time while {step}"

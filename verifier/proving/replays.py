@@ -69,7 +69,7 @@ class Replay:
     @property
     def is_open(self) -> bool:
         """Whether the source may have done otherwise, in ways that a replay does not try."""
-        return "order" in self.source.run.granted or bool(self.approximation)
+        return "order" in self.source.run.fastmath.flags_used or bool(self.approximation)
 
     @property
     def is_modelled(self) -> bool:
@@ -148,10 +148,10 @@ def _run_both(
     loops = _evaluator(world) if summarised else Replayer(watched=watched, most_calls=most_calls)
     target = pair.run("target", world, loops, max(budget, 20 * source.run.executed), trace)
     found = Replay(source, target, ended, first_hazard(target))
-    difference = None if "order" in source.run.granted else _Comparison(found, world).first()
+    difference = None if "order" in source.run.fastmath.flags_used else _Comparison(found, world).first()
     if difference and found.approximation:
         found.excused = found.approximation
-    if difference and not found.is_open and _is_beyond_freedom(difference, source, pair):
+    if difference and not found.is_open and _is_beyond_fastmath(difference, source, pair):
         found.difference = difference
     return found
 
@@ -163,12 +163,12 @@ def _evaluator(world: World) -> Loops:
     return Evaluator(Solver(replace(world.options, emit_smt=None)))
 
 
-def _is_beyond_freedom(difference: Difference, source: Outcome, pair: Pair) -> bool:
+def _is_beyond_fastmath(difference: Difference, source: Outcome, pair: Pair) -> bool:
     """If nothing was rounded, both sides computed with real numbers, where order and fusion make no difference."""
     run = source.run
     # The target may distribute a product, and so reach larger integers than the source saw.
-    stays_small = run.strain < 1 and not run.passed_over and not status.outgrown
-    is_determined = not run.granted or stays_small or not status.inexact
+    stays_small = run.fastmath.exactness_margin > 0 and not run.passed_over and not status.outgrown
+    is_determined = not run.fastmath.flags_used or stays_small or not status.inexact
     return is_determined or (difference.kind is Kind.INTRODUCES_UB and not pair.decides_on_floats)
 
 
@@ -228,7 +228,7 @@ class _Comparison:
 
         if spelt(expected) == spelt(made):
             return self._at_the_end()
-        if status.inexact or self._runs.source.run.granted:
+        if status.inexact or self._runs.source.run.fastmath.flags_used:
             return None
         return Difference(Kind.WRONG_EFFECTS, f"from call {start} on, the calls differ in every order", "call", start)
 
@@ -322,9 +322,9 @@ class _Comparison:
         elif target.poison is FALSE and target.bits.is_constant and self._differ(source, target):
             found = self._described(Kind.WRONG_MEMORY if seen.buffer else Kind.WRONG_VALUE, seen, index, source, target)
             run = self._runs.source.run
-            if source.bits.data != target.bits.data or run.granted <= {"contract"}:
+            if source.bits.data != target.bits.data or run.fastmath.flags_used <= {"contract"}:
                 yield found
-            elif run.granted <= {"reassoc", "contract"} and not (status.inexact or run.has_choices):
+            elif run.fastmath.flags_used <= {"reassoc", "contract"} and not (status.inexact or run.has_choices):
                 self._runs.zero_sign = self._runs.zero_sign or found
 
     def _described(

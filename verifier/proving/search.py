@@ -9,8 +9,8 @@ from functools import cached_property
 
 from verifier.ir import FloatType, Operation, Program, element_of
 from verifier.proving.diving import deep_inputs
-from verifier.proving.freedoms import exact, is_regrouped
 from verifier.proving.inquiry import Inquiry
+from verifier.proving.kernel.fastmath import exact, is_regrouped
 from verifier.proving.kernel.refinement import CELL, Refinement
 from verifier.proving.replays import PRIORITY, Difference, Replay, refutation
 from verifier.proving.sampling import Sampler, Style, constants_of

@@ -64,12 +64,12 @@ class Trial:
         line = self.lines.get(label)
         if line is None:  # an element of a large value, whose bare label is listed if any element may be poison
             whole = label.rpartition("[")[0]
-            is_exact = not (self.is_approximate or self.outcome.run.granted)
+            is_exact = not (self.is_approximate or self.outcome.run.fastmath.flags_used)
             return is_exact and f"{whole} has shape" in self.lines and whole not in self.lines and source != target
         if not line.is_defined or line.value is None or not isinstance(format := line.value.bits.sort, FloatFormat):
             return line.is_defined and source != target
         a, b = line.read(source), line.read(target)
-        if repr(a) == repr(b) or (a == b and self.outcome.run.granted):
+        if repr(a) == repr(b) or (a == b and self.outcome.run.fastmath.flags_used):
             return False
         slack = 2.0 ** (-format.precision / 2)
         return not (self.is_approximate and a != b and math.isclose(a, b, rel_tol=slack, abs_tol=slack))
@@ -198,11 +198,11 @@ def _trial(pair: Pair, outcome: Outcome) -> Trial:
     harness = Harness(Assembly(), "@main", pair.before, [outcome])
     [lines] = harness.expected()  # tensors are lazy, so only now has all the arithmetic been done
     is_unordered = any(trips.high > 1 for event in run.events for _, trips in event.unordered)
-    if is_unordered or "order" in run.granted:
+    if is_unordered or "order" in run.fastmath.flags_used:
         raise NotRunnable("the source leaves an order open")
     if run.has_choices or run.approximations:
         raise NotRunnable("the source leaves its result open")
-    may_round = bool(run.granted) and run.strain >= 1
+    may_round = bool(run.fastmath.flags_used) and run.fastmath.exactness_margin <= 0
     if may_round and (status.inexact or pair.decides_on_floats or not _has_small_floats(outcome)):
         raise NotRunnable("the source's float freedoms leave its rounding open")
     return Trial(outcome, {line.label: line for line in lines}, may_round or status.approximate, harness.placing)

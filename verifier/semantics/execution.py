@@ -29,6 +29,7 @@ from verifier.ir import (
 )
 from verifier.results import Need
 from verifier.semantics.control_flow import Jumps, run_blocks
+from verifier.semantics.fastmath import Fastmath
 from verifier.semantics.layouts import shape_of
 from verifier.semantics.memory import Memory
 from verifier.semantics.outside import Outside
@@ -64,7 +65,6 @@ from verifier.terms import (
     fits_signed,
     integer,
     lift,
-    loose,
     postorder,
     product_of,
     signed,
@@ -116,7 +116,7 @@ class Execution:
         self.iterations: tuple[int, ...] = ()
         self.calls: list[Function] = []
         self.state: State = {CLOCK: Scalar(integer(0)), ESCAPES: Scalar(integer(0))}
-        self.memory, self.outside = Memory(self), Outside(self)
+        self.memory, self.outside, self.fastmath = Memory(self), Outside(self), Fastmath(self)
         self.ranges: list[Scope] = []  # each scope that was entered
         self.hazards: list[Hazard] = []
         self.events: list[Event] = []
@@ -124,8 +124,6 @@ class Execution:
         self.notes: dict[str, None] = {}
         self.approximations: dict[str, None] = {}  # why a replay may not refute
         self.may_overflow = self.may_be_large = False  # of a replay, in which these are no hazards
-        self.granted: set[str] = set()
-        self.strain = 0.0  # below 1, the ops that have a freedom saw integers so small that no order would round
         self.unmodelled: dict[str, Operation] = {}
         self.trace: list[Step] | None = None
         self.executed = 0
@@ -136,7 +134,6 @@ class Execution:
         self._choices: Counter[tuple[object, ...]] = Counter()
         self.left_uninitialised = False
         self._values: dict[SSAValue, Value] = {}
-        self._freedoms: frozenset[str] = frozenset()
         self._effects_allowed = True
         self._index_symbols: dict[tuple[int, float], Symbol] = {}
 
@@ -280,7 +277,7 @@ class Execution:
             self.end_if(Ending.ASSUMED_AWAY, ~fit, "a size does not fit index")
         self.boundable(*map(Scalar, shape))
 
-    # Freedoms
+    # Choices
 
     def choose(self, name: str, *operands: Term) -> Term:
         """A boolean that the implementation picks."""
@@ -294,35 +291,6 @@ class Execution:
             self._choices[key] += 1
             operands = (*operands, integer(self._choices[key]))
         return self.world.unknown(f"choice.{side}.{name}.{sorts}", BOOL)(*operands)
-
-    def grant(self, *freedoms: str) -> None:
-        """Keep a replay from refuting for a freedom of the source's.
-
-        With "order", results depend on an order that MLIR leaves open, and no difference in values counts. With any
-        other, such as "reassoc", a difference counts only where no arithmetic was rounded.
-        """
-        self.granted.update(freedoms)
-        if set(freedoms) - {"nsz"}:
-            self.strain = math.inf
-
-    @contextmanager
-    def freedom(self, *freedoms: str) -> Iterator[None]:
-        """Float arithmetic inside has these fastmath flags too, as in a reduction whose order is free."""
-        outer = self._freedoms
-        self._freedoms = outer.union(freedoms)
-        try:
-            yield
-        finally:
-            self._freedoms = outer
-
-    def relaxed(self, result: Term, flags: frozenset[str] = frozenset(), operands: Sequence[Term] = ()) -> Term:
-        """The result of a float op, given its fastmath flags but for nnan and ninf, which are a matter of poison."""
-        flags = (flags | self._freedoms) - (self.world.waived if self.side == "source" else frozenset())
-        self.granted.update(flags)
-        if flags:
-            only_regroups = operands and flags <= {"reassoc", "contract"}
-            self.strain += sum(map(_strain, (result, *operands))) if only_regroups else math.inf
-        return loose(result, flags)
 
     # Control
 
@@ -519,13 +487,6 @@ class Execution:
         if encoding is None:
             return self.outside.unknown_op(op, [self._values[operand] for operand in op.operands])
         return encoding.run(self, op)
-
-
-def _strain(value: Term) -> float:
-    """An integer's share of the range in which its format holds every integer."""
-    if value.is_constant and isinstance(value.sort, FloatFormat) and float(value.data).is_integer():
-        return math.ldexp(abs(value.data), -value.sort.precision)
-    return math.inf
 
 
 def from_template(shape: Sequence[Term], indices: Sequence[Symbol], template: Scalar) -> Tensor:

@@ -63,7 +63,7 @@ class BitScript(Script):
                 key = (term.data if term.op == "apply" else term.op, at)
                 self._argument_widths[key] = max(self._argument_widths.get(key, 1), needed)
             # An unknown is read whole: its range is part of what is known of it.
-            needed = whole if whole and (arg.op == "apply" or arg.op in BINDERS) else min(needed, whole or needed)
+            needed = whole if whole and arg.op in ("apply", "fastmath", *BINDERS) else min(needed, whole or needed)
             self._widths[arg] = max(self._widths.get(arg, 1), needed)
 
     def _bits(self, term: Term, width: int) -> str:

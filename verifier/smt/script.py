@@ -118,8 +118,10 @@ class Script(ABC):
 
     def _known(self, term: Term) -> str | None:
         op = term.op
-        if op == "apply" or op in BINDERS:
+        if op in ("apply", "fastmath") or op in BINDERS:
             return None
+        if op == "fence":
+            return self.names[term.args[0]]
         if term.sort is INT or any(arg.sort is INT for arg in term.args):
             return self.arithmetic(term)
         args = " ".join([self.names[arg] for arg in term.args])
@@ -154,7 +156,7 @@ class Script(ABC):
         result = self.sort_of(term)
         name = self.declare((term.op, term.data, *sorts, result), hint, sorts, result)
         text = f"({name} {' '.join(texts)})" if texts else name
-        if term.op in _COMMUTATIVE and sorts[0] == sorts[1]:
+        if (term.data.name if term.op == "fastmath" else term.op) in _COMMUTATIVE and sorts[0] == sorts[1]:
             self.require(f"(= {text} ({name} {' '.join([texts[1], texts[0], *texts[2:]])}))")
         return text
 

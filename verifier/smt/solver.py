@@ -71,7 +71,7 @@ def readers(assertions: Sequence[Term], manner: Manner = Manner.THOROUGH) -> lis
     if nonlinear and not has_folds:
         found.append(partial(IntegerScript, floats=Floats.OPAQUE, nonlinear=True))
     roundings = sum(term.op in ROUNDING for term in terms)
-    is_free = has_folds or any(term.op == "loose" for term in terms)
+    is_free = has_folds or any(term.op == "fastmath" for term in terms)
     if has_floats and (roundings <= FEW_ROUNDINGS or not is_free):
         found.append(partial(BitScript, floats=Floats.COMPARED))
     if 0 < roundings <= (FEW_ROUNDINGS if is_free else MOST_ROUNDINGS):

@@ -34,6 +34,7 @@ from verifier.terms.division import (
     trunc_rem,
     unsigned,
 )
+from verifier.terms.fastmath import with_fastmath
 from verifier.terms.floats import (
     LibraryFunction,
     float_abs,
@@ -58,7 +59,6 @@ from verifier.terms.floats import (
     is_infinite,
     is_nan,
     is_negative,
-    loose,
 )
 from verifier.terms.ieee import FORMATS, FloatFormat, Rounding
 from verifier.terms.integers import linear_parts, maximum, minimum, product_of, sum_of, within
@@ -137,7 +137,6 @@ __all__ = [
     "lift",
     "linear_parts",
     "local_like",
-    "loose",
     "maximum",
     "minimum",
     "outside_binders",
@@ -158,5 +157,6 @@ __all__ = [
     "trunc_rem",
     "unsigned",
     "variable",
+    "with_fastmath",
     "within",
 ]

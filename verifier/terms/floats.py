@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -26,7 +26,6 @@ class Status:
 
 status = Status()
 _REGROUPED = ("float_add", "float_mul", "float_fma")
-ARITHMETIC = (*_REGROUPED, "float_div", "float_rem", "float_sqrt", "library")
 
 
 def format_of(a: Term) -> FloatFormat:
@@ -241,21 +240,3 @@ class LibraryFunction:
             status.approximate = status.inexact = True
             return float_constant(self.compute(*[arg.data for arg in args]), format_of(args[0]))
         return make("library", args, self, args[0].sort)
-
-
-def without_neg(a: Term) -> Term:
-    return a.args[0] if a.op == "float_neg" else a
-
-
-def is_passed_on(result: Term, operands: Sequence[Term]) -> bool:
-    """Whether an op was folded away, as `x * 1` is, and left another op's arithmetic on top. That must not get its
-    freedoms. No operands stand for an op that is no arithmetic itself, such as a cast."""
-    top = without_neg(result)
-    if not operands:
-        return top.op in ARITHMETIC
-    return top.op in (*ARITHMETIC, "float_convert") and any(without_neg(x) is top for x in operands)
-
-
-def loose(a: Term, freedoms: frozenset[str]) -> Term:
-    """`a`, or anything that these freedoms ("reassoc", "contract", ...) allow its operation to give instead."""
-    return make("loose", (a,), freedoms, a.sort) if freedoms and not a.is_constant else a

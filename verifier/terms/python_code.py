@@ -36,7 +36,6 @@ _FORMS = {
     "float_less": "{0} < {1}",
     "float_equal": "{0} == {1}",
     "is_nan": "{0} != {0}",
-    "loose": "{0}",
 }
 # Computed in doubles. Rounding that to a single gives what rounding the exact result would.
 _ROUNDED_FORMS = {

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from operator import is_
 
-from verifier.terms import bits, division, floats, integers, logic
+from verifier.terms import bits, division, fastmath, floats, integers, logic
 from verifier.terms.core import BINDERS, FALSE, TRUE, Symbol, Term, integer, make, postorder, symbol
 from verifier.terms.sorts import BOOL, INT
 
@@ -36,12 +36,12 @@ _FROM_ARGUMENTS: dict[str, Callable[..., Term]] = {
     **{f.__name__: f for f in (floats.float_sqrt, floats.float_neg, floats.float_abs, floats.float_to_bits)},
     **{f.__name__: f for f in (floats.is_nan, floats.is_negative)},
     "float_fma": floats.float_fma,
+    "fence": fastmath.fence,
 }
 _WITH_DATA: dict[str, Callable[..., Term]] = {
     "wrap": division.signed,
     "float_round": floats.float_round,
     "float_to_integer": floats.float_to_integer,
-    "loose": floats.loose,
 }
 
 
@@ -73,6 +73,8 @@ def rebuild(term: Term, args: Sequence[Term]) -> Term:
         return (bits.shift_left if op == "shift_left" else bits.shift_right)(args[0], amount)
     if op in _WITH_DATA:
         return _WITH_DATA[op](args[0], term.data)
+    if op == "fastmath":
+        return fastmath.with_fastmath(term.data.name, term.data.flags, args[:-1], args[-1], term.low, term.high)
     if op in BINDERS:
         return _binder(op, term.data, tuple(args))
     format = floats.format_of(term)
@@ -81,16 +83,6 @@ def rebuild(term: Term, args: Sequence[Term]) -> Term:
     return {"float_from_integer": floats.float_from_integer, "float_from_bits": floats.float_from_bits}[op](
         args[0], format
     )
-
-
-def _rebuilt(term: Term, done: Mapping[Term, Term]) -> Term:
-    args = [done[arg] for arg in term.args]
-    if term.op == "loose" and args[0] is not term.args[0]:
-        own = floats.without_neg(term.args[0])
-        operands = [done[arg] for arg in own.args] if own.op in floats.ARITHMETIC else []
-        if floats.is_passed_on(args[0], operands):
-            return floats.loose(args[0], term.data & {"nsz"})
-    return rebuild(term, args)
 
 
 def substitute(term: Term, replacements: Mapping[Symbol, Replacement]) -> Term:
@@ -126,7 +118,7 @@ def substitute_all(terms: Sequence[Term], replacements: Mapping[Symbol, Replacem
             opening = {**replacements, **{old: new() for old, new in zip(term.data, fresh, strict=True)}}
             done[term] = _close(term.op, fresh, outer, substitute_all(term.args[len(outer) :], opening))
         else:
-            done[term] = _rebuilt(term, done) if term.args else term
+            done[term] = rebuild(term, [done[arg] for arg in term.args]) if term.args else term
     return [done[term] for term in terms]
 
 
@@ -139,7 +131,7 @@ def transform(terms: Sequence[Term], rule: Callable[[Term], Term]) -> list[Term]
             outer = [done[arg] for arg in term.args[: len(fresh)]]
             done[term] = rule(_close(term.op, fresh, outer, transform(bodies, rule)))
         else:
-            done[term] = rule(_rebuilt(term, done))
+            done[term] = rule(rebuild(term, [done[arg] for arg in term.args]))
     return [done[term] for term in terms]
 
 

@@ -227,7 +227,7 @@ func.func @tgt(%a: f32, %b: f32, %c: f32) -> (f32) {
 }
 // -----
 // a free order does not regroup Kahan's compensation
-// expect: not proved
+// expect: wrong-value
 func.func @src(%x: tensor<?xf32>, %s: tensor<f32>, %e: tensor<f32>) -> (tensor<f32>, tensor<f32>) {
   %r:2 = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> ()>, affine_map<(i) -> ()>], iterator_types = ["reduction"]} ins(%x : tensor<?xf32>) outs(%s, %e : tensor<f32>, tensor<f32>) {
   ^bb0(%v: f32, %sum: f32, %err: f32):

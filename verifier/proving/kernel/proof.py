@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from verifier.proving.freedoms import Freedoms
+from verifier.errors import Unsupported
+from verifier.proving.kernel.fastmath import FastmathRule
 from verifier.proving.kernel.refinement import Obligation, Refinement
 from verifier.semantics.entry import Outcome
-from verifier.semantics.execution import GiveUp
 from verifier.smt import Answer, Manner, Model, Solver
 from verifier.terms import (
     Replacement,
@@ -100,10 +100,10 @@ def _always(choice: bool) -> Replacement:
     return lambda *_: boolean(choice)
 
 
-def stated(source: Outcome, target: Outcome, freedoms: Freedoms | None = None) -> Proof:
-    if "order" in target.run.granted - source.run.granted:
-        raise GiveUp("the target's result depends on an order that MLIR leaves open, and the source's does not")
+def stated(source: Outcome, target: Outcome, fastmath: FastmathRule | None = None) -> Proof:
+    for op, what in target.run.fastmath.unordered.items():
+        raise Unsupported(f"{what} depends on the order of parallel iterations", op.location, f"order of {op.name}")
     refinement = Refinement(source, target)
-    refinement.freedoms = freedoms or refinement.freedoms
+    refinement.fastmath = fastmath or refinement.fastmath
     obligations = refinement.obligations()
     return Proof(source, target, refinement, obligations, open=list(obligations))

@@ -9,8 +9,8 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from verifier.proving.freedoms import Freedoms
 from verifier.proving.kernel.assumptions import ASSUMED, Occurrences, SourceAssumptions, frees_the_target, in_scope
+from verifier.proving.kernel.fastmath import FastmathRule
 from verifier.proving.observations import Observation, keeps_order, of_call, of_memory, of_values, same_callee
 from verifier.results import Kind
 from verifier.semantics import Index, Scalar, Tensor, in_range, known_count, positions
@@ -38,7 +38,7 @@ class Refinement:
 
     def __init__(self, source: Outcome, target: Outcome, *, bounded: bool = False) -> None:
         self._source, self._target, self._bounded = source, target, bounded
-        self.freedoms = Freedoms()
+        self.fastmath = FastmathRule(target)
         target_races = any(hazard.ending is Ending.RACE for hazard in target.run.hazards)
         self.assumptions = SourceAssumptions(source.run, races=bounded or target_races or source.run.world.counts_races)
         self._bounds = list(source.run.world.value_bounds)
@@ -96,7 +96,7 @@ class Refinement:
             return FALSE, FALSE
         # A proof need not tell a wrong value from poison, and is simpler if it does not.
         defined = ~source.poison & ~target.poison if self._bounded else ~source.poison
-        same = source.bits == target.bits if self._bounded else self.freedoms.permits(source.bits, target.bits)
+        same = source.bits == target.bits if self._bounded else self.fastmath.permits(source.bits, target.bits)
         return defined & ~same, ~source.poison & target.poison
 
     def _differences(self, seen: Observation) -> tuple[Term, Term]:

@@ -12,7 +12,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from verifier.proving.freedoms import Freedoms
 from verifier.proving.kernel.assumptions import Occurrences, in_scope
 from verifier.proving.loops.guessing import LONGEST_STRIDE, tile_size
 from verifier.proving.loops.lockstep import in_lockstep, is_open
@@ -142,7 +141,6 @@ class Aligner:
     ) -> None:
         self._source, self._target, self._excuses, self._assumed = source, target, excuses, assumed
         self._solver, self._world = solver, world
-        self.freedoms = Freedoms()
         self.failures: list[str] = []
 
     def align(self, *, guess: bool) -> Aligned:
@@ -302,11 +300,11 @@ class Aligner:
         """That `value` is what the guess says of the track after `count` trips."""
         theirs = substitute(guess.value, {loop.done: count})
         if not guess.weak:
-            return implies(track.in_shape, self.freedoms.permits(theirs, value))
+            return implies(track.in_shape, theirs == value)
         if guess.rival.poison is None:
             return implies(track.in_shape & value, theirs)
         poison = substitute(guess.placement.value(guess.rival.poison, guess.cell), {loop.done: count})
-        return implies(track.in_shape & ~poison, self.freedoms.permits(theirs, value))
+        return implies(track.in_shape & ~poison, theirs == value)
 
     def _survives(self, loop: Loop, track: Track, guess: Guess, known: Aligned) -> bool:
         """Whether the guess holds after an iteration, if all hold before it."""

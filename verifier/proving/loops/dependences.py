@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from verifier.proving.kernel.fastmath import FastmathRule
 from verifier.proving.loops.logged_runs import LoggedRuns
 from verifier.proving.loops.statements import Instance, Point
 from verifier.proving.loops.twins import Pairing, Twin, encloses, is_same, meet, own_reads, shared_loops
@@ -120,7 +121,9 @@ class Dependences:
 
             x, y = updated(second, updated(first, start)), updated(first, updated(second, start))
             reads_once = sum(each.point is read.source.point for each in self._runs.reads([store.value])) == 1
-            same = (x.poison == y.poison) & (x.poison | self._runs.freedoms.permits(x.bits, y.bits))
+            swap = FastmathRule()  # both orders are the source's, so no value of the target is chosen
+            same = (x.poison == y.poison) & (x.poison | swap.permits(x.bits, y.bits))
+            self._runs.fastmath.flags_used |= swap.flags_used
             self._commuting[store] = reads_once and self._runs.never(~same)
             note = f"source, line {store.line}: commuting updates: any order gives the same"
             self._runs.notes += [note] * self._commuting[store]

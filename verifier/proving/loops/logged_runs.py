@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from verifier.ir import INDEX
-from verifier.proving.freedoms import Freedoms
+from verifier.proving.kernel.fastmath import FastmathRule
 from verifier.proving.loops.model import Loop, Stuck
 from verifier.proving.loops.statements import Instance, points_of
 from verifier.proving.loops.twins import Twin, encloses
@@ -34,7 +34,7 @@ class LoggedRuns:
             if point.version
             for symbol in (point.version.bits, point.version.poison)
         }
-        self.freedoms = Freedoms()
+        self.fastmath = FastmathRule(target, is_logged=True)
         self.notes: list[str] = []
         if source.run.events or target.run.events:
             raise GiveUp("there are opaque calls")

@@ -5,11 +5,12 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 
-from verifier.proving.freedoms import Freedoms
+from verifier.proving.kernel.fastmath import FastmathRule, opened, unfenced
 from verifier.proving.loops.guessing import Read, images, input_reads, unwrapped_all
 from verifier.proving.loops.statements import Instance, Point
 from verifier.proving.loops.twins import Twin, is_same, reaching
 from verifier.semantics import Scalar
+from verifier.semantics.entry import Outcome
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.records import Scope
 from verifier.terms import (
@@ -46,7 +47,7 @@ class _Irregular(Exception):
 
 
 def _bare(term: Term) -> Term:
-    return term.args[0] if term.op in ("loose", "wrap") else term
+    return term.args[0] if term.op == "wrap" else term
 
 
 def _folds(term: Term) -> Iterator[Term]:
@@ -70,12 +71,12 @@ class _Operands:
     def _parts(self, term: Term) -> Sequence[Term] | None:
         inner = _bare(term)
         if self._combiner.startswith("float"):
-            flags = term.data if term.op == "loose" else frozenset()
+            op, operands, flags = opened(term)
             is_spine = term.depth or any(each.data in term.locals for each in self._accumulators)
-            if inner.op != self._combiner or not ("reassoc" in flags or (is_spine and not self._is_source)):
+            if op != self._combiner or not ("reassoc" in flags or (is_spine and not self._is_source)):
                 return None
             self.flags.append(flags)
-            return inner.args
+            return operands
         if term.op == "wrap" and (term.data < self._width or self._combiner not in ("sum", "product")):
             return None
         if inner.op == "sum" == self._combiner:
@@ -102,6 +103,7 @@ class _Operands:
         return deep[0], product_of([scale, *[each for each in factors if not each.depth]])
 
     def _of(self, term: Term) -> list[tuple[Scope, Term, Term]]:
+        term = term if self._is_source else unfenced(term)
         if term.op == "fold" and len(term.data) == 2 and self._combines(term):
             (index, variable), (body,) = open_binder(term)
             self._accumulators.add(variable())
@@ -143,7 +145,7 @@ def _combiner_of(fold: Term) -> tuple[str, int] | None:
     step, accumulator = fold.args[-1], fold.data[1]
     while step.op in ("ite", "fold"):
         step = step.args[-1] if step.op == "fold" or step.args[1] is accumulator() else step.args[1]
-    op = _bare(step).op
+    op = opened(_bare(step))[0]
     if op in ("sum", "product"):
         return (op, step.data) if step.op == "wrap" else None
     return (op, 0) if op in ("min", "max", *_NEUTRAL) and step.op != "wrap" else None
@@ -174,19 +176,18 @@ def _twin(theirs: Point, ours: Sequence[Point], taken: Sequence[Twin]) -> Twin |
     ]
 
     def unlikeness(guess: Instance) -> tuple[bool, ...]:
-        same = Freedoms().permits(*unwrapped_all([guess.value.bits, own.value.bits]))
+        same = FastmathRule().permits(*unwrapped_all([guess.value.bits, own.value.bits]))
         return same is not TRUE, any(each.source.point is guess.point for each in taken)
 
     return Twin(own, min(guesses, key=unlikeness)) if guesses else None
 
 
-class Reductions(Freedoms):
-    """Also permits a reduction in another order."""
+class Reductions(FastmathRule):
+    """The fastmath rule, which here also permits a reduction of any length in another order."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._freedoms = Freedoms()
-        self._freedoms.used = self.used
+    def __init__(self, source: Outcome, target: Outcome) -> None:
+        super().__init__(target)
+        self._continues_reductions = source.run.fastmath.continues_reductions
         self._notes: dict[str, None] = {}
 
     def notes_or_give_up(self) -> list[str]:
@@ -199,10 +200,10 @@ class Reductions(Freedoms):
         budget = itertools.count()
 
         def compare(a: Term, b: Term) -> Term:
-            plain = self._freedoms.permits(a, b)
+            plain = FastmathRule.permits(self, a, b)
             if plain is TRUE or not (a.depth and b.depth) or next(budget) > MOST_CASES:
                 return plain
-            return plain | self._rearranged(a, b) | _by_cases(a, b, compare)
+            return plain | self._rearranged(unfenced(a), b) | _by_cases(a, b, compare)
 
         if source.depth and target.depth and source is not target:
             source, target = transform([source, target], _as_extreme)
@@ -213,6 +214,10 @@ class Reductions(Freedoms):
         if not kinds:
             return FALSE
         combiner, width = kinds[-1]
+        is_float = combiner.startswith("float")
+        # A choice is made for one sum, and not for a selection. Nor is a loop of reductions one reduction.
+        if is_float and (source.op == "ite" or (self._continues_reductions and len(kinds) > 1)):
+            return FALSE
         if width:
             if source.sort is not INT or not (is_bounded(source) and is_bounded(target)):
                 return FALSE
@@ -221,9 +226,7 @@ class Reductions(Freedoms):
             ours, theirs = _Operands(source, combiner, width, True), _Operands(target, combiner, width, False)
         except _Irregular:
             return FALSE
-        if combiner.startswith("float") and not (
-            ours.flags and all(taken <= granted for taken in theirs.flags for granted in ours.flags)
-        ):
+        if is_float and not (ours.flags and all(taken <= granted for taken in theirs.flags for granted in ours.flags)):
             return FALSE
         twins: list[Twin] = []
         for point in theirs.points:
@@ -233,12 +236,15 @@ class Reductions(Freedoms):
         if not any(point.scope for point in ours.points):
             return FALSE
         self._notes[f"reduction: the operands of a {combiner.replace('_', ' ')} are paired, in any order"] = None
-        self.used.update(["reassoc"] * bool(ours.flags))
-        return all_of(self._one_to_one(ours.points, twins))
+        paired = all_of(self._one_to_one(ours.points, twins))
+        if not is_float:
+            return paired
+        self.flags_used.add("reassoc")
+        return self.chosen(source, target, paired)
 
     def _one_to_one(self, ours: Sequence[Point], twins: Sequence[Twin]) -> Iterator[Term]:
         for at, twin in enumerate(twins):
-            same = self._freedoms.permits(twin.source.value.bits, twin.target.value.bits)
+            same = super().permits(twin.source.value.bits, twin.target.value.bits)
             yield implies(twin.target.happens, twin.source.happens & same)
             copy = twin.substituted({index: local_like(index)() for index, _ in twin.target.point.scope})
             for other in twins[at:]:

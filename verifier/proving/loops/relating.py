@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import partial
 
 from verifier.proving.approaches import Approach
-from verifier.proving.freedoms import Freedoms
 from verifier.proving.kernel.assumptions import Occurrences, SourceAssumptions
 from verifier.proving.kernel.proof import Proof, stated
 from verifier.proving.loops import closed_forms
@@ -40,11 +39,10 @@ def aligned(pair: Pair, world: World, solver: Solver, approach: Approach) -> Pro
     alignment = aligner.align(guess=approach.guesses)
     if alignment.replacements:
         _rewrite(target, Rewriter(alignment.replacements))
-    freedoms = Reductions() if approach.regroups else Freedoms()
-    proof = stated(source, target, freedoms)
-    freedoms.used |= aligner.freedoms.used
-    if isinstance(freedoms, Reductions):
-        alignment.notes += freedoms.notes_or_give_up()
+    reductions = Reductions(source, target) if approach.regroups else None
+    proof = stated(source, target, reductions)
+    if reductions:
+        alignment.notes += reductions.notes_or_give_up()
     proof.strategies, proof.failures = [*ours.notes, *theirs.notes, *alignment.notes], aligner.failures
     proof.has_loops = True
     return proof
@@ -61,8 +59,7 @@ def reordered(pair: Pair, world: World, solver: Solver, approach: Approach) -> P
     source, target = run("source", ours, written), run("target", theirs, written)
     runs = LoggedRuns(source, target, [*ours.loops, *theirs.loops], solver)
     Reordering(runs).establish(written)
-    proof = stated(source, target)
-    proof.refinement.freedoms.used |= runs.freedoms.used
+    proof = stated(source, target, runs.fastmath)
     proof.strategies, proof.has_loops = [*ours.notes, *theirs.notes, *runs.notes], True
     return proof
 

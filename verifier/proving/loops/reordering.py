@@ -11,8 +11,8 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from verifier.proving.freedoms import Freedoms
 from verifier.proving.kernel.assumptions import in_scope
+from verifier.proving.kernel.fastmath import FastmathRule
 from verifier.proving.loops.dependences import Dependences
 from verifier.proving.loops.guessing import Read, images, input_reads, unwrapped_all
 from verifier.proving.loops.logged_runs import LoggedRuns
@@ -103,7 +103,7 @@ class Reordering:
                     continue
                 pairing = Pairing(Twin(Instance.of(store, store.indices), ours), reads)
                 a, b = unwrapped_all([value.bits, seen_scalar(store.value, reads).bits])
-                looks = (Freedoms().permits(a, b) is not TRUE, _distance(unwrapped_all(ours.cell), cells[0][1]))
+                looks = (FastmathRule().permits(a, b) is not TRUE, _distance(unwrapped_all(ours.cell), cells[0][1]))
                 repeats = any(same_index(image, other) is TRUE for other in taken if image)
                 ranked.append(((*looks, repeats, bool(taken)), pairing))
         ranked.sort(key=lambda each: each[0])
@@ -117,7 +117,7 @@ class Reordering:
             theirs, ours = pairing.store.target, pairing.store.source
             a, b = ours.value, seen_scalar(store.value, pairing.reads)
             cells = [same_index(each.source.cell, each.target.cell) for each in (pairing.store, *pairing.reads)]
-            same = [ours.happens, *cells, a.poison == b.poison, a.poison | self._runs.freedoms.permits(a.bits, b.bits)]
+            same = [ours.happens, *cells, a.poison == b.poison, a.poison | self._runs.fastmath.permits(a.bits, b.bits)]
             if self._runs.never(theirs.happens, ~all_of(same), self._runs.context(pairing.store)):
                 return pairing
             doubts.append(self._runs.doubt)

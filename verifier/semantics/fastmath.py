@@ -1,0 +1,106 @@
+"""The fastmath flags and open orders that one run meets."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from verifier.ir import Operation, Type
+from verifier.semantics.values import Scalar
+from verifier.terms import FloatFormat, Term, with_fastmath
+from verifier.terms.fastmath import ORDER, fence
+
+if TYPE_CHECKING:
+    from verifier.semantics.execution import Execution
+
+Flags = frozenset[str]
+FOLDED = "folded"  # among waived flags, stands for all those of ops that fold, as `x * 1` and `2 + 3` do
+
+
+class Fastmath:
+    """On symbols, an op with a freedom gives a `fastmath` term. A replay takes the exact result, and records here
+    which differences the freedom could explain."""
+
+    def __init__(self, run: Execution) -> None:
+        self._run = run
+        self.flags_used: set[str] = set()
+        self.exactness_margin = 1.0  # above 0, the free ops saw integers so small that no order would round
+        self.values: dict[Term, None] = {}  # the `fastmath` terms that were made
+        self.unordered: dict[Operation, str] = {}  # ops whose open order no term stands for, and what depends on it
+        self.continues_reductions = False  # one started from what an enclosing loop carries
+        self._added: Mapping[Operation, Flags] = {}
+
+    def flags_dropped_by(self, other: Fastmath) -> Flags:
+        """The freedoms that this run has and `other` has not. A proof may waive them in the source."""
+        dropped = self.flags_used.difference(*[value.data.flags for value in other.values])
+        folded = any(_folds(x.args[-1], x.args[:-1]) for x in self.values if x not in other.values)
+        return frozenset(dropped | {FOLDED} if folded else dropped)
+
+    def excuse(self, flag: str) -> None:
+        """Keep a replay from refuting a difference that `flag` could explain. A proof gains nothing by it.
+
+        With "order", no difference in values counts. With any other, one counts only where nothing was rounded.
+        """
+        self.flags_used.add(flag)
+        if flag != "nsz":
+            self.exactness_margin = 0
+
+    @contextmanager
+    def adding(self, flags: Mapping[Operation, Flags]) -> Iterator[None]:
+        """These ops have these flags too, as the combining op of a reduction has. No op in their regions does."""
+        outer, self._added = self._added, {**self._added, **flags}
+        try:
+            yield
+        finally:
+            self._added = outer
+
+    def result(self, name: str, exact: Term, operands: Sequence[Term], flags: Flags) -> Term:
+        """What the op that is being run gives. `flags` are without nnan and ninf, which are a matter of poison."""
+        flags = self._kept(flags | self._added.get(self._run.op, frozenset()))
+        if not flags or (not self._kept(frozenset({FOLDED})) and _folds(exact, operands)):
+            return exact
+        self.flags_used |= flags
+        if self._run.world.witness is None:
+            return self._made(with_fastmath(name, flags, operands, exact))
+        regroups = name in ("float_add", "float_mul", "float_fma") and flags <= {"reassoc", "contract"}
+        self.exactness_margin -= sum(map(_share, (exact, *operands))) if regroups else math.inf
+        return exact
+
+    def in_open_order(self, value: Scalar, type: Type) -> Scalar:
+        """What one step of a reduction yields, where the order of the steps is open and matters."""
+        if self._run.world.witness is not None or not self._kept(ORDER):
+            return value
+        self.flags_used |= ORDER
+        bits = with_fastmath("", ORDER, (), value.bits, *self._run.world.range(type))
+        return Scalar(self._made(bits), value.poison)
+
+    def reduction_input(self, value: Scalar) -> Scalar:
+        """An operand of a reduction, which may not regroup the sum or product that made it."""
+        return value if (bits := fence(value.bits)) is value.bits else Scalar(bits, value.poison)
+
+    def reduction_start(self, value: Scalar) -> Scalar:
+        """`reduction_input` for the initial value. Where a loop carries that, what made it is not yet known."""
+        self.continues_reductions |= any(isinstance(each.sort, FloatFormat) for each in value.bits.locals)
+        return self.reduction_input(value)
+
+    def _kept(self, flags: Flags) -> Flags:
+        """A proof may have the source do without a freedom."""
+        return flags - self._run.world.waived if self._run.side == "source" else flags
+
+    def _made(self, value: Term) -> Term:
+        if value.op == "fastmath":  # a type with one value leaves nothing to choose
+            self.values[value] = None
+        return value
+
+
+def _folds(exact: Term, operands: Sequence[Term]) -> bool:
+    return exact.is_constant or any(exact is operand for operand in operands)
+
+
+def _share(value: Term) -> float:
+    """An integer's share of the range in which its format holds every integer."""
+    if value.is_constant and isinstance(value.sort, FloatFormat) and float(value.data).is_integer():
+        return math.ldexp(abs(value.data), -value.sort.precision)
+    return math.inf
