@@ -1,7 +1,5 @@
 """Pairs written as @src and @tgt in one text."""
 
-import math
-
 from verifier.errors import Unsupported
 from verifier.options import Options
 from verifier.proving import Pair, approaches, check_function
@@ -33,7 +31,7 @@ def approaches_that_prove(pair, aliased=False, **options):
         try:
             with metered(1):
                 attempt = approaches.prepare(pair, pair.world(options, flat=flat, aliased=aliased), solver, approach)
-            return attempt.discharge(solver, math.inf, lambda _: False)
+            return attempt.discharge(solver, 60, lambda _: False)
         except NeedsFlatMemory:
             return proves(approach, True)
         except (GiveUp, Unsupported, OutOfTime):
