@@ -13,7 +13,8 @@ from support.tiny_rewrites import loop_program, plus, random_pair, straight_prog
 
 from verifier.options import Options
 from verifier.proving import Pair, approaches, check_function
-from verifier.proving.loops import closed_forms
+from verifier.proving.heuristics import closed_forms
+from verifier.proving.kernel.loops.solving import Equations
 from verifier.results import Verdict
 from verifier.semantics.execution import GiveUp
 from verifier.smt import Solver
@@ -148,11 +149,12 @@ def test_an_approach_proves_no_wrong_loop(name, spoil):
     assert next(false_proofs(APPROACHES[name], spoil, pairs(loop_program, name), 3 * SOAK), None) is None
 
 
-def test_a_wrong_closed_form_would_be_caught():
-    def one_trip_short(problem):
-        solutions = closed_forms.affine_induction(problem)
-        return solutions and substitute_all(solutions, {problem.loop.done: maximum(problem.loop.done() - 1, 0)})
+def test_a_wrong_closed_form_would_be_caught(monkeypatch):
+    def one_trip_short(loop, group):
+        for values in closed_forms.affine_induction(loop, group):
+            yield substitute_all(values, {loop.iterations: maximum(loop.iterations() - 1, 0)})
 
+    monkeypatch.setattr(Equations, "_is_inductive", lambda *_: True)
     counting = Tiny(4, (), (("for", "i", 0, "b", 1, False, (("set", "x", plus("x", "a")),)),))
     drawn = itertools.repeat(("same", counting, counting))
     assert any(false_proofs(approaches.Approach([one_trip_short]), needle, drawn, 30))

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from verifier.proving.heuristics import closed_forms
+from verifier.proving.kernel.loops.solving import Strategy
 from verifier.proving.kernel.proof import Proof, stated
-from verifier.proving.loops import closed_forms
 from verifier.proving.merging import Merger
 from verifier.proving.pair import Pair
 from verifier.semantics.unrolling import Unroller
@@ -21,7 +22,7 @@ LONG_FUNCTION = 100  # ops
 class Approach:
     """Without strategies, loops are run out, which needs constant control."""
 
-    strategies: Sequence[closed_forms.Strategy] | None
+    strategies: Sequence[Strategy] | None
     unrolled: int = 0  # with strategies: loops of this many constant trips are written out
     budget: float = 200_000  # ops
     guesses: bool = True  # at invariants, for nests that are not in lockstep
@@ -59,5 +60,4 @@ def prepare(pair: Pair, world: World, solver: Solver, approach: Approach) -> Pro
         return stated(source, target)
     from verifier.proving.loops import relating  # most functions have no loop
 
-    world.chooses_alike = True  # a policy could not reach the choices inside a recurrence
     return (relating.reordered if approach.reorders else relating.aligned)(pair, world, solver, approach)

@@ -9,8 +9,8 @@ from verifier.proving import approaches, conclusions
 from verifier.proving.approaches import Approach, prepare
 from verifier.proving.formulas import formula_of
 from verifier.proving.inquiry import Inquiry
+from verifier.proving.kernel.loops.equations import Stuck
 from verifier.proving.kernel.proof import Proof
-from verifier.proving.loops.model import Stuck
 from verifier.proving.sampling import Style
 from verifier.proving.search import MIDDLING, Search
 from verifier.results import Result

@@ -129,8 +129,11 @@ def of_call(source: Event, target: Event) -> Iterator[Observation]:
 
 
 def keeps_order(source: Event, target: Event) -> Term:
-    """Whether each parallel loop around the target's call stands around the source's too."""
+    """Whether each parallel loop around the target's call is one of the source's, with the same calls in an iteration.
+
+    Calls are matched by their times, so it is enough that the loop and the iteration start and end at the same times.
+    """
     return all_of(
-        implies(trips > 1, any_of(same_index((start, trips), group) for group in source.unordered))
-        for start, trips in target.unordered
+        implies(span[1] > 1, any_of(same_index(span, other) for other in source.unordered if len(other) == len(span)))
+        for span in target.unordered
     )

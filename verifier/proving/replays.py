@@ -157,7 +157,7 @@ def _run_both(
 
 
 def _evaluator(world: World) -> Loops:
-    from verifier.proving.loops.evaluating import Evaluator
+    from verifier.proving.evaluating import Evaluator
     from verifier.smt import Solver
 
     return Evaluator(Solver(replace(world.options, emit_smt=None)))

@@ -80,10 +80,16 @@ class Event:
     state: State  # as the callee sees it
     op: Operation
     scope: Scope
-    # The start time and trip count of each parallel loop around it, whose iterations have no order.
-    unordered: tuple[tuple[Term, Term], ...]
+    # For each parallel loop around it: when its iteration starts, the trip count, and what `in_iteration` adds.
+    unordered: tuple[Index, ...]
     results: tuple[Value, ...]
     after: State = field(default_factory=dict)  # as the callee leaves it; kept only in a run on constants
+
+
+def in_iteration(event: Event, depth: int, times: tuple[Term, Term, Term]) -> Event:
+    """With the times at which its parallel loop at `depth` starts, its own iteration ends, and that loop ends."""
+    around = event.unordered
+    return replace(event, unordered=(*around[:depth], (*around[depth], *times), *around[depth + 1 :]))
 
 
 @dataclass(frozen=True, eq=False)

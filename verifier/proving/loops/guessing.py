@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from verifier.proving.kernel.loops.equations import linear_in
 from verifier.semantics import Index, delinearize, linearize
 from verifier.semantics.records import Scope
 from verifier.terms import (
@@ -45,13 +46,6 @@ def input_reads(value: Term) -> list[Read]:
     """The elements of arguments that a value depends on, outside any reduction."""
     inputs = (term for term in postorder([value]) if term.op == "apply" and term.args and not term.data.local)
     return [(term.data, tuple(unwrapped_all(term.args))) for term in inputs if not any(s.level for s in term.locals)]
-
-
-def linear_in(term: Term, index: Symbol) -> tuple[Term, Term] | None:
-    """(start, step) where the term is start + index * step."""
-    start = substitute(term, {index: integer(0)})
-    step = substitute(term, {index: integer(1)}) - start
-    return (start, step) if step.known != 0 and start + index() * step is term else None
 
 
 def quotient(a: Term, b: Term) -> Term:

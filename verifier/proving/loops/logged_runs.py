@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from verifier.ir import INDEX
 from verifier.proving.kernel.fastmath import FastmathRule
-from verifier.proving.loops.model import Loop, Stuck
+from verifier.proving.kernel.loops.equations import Loop, Stuck
 from verifier.proving.loops.statements import Instance, points_of
 from verifier.proving.loops.twins import Twin, encloses
 from verifier.semantics import Execution, MemRef, Scalar
@@ -38,7 +38,7 @@ class LoggedRuns:
         self.notes: list[str] = []
         if source.run.events or target.run.events:
             raise GiveUp("there are opaque calls")
-        if any(loop.again is not None or any(track.recurrence for track in loop.tracks) for loop in loops):
+        if any(loop.again is not None or loop.recurring for loop in loops):
             raise GiveUp("a loop carries values that have no closed form")
         for point in (*self.ours, *self.theirs):
             if any(map(self.is_read, (point.when, *point.cell, *[count for _, count in point.scope]))):

@@ -2,70 +2,47 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 
 from verifier.proving.approaches import Approach
-from verifier.proving.kernel.assumptions import Occurrences, SourceAssumptions
+from verifier.proving.heuristics import closed_forms, invariants
+from verifier.proving.kernel.loops.induction import by_induction
+from verifier.proving.kernel.loops.summaries import Heuristics, summarised
 from verifier.proving.kernel.proof import Proof, stated
-from verifier.proving.loops import closed_forms
-from verifier.proving.loops.alignment import Aligner
 from verifier.proving.loops.logged_runs import LoggedRuns
 from verifier.proving.loops.reductions import Reductions
 from verifier.proving.loops.reordering import Reordering
-from verifier.proving.loops.rewriting import Rewriter
-from verifier.proving.loops.statements import Log, Name, stores_written
-from verifier.proving.loops.summaries import Summariser
+from verifier.proving.loops.statements import Log, stores_written
 from verifier.proving.pair import Pair
 from verifier.semantics.entry import Outcome
-from verifier.semantics.records import Ending
 from verifier.semantics.world import World
 from verifier.smt import Solver
-from verifier.terms import (
-    FALSE,
-)
 
 
-def aligned(pair: Pair, world: World, solver: Solver, approach: Approach) -> Proof:
-    ours, theirs = (Summariser(solver, approach.strategies or (), approach.unrolled) for _ in range(2))
-    source, target = (
-        pair.run("source", world, ours, approach.budget),
-        pair.run("target", world, theirs, approach.budget),
-    )
-    excuses = SourceAssumptions(source.run)
-    assumed = Occurrences(
-        hazard for hazard in target.run.hazards if hazard.ending is Ending.ASSUMED_AWAY and not hazard.condition.depth
-    )
-    aligner = Aligner(ours.loops, theirs.loops, excuses, assumed, solver, world)
-    alignment = aligner.align(guess=approach.guesses)
-    if alignment.replacements:
-        _rewrite(target, Rewriter(alignment.replacements))
-    reductions = Reductions(source, target) if approach.regroups else None
+def _heuristics(approach: Approach) -> Heuristics:
+    return Heuristics(approach.strategies or (), closed_forms.trip_counts, approach.unrolled, approach.budget)
+
+
+def _regrouped(source: Outcome, target: Outcome) -> Proof:
+    reductions = Reductions(source, target)
     proof = stated(source, target, reductions)
-    if reductions:
-        alignment.notes += reductions.notes_or_give_up()
-    proof.strategies, proof.failures = [*ours.notes, *theirs.notes, *alignment.notes], aligner.failures
-    proof.has_loops = True
+    proof.strategies = reductions.notes_or_give_up()
     return proof
 
 
-def reordered(pair: Pair, world: World, solver: Solver, approach: Approach) -> Proof:
-    def run(side: str, loops: Summariser, written: set[Name] | None) -> Outcome:
-        return pair.run(side, world, loops, approach.budget, memory=partial(Log, written=written))
+def aligned(pair: Pair, world: World, solver: Solver, approach: Approach) -> Proof:
+    align = invariants.alignment if approach.guesses else invariants.lockstep
+    return by_induction(pair, world, solver, _heuristics(approach), align, _regrouped if approach.regroups else stated)
 
-    written: set[Name] = set()
-    for side in ("source", "target"):
-        written |= stores_written(run(side, Summariser(None, closed_forms.PLAIN, approach.unrolled), None).run)
-    ours, theirs = (Summariser(solver, approach.strategies or (), approach.unrolled) for _ in range(2))
-    source, target = run("source", ours, written), run("target", theirs, written)
+
+def reordered(pair: Pair, world: World, solver: Solver, approach: Approach) -> Proof:
+    heuristics = _heuristics(approach)
+    trial = summarised(pair, world, None, replace(heuristics, closed_forms=()), partial(Log, written=None))
+    written = {name for outcome, _ in trial for name in stores_written(outcome.run)}
+    (source, ours), (target, theirs) = summarised(pair, world, solver, heuristics, partial(Log, written=written))
     runs = LoggedRuns(source, target, [*ours.loops, *theirs.loops], solver)
     Reordering(runs).establish(written)
     proof = stated(source, target, runs.fastmath)
     proof.strategies, proof.has_loops = [*ours.notes, *theirs.notes, *runs.notes], True
     return proof
-
-
-def _rewrite(outcome: Outcome, rewriter: Rewriter) -> None:
-    run = outcome.run
-    run.hazards = [hazard for hazard in map(rewriter.hazard, run.hazards) if hazard.condition is not FALSE]
-    run.events, run.state = list(map(rewriter.event, run.events)), rewriter.state(run.state)
-    outcome.results = outcome.results and list(map(rewriter.value, outcome.results))

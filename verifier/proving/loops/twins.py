@@ -6,8 +6,8 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from verifier.proving.kernel.loops.substitution import with_applications
 from verifier.proving.loops.guessing import preimage
-from verifier.proving.loops.model import with_applications
 from verifier.proving.loops.statements import Instance, Point
 from verifier.semantics import Scalar, same_index
 from verifier.semantics.records import Scope

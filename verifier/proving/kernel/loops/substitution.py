@@ -3,22 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
+from functools import partial
 from typing import overload
 
-from verifier.proving.loops.model import Replacements
+from verifier.proving.kernel.loops.equations import Replacements
 from verifier.proving.loops.statements import Point
 from verifier.semantics import Index, MemRef, Scalar, Tensor, Value
+from verifier.semantics.entry import Outcome
 from verifier.semantics.records import Access, Event, Hazard, Scope, State
 from verifier.semantics.views import Mapping, Place
-from verifier.terms import INT, TRUE, Symbol, Term, substitute_all
+from verifier.terms import FALSE, INT, TRUE, Symbol, Term, substitute_all
 
 
 def cells_of(shape: Sequence[Term]) -> tuple[Symbol, ...]:
     return tuple(Symbol(f"c{at}", INT, 0, max(dim.high - 1, 1), local=True) for at, dim in enumerate(shape))
 
 
-class Rewriter:
+def with_applications(terms: Sequence[Term], values: dict[Term, Term]) -> list[Term]:
+    """Replace these applications of symbols, and no others."""
+
+    def looked_up(symbol: Symbol, *args: Term) -> Term:
+        return values.get(symbol(*args), symbol(*args))
+
+    return substitute_all(terms, {term.data: partial(looked_up, term.data) for term in values if term.op == "apply"})
+
+
+class Substitution:
     """Replaces symbols. Records also come to depend on `guard`."""
 
     def __init__(self, replacements: Replacements, guard: Term = TRUE) -> None:
@@ -72,6 +84,13 @@ class Rewriter:
     def state(self, state: State) -> State:
         return {slot: self.value(value) for slot, value in state.items()}
 
+    def outcome(self, outcome: Outcome) -> Outcome:
+        """The same run, with the replacements made in all that refinement reads."""
+        run = copy(outcome.run)
+        run.hazards = [hazard for hazard in map(self.hazard, run.hazards) if hazard.condition is not FALSE]
+        run.events, run.state = list(map(self.event, run.events)), self.state(run.state)
+        return replace(outcome, run=run, results=outcome.results and list(map(self.value, outcome.results)))
+
     def _scope(self, scope: Scope) -> Scope:
         return tuple((index, self.term(count)) for index, count in scope)
 
@@ -87,7 +106,7 @@ class Rewriter:
             operands=tuple(map(self.value, event.operands)),
             state=self.state(event.state),
             scope=self._scope(event.scope),
-            unordered=tuple((self.term(start), self.term(trips)) for start, trips in event.unordered),
+            unordered=tuple(map(self.terms, event.unordered)),
         )
 
     def access(self, access: Access) -> Access:

@@ -1,23 +1,44 @@
-"""Running a loop's body once, on symbols that stand for any iteration."""
+"""Symbolic execution of a loop for every trip count: its body runs once, on symbols that stand for any iteration.
+
+That gives the loop's equations. Once they are solved, the solutions replace the symbols in all that the body recorded,
+so each hazard, call and access is a term over the index of the iteration.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from verifier.ir import Function, Operation
-from verifier.proving.kernel.assumptions import in_scope
+from verifier.proving.kernel.assumptions import frees_the_target, in_scope
+from verifier.proving.kernel.loops.equations import Loop, LoopVariable
+from verifier.proving.kernel.loops.folds import WIDEST, of_width
+from verifier.proving.kernel.loops.solving import Equations, Premises, Strategy
+from verifier.proving.kernel.loops.substitution import Substitution, cells_of
 from verifier.proving.kernel.refinement import shared_depth
-from verifier.proving.loops.closed_forms import Strategy, turning_points
-from verifier.proving.loops.model import Loop, Track, where_in_range
-from verifier.proving.loops.rewriting import Rewriter, cells_of
-from verifier.proving.loops.solving import WIDEST, Equations, of_width
 from verifier.proving.loops.statements import Log
+from verifier.proving.pair import Pair
 from verifier.semantics import Execution, MemRef, Scalar, Tensor, Turn, Value, same_index, select
+from verifier.semantics.entry import Outcome
 from verifier.semantics.execution import Body, GiveUp
-from verifier.semantics.records import CLOCK, Ending, Event, Hazard, NeverReturns, Slot, State, somewhere, term_in
+from verifier.semantics.memory import Memory
+from verifier.semantics.records import (
+    CLOCK,
+    Ending,
+    Event,
+    Hazard,
+    NeverReturns,
+    Slot,
+    State,
+    in_iteration,
+    somewhere,
+    term_in,
+)
 from verifier.semantics.unrolling import Unroller, conflict, without_order
+from verifier.semantics.world import World
 from verifier.smt import Solver
 from verifier.terms import (
     BOOL,
@@ -26,11 +47,9 @@ from verifier.terms import (
     TRUE,
     Symbol,
     Term,
-    all_of,
     any_of,
     boolean,
     conjuncts,
-    exists,
     index_below,
     local_like,
     maximum,
@@ -44,7 +63,6 @@ from verifier.terms.clock import check_time
 SIDE_CONDITION_SECONDS = 1.0
 RECENT_HAZARDS = 24
 Key = int | Slot  # the position of a carried value, or a slot of the state
-_PLAIN_ENDINGS = (Ending.UNDEFINED, Ending.ASSUMED_AWAY, Ending.OVERFLOW)
 
 
 @dataclass
@@ -58,46 +76,68 @@ class _Changes:
 @dataclass
 class _Carried:
     before: Scalar | Tensor
-    head: Scalar | Tensor
-    bits: Track
-    poison: Track | None
+    phi: Scalar | Tensor
+    bits: LoopVariable
+    poison: LoopVariable | None
+
+
+@dataclass(frozen=True)
+class Heuristics:
+    """Where the guesses at a loop's solution come from, and how much is run."""
+
+    closed_forms: Sequence[Strategy]
+    trip_counts: Callable[[Term, Symbol], Iterable[Term]]  # of a `while` loop, from its test and its index
+    unrolled: int  # loops of at most this many constant trips are written out
+    budget: float = math.inf  # ops
+
+
+def summarised(
+    pair: Pair,
+    world: World,
+    solver: Solver | None,
+    heuristics: Heuristics,
+    memory: Callable[[Execution], Memory] = Memory,
+) -> list[tuple[Outcome, Summariser]]:
+    """The runs of the source and of the target, each with its loops."""
+    world.chooses_alike = True  # no policy for the source's choices could reach those inside a recurrence
+    sides = {side: Summariser(solver, heuristics) for side in ("source", "target")}
+    return [(pair.run(side, world, loops, heuristics.budget, memory=memory), loops) for side, loops in sides.items()]
 
 
 class Summariser:
-    def __init__(self, solver: Solver | None, strategies: Sequence[Strategy], unrolled: int) -> None:
-        """Loops of at most `unrolled` constant trips are written out. Without a solver, no side condition holds."""
-        self.solver, self.strategies, self._unrolled = solver, strategies, unrolled
+    """Runs the loops of one program. Without a solver, a side condition holds only where it folds."""
+
+    def __init__(self, solver: Solver | None, heuristics: Heuristics) -> None:
+        self.solver, self.heuristics = solver, heuristics
         self.loops: list[Loop] = []  # each after those inside it
         self.notes: dict[str, None] = {}
-        self.path: Term = TRUE  # the guards of the loops around the one being run
+        self.running: Loop | None = None  # the innermost loop whose body is being run
+        self.path: Term = TRUE  # the guards of that loop and of those around it
         self.changes: dict[Operation, _Changes] = {}
 
-    def impossible(self, *conditions: Term) -> bool:
-        return self.solver is not None and self.solver.impossible(conditions, SIDE_CONDITION_SECONDS, efforts=2)
+    def impossible(self, condition: Term, *premises: Term) -> bool:
+        if condition is FALSE or self.solver is None:
+            return condition is FALSE
+        check_time()
+        return self.solver.impossible([condition, *premises], SIDE_CONDITION_SECONDS, efforts=2)
 
     def counted(self, run: Execution, trips: Term, carried: list[Value], body: Body, parallel: bool) -> list[Value]:
-        if trips.high <= 1 or (trips.is_constant and trips.high <= self._unrolled):
+        if trips.high <= 1 or (trips.is_constant and trips.high <= self.heuristics.unrolled):
             return Unroller(None).counted(run, trips, carried, body, parallel)
         trips = maximum(trips, 0)
-        loop = Loop(run.op, run.scope, index_below(trips), Symbol("n", INT, 0, trips.high, local=True), trips, parallel)
+        index, iterations = index_below(trips), Symbol("n", INT, 0, trips.high, local=True)
+        loop = Loop(run.op, run.scope, self.running, index, iterations, trips, parallel)
 
         def turn(values: list[Value]) -> Turn:
-            return Turn(TRUE, body(loop.index(), values), None)
+            with without_order(run, trips, parallel):
+                return Turn(TRUE, body(index(), values), None)
 
-        return _Summary(self, run, loop, carried).counted(turn, parallel)
+        return _Summary(self, run, loop, carried).counted(turn)
 
     def repeated(self, run: Execution, carried: list[Value], turn: Callable[[list[Value]], Turn]) -> list[Value]:
-        index, done = Symbol("k", INT, 0, local=True), Symbol("n", INT, 0, local=True)
-        count = Symbol(f"trips@{run.op.location.line}", INT, 0, local=True)
-        loop = Loop(run.op, run.scope, index, done, count(*[each() for each, _ in run.scope]), again=TRUE)
-
-        def went_on(application: Term) -> Term:
-            assert loop.again is not None
-            earlier = index_below(loop.trips)
-            stopped = exists(earlier, loop.trips, ~substitute(loop.again, {index: earlier()}))
-            return where_in_range(loop.outer_indices, application.args, ~stopped & _ends_in_time(loop))
-
-        count.axiom = went_on
+        index, iterations = Symbol("k", INT, 0, local=True), Symbol("n", INT, 0, local=True)
+        trips = Symbol(f"trips@{run.op.location.line}", INT, 0, local=True)(*[each() for each, _ in run.scope])
+        loop = Loop(run.op, run.scope, self.running, index, iterations, trips, again=TRUE)
         return _Summary(self, run, loop, carried).repeated(turn)
 
     def recursive(self, run: Execution, function: Function, arguments: list[Value]) -> list[Value] | None:
@@ -122,38 +162,47 @@ class _Summary:
         self._changes = owner.changes.setdefault(run.op, _Changes())
         self._entries: dict[Key, _Carried] = {}
         self._after: State = {}
+        self._clock = term_in(run.state, CLOCK)  # the clock's phi, once the body has run
 
     def _records(self) -> list[list[Any]]:
         run = self._run
         return [run.hazards, run.events, run.accesses, self._owner.loops, run.memory.buffers]
 
-    def counted(self, turn: Callable[[list[Value]], Turn], parallel: bool) -> list[Value]:
+    def counted(self, turn: Callable[[list[Value]], Turn]) -> list[Value]:
         run, loop = self._run, self._loop
-        with without_order(run, loop.trips, parallel):
-            self._summarise(turn, loop.trips)
-        final = Rewriter(loop.heads_after(loop.trips))
-        ends = {key: final.value(entry.head) for key, entry in self._entries.items()}
-        if parallel and not isinstance(run.memory, Log):
+        self._summarise(turn, loop.trips)
+        final = Substitution(loop.phis_after(loop.trips))
+        ends = {key: final.value(entry.phi) for key, entry in self._entries.items()}
+        if loop.parallel:
+            times = term_in(self._state, CLOCK), loop.end_time, final.term(self._clock)
+            run.events[self._marks[1] :] = [
+                in_iteration(e, len(run.parallel), times) for e in run.events[self._marks[1] :]
+            ]
+        if loop.parallel and not isinstance(run.memory, Log):
             self._races()
         self._leave({slot: ends[slot] for slot in self._state if slot in ends})
         return [ends.get(at, value) for at, value in enumerate(self._carried)]
 
     def repeated(self, turn: Callable[[list[Value]], Turn]) -> list[Value]:
-        run, loop = self._run, self._loop
+        """The loop is cut after `trips` iterations, whatever that is. A cut where it would go on is a hazard."""
+        run, loop, atomics = self._run, self._loop, self._run.memory.atomics
         taken = self._summarise(turn, loop.trips + 1)
+        loop.has_atomics = run.memory.atomics > atomics
         at_the_end = {loop.index: loop.trips}
         # The calls of the last turn are recorded, so the target is followed to the end of that.
         cut_at = loop.start_time if run.side == "source" else loop.end_time
-        if loop.again is not None and cut_at is not None:
+        if loop.again is not None:
+            bounds = [] if loop.outer else self._guessed_trips(loop.again)
+            loop.trips.data.axiom = partial(loop.trips_axiom, bounds)
             goes_on, time = substitute_all([loop.again, cut_at], at_the_end)
             cut = Hazard(Ending.UNFINISHED, self._guard & goes_on, time, "the loop goes on", loop.op, run.scope)
             run.hazards.append(cut)
-        heads, last = Rewriter(loop.heads_after(loop.index())), Rewriter(at_the_end)
+        phis, last = Substitution(loop.phis_after(loop.index())), Substitution(at_the_end)
 
         def leaving(value: Value) -> Value:
             if isinstance(value, Scalar):
                 value = Scalar(*_supposing(~taken.again, [value.bits, value.poison]))
-            return last.value(heads.value(value))
+            return last.value(phis.value(value))
 
         self._leave({slot: _stored(leaving(self._after[slot])) for slot in self._state if slot in self._entries})
         if taken.results is None:
@@ -170,60 +219,70 @@ class _Summary:
     def _summarise(self, turn: Callable[[list[Value]], Turn], count: Term) -> Turn:
         run, loop, owner = self._run, self._loop, self._owner
         path, owner.path, run.guard = owner.path, owner.path & self._guard, TRUE
+        owner.running = loop
         try:
             with run.ranging(((loop.index, count),)):
                 while (taken := self._execute(turn)) is None:
                     for records, mark in zip(self._records(), self._marks, strict=True):
                         del records[mark:]
                 inner = owner.loops[self._marks[3] :]
-                equations = Equations(loop, inner, owner.strategies, self._never)
+                equations = Equations(loop, inner, owner.heuristics.closed_forms, self._premises())
                 equations.solve()
                 trips = self._exact_trips()
         finally:
-            owner.path, run.guard = path, self._guard
-        owner.notes.update(dict.fromkeys(f"{run.side}, {note}" for note in equations.notes))
-        heads = loop.heads_after(loop.index())
+            owner.path, owner.running, run.guard = path, loop.parent, self._guard
+        owner.notes.update(dict.fromkeys(f"{run.side}, line {loop.line}: {note}" for note in equations.notes))
+        phis = loop.phis_after(loop.index())
         if trips is not None:
             owner.notes[f"{run.side}, line {loop.line}: counted loop: makes {show(trips)} trips"] = None
-            heads[loop.trips.data], loop.again = lambda *_: trips, None
-        rewriter = Rewriter(heads, self._guard)
+            phis[loop.trips.data], loop.again = lambda *_: trips, None
+        solved = Substitution(phis, self._guard)
         hazards, events, accesses = self._marks[:3]
-        run.hazards[hazards:] = [h for h in map(rewriter.hazard, run.hazards[hazards:]) if h.condition is not FALSE]
-        run.events[events:] = [_timed(rewriter.event(event)) for event in run.events[events:]]
-        run.accesses[accesses:] = map(rewriter.access, run.accesses[accesses:])
+        run.hazards[hazards:] = [h for h in map(solved.hazard, run.hazards[hazards:]) if h.condition is not FALSE]
+        run.events[events:] = [_timed(solved.event(event)) for event in run.events[events:]]
+        run.accesses[accesses:] = map(solved.access, run.accesses[accesses:])
         for each in (*inner, loop):
-            each.substitute(heads)
+            each.substitute(phis)
             each.reached &= self._guard
-            each.parent = each.parent or (None if each is loop else loop)
         owner.loops.append(loop)
         del run.memory.buffers[self._marks[4] :]
         return taken
 
     def _exact_trips(self) -> Term | None:
-        """Of a `while` loop, where it goes on until then and no longer, unless the run ends first."""
+        """The trip count of a `while` loop: its test holds until then, and there it fails or the run ends."""
         run, loop = self._run, self._loop
         if loop.again is None:
             return None
-        heads = Rewriter(loop.heads_after(loop.index()))
-        again, k = heads.term(loop.again), loop.index()
-        ends = any_of(heads.term(h.condition) for h in run.hazards[self._marks[0] :] if self._is_fact(h))
+        phis = Substitution(loop.phis_after(loop.index()))
+        again, k = phis.term(loop.again), loop.index()
+        ends = any_of(phis.term(h.condition) for h in run.hazards[self._marks[0] :] if self._is_fact(h))
         context = [in_scope(loop.outer), self._owner.path, *self._facts(run.hazards[: self._marks[0]])]
-        for trips in turning_points(again, loop.index):
+        for trips in self._guessed_trips(again):
             late = substitute(again & ~ends, {loop.index: trips})
             if all(self._owner.impossible(wrong, *context) for wrong in (late, (k < trips) & ~again)):
                 return trips
         return None
 
+    def _guessed_trips(self, again: Term) -> list[Term]:
+        loop = self._loop
+        varying = {loop.index, loop.iterations, loop.trips.data, *[each.phi for each in loop.variables]}
+        guesses = self._owner.heuristics.trip_counts(again, loop.index)
+        return [maximum(guess, 0) for guess in guesses if varying.isdisjoint(guess.locals)]
+
+    def _premises(self) -> Premises:
+        reached = in_scope(self._run.scope), self._owner.path
+        return Premises(self._owner.impossible, reached, self._facts(self._run.hazards))
+
     def _is_fact(self, hazard: Hazard) -> bool:
-        plain = hazard.ending in _PLAIN_ENDINGS and hazard.limits is None
-        return plain and shared_depth(hazard.scope, self._run.scope) == len(hazard.scope)
+        """Whether it surely ends the run, and is about this iteration of each loop around it."""
+        return frees_the_target(hazard) and shared_depth(hazard.scope, self._run.scope) == len(hazard.scope)
 
     def _facts(self, hazards: Sequence[Hazard]) -> list[Term]:
-        """That the run has not ended before the loop, nor in this iteration: nothing after its end matters."""
+        """That none of these has ended the run. On either side, a hazard thus excuses only what runs after it."""
         return [~hazard.condition for hazard in list(filter(self._is_fact, hazards))[-RECENT_HAZARDS:]]
 
     def _execute(self, turn: Callable[[list[Value]], Turn]) -> Turn | None:
-        """Run the body, and make the tracks. None if it changed more than was supposed, and must run again."""
+        """Run the body, and make the variables. None if it changed more than was supposed, and must run again."""
         run, loop, changes = self._run, self._loop, self._changes
         before = _by_key(self._carried, self._state)
         varies: list[Key] = [
@@ -232,10 +291,11 @@ class _Summary:
             *[s for s in self._state if s[0] == "contents" or s in changes.slots],
         ]
         self._entries = {key: self._enter(key, value) for key in varies if not isinstance(value := before[key], MemRef)}
-        heads = {key: self._entries[key].head if key in self._entries else value for key, value in before.items()}
-        run.state = {slot: _stored(heads[slot]) for slot in self._state}
-        loop.start_time = term_in(run.state, CLOCK)
-        values = [heads[at] for at in range(len(self._carried))]
+        loop.variables = [each for entry in self._entries.values() for each in (entry.bits, entry.poison) if each]
+        phis = {key: self._entries[key].phi if key in self._entries else value for key, value in before.items()}
+        run.state = {slot: _stored(phis[slot]) for slot in self._state}
+        loop.start_time = self._clock = term_in(run.state, CLOCK)
+        values = [phis[at] for at in range(len(self._carried))]
         try:
             taken = turn(values)
         except NeverReturns:
@@ -245,9 +305,8 @@ class _Summary:
         loop.again = None if loop.again is None else taken.again
         self._require_no_inner_buffer(())
         after = _by_key(taken.carried, run.state)
-        settled = [self._follow(key, heads[key], after[key], taken.again) for key in before]
-        loop.tracks = [track for entry in self._entries.values() for track in (entry.bits, entry.poison) if track]
-        for key in [key for key in self._state if key in self._entries and after[key] is heads[key]]:
+        settled = [self._follow(key, phis[key], after[key], taken.again) for key in before]
+        for key in [key for key in self._state if key in self._entries and after[key] is phis[key]]:
             del self._entries[key]
         return taken if all(settled) else None
 
@@ -266,18 +325,17 @@ class _Summary:
         cells = cells_of(shape)
         first = _element(value, cells)
         if key == CLOCK:
-            head = Symbol(name, INT, 0, local=True)
+            phi = Symbol(name, INT, 0, local=True)
         else:
-            head = of_width(name, WIDEST) if first.bits.sort is INT else local_like(first.bits, name)
-        bits = Track(name, head, cells, shape, first.bits, first.bits, is_clock=key == CLOCK)
+            phi = of_width(name, WIDEST) if first.bits.sort is INT else local_like(first.bits, name)
+        bits = LoopVariable(name, phi, cells, shape, first.bits, first.bits, is_clock=key == CLOCK)
         if first.poison is not FALSE or key in self._changes.poison:
-            bits.poison = Track(
-                f"poison.{name}", Symbol(f"poison.{name}", BOOL, local=True), cells, shape, first.poison, first.poison
-            )
+            flag = Symbol(f"poison.{name}", BOOL, local=True)
+            bits.poison = LoopVariable(flag.name, flag, cells, shape, first.poison, first.poison, is_poison=True)
         poison = bits.poison
 
         def element(index: Sequence[Term]) -> Scalar:
-            return Scalar(head(*index), poison.head(*index) if poison else FALSE)
+            return Scalar(phi(*index), poison.phi(*index) if poison else FALSE)
 
         return _Carried(value, Tensor(shape, element) if isinstance(value, Tensor) else element(()), bits, poison)
 
@@ -289,17 +347,18 @@ class _Summary:
         owners = [buffer.name for buffer in self._run.memory.buffers if key[1] is buffer or key[1] is buffer.store]
         return "calls" if key == CLOCK else "+".join(owners) if key[0] == "contents" else ".".join([key[0], *owners])
 
-    def _follow(self, key: Key, head: Value, after: Value, again: Term) -> bool:
+    def _follow(self, key: Key, phi: Value, after: Value, again: Term) -> bool:
         """Record what the iteration makes of one value. False if that was not provided for."""
         entry = self._entries.get(key)
         if isinstance(after, MemRef) or entry is None:
-            if after is head or (isinstance(after, Scalar) and isinstance(head, Scalar) and after.bits is head.bits):
+            if after is phi or (isinstance(after, Scalar) and isinstance(phi, Scalar) and after.bits is phi.bits):
                 return True
             if isinstance(after, MemRef):
                 raise GiveUp(f"the loop at line {self._loop.line} carries a memref that changes")
             self._changes.slots.add(key)
             return False
-        if isinstance(after, Tensor) and not self._never(again & ~same_index(after.shape, entry.bits.shape)):
+        resized = again & ~same_index(after.shape, entry.bits.shape) if isinstance(after, Tensor) else FALSE
+        if resized is not FALSE and not self._premises().never(resized):
             raise GiveUp(f"the loop at line {self._loop.line} carries a tensor whose shape may change")
         element = _element(after, entry.bits.cells)
         entry.bits.next, poison = _supposing(again, [element.bits, element.poison])
@@ -309,14 +368,6 @@ class _Summary:
             self._changes.poison.add(key)
             return False
         return True
-
-    def _never(self, condition: Term, *, even_after_the_end: bool = False) -> bool:
-        if condition.is_constant:
-            return condition is FALSE
-        run = self._run
-        check_time()
-        facts = [] if even_after_the_end else self._facts(run.hazards)
-        return self._owner.impossible(condition, in_scope(run.scope), self._owner.path, *facts)
 
     def _races(self) -> None:
         run, loop, depth = self._run, self._loop, len(self._run.scope)
@@ -346,15 +397,6 @@ def _stored(value: Value) -> Scalar | Tensor:
 
 def _element(value: Scalar | Tensor, cells: Sequence[Symbol]) -> Scalar:
     return value.at([cell() for cell in cells]) if isinstance(value, Tensor) else value
-
-
-def _ends_in_time(loop: Loop) -> Term:
-    """A loop whose test fails somewhere, as a search's does at the end of its range, is followed to its end."""
-    if loop.again is None or loop.outer:  # there the test may still speak of an outer loop's heads
-        return TRUE
-    bounds = list(turning_points(loop.again, loop.index))
-    last, *at_bounds = (substitute(loop.again, {loop.index: count}) for count in (loop.trips, *bounds))
-    return all_of(again | (~last & (loop.trips <= bound)) for again, bound in zip(at_bounds, bounds, strict=True))
 
 
 def _timed(event: Event) -> Event:

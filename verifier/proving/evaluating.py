@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from verifier.ir import Function
-from verifier.proving.loops import closed_forms
-from verifier.proving.loops.summaries import Summariser
+from verifier.proving.heuristics import closed_forms
+from verifier.proving.kernel.loops.summaries import Heuristics, Summariser
 from verifier.semantics import Execution, Scalar, Tensor, Turn, Value
 from verifier.semantics.execution import Body, GiveUp
 from verifier.semantics.unrolling import Unroller
@@ -24,7 +24,7 @@ class Evaluator(Summariser):
     """Gives up on a loop that makes calls, or that has no closed form."""
 
     def __init__(self, solver: Solver) -> None:
-        super().__init__(solver, closed_forms.ALL, WRITTEN_OUT)
+        super().__init__(solver, Heuristics(closed_forms.ALL, closed_forms.trip_counts, WRITTEN_OUT))
         self._inside = False
 
     def counted(self, run: Execution, trips: Term, carried: list[Value], body: Body, parallel: bool) -> list[Value]:
@@ -36,9 +36,7 @@ class Evaluator(Summariser):
         try:
             self._inside = True
             results = super().counted(run, trips, carried, body, parallel)
-            if any(event.scope for event in run.events) or any(
-                t.recurrence for loop in self.loops for t in loop.tracks
-            ):
+            if any(event.scope for event in run.events) or any(loop.recurring for loop in self.loops):
                 raise GiveUp("a long loop has no closed form")
         except GiveUp:
             run.state, run.events, run.hazards = state, run.events[:calls], run.hazards[:hazards]
