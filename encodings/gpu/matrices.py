@@ -27,7 +27,6 @@ from ..vector.products import contraction, require_widening
 from ..vector.windows import Window
 
 MATRIX = "!gpu.mma_matrix"
-_ACCESS_ATTRIBUTES = "leadDimension, transpose"
 _BODY = re.compile(r'(.*),\s*"([ABC])Op"\s*')
 _ARITH_NAMES = {"maxf": "maximumf", "minf": "minimumf", "divs": "divsi", "divu": "divui"}
 _UNARY = ("negatef", "negates", "extf")
@@ -89,7 +88,8 @@ def _window(run: Execution, op: Operation, base: MemRef, indices: list[Scalar], 
 @op(
     "gpu.subgroup_mma_load_matrix",
     operands="base, indices*",
-    attributes=_ACCESS_ATTRIBUTES,
+    attributes="leadDimension",
+    units="transpose",
     syntax="$base [$indices] attr-dict : type($base) -> type($result)",
     types=_access_types,
 )
@@ -102,7 +102,8 @@ def load_matrix(run: Execution, op: Operation, base: MemRef, indices: list[Scala
     "gpu.subgroup_mma_store_matrix",
     operands="value, base, indices*",
     results="",
-    attributes=_ACCESS_ATTRIBUTES,
+    attributes="leadDimension",
+    units="transpose",
     syntax="$value, $base [$indices] attr-dict : type($value), type($base)",
     types=_access_types,
 )
@@ -124,7 +125,7 @@ def _compute_types(check: TypeCheck, op: Operation) -> None:
 @op(
     "gpu.subgroup_mma_compute",
     operands="a, b, c",
-    attributes="a_transpose, b_transpose",
+    units="a_transpose, b_transpose",
     syntax="$a, $b, $c attr-dict : type($a), type($b) -> type($c, $result)",
     types=_compute_types,
 )

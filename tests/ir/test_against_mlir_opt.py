@@ -73,6 +73,7 @@ INVALID = [
     "#a.b = 1",
     resource("anything"),
     body("arith.addi %x, %x {overflowFlags = #arith.fastmath<nsw>} : i8"),
+    body("arith.addi %x, %x overflow<nusw> : i8"),
     body("arith.divsi %x, %x {isExact = false} : i8"),
     '"func.func"() <{sym_name = "f", function_type = () -> (), arg_attrs = [{}]}> ({ return }) : () -> ()',
 ]

@@ -163,3 +163,18 @@ def test_opaque_code_must_name_the_same_definitions(mention, symbol, old, new):
 )
 def test_the_symbols_and_modules_of_the_target_are_verified(old, new):
     assert check(PROGRAM, edited(old, new)).kind == "invalid-ir"
+
+
+def test_a_kernel_keeps_its_claims():
+    kernel = (
+        "gpu.module @m { gpu.func @f() kernel attributes {known_block_size = array<i32: 64, 1, 1>} { gpu.return } }"
+    )
+    for old, new, name in (("64", "1", "known_block_size"), (" kernel", "", "gpu.kernel")):
+        source, target = (Dialects.load().parse(text, "pair.mlir") for text in (kernel, edited(old, new, kernel)))
+        assert check_function(Pair(source, target, "m::f", "m::f"), Options(**STEADY)).unsupported == [name]
+
+
+def test_two_slashes_in_a_dialect_attribute_start_no_comment():
+    source = edited('"test.op"()', '"test.op"() {path = #my.path<x//a\n>}')
+    assert check(source, commuted(source)).verdict == "proved"
+    assert check(source, edited("//a", "//b", source)).verdict == "refuted"

@@ -1,4 +1,4 @@
-"""The dialects of upstream MLIR, and the discardable attributes that its passes act on."""
+"""The dialects of upstream MLIR, its sets of flags, and the discardable attributes that its passes act on."""
 
 # As `mlir-opt --show-dialects` lists them, without those for tests and transform scripts, and with former names.
 _DIALECTS = """
@@ -7,6 +7,12 @@ _DIALECTS = """
     shape shard smt sparse_tensor spirv tensor tosa ub vector wasmssa x86 x86vector xegpu xevm
 """
 DIALECTS = frozenset(_DIALECTS.split())
+
+# The words of each bit enum. Any other is invalid, or a promise of a later release that no encoding reads.
+FLAGS = {
+    "arith.overflow": frozenset(("nsw", "nuw")),
+    "arith.fastmath": frozenset(("reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "fast")),
+}
 
 # Lowering to LLVM copies an op's attributes to the new op, where these can make it poison or undefined.
 _LLVM_FLAGS = frozenset(("fastmathFlags", "isDisjoint", "isExact", "loop_annotation", "nonNeg", "overflowFlags"))

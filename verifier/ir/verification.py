@@ -11,6 +11,7 @@ from verifier.ir.module import MODULE, Function, Module
 from verifier.ir.operations import Block, MalformedOp, Operation, Region, SSAValue, group_sizes, sizes_fit
 from verifier.ir.specs import OpSpec, Specs, kind_of
 from verifier.ir.type_check import TypeCheck, Violation
+from verifier.ir.upstream import FLAGS
 
 
 def verify(module: Module, function: Function, specs: Specs) -> list[Violation]:
@@ -145,6 +146,8 @@ def _check_attribute_kinds(op: Operation, spec: OpSpec) -> None:
         if op.has(name) and kind_of(value := op.attributes[name]) != kind:
             message = f"the attribute {name} of {op.name} should be {kind}, but is {value}"
             raise Unsupported(message, op.location, f"{op.name} {{{name}}}")
+        for flag in sorted(op.flags(name) - FLAGS[kind[1:]]) if kind[1:] in FLAGS else ():
+            raise Unsupported(f"the flag {flag} of {op.name} has no encoding", op.location, f"{op.name} {{{name}}}")
 
 
 def _check_symbol(check: TypeCheck, op: Operation) -> None:
