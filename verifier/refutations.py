@@ -32,7 +32,7 @@ def add_explanations(findings: Sequence[Finding], options: Options, executor: Ex
 
 @dataclass(frozen=True)
 class _FollowUp(Task):
-    """Its finding has `number` as the key's chunk."""
+    """A task about one refutation. Its finding has `number` as the key's chunk."""
 
     number: int
     finding: Finding
@@ -48,6 +48,8 @@ class _FollowUp(Task):
 
 @dataclass(frozen=True)
 class _Explain(_FollowUp):
+    """Adds the explanation."""
+
     reproduce: bool
 
     def run(self) -> Products:
@@ -62,7 +64,7 @@ class _Explain(_FollowUp):
 
 
 def _explained(finding: Finding, options: Options) -> Finding:
-    """With its explanation, and with a compiler's programs in custom form."""
+    """The finding with its explanation, and with a compiler's programs in custom form."""
     programs = finding.programs
     assert programs is not None
     with suppress(LocatedError):  # what crashes a compiler, or is invalid, may be unreadable too
@@ -107,6 +109,8 @@ def _printed(invocation: Invocation, generic: str) -> str:
 
 
 class _Shrink(_FollowUp):
+    """Adds a smaller program with the same fault."""
+
     @property
     def deadline(self) -> float:
         return 3 * super().deadline
@@ -129,6 +133,8 @@ class _Shrink(_FollowUp):
 
 
 class _Reproduce(_FollowUp):
+    """Adds the reproducer."""
+
     def run(self) -> Products:
         from verifier.reproducer.reproducer import reproduce
 

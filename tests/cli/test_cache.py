@@ -5,6 +5,7 @@ from support.command import adds, as_json
 
 from verifier.comparison import cache
 from verifier.options import Options
+from verifier.results import Result, Verdict
 
 CALLER = """func.func @caller(%x: i32) -> i32 {
   %y = func.call @g(%x) : (i32) -> i32
@@ -67,6 +68,15 @@ def test_a_changed_plug_in_misses(check, without_checks, tmp_path):
     without_checks()
     plug_in.write_text("# edited")
     assert check(BEFORE, AFTER, "--encoding", plug_in)["f"]["verdict"] == "unknown"
+
+
+@pytest.mark.parametrize(("limit", "later"), [("time", "proved"), ("memory", "proved"), (None, "unknown")])
+def test_a_result_that_the_machine_cut_short_is_not_kept(check, monkeypatch, limit, later):
+    with monkeypatch.context() as patch:
+        gives_up = Result("f", Verdict.UNKNOWN, limit=limit)
+        patch.setattr("verifier.comparison.comparing.check_function", lambda *_: gives_up)
+        check(adds("f", 1), adds("f", 1).replace("%x, %c", "%c, %x"))
+    assert check(adds("f", 1), adds("f", 1).replace("%x, %c", "%c, %x"))["f"]["verdict"] == later
 
 
 def test_a_moved_function_is_reported_at_its_new_place(check):

@@ -119,10 +119,13 @@ def test_a_pass_that_declines_refutes_nothing(two, faulty):
     assert "error: no thanks" in answer.results[0]["reason"]
 
 
-def test_an_error_that_takes_two_functions_is_kept(two, faulty):
-    compiler = faulty("echo 'error: no thanks' >&2; exit 1", "@good.*@bad")
+@pytest.mark.parametrize(
+    ("action", "verdict"), [("echo error: no >&2; exit 1", "unsupported"), ("kill -XCPU $$", "unknown")]
+)
+def test_a_failure_that_takes_two_functions_is_kept(two, faulty, action, verdict):
+    compiler = faulty(action, "@good.*@bad")
     answer = as_json("opt", "--mlir-opt", compiler, two, "--", "--canonicalize")
-    assert answer.verdicts == {"good": "proved", "bad": "proved", "(module)": "unsupported"}
+    assert answer.verdicts == {"good": "proved", "bad": "proved", "(module)": verdict}
 
 
 def test_a_response_file_is_expanded_and_a_stray_word_is_an_error(tmp_path, two, mlir_opt):

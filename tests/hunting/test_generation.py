@@ -6,7 +6,7 @@ from support.command import adds, script
 
 from verifier.compilers.compiler import Compiler
 from verifier.findings import Key
-from verifier.hunting.generation import Generated, Lineage, Round, signs_of
+from verifier.hunting.generation import Corpus, Generated, Round, features_of
 from verifier.hunting.oracle import Mutant, Oracle, Suspect, Tally
 from verifier.hunting.seeds import seeds_of
 from verifier.options import Options
@@ -25,11 +25,11 @@ def job_of(program):
 
 
 def rounds(program, count=1, dice=0):
-    [seed], lineage, products = seeds_of(job_of(program), [Chunk(TWO_ADDS)]), Lineage(), []
+    [seed], corpus, products = seeds_of(job_of(program), [Chunk(TWO_ADDS)]), Corpus(), []
     for _ in range(count):
-        products += Round(seed, lineage, dice, patience=15).run()
+        products += Round(seed, corpus, dice, mutant_timeout=15).run()
         bred = [each for each in products if isinstance(each, Generated)][-1]
-        seed, lineage = bred.seed, bred.lineage
+        seed, corpus = bred.seed, bred.corpus
     return products
 
 
@@ -55,7 +55,7 @@ def test_the_same_seed_gives_the_same_mutants(mlir_opt):
 def test_a_pattern_that_fires_is_a_sign_of_that_mutant_alone(mlir_opt):
     texts = [adds("f", 1), TWO_ADDS, adds("f", 2)]
     replies = job_of(mlir_opt).transform([Chunk(text) for text in texts], ("--log-actions-to=-",))
-    fired = [any(sign.endswith("AddIAddConstant") for sign in signs_of("", reply)) for reply in replies]
+    fired = [any(feature.endswith("AddIAddConstant") for feature in features_of("", reply)) for reply in replies]
     assert fired == [False, True, False]
 
 

@@ -22,6 +22,8 @@ VERSION = 1
 
 
 class Entry(NamedTuple):
+    """One line of a baseline."""
+
     file: str  # relative to the baseline's folder
     flags: str
     function: str
@@ -34,6 +36,8 @@ class Entry(NamedTuple):
 
 
 class Baseline:
+    """The file of --baseline."""
+
     def __init__(self, path: Path, *, may_be_missing: bool = False) -> None:
         self._path = path
         self._folder = str(path.resolve().parent)

@@ -8,6 +8,8 @@ from verifier.results import Need, Verdict
 
 
 class Status(IntEnum):
+    """The exit status of a command."""
+
     PROVED = 0
     REFUTED = 1
     BAD_INPUT = 2
@@ -18,6 +20,8 @@ class Status(IntEnum):
 
 @dataclass(frozen=True)
 class Policy:
+    """What --fail-on and --tolerate ask for."""
+
     fail_on: frozenset[Verdict] = frozenset(Verdict) - {Verdict.PROVED}
     tolerate: frozenset[Need] = frozenset()
 
@@ -29,7 +33,7 @@ class Policy:
 
 
 def require_used_assumptions(run: Run) -> None:
-    """An --assume that fits no function is a slip of the user's."""
+    """Raises for an --assume that fits no function, which is likely a typing mistake."""
     signatures = [finding.arguments for finding in run.findings]
     if run.options.assume and None not in signatures and not run.interrupted:
         from verifier.rules import require_a_use

@@ -8,7 +8,7 @@ from verifier.results import Result, Verdict
 
 
 def mark_against_base(run: Run, base: Sequence[Finding]) -> None:
-    """A result is known where the old build did no better."""
+    """Gives each finding its standing. A result is known where the old build did no better."""
     if not run.interrupted:
         run.findings += list(_lost_proofs(run, base))
         run.sort()

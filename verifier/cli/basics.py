@@ -9,7 +9,7 @@ from verifier.semantics import Dialects
 
 
 def load_encodings(options: Options) -> Dialects:
-    """A plug-in that fails to load is a warning."""
+    """Loads the files of --encoding. One that fails to load is a warning."""
     for file in options.encodings:
         if not Path(file).is_file():
             raise InputError(f"cannot read the encoding {file}: no such file")

@@ -32,10 +32,12 @@ _QUOTED_REASONS = 5
 
 
 class HuntSession(Session):
+    """One `hunt` command."""
+
     def __init__(self, arguments: Namespace) -> None:
         compiler, files = Compiler.find(arguments.mlir_opt, arguments.timeout), find_tests(arguments.paths)
         super().__init__(arguments)
-        self.options = compiler.informs(self.options)
+        self.options = compiler.options_for(self.options)
         self._sources = self._sources_of(files, compiler)
         self._journal = self._journal_of(compiler)
         self._dedup = Deduplicator(self._journal, self._is_known)
@@ -90,7 +92,7 @@ class HuntSession(Session):
         return Run("hunt", self.options, findings, skipped, summary=summary)
 
     def _write_folder(self, run: Run) -> None:
-        """Not until the earlier run's findings are back, as writing would remove their folders."""
+        """Writes the report folder, once the earlier run's findings are back: before that it would remove theirs."""
         if self._folder and not self._dedup.restoring:
             self._folder.write(run)
 
@@ -124,7 +126,7 @@ class HuntSession(Session):
 
 
 def _entry(bug: Bug) -> Entry:
-    """It names no file, as any test may lead to the bug."""
+    """A bug's line in the baseline. It names no file, as any test may lead to the bug."""
     return Entry("", bug.pass_name, bug.culprit, Verdict.REFUTED.value, bug.kind)
 
 

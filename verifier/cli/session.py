@@ -32,7 +32,7 @@ Work = Iterable[Outcome | Task]
 
 
 class Session:
-    """Making one finds every fault of usage that can be found before the work starts."""
+    """One command that gives verdicts. Bad usage raises when it is made, before any work starts."""
 
     def __init__(self, arguments: Namespace) -> None:
         self.arguments = arguments
@@ -64,7 +64,7 @@ class Session:
 
     @cached_property
     def executor(self) -> Executor:
-        """One for all the work, so that the workers which explain have loaded the engine already."""
+        """The workers. They serve the whole command, so that those which explain have loaded the engine already."""
         if address := getattr(self.arguments, "scheduler", None):
             from verifier.workers.cluster import Cluster
 
@@ -87,11 +87,11 @@ class Session:
         return run
 
     def use_compiler(self) -> Compiler:
-        """From here on, the ops of dialects that it lacks are unregistered."""
+        """Finds the compiler. From here on, the ops of dialects that it lacks are unregistered."""
         from verifier.compilers.compiler import Compiler
 
         compiler = Compiler.find(self.arguments.mlir_opt, self.options.timeout)
-        self.options = compiler.informs(self.options)
+        self.options = compiler.options_for(self.options)
         return compiler
 
     def collect_compiled(self, work: Callable[[Compiler, Options], Work], *, announce: bool = False) -> Run:
@@ -101,7 +101,7 @@ class Session:
         if not self.arguments.base_opt:
             return self.collect(current, announce=announce)
         old = replace(compiler.find(self.arguments.base_opt, self.options.timeout), also_named=compiler.program)
-        base = self.collect(work(old, replace(old.informs(self.options), emit_smt=None, cross_check=False)))
+        base = self.collect(work(old, replace(old.options_for(self.options), emit_smt=None, cross_check=False)))
         run = (
             self.collect(current, announce=announce) if not base.interrupted else replace(base, findings=[], skipped=[])
         )
@@ -140,7 +140,7 @@ class Session:
             write_out(text)
 
     def _explain(self, run: Run) -> None:
-        """Comes last, so that it tells of each finding as blaming and shrinking have left it."""
+        """Explains the refutations. It comes last, as bisecting and shrinking change them."""
         if (refuted := run.explainable()) and not run.interrupted:
             from verifier.refutations import add_explanations
 

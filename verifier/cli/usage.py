@@ -20,6 +20,8 @@ exit status: 0 all proved, 1 something refuted, 2 bad usage or input, 3 somethin
 
 
 class Parser(argparse.ArgumentParser):
+    """An argument parser whose errors are short."""
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: error: {message}\nSee `{self.prog} --help`.\n")
 

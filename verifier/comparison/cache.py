@@ -34,7 +34,7 @@ class Cache:
         self._setting = _setting(options, self._dialects) if self._folder else ""
 
     def recall(self, *key: object) -> Any:
-        """None for an entry that is missing or damaged."""
+        """The stored value, or None for an entry that is missing or damaged."""
         if self._folder:
             path = self._path(key)
             with suppress(Exception):
@@ -44,7 +44,7 @@ class Cache:
         return None
 
     def keep(self, value: object, *key: object) -> None:
-        """A full disk costs the entry, and not the run."""
+        """Stores a value. A full disk costs the entry, and not the run."""
         if self._folder and Dialects.load(self._encodings) is self._dialects:  # no plug-in was edited meanwhile
             path, data = self._path(key), pickle.dumps(value)
             with suppress(InputError):
@@ -64,7 +64,7 @@ def _checksum(path: Path, data: bytes) -> bytes:
 
 
 class _PlainData(pickle.Unpickler):
-    """Makes nothing but results, so that an entry cannot run code."""
+    """An unpickler that makes nothing but results, so that an entry cannot run code."""
 
     def find_class(self, module: str, name: str) -> type:
         return {(each.__module__, each.__name__): each for each in _STORED}[module, name]

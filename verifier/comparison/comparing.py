@@ -21,7 +21,7 @@ from verifier.outline import definitions, leaf
 from verifier.proving import Pair, check_function
 from verifier.results import Kind, Result, Verdict
 from verifier.semantics import Dialects
-from verifier.workers.executor import GRACE, Outcome, Products, Task
+from verifier.workers.executor import GRACE, OUT_OF_TIME, Outcome, Products, Task
 
 if TYPE_CHECKING:
     from verifier.comparison.validation import Objection
@@ -67,7 +67,7 @@ class Subject:
 
     @cached_property
     def key(self) -> str:
-        """Of the whole texts, so that a hit spares the parsing too."""
+        """The cache key of the whole texts, so that a hit spares the parsing too."""
         return digest((self.programs, self._circumstances)) if self.options.cache else ""
 
     def check(self, name: str) -> Result:
@@ -78,7 +78,7 @@ class Subject:
         cache = self.cache
         known: Result | None = cache.recall(key)
         result = known or self._decide(pair)
-        if not result.reason.startswith("out of memory"):  # the key holds the limit of time, but not that of memory
+        if result.limit is None:  # else it tells of the machine, and not of the functions
             if not known:
                 cache.keep(result, key)
             cache.keep(result, self.key, name)
@@ -216,7 +216,8 @@ class Comparison(Task):
             return [subject.origin.about(_beyond_model(name, error)) for name in self._names()]
         parsing = time.monotonic() - started
         pairing = [subject.programs.source_name] if subject.programs.source_name else self._pairing(source, target)
-        subject.cache.keep((pairing, parsing), subject.key, self.only, self.with_rest, "pairing")
+        if not any(isinstance(each, Result) and each.limit for each in pairing):
+            subject.cache.keep((pairing, parsing), subject.key, self.only, self.with_rest, "pairing")
         return self._products(pairing, parsing, objection)
 
     def _objection(self, parse: bool) -> Objection | None:
@@ -302,7 +303,7 @@ class Comparison(Task):
         return self.subject.origin.result.location or Location(self.subject.origin.key.file)
 
     def _names(self) -> list[str]:
-        """The functions, where the parser cannot tell."""
+        """The names of the functions, found without the parser."""
         programs = self.subject.programs
         if only := self.only or programs.source_name:
             return [only]
@@ -358,6 +359,7 @@ class _Checks(Task):
             return [replace(self, names=(name,)) for name in self.names]
         subject, name = self.subject, self.names[0]
         result = Result(name, Verdict.UNKNOWN, f"{why} while checking", location=subject.origin.result.location)
+        result.limit = "time" if why == OUT_OF_TIME else None
         return [subject.origin.about(result)]
 
 

@@ -12,12 +12,12 @@ from verifier.semantics import Dialects
 
 
 def known_only_to_compiler(pair: Pair, dialects: Dialects) -> Unsupported | None:
-    """For a target that a compiler made. Deleting, repeating or moving opaque code is no such sign."""
+    """The first such sign in a target that a compiler made. Deleting, repeating or moving opaque code is none."""
     return next(_rewritten_ops(pair, dialects), None) or next(_library_calls(pair), None)
 
 
 def _rewritten_ops(pair: Pair, dialects: Dialects) -> Iterator[Unsupported]:
-    """What a pass makes of an op bears that op's location, or else takes its place as an operand."""
+    """The opaque ops that a pass rewrote. A replacement bears the op's location, or takes its place."""
     made = _by_location(pair.after)
     names = {op.name for op in pair.after.operations()}
     still_used = {value for op in pair.before.operations() if op.location in made for value in op.operands}

@@ -13,7 +13,7 @@ _RENUMBERED_IN = 22
 
 
 def with_caveat(result: Result, sides: list[tuple[Module, str]], release: int | None) -> Result:
-    """`sides` holds each module, and the function's name in it."""
+    """The result, qualified if it depends on those numbers. `sides` holds each module, and the function's name."""
     op = next(filter(None, (_renumbered(*side) for side in sides)), None)
     if op is None or (release or 0) >= _RENUMBERED_IN:
         return result

@@ -59,7 +59,7 @@ def address_taken(module: Module) -> set[str]:
 
 
 def _members(module: Module, other: Module) -> dict[str, list[_Member]]:
-    """By what a report calls them. A function that only one side has is reported where functions are paired."""
+    """The members of a module, by what a report calls them. A declaration is one only if `other` has it too."""
     members: dict[str, list[_Member]] = {}
     for title, member in _inside(module, module.op, ""):
         members.setdefault(title, []).append(member)

@@ -69,13 +69,13 @@ class Validation:
 
     @staticmethod
     def of(programs: Programs, options: Options, named: str | None) -> Validation | None:
-        """None where there is no compiler."""
+        """The validation of these programs, or None where there is no compiler."""
         if (compiler := Compiler.locate(named, options.timeout)) is None:
             return None
         return Validation(compiler, bool(named or os.environ.get("MLIR_OPT")), programs, options)
 
     def objection(self, meanwhile: Callable[[], object] | None) -> Objection | None:
-        """`meanwhile` is work to do while the compiler starts."""
+        """What the compiler has against the target, if anything. `meanwhile` is work to do while it starts."""
         source, target = self._programs.before, self._programs.after or ""
         reply = self._read(target, _ANY_DIALECT, meanwhile=meanwhile)
         if reply.ending is not Ending.SUCCESS and self._programs.source_name:  # one file holds both sides

@@ -18,7 +18,10 @@ def run_child(
     environment: Mapping[str, str],
     meanwhile: Callable[[], object] | None = None,
 ) -> subprocess.CompletedProcess[str]:
-    """Raises `subprocess.TimeoutExpired`, or `OSError` if it cannot start. `meanwhile` runs while it starts."""
+    """Runs a command on `text`, and calls `meanwhile` while it starts.
+
+    Raises `subprocess.TimeoutExpired`, or `OSError` if it cannot start.
+    """
     pipe = subprocess.PIPE
     with (
         _Guard() as guard,

@@ -1,4 +1,4 @@
-"""Finding a program like `mlir-opt`, and putting questions and programs to it."""
+"""Finding a program like `mlir-opt`, and running it."""
 
 from __future__ import annotations
 
@@ -87,7 +87,7 @@ class Compiler:
             has_assertions="with assertions" in greeting.output,
         )
 
-    def informs(self, options: Options) -> Options:
+    def options_for(self, options: Options) -> Options:
         """The options for checking what this compiler prints."""
         return replace(options, dialects=self.dialects, release=release_in(self.version))
 
@@ -98,7 +98,7 @@ class Compiler:
     def run(
         self, flags: Sequence[str], text: str, seconds: float, meanwhile: Callable[[], object] | None = None
     ) -> Reply:
-        """With these flags and no others; the output is what the program prints."""
+        """Runs with these flags and no others. The output is what the program prints."""
         with tempfile.TemporaryDirectory(prefix="mlir-verify-") as scratch:
             return self._start(self._confined(flags, scratch), text, seconds, scratch, meanwhile)
 
@@ -112,7 +112,7 @@ class Compiler:
         return None
 
     def compile(self, flags: Sequence[str], text: str, seconds: float) -> Reply:
-        """The output is in generic form, with locations."""
+        """Runs passes. The output is in generic form, with locations."""
         with tempfile.TemporaryDirectory(prefix="mlir-verify-") as scratch:
             # Passes may print to standard output, so the IR goes to a file. The compiler deletes that when one chunk
             # of many fails; an open handle still reads the others.

@@ -42,7 +42,7 @@ def name_of(flag: str) -> str:
 
 
 def reading_flags(flags: Iterable[str]) -> Flags:
-    """Those that the compiler needs just to read the input."""
+    """The flags that the compiler needs just to read the input."""
     return tuple(flag for flag in flags if name_of(flag) in _READING)
 
 
@@ -71,12 +71,12 @@ def _is_dropped(flag: str) -> bool:
 
 
 def _awaits_value(flag: str) -> bool:
-    """A flag that is kept may take any word, as the compiler will refuse a wrong one."""
+    """Whether the next word may be its value. A flag that is kept may take any, as the compiler checks it."""
     return "=" not in flag and (not _is_dropped(flag) or bool(_TAKES_VALUE.fullmatch(name_of(flag))))
 
 
 def parse_stage(words: Iterable[str]) -> Stage:
-    """`words` is a command line without the program and its input, so a bare word is the value of the flag before."""
+    """Sorts a command line that lacks the program and its input. A bare word is the value of the flag before."""
     joined: list[str] = []
     for word in words:
         if word.startswith("-") and word != "-":

@@ -10,6 +10,8 @@ from verifier.findings import Flags
 
 @dataclass(frozen=True)
 class Pass:
+    """One pass of a pipeline."""
+
     name: str
     flags: Flags  # run this pass alone
 

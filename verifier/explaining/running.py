@@ -32,6 +32,8 @@ RETURNED = "returned"
 
 @dataclass
 class Named:
+    """A result or a buffer at the end of a run."""
+
     name: str
     type: str
     value: Json
@@ -40,6 +42,8 @@ class Named:
 
 @dataclass
 class Call:
+    """One call of opaque code."""
+
     callee: str
     operands: list[Json]
     results: list[Json]
@@ -47,6 +51,8 @@ class Call:
 
 @dataclass
 class RunReport:
+    """What `run` prints. Its fields are those of the JSON."""
+
     function: str
     file: str
     ending: str  # RETURNED, a fault's `what`, or "assumed away"
@@ -58,7 +64,7 @@ class RunReport:
 
 
 def run_function(path: str, name: str | None, arguments: str, options: Options) -> RunReport:
-    """Raises `Unsupported` where the run cannot be followed to its end."""
+    """Executes a function of a file. Raises `Unsupported` where the run cannot be followed to its end."""
     file, text = read_input(path)
     dialects = Dialects.load(options.encodings)
     module = dialects.parse(text, file)
@@ -139,6 +145,8 @@ def _initial_values(program: Program) -> Filler:
 
 
 class _Reporter:
+    """Turns a finished execution into its report."""
+
     def __init__(self, program: Program, finished: Finished) -> None:
         self._program, self._hazard = program, finished.hazard
         self._outcome: Outcome = finished.outcome

@@ -1,4 +1,4 @@
-"""The course of a hunt: which seed has the next round, and what follows from each answer."""
+"""A hunt's scheduler: which seed has the next round, and what follows from each answer."""
 
 from __future__ import annotations
 
@@ -24,12 +24,16 @@ FATES = (*CHECKED, "unsupported", "unchanged", "declined", "invalid", "too much 
 
 @dataclass(frozen=True)
 class Limits:
+    """When a hunt stops, and what one mutant may cost."""
+
     budget: float  # seconds, after which no round starts
-    patience: float  # seconds for one mutant
+    mutant_timeout: float  # seconds for one mutant
     rounds: float = math.inf  # for each seed
 
 
 class Campaign:
+    """Hands out rounds and triage to the workers until the budget is spent."""
+
     def __init__(self, journal: Journal, dedup: Deduplicator, limits: Limits, names: Sequence[str]) -> None:
         """`names` are globs: the functions to vary."""
         self._names = names
@@ -62,8 +66,8 @@ class Campaign:
             return None
         identity = min(self._idle, key=self._idle.__getitem__)
         del self._idle[identity]
-        lineage = self._journal.efforts[identity].lineage
-        return Round(self._seeds[identity], lineage, self._journal.seed, self._limits.patience)
+        corpus = self._journal.efforts[identity].corpus
+        return Round(self._seeds[identity], corpus, self._journal.seed, self._limits.mutant_timeout)
 
     def _take(self, outcome: Outcome) -> Case | None:
         efforts = self._journal.efforts
@@ -76,8 +80,8 @@ class Campaign:
                 self._enlist(outcome)
             case Generated(_, None):
                 self.usable -= 1
-            case Generated(seed, lineage) if lineage:
-                efforts[seed.identity].lineage = lineage
+            case Generated(seed, corpus) if corpus:
+                efforts[seed.identity].corpus = corpus
                 self._enlist(seed)
             case Tally(origin, seconds, counts) if origin in efforts:
                 efforts[origin].seconds += seconds
@@ -98,14 +102,14 @@ class Campaign:
     def _enlist(self, seed: Seed) -> None:
         self._seeds[seed.identity] = seed
         effort = self._journal.efforts[seed.identity]
-        if effort.lineage.rounds < self._limits.rounds:
+        if effort.corpus.rounds < self._limits.rounds:
             # The seeds that have had no round come first, in an order that mixes the files.
             place = zlib.crc32(f"{self._journal.seed} {seed.identity}".encode())
-            self._idle[seed.identity] = effort.seconds / _promise(effort.counts) if effort.lineage.rounds else -place
+            self._idle[seed.identity] = effort.seconds / _weight(effort.counts) if effort.corpus.rounds else -place
 
 
-def _promise(counts: Counter[str]) -> float:
-    """A seed's share of the time grows with how many of its mutants can be checked, and how many showed news."""
+def _weight(counts: Counter[str]) -> float:
+    """A seed's share of the time. It grows with its mutants that can be checked, and those with new features."""
     mutants = 1 + sum(counts[fate] for fate in FATES)
     checked = sum(counts[fate] for fate in CHECKED) - counts["vacuous"]
     return (0.02 + checked / mutants) * (0.25 + counts["novel"] / mutants)

@@ -1,4 +1,4 @@
-"""One finding a bug."""
+"""Grouping suspects into bugs, so that each bug is reported once."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ _LONGEST_NAME = 50
 
 
 class Deduplicator:
+    """The bugs found so far, each with its best case."""
+
     def __init__(self, journal: Journal, is_known: Callable[[Bug], bool]) -> None:
         self._journal, self._is_known = journal, is_known
         self.bugs: dict[Bug, Case] = {}
@@ -26,7 +28,7 @@ class Deduplicator:
         self.gone: list[Case] = []  # findings of an earlier run that did not show again
 
     def open(self, suspect: Suspect, seed: Seed) -> Case | None:
-        """Most suspects of one seed and kind show one bug, so only the 1st, 2nd, 4th, 8th... is looked into."""
+        """A case for the 1st, 2nd, 4th... suspect of a seed and kind, as most of those show the same bug."""
         journal, sort = self._journal, " ".join(["suspect", suspect.kind, *suspect.needs])
         counts = journal.efforts[seed.identity].counts
         counts[sort] += 1
@@ -65,7 +67,7 @@ class Deduplicator:
         return case
 
     def findings(self) -> list[Finding]:
-        """Those that need nothing come first, and among them the confirmed and the most telling."""
+        """One for each bug. Those that need nothing come first, and among them the confirmed ones, by kind."""
 
         def rank(finding: Finding) -> tuple[bool, bool, int, str]:
             result = finding.result
@@ -81,7 +83,7 @@ def _doubt(case: Case) -> int:
 
 
 def finding_of(case: Case) -> Finding:
-    """As reports show it: at the place of its seed."""
+    """A case's finding as reports show it: at the place of its seed."""
     found, bug, key = case.finding, case.bug, case.job.key
     assert found and bug
     is_pattern = not bug.culprit.startswith("[")

@@ -34,7 +34,7 @@ Recipe = tuple[int, ...]  # the steps from the seed to a mutant
 _FIRST_ROUND, _LATER_ROUNDS = 12, 40  # mutants
 _PARENTS = 4  # in one round
 _TRIES = 6  # steps drawn for each that is wanted
-_LONGEST_RECIPE, _MOST_RECIPES, _MOST_SIGNS = 8, 16, 256
+_LONGEST_RECIPE, _MOST_RECIPES, _MOST_FEATURES = 8, 16, 256
 _COMPILING = 4  # the compiler's time for a batch, as a multiple of the time for one check
 _LOG = ("--log-actions-to=-",)
 _ATTEMPT = re.compile(r"Action `apply-pattern pattern: (.*?) \((?=[%\"])(.*)")
@@ -42,30 +42,34 @@ _OP = re.compile(r'"(\w+\.[\w.]+)"\(')
 
 
 @dataclass(frozen=True)
-class Lineage:
-    """All that a seed's next round depends on. Its size is bounded."""
+class Corpus:
+    """The mutants of a seed that are kept as parents, and all else that its next round depends on. It is bounded."""
 
     rounds: int = 0
     recipes: tuple[Recipe, ...] = ()
-    signs: tuple[int, ...] = ()  # checksums of what the pass has been seen to do
+    features: tuple[int, ...] = ()  # checksums of what the pass has been seen to do
 
 
 @dataclass(frozen=True)
 class Generated(Note):
+    """The end of a round, with the seed's corpus for the next."""
+
     seed: Seed
-    lineage: Lineage | None  # None where the seed is of no use
+    corpus: Corpus | None  # None where the seed is of no use
 
 
 @dataclass(frozen=True)
 class Round(Task):
+    """Makes and compiles one batch of mutants of a seed, and gives a check of each."""
+
     seed: Seed
-    lineage: Lineage
-    dice: int  # the hunt's --seed
-    patience: float  # seconds for one mutant
+    corpus: Corpus
+    random_seed: int  # the hunt's --seed
+    mutant_timeout: float  # seconds for one mutant
 
     @property
     def _job(self) -> Job:
-        options = replace(self.seed.job.options, timeout=max(_COMPILING * self.patience, GRACE))
+        options = replace(self.seed.job.options, timeout=max(_COMPILING * self.mutant_timeout, GRACE))
         return replace(self.seed.job, options=options)
 
     @property
@@ -92,33 +96,33 @@ class Round(Task):
         function.op.attributes.pop("sym_visibility", None)
         recipes = self._mutants(module, name)
         replies = self._compiled([Chunk(text) for text in recipes])
-        if not self.lineage.rounds and all(reply.ending is Ending.ERROR for reply in replies):
+        if not self.corpus.rounds and all(reply.ending is Ending.ERROR for reply in replies):
             for refusal in filter(None, map(seed.job.compiler.refusal, seed.job.stages)):
                 return self._unusable("the compiler refuses the flags", refusal.splitlines()[0])
         mutants = [
             Mutant(seed.identity, name, text, tuple(mutation_of(step).__name__ for step in recipe))
             for text, recipe in recipes.items()
         ]
-        lineage = self._next_lineage(name, recipes, replies)
+        corpus = self._next_corpus(name, recipes, replies)
         products, counts = self._sorted_out(mutants, replies)
-        counts["novel"] = len(set(lineage.recipes) - set(self.lineage.recipes))
-        return [Tally(seed.identity, time.monotonic() - started, counts), Generated(seed, lineage), *products]
+        counts["novel"] = len(set(corpus.recipes) - set(self.corpus.recipes))
+        return [Tally(seed.identity, time.monotonic() - started, counts), Generated(seed, corpus), *products]
 
     def lost(self, why: str) -> Products:
-        if not self.lineage.rounds:
+        if not self.corpus.rounds:
             return self._unusable("the function cannot be varied", why)
-        following = replace(self.lineage, rounds=self.lineage.rounds + 1)
+        following = replace(self.corpus, rounds=self.corpus.rounds + 1)
         return [Tally(self.seed.identity, self.deadline, Counter({"lost rounds": 1})), Generated(self.seed, following)]
 
     def _unusable(self, reason: str, detail: str) -> Products:
         return [self.seed.skipped(reason, detail), Generated(self.seed, None)]
 
     def _mutants(self, module: Module, name: str) -> dict[str, Recipe]:
-        """By their texts. The first round has the seed itself too."""
-        dialects, is_first = Dialects.load(self.seed.job.options.encodings), not self.lineage.rounds
-        dice = random.Random(f"{self.dice} {self.seed.identity} {self.lineage.rounds}")
+        """This round's mutants, by their texts. The first round has the seed itself too."""
+        dialects, is_first = Dialects.load(self.seed.job.options.encodings), not self.corpus.rounds
+        rng = random.Random(f"{self.random_seed} {self.seed.identity} {self.corpus.rounds}")
         parents: list[tuple[Module, Recipe]] = [(module, ())]
-        for recipe in dice.sample(self.lineage.recipes, min(_PARENTS - 1, len(self.lineage.recipes))):
+        for recipe in rng.sample(self.corpus.recipes, min(_PARENTS - 1, len(self.corpus.recipes))):
             parent = module
             for step in recipe:
                 parent = mutate(parent, name, dialects, step) or parent
@@ -126,9 +130,9 @@ class Round(Task):
         old = [print_op(parent.op) for parent, _ in parents]
         found: dict[str, Recipe] = {old[0]: ()} if is_first else {}
         for _ in range(_FIRST_ROUND if is_first else _LATER_ROUNDS):
-            mutant, recipe = dice.choice(parents)
-            wanted = dice.choice((1, 1, 2, 2, 3))
-            clearing, steps = draw_steps(mutant, name, dialects, dice, wanted * _TRIES)
+            mutant, recipe = rng.choice(parents)
+            wanted = rng.choice((1, 1, 2, 2, 3))
+            clearing, steps = draw_steps(mutant, name, dialects, rng, wanted * _TRIES)
             length = len(recipe) + len(clearing) + wanted
             for step in clearing + steps:
                 if len(recipe) < length and (changed := mutate(mutant, name, dialects, step)):
@@ -138,7 +142,7 @@ class Round(Task):
         return found
 
     def _compiled(self, chunks: Sequence[Chunk]) -> list[Reply]:
-        """A failure of the whole process is narrowed down, so that it costs only the mutant that caused it."""
+        """The reply for each mutant. A failure of the whole process is narrowed down to the one that caused it."""
         replies = self._job.transform(chunks, _LOG)
         shared = [at for at, reply in enumerate(replies) if reply.is_shared]
         if shared:
@@ -149,23 +153,23 @@ class Round(Task):
                     replies[at] = reply
         return replies
 
-    def _next_lineage(self, name: str, recipes: dict[str, Recipe], replies: Sequence[Reply]) -> Lineage:
+    def _next_corpus(self, name: str, recipes: dict[str, Recipe], replies: Sequence[Reply]) -> Corpus:
         options = self.seed.job.options
-        kept, known = list(self.lineage.recipes), dict.fromkeys(self.lineage.signs)
+        kept, known = list(self.corpus.recipes), dict.fromkeys(self.corpus.features)
         for (text, recipe), reply in zip(recipes.items(), replies, strict=True):
             if reply.ending is Ending.SUCCESS:
-                checksums = sorted(zlib.crc32(sign.encode()) for sign in signs_of(text, reply))
+                checksums = sorted(zlib.crc32(feature.encode()) for feature in features_of(text, reply))
                 if 0 < len(recipe) <= _LONGEST_RECIPE and not all(each in known for each in checksums):
                     # Anything refines what is undefined, and its children would inherit that.
                     if seems_undefined(Dialects.load(options.encodings).parse(text, ""), name, options):
                         continue
                     kept.append(recipe)
                 known.update(dict.fromkeys(checksums))
-        return Lineage(self.lineage.rounds + 1, tuple(kept[-_MOST_RECIPES:]), tuple(known)[-_MOST_SIGNS:])
+        return Corpus(self.corpus.rounds + 1, tuple(kept[-_MOST_RECIPES:]), tuple(known)[-_MOST_FEATURES:])
 
     def _sorted_out(self, mutants: list[Mutant], replies: list[Reply]) -> tuple[list[Outcome | Task], Counter[str]]:
         job, counts = self._job, Counter[str]()
-        options = replace(job.options, timeout=self.patience, emit_smt=None, show_formula=False)
+        options = replace(job.options, timeout=self.mutant_timeout, emit_smt=None, show_formula=False)
         compiled = list(zip(mutants, replies, strict=True))
         checks = [Oracle(each, reply.output, options) for each, reply in compiled if reply.ending is Ending.SUCCESS]
         failed = [(each, reply) for each, reply in compiled if reply.ending in (Ending.ERROR, Ending.CRASH)]
@@ -183,13 +187,13 @@ class Round(Task):
         return [*suspects, *batches(checks)], counts
 
 
-def signs_of(before: str, reply: Reply) -> set[str]:
+def features_of(before: str, reply: Reply) -> set[str]:
     """What the pass did: the patterns that fired, and the ops that came and went.
 
     The log lists attempts, not successes. But the driver leaves an op at the first pattern that succeeds, so a pattern
     that fired is among those that came last.
     """
     attempts = [*_ATTEMPT.findall(reply.printed), ("", "")]
-    signs = {pattern for (pattern, op), (_, following) in pairwise(attempts) if op != following}
+    features = {pattern for (pattern, op), (_, following) in pairwise(attempts) if op != following}
     old, new = Counter(_OP.findall(before)), Counter(_OP.findall(reply.output))
-    return signs | {f"-{name}" for name in old - new} | {f"+{name}" for name in new - old}
+    return features | {f"-{name}" for name in old - new} | {f"+{name}" for name in new - old}

@@ -11,7 +11,7 @@ from verifier.compilers.compiler import Compiler
 from verifier.errors import InputError
 from verifier.files import write_whole
 from verifier.findings import Key
-from verifier.hunting.generation import Lineage
+from verifier.hunting.generation import Corpus
 from verifier.hunting.oracle import Mutant
 from verifier.hunting.triage import Bug, Case
 from verifier.options import Options
@@ -26,13 +26,15 @@ VERSION = 1
 class Effort:
     """What has gone into one seed."""
 
-    lineage: Lineage = field(default_factory=Lineage)
+    corpus: Corpus = field(default_factory=Corpus)
     seconds: float = 0.0
     counts: Counter[str] = field(default_factory=Counter)  # its mutants by fate, and its suspects by kind and needs
 
 
 @dataclass
 class Journal:
+    """The state of a hunt, as `hunt.json` stores it."""
+
     seed: int
     efforts: dict[str, Effort] = field(default_factory=dict)  # by the seed's identity
     cases: dict[int, Case] = field(default_factory=dict)  # the findings, and the suspects that are not yet settled
@@ -40,9 +42,9 @@ class Journal:
 
     def write(self, folder: Path) -> None:
         efforts = {
-            identity: [each.lineage.rounds, each.lineage.recipes, each.lineage.signs, each.seconds, each.counts]
+            identity: [each.corpus.rounds, each.corpus.recipes, each.corpus.features, each.seconds, each.counts]
             for identity, each in self.efforts.items()
-            if each.lineage.rounds
+            if each.corpus.rounds
         }
         cases = [_stored(case) for case in self.cases.values()]
         whole = {"version": VERSION, "seed": self.seed, "numbered": self.numbered, "cases": cases, "efforts": efforts}
@@ -56,8 +58,8 @@ class Journal:
             if whole["version"] != VERSION:
                 raise InputError(f"{path} is of version {whole['version']}; this release reads {VERSION}")
             efforts = {
-                identity: Effort(Lineage(rounds, tuple(map(tuple, recipes)), tuple(signs)), seconds, Counter(counts))
-                for identity, (rounds, recipes, signs, seconds, counts) in whole["efforts"].items()
+                identity: Effort(Corpus(rounds, tuple(map(tuple, recipes)), tuple(features)), seconds, Counter(counts))
+                for identity, (rounds, recipes, features, seconds, counts) in whole["efforts"].items()
             }
             cases = [_restored(each, compiler, options) for each in whole["cases"]]
             return Journal(whole["seed"], efforts, {case.number: case for case in cases}, whole["numbered"])

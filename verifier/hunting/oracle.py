@@ -19,6 +19,8 @@ CHECKED = ("proved", "refuted", "bounded", "unknown", "vacuous")  # the fates of
 
 @dataclass(frozen=True)
 class Mutant:
+    """A changed copy of a seed."""
+
     origin: str  # its seed's identity
     name: str
     text: str
@@ -36,6 +38,8 @@ class Tally(Note):
 
 @dataclass(frozen=True)
 class Suspect(Note):
+    """A mutant that seems miscompiled, and has yet to be checked in full."""
+
     mutant: Mutant
     kind: Kind
     needs: tuple[Need, ...] = ()
@@ -43,6 +47,8 @@ class Suspect(Note):
 
 @dataclass(frozen=True)
 class Oracle(Task):
+    """Checks one mutant against what the compiler made of it: a few concrete runs, and then the solver."""
+
     mutant: Mutant
     output: str
     options: Options

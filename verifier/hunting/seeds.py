@@ -18,6 +18,8 @@ _LARGEST = 30_000  # characters
 
 @dataclass(frozen=True)
 class Seed(Note):
+    """One function of a test, with the passes to run on its mutants."""
+
     job: Job  # its key is the place of the function in the tests
     line: int
     text: str

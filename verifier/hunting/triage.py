@@ -48,7 +48,7 @@ class Bug(NamedTuple):
 
 @dataclass(frozen=True)
 class Case(Task):
-    """A suspect on its way. As a task it takes its next step, and comes back in a `Triaged`."""
+    """A suspect under triage. As a task it takes its next step, and comes back in a `Triaged`."""
 
     number: int
     job: Job  # once blamed, of the guilty pass alone
@@ -71,7 +71,7 @@ class Case(Task):
 
     @property
     def _own_job(self) -> Job:
-        """Lines count in the mutant, and not in the test."""
+        """The job with lines that count in the mutant, and not in the test."""
         return replace(self.job, key=Key("before.mlir"))
 
     def _refutation(self, work: Iterable[Outcome | Task]) -> Finding | None:
@@ -116,6 +116,8 @@ class Case(Task):
 
 @dataclass(frozen=True)
 class Triaged(Note):
+    """A case after one step of triage."""
+
     case: Case  # without a finding where the full check did not refute
     is_final: bool
 
@@ -135,7 +137,7 @@ class _Inline:
 
 
 def _changed_ops(finding: Finding, dialects: Dialects) -> str:
-    """In brackets, to tell them from a pattern. Where none went away, all that the function has."""
+    """The ops that the pass removed, or else all of them. In brackets, to tell them from a pattern."""
     assert finding.programs
 
     def names(module: Module) -> Counter[str]:

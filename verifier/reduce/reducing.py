@@ -1,4 +1,4 @@
-"""Smaller variants of a module, the boldest first. They need not be valid: the compiler judges that."""
+"""Smaller variants of a module, the largest cuts first. They need not be valid: the compiler judges that."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def variant(module: Module, edit: Edit) -> str | None:
 
 
 def edits(module: Module, name: str | None) -> list[Edit]:
-    """`name` is the function that has to stay, if there is one."""
+    """The edits to try on a module. `name` is the function that has to stay, if there is one."""
     found: list[Edit] = [partial(_drop_unused_symbols, name)] if name else []
     bodies = [key for key, function in module.functions.items() if function.body and not function.problem]
     if not name:
@@ -109,7 +109,7 @@ def _keep_results(name: str, kept: tuple[int, ...], module: Module) -> bool:
 
 
 def _drop_dead_ops(name: str, module: Module) -> bool:
-    """Those whose results are unused. Should one of them have had an effect that matters, the check will tell."""
+    """Deletes the ops whose results are unused. Should one have had an effect that matters, the check will tell."""
     function, _ = _body(module, name)
     changed = False
     while True:

@@ -35,6 +35,8 @@ def shrink(finding: Finding, compiler: Compiler, options: Options, seconds: floa
 
 
 class _Shrinker:
+    """A greedy search that keeps each smaller program or pipeline which still shows the fault."""
+
     def __init__(self, finding: Finding, compiler: Compiler, options: Options, seconds: float) -> None:
         assert finding.programs and finding.invocation
         self._best, self._text = finding, finding.programs.before
@@ -115,7 +117,7 @@ class _Shrinker:
         return None
 
     def _keep(self, found: Finding) -> bool:
-        """The fault must be of the same kind, and rest on nothing more that could be disputed."""
+        """Adopts a finding if its fault is of the same kind, and rests on nothing more that could be disputed."""
         old, new = self._best.result, found.result
         if new.verdict is not Verdict.REFUTED or new.kind is not old.kind or not set(new.needs) <= set(old.needs):
             return False
@@ -147,7 +149,7 @@ class _Shrinker:
             return None
 
     def _make_readable(self) -> None:
-        """Custom form, without locations. This last step is taken even when the time is up."""
+        """Turns the best program into custom form, without locations, even when the time is up."""
         job, programs = self._job, self._best.programs
         assert programs
         texts = [text for text in (self._text, programs.after) if text]

@@ -1,4 +1,4 @@
-"""Who did it: each pass checked by itself, and within a wrong pass, the pattern."""
+"""Finding the pass, and within it the rewrite pattern, that makes a pipeline wrong."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _ATTEMPT = re.compile(r"begins .*?Action `apply-pattern pattern: (.*?) \((?=[%\w
 
 @dataclass(frozen=True)
 class EachPass(Task):
-    """Runs the next pass on what the last one gave."""
+    """Checks the first of some passes alone, and goes on with the others on its output."""
 
     job: Job
     passes: tuple[Pass, ...]

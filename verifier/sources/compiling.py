@@ -42,6 +42,8 @@ def compilations(job: Job, chunks: Sequence[Chunk], *, flags_are_new: bool = Fal
 
 @dataclass(frozen=True)
 class _CompilerTask(Task):
+    """A task that runs the compiler."""
+
     job: Job
 
     @property
@@ -88,9 +90,13 @@ class Compilation(_CompilerTask):
         return undecided(self.job, self.chunks[0], f"{why} while compiling")
 
     def _smaller(self, chunks: tuple[Chunk, ...], ending: Ending) -> Products:
-        """Halves, unless each failing half would cost the whole time limit again."""
-        size = 1 if ending is Ending.OUT_OF_TIME else (len(chunks) + 1) // 2
-        return [Compilation(self.job, chunks[at : at + size]) for at in range(0, len(chunks), size)]
+        return [Compilation(self.job, group) for group in _split(chunks, ending)]
+
+
+def _split(chunks: tuple[Chunk, ...], ending: Ending) -> list[tuple[Chunk, ...]]:
+    """The chunks in two halves, or one by one where each failing half would cost the whole time limit again."""
+    size = 1 if ending is Ending.OUT_OF_TIME else (len(chunks) + 1) // 2
+    return [chunks[at : at + size] for at in range(0, len(chunks), size)]
 
 
 def _parts(chunk: Chunk) -> list[Chunk]:
@@ -114,7 +120,7 @@ def _by_function(job: Job, chunk: Chunk, failed: Reply, outcomes: Sequence[Outco
         return outcomes
     job = replace(job, error_is_expected=is_expected(job, chunk, failed))
     joint = []
-    if isinstance(first := outcomes[0], Finding) and first.result.verdict is not Verdict.UNKNOWN:
+    if isinstance(first := outcomes[0], Finding):
         whole = replace(first.result, name=WHOLE_CHUNK, location=Location(job.key.file, chunk.line))
         joint.append(_JointFault(job, (tuple(parts),), first.about(whole)))
     return [*compilations(job, parts), *joint]
@@ -130,11 +136,11 @@ class _JointFault(_CompilerTask):
     def run(self) -> Products:
         parts, rest = self.groups[0], self.groups[1:]
         replies = self.job.transform(parts)
-        if any(reply.is_shared and reply.ending in (Ending.CRASH, Ending.ERROR) for reply in replies):
-            rest = (parts[: len(parts) // 2], parts[len(parts) // 2 :], *rest)
+        if shared := next((reply for reply in replies if reply.is_shared), None):
+            rest = (*_split(parts, shared.ending), *rest)
         else:
             faults = zip(replies, find_faults(self.job, parts, replies), strict=True)
-            kinds = [fault and fault.kind for reply, fault in faults if fault or reply.ending is Ending.ERROR]
+            kinds = [fault and fault.kind for reply, fault in faults if reply.ending is not Ending.SUCCESS]
             if self.finding.result.kind in kinds:
                 return []
         return [replace(self, groups=rest) if rest else self.finding]
@@ -145,7 +151,7 @@ class _JointFault(_CompilerTask):
 
 @dataclass(frozen=True)
 class _Unparsed(_CompilerTask):
-    """What the compiler printed does not parse here. That is its fault only if it cannot read the text either."""
+    """Follows up an output that we cannot parse. It is the compiler's fault only if that cannot read it either."""
 
     chunk: Chunk
     error: LocatedError

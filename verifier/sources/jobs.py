@@ -40,7 +40,7 @@ class Job:
         return reading_flags(self.stages[0])
 
     def compile(self, flags: Flags, chunks: Sequence[Chunk]) -> list[Reply]:
-        """One run for all the chunks, as starting a compiler costs more than most chunks do."""
+        """The reply for each chunk. All share one run, as starting a compiler costs more than most chunks do."""
         if not chunks:
             return []
         file, text = self.key.file, f"\n{_MARKER}\n".join(chunk.text for chunk in chunks)

@@ -21,6 +21,8 @@ from verifier.workers.executor import Task
 
 @dataclass(frozen=True)
 class Request:
+    """The input and the flags that the user gave to `opt`."""
+
     file: str
     chunks: list[Chunk]
     flags: Flags

@@ -1,4 +1,4 @@
-"""Leading a compiler's output back to the user's file: its line numbers, and the names of its values."""
+"""Mapping a compiler's output back to the user's file: its line numbers, and the names of its values."""
 
 import re
 

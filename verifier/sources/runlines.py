@@ -45,11 +45,11 @@ class Unchecked(Skipped):
 
 
 class _NothingToCheck(Exception):
-    """Its arguments are the reason, and perhaps a detail."""
+    """A test or a command that needs no check. Its arguments are the reason, and perhaps a detail."""
 
 
 class _CannotFollow(Exception):
-    """Its argument is the reason."""
+    """A command that may run the compiler in a way that we cannot repeat. Its argument is the reason."""
 
 
 def read_pipes(file: str, compiler: Compiler, first_only: bool = False) -> Iterator[Pipe | Skipped]:
@@ -106,7 +106,7 @@ def _commands(file: str, compiler: Compiler) -> list[tuple[int, str]]:
 
 
 def _pipelines(tree: Any) -> list[Any]:
-    """Those joined by `&&` and `;`, in order."""
+    """The pipelines that `&&` and `;` join, in order."""
     later = []
     while isinstance(tree, lit.ShCommands.Seq):
         later.append(tree.rhs)
@@ -115,7 +115,7 @@ def _pipelines(tree: Any) -> list[Any]:
 
 
 def _may_be_substitution(program: str) -> bool:
-    """`%t` also matches the start of a name such as `%tool`."""
+    """Whether a program is a substitution that we lack. `%t` may have replaced the start of one, as of `%tool`."""
     return bool(_UNKNOWN_SUBSTITUTION.match(program.replace(_TEMPORARY, "%t") if program[1:2].isalpha() else program))
 
 
@@ -198,7 +198,7 @@ class _Script:
         return Pipe(flowing.file, stages, marker, verifies_diagnostics=verifies), stage.output
 
     def _expanded(self, word: str) -> list[str]:
-        """Only a response file beside the test is read: lit would look for any other in a folder of its own."""
+        """The words of a response file beside the test. Any other would be in a folder that only lit knows."""
         is_beside = word.startswith(("@" + _FOLDER, "@" + _FILE))
         return list(expand_response_files([self._with_paths(word)])) if is_beside else [word]
 

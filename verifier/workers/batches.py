@@ -15,7 +15,10 @@ _SLICE = 0.25  # seconds after which a batch hands back the tasks that it has no
 
 @dataclass(frozen=True)
 class Batch(Task):
-    """A task that one of its tasks leads to runs next, on the same worker. It must not take longer than they may."""
+    """Several small tasks as one.
+
+    A task that one of its tasks leads to runs next, on the same worker. It must not take longer than they may.
+    """
 
     tasks: tuple[Task, ...]
 

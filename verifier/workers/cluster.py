@@ -53,7 +53,7 @@ class Cluster:
         return answer
 
     def _pass_on(self, answer: Future[Products], remote: Future[Products]) -> None:
-        """A task answers for its own failures, so any other is the cluster's, and no verdict."""
+        """Gives `answer` the outcome of `remote`. A task answers for its own failures, so others are the cluster's."""
         from distributed import KilledWorker
 
         try:
@@ -95,9 +95,9 @@ class _InFolder(Task):
 
 
 def _in_child(task: Task, run: str, memory_mib: int) -> Products:
-    """Dask cannot stop a thread, nor limit its memory, so each of a worker's threads keeps a process for its tasks.
+    """Runs a task in a child process of a Dask worker's thread, as Dask can neither stop a thread nor limit it.
 
-    Each run gets its own, as a process keeps its limit of memory and all that plug-ins have imported.
+    Each run gets its own process, which keeps its limit of memory and all that plug-ins have imported.
     """
     multiprocessing.current_process().daemon = False  # a nanny starts its worker as a daemon, which may not fork
     pools: dict[str, LocalPool] = vars(_thread).setdefault("pools", {})  # the last one used comes last

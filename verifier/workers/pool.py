@@ -22,7 +22,7 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 class LocalPool:
-    """Starts a worker only when there is a task for it. One that is forked inherits whatever is loaded by then."""
+    """Worker processes, each started only when there is a task for it. A fork inherits what is loaded by then."""
 
     def __init__(self, jobs: int, memory_mib: int = 0, start_method: str = "fork") -> None:
         self.slots = jobs

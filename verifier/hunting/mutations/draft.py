@@ -32,6 +32,8 @@ class Inapplicable(Exception):
 
 
 class Draft:
+    """A function under mutation, with the edits that mutations share."""
+
     def __init__(self, module: Module, name: str, dialects: Dialects, dice: random.Random) -> None:
         self.dialects, self.dice = dialects, dice
         self.root = clone(module.op)

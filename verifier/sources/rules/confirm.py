@@ -39,7 +39,7 @@ _VERDICTS = {True: Verdict.PROVED, False: Verdict.REFUTED, None: Verdict.UNKNOWN
 
 @dataclass(frozen=True)
 class _Comparison(Task):
-    """Of one target with what the compiler made of its source: on all inputs, or on one counterexample."""
+    """Compares a target with what the compiler made of its source: on all inputs, or on one counterexample."""
 
     number: int
     instance: Instance
@@ -92,7 +92,7 @@ def _refine(pairs: Sequence[Pair], options: Options) -> bool | None:
 
 
 def _copy_argument_names(model: Module, real: Module, name: str) -> None:
-    """A witness knows the arguments by name."""
+    """Gives both functions the same names of arguments, as a witness knows them by name."""
     named, unnamed = model.functions[name].body, real.functions[name].body
     if named and unnamed:
         for original, argument in zip(named.blocks[0].arguments, unnamed.blocks[0].arguments, strict=False):
@@ -101,6 +101,8 @@ def _copy_argument_names(model: Module, real: Module, name: str) -> None:
 
 @dataclass(frozen=True)
 class _Compilation(Task):
+    """Runs a rule's pass on the sources of some instances."""
+
     job: Job
     inputs: tuple[tuple[str, Sequence[_Comparison]], ...]
 
@@ -131,7 +133,7 @@ class _Compilation(Task):
 
 
 class Confirmation:
-    """Making one finds a flag that the compiler refuses."""
+    """All the comparisons of one `prove --confirm`. A flag that the compiler refuses raises before any starts."""
 
     def __init__(self, proofs: Proofs, compiler: Compiler) -> None:
         self._options = replace(proofs.options, show_formula=False, emit_smt=None, assume=())

@@ -20,7 +20,7 @@ ILL_TYPED = "the source does not type-check"
 
 @dataclass(frozen=True)
 class InstanceCheck(Task):
-    """Its finding has `number` as the key's chunk, and `backwards` as its step."""
+    """Checks one instance. Its finding has `number` as the key's chunk, and `backwards` as its step."""
 
     number: int
     instance: Instance

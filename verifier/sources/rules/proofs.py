@@ -24,6 +24,8 @@ PATIENCE = 6  # instances of a variant that may run out of time before the rest 
 
 @dataclass(eq=False)
 class VariantProof:
+    """The results so far of one variant's instances."""
+
     rule: Rule
     variant: Variant
     choices: list[Choice]
@@ -108,7 +110,7 @@ def witness_of(refutation: Result) -> Witness:
 
 
 class Proofs:
-    """Making one expands the rules, and so finds most faults in them before any work starts."""
+    """All the checks of one `prove`. The rules are expanded first, so most faults in them raise before any work."""
 
     def __init__(self, rules: Sequence[Rule], options: Options) -> None:
         self.options = options
