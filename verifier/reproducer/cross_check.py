@@ -24,6 +24,7 @@ from verifier.terms import forget_terms
 
 MOST_LANES = 1024
 
+_DOUBT = "either mlir-verify or MLIR's lowering is wrong"
 _CALL = re.compile(r"^call (\d+)")
 _LONGEST_INPUT = 600  # characters in a reason; the JSON has all
 
@@ -37,6 +38,12 @@ class Comparison:
     trial: Trial | None = None  # on which it shows
     obstacle: str = ""  # why some input did not run
 
+    def described(self, names: list[str]) -> str:
+        """The difference, and its input. `names` are those of the arguments."""
+        assert self.trial is not None
+        given = ", ".join(f"{each.name} = {json.dumps(each.value)}" for each in self.trial.inputs(names)) or "none"
+        return f"{self.difference}; the input: {given[:_LONGEST_INPUT]}{' ...' * (len(given) > _LONGEST_INPUT)}"
+
 
 def cross_checked(pair: Pair, result: Result, options: Options, invocation: Invocation | None = None) -> Result:
     """The result after its cross-check. Only the proof of a changed function has one.
@@ -49,17 +56,13 @@ def cross_checked(pair: Pair, result: Result, options: Options, invocation: Invo
         [found] = compare_natively(pair.before, [pair.after], draw_trials(pair, options), passes_of(invocation))
         if found.trial is None:
             return replace(result, cross_checked=found.count, not_cross_checked="" if found.count else found.obstacle)
-        inputs = found.trial.inputs(pair.before.argument_names)
+        names = pair.before.argument_names
+        example = Counterexample(found.trial.inputs(names), [], [], found.trial.witness)
+        reason = f"{_DOUBT}: it is proved, but on mlir-runner {found.described(names)}"
     except NotRunnable as error:
         return replace(result, not_cross_checked=str(error))
     finally:
         forget_terms()
-    given = ", ".join(f"{each.name} = {json.dumps(each.value)}" for each in inputs) or "none"
-    reason = (
-        f"proved, but on mlir-runner {found.difference}, so either mlir-verify or MLIR's lowering is wrong;"
-        f" the input: {given[:_LONGEST_INPUT]}{' ...' * (len(given) > _LONGEST_INPUT)}"
-    )
-    example = Counterexample(inputs, [], [], found.trial.witness)
     return replace(result, verdict=Verdict.UNKNOWN, reason=reason, cross_checked=found.count, counterexample=example)
 
 

@@ -43,10 +43,10 @@ class Toolchain:
         name = os.environ.get("MLIR_RUNNER") or runner_name()
         advice = "install it (Debian: mlir-22-tools), or name it with $MLIR_RUNNER"
         if not (found := shutil.which(name)):
-            raise InputError(f"--cross-check needs mlir-runner, and cannot run `{name}`: {advice}")
+            raise InputError(f"executing programs needs mlir-runner, and cannot run `{name}`: {advice}")
         runner = Path(found).resolve()
         if not shutil.which(opt := runner.with_name("mlir-opt")):
-            raise InputError(f"--cross-check needs the mlir-opt beside mlir-runner, and cannot run `{opt}`: {advice}")
+            raise InputError(f"lowering needs the mlir-opt beside mlir-runner, and cannot run `{opt}`: {advice}")
         return Toolchain(opt, runner)
 
     @property
