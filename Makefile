@@ -13,11 +13,13 @@ reports: $(VENV)/has-product
 test: $(VENV)/has-test
 	$(BIN)/pytest -n 2 --dist worksteal -rs
 
-# The seeded tests on many more inputs. `make soak SEED=7` repeats a run.
+# The seeded tests on many more inputs, and the hunt for false proofs. `make soak SEED=7` repeats a run.
 SOAK ?= 20
+MUTANTS ?= 20000
 SEED := $(shell date +%s)
 soak: $(VENV)/has-test
 	SOAK=$(SOAK) SEED=$(SEED) $(BIN)/pytest -n 2 --dist worksteal -rs
+	$(BIN)/python tools/mutate_targets.py --count $(MUTANTS) --seed $(SEED) --jobs 2 $(CORPORA)
 
 # `make bench CORPORA=DIR` adds the pairs of DIR/mlir-tv.
 bench: $(VENV)/has-product

@@ -51,7 +51,7 @@ class Mutant:
             return fill
 
         small = [Sampler(seed, style) for seed, style in enumerate((Style.PLAIN, Style.SMALL, Style.SMALL))]
-        sized = [of_size(size) for size in (number + 2, number)] if number < 64 else []
+        sized = [of_size(size, size) for size in (number + 2, number)] if number < 64 else []
         return [with_magic(filler) for filler in (*small, *sized)]
 
 

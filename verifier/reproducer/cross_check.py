@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -16,6 +15,7 @@ from verifier.reproducer.assembly import Assembly, NotRunnable
 from verifier.reproducer.harness import NEXT_INPUT, Harness
 from verifier.reproducer.lowering import lowering_for, passes_of
 from verifier.reproducer.observations import SEPARATOR
+from verifier.reproducer.printing import lanes_of
 from verifier.reproducer.processes import Ended, define_main, endings_in
 from verifier.reproducer.toolchain import Toolchain
 from verifier.reproducer.trials import Trial, draw_trials
@@ -74,12 +74,8 @@ def compare_natively(
     Every harness is made from the source's runs, so a target gets the inputs and the answers of opaque code that the
     source got. `avoid` holds names of passes.
     """
-    types = (value.type for program in (source, *targets) for op in program.operations() for value in op.results)
-    if any(
-        isinstance(type, VectorType) and math.prod(type.shape) > MOST_LANES
-        for type in (*types, *source.function.type.inputs)
-    ):
-        raise NotRunnable(f"LLVM is too slow on vectors of more than {MOST_LANES} elements")
+    for program in (source, *targets):
+        _require_plain_vectors(program)
     batches: dict[object, list[Trial]] = {}
     for trial in trials:
         batches.setdefault(trial.placing, []).append(trial)
@@ -101,6 +97,13 @@ def compare_natively(
             if comparison.trial is None:
                 _compare(comparison, batch, endings[at], endings[number * len(batches) + at])
     return comparisons
+
+
+def _require_plain_vectors(program: Program) -> None:
+    made = (value.type for op in program.operations() for value in op.results)
+    for type in (*program.function.type.inputs, *made):
+        if isinstance(type, VectorType) and lanes_of(type).shape[0] > MOST_LANES:
+            raise NotRunnable(f"LLVM is too slow on vectors of more than {MOST_LANES} elements")
 
 
 def _compare(comparison: Comparison, batch: Sequence[Trial], source: Ended, target: Ended) -> None:
@@ -141,5 +144,8 @@ def _first_difference(trial: Trial, source: dict[str, str], target: dict[str, st
         # An element that one side lacks follows a shape that differs, which has been compared.
         if a is not None and b is not None and a != b and trial.differs(label, a, b):
             place = label.removeprefix("finally, ").replace(" has shape", "'s shape").replace(" has ", "'s ")
-            return f"{place} is {a} in the source and {b} in the target"
+            line = trial.lines.get(label)
+            is_foreseen = line is None or line.value is None or repr(line.read(a)) == repr(line.value.bits.data)
+            ours = "" if is_foreseen else " (mlir-verify expects another value of the source)"
+            return f"{place} is {a} in the source and {b} in the target{ours}"
     return ""

@@ -11,7 +11,7 @@ from verifier.compilers.pipelines import leaves
 from verifier.findings import Invocation
 
 _LOWERED = re.compile(
-    r"(affine|arith|bufferization|builtin|cf|func|index|linalg|math|memref|scf|ub|vector)\.|tensor\.(?!gather|scatter|bitcast)"
+    r"(affine|arith|bufferization|builtin|cf|func|index|linalg|math|memref|scf|ub)\.|vector\.(?!vscale)|tensor\.(?!gather|scatter|bitcast)"
 )
 _SMALL_FLOAT = r"\bf[468]E\d|x(f[468]E\d)"
 _SMALL_FLOAT_OP = rf'"arith\.(?!constant|bitcast|select).*({_SMALL_FLOAT})'

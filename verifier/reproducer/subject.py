@@ -16,6 +16,7 @@ from verifier.ir import (
     SymbolRef,
     Type,
     TypeAttr,
+    UnitAttr,
     clone,
     print_op,
 )
@@ -109,6 +110,9 @@ class Subject:
             op.name = "arith.constant"
             if isinstance(value := op.attributes.get("value"), IntegerAttr):
                 op.attributes["value"] = IntegerAttr(value.value, op.type)
+        elif op.name == "bufferization.to_tensor" and not op.has("restrict"):
+            # One-shot bufferization insists on `restrict`, which changes nothing for a tensor that it may not write.
+            op.attributes = {"restrict": UnitAttr()}
         elif op.name in _OPAQUE_OPS or (self._dialects.encoding(op.name) is None and not op.regions):
             key = _description(original)
             if key not in self.stubs:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Sequence
@@ -65,6 +66,8 @@ class Toolchain:
             ran = _run(self.runner, [level, *RUNNER_FLAGS, *libraries], lowered.stdout, seconds)
             if "LLVM ERROR" not in ran.stderr:
                 break
+        if left := re.search(r"not found for custom op '(.*)'", ran.stderr):
+            raise NotRunnable(f"mlir-opt cannot lower this {left[1]}")
         if ran.returncode:
             raise NotRunnable(f"mlir-runner fails: {_complaint(ran)}")
         return ran.stdout

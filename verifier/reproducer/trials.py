@@ -31,7 +31,7 @@ from verifier.semantics.json_values import elements_in, to_json
 from verifier.semantics.records import Ending
 from verifier.semantics.views import NeedsFlatMemory, Origin
 from verifier.semantics.world import Filler
-from verifier.terms import BOOL, FALSE, Constant, FloatFormat, Symbol
+from verifier.terms import BOOL, FALSE, INT, Constant, FloatFormat, Symbol
 from verifier.terms.clock import OutOfTime, within
 from verifier.terms.floats import status
 
@@ -119,16 +119,18 @@ def edge_and_random(pair: Pair) -> Iterator[Filler]:
             yield Sampler(9 * round + at, style, constants)
             if at % 3 == 1:
                 yield _random_bits(9 * round + at)
-        yield of_size((9, 8, 17, 0)[round % 4], round)
+        size = (9, 16, 0, 33)[round % 4]
+        yield from (of_size(size, size, round), of_size(size, round % 2, round))
 
 
-def of_size(size: int, seed: int = 0) -> Filler:
-    """Small elements, with all extents and integer scalars equal to `size`."""
+def of_size(extent: int, scalar: int, seed: int = 0) -> Filler:
+    """Small elements, with one value for all dynamic extents and one for all integer scalars."""
     small = Sampler(seed, Style.SMALL)
 
     def fill(unknown: Symbol, args: tuple[Constant, ...], usual: int | None) -> Constant:
-        is_size = not args and usual is None and unknown.sort is not BOOL and unknown.low <= size <= unknown.high
-        return size if is_size and not isinstance(unknown.sort, FloatFormat) else small(unknown, args, usual)
+        if unknown.sort is not INT or args or usual is not None:
+            return small(unknown, args, usual)
+        return extent if unknown.low >= 0 else scalar
 
     return fill
 
