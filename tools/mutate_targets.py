@@ -25,7 +25,7 @@ from verifier.reproducer.toolchain import Toolchain  # noqa: E402
 
 
 def tallies(batches: list, seed: int, jobs: int):
-    """Of batch after batch, round after round, in an order that the seed fixes. It ends after a round without mutants."""
+    """The tally of each batch, round after round, in an order that the seed fixes, while there are mutants."""
     pool = ProcessPoolExecutor(jobs)
     try:
         for round in itertools.count():

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from mutation.damage import Mutant, damaged, is_valid
+
 from verifier.errors import LocatedError
 from verifier.proving import prove_only
 from verifier.proving.checking import WORK
@@ -144,7 +145,7 @@ def _execute(seed, mutants, tally):
 
 
 def _interpret(pair, options, fillers):
-    """Whether our interpreter ran both sides on some input, and how they differ. It shows poison and all undefined behaviour."""
+    """Whether our interpreter ran both sides on some input, and how they differ there."""
     ran, flat = False, False
     with clock.metered(20 * REPLAY_WORK), suppress(clock.OutOfTime, LocatedError, RecursionError):
         for at, filler in enumerate(fillers):

@@ -4,11 +4,11 @@ import random
 from pathlib import Path
 
 import pytest
-from support.pairs import pair_of
-
 from mutation import damage
 from mutation.hunter import Tally, hunt, hunt_batch
 from mutation.seeds import Seed, batches_in
+from support.pairs import pair_of
+
 from verifier.hunting.mutations import structure
 from verifier.options import Options
 from verifier.proving import check_function

@@ -1,4 +1,4 @@
-"""Writes MLIR text.
+"""Builders for the MLIR text of a test harness.
 
 One function can serve many rows (inputs, or calls): what differs between them is read from a table.
 """
@@ -33,7 +33,7 @@ def width_of(type: Type) -> int:
 
 
 def literal(bits: int, type: Type) -> str:
-    """`bits` is an integer's signed value, or a float's pattern."""
+    """The text of a constant. `bits` is an integer's signed value, or a float's pattern."""
     if isinstance(type, FloatType):
         return FloatAttr(bits % (1 << type.width), type).spelling
     if type == I1:
@@ -42,7 +42,7 @@ def literal(bits: int, type: Type) -> str:
 
 
 class Assembly:
-    """A module."""
+    """The text of a module under construction, with unique names for its symbols."""
 
     def __init__(self) -> None:
         self.parts: list[str] = []
@@ -76,7 +76,7 @@ class Assembly:
 
 
 class Body:
-    """The inside of one function."""
+    """The text of one function under construction. Each method appends ops, and returns the names of their results."""
 
     def __init__(self, assembly: Assembly, parameters: Sequence[tuple[str, object]] = ()) -> None:
         self.assembly = assembly
@@ -143,7 +143,7 @@ class Body:
         return self.let(f"memref.load {values}[{at}] : {shaped}", hint)
 
     def pick(self, rows: Sequence[int], type: Type = INDEX, hint: str = "v") -> str:
-        """The current row's value."""
+        """The entry of `rows` for the current row, which is chosen at run time."""
         return self.lookup(rows, type, self.row, hint)
 
     def load(self, variable: str, type: Type, hint: str = "v") -> str:

@@ -24,6 +24,8 @@ Slot = tuple[int, Type]  # the number of the buffer in its run, and its element 
 
 @dataclass(frozen=True)
 class Escape:
+    """A buffer, and the opaque call at which it first leaves or enters the program."""
+
     buffer: Buffer
     layout: Layout  # of its cells
     event: Event  # in which it escapes
@@ -58,7 +60,7 @@ def escapes_of(events: Sequence[Event]) -> dict[Slot, Escape]:
 
 
 class Escaped:
-    """A variable for each slot, which holds the start of the buffer."""
+    """The harness's record of escaped buffers: a global for each slot, which holds the start of the buffer."""
 
     def __init__(self, assembly: Assembly, runs: Sequence[dict[Slot, Escape]]) -> None:
         slots = dict.fromkeys(slot for run in runs for slot in run)

@@ -27,6 +27,8 @@ NEXT_INPUT = "----"  # the line before each run, where there are several
 
 @dataclass(frozen=True)
 class _Case:
+    """One input: the interpreter's run on it, and what the harness prints of that run."""
+
     outcome: Outcome
     witness: Witness
     views: dict[str, MemRef]  # the memref arguments and mutable globals
@@ -59,7 +61,7 @@ _Moment = tuple[_Case, State] | None  # for each row
 
 
 class Harness:
-    """Defines `symbol`, which takes nothing, and runs the program once for each outcome.
+    """The native test driver: a function `symbol`, without arguments, that runs the program once for each outcome.
 
     With `last_call`, the process ends in that opaque call, as opaque code may.
     """
@@ -157,7 +159,7 @@ class Harness:
         flush(body)
 
     def _set_up(self, body: Body, group: list[str]) -> dict[tuple[str, Type], str]:
-        """Each buffer's cells, and the view of them."""
+        """Allocates and fills a group of overlapping buffers. Gives the names of each one's cells and of its view."""
         buffers = [_buffer(self._views[name]) for name in group]
         element, bases = buffers[0].element, numbers([buffer.base for buffer in buffers])
         images = [_image(case, group, case.outcome.initial) for case in self._cases]
@@ -198,7 +200,7 @@ class Harness:
         moments: Sequence[_Moment],
         values: Sequence[Value | None],
     ) -> None:
-        """A result or an operand. Of a memref, also where it points."""
+        """Prints a result or an operand, and for a memref also its layout and the argument that it points into."""
         _show(body, label, value, type, moments, values)
         if not isinstance(type, MemRefType):
             return
@@ -232,7 +234,7 @@ class Harness:
         return body
 
     def _define_input_stub(self, stub: Stub, steps: Sequence[tuple[_Case, Step]]) -> None:
-        """An op that gives one value throughout a run."""
+        """Defines the stub of an op that gives one value throughout a run."""
         body, [type] = Body(self._assembly), stub.type.results
         body.row = body.load(self._input, INDEX, "input")
         values = {id(case): (step.results[0], step.state, case.witness) for case, step in steps}
@@ -316,7 +318,7 @@ def _show(
 
 
 def _placing(view: MemRef, at: int) -> Scalar:
-    """The offset, and then each stride. One that leads to no element means nothing."""
+    """The offset (`at` is 0) or a stride of a view. It is poison, and so not compared, if it leads to no element."""
     shape = numbers(view.shape)
     idle = 0 in shape or (at > 0 and shape[at - 1] == 1)
     return Scalar((view.offset, *view.strides)[at], view.poison | idle)

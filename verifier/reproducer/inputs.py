@@ -1,4 +1,4 @@
-"""MLIR that makes the constant values of a replay, one for each row."""
+"""MLIR that builds the inputs of replays at run time. A row is one input, or one opaque call."""
 
 from __future__ import annotations
 
@@ -30,6 +30,8 @@ class Image:
 
 @dataclass(frozen=True)
 class Layout:
+    """A strided layout whose numbers are all known."""
+
     shape: tuple[int, ...]
     strides: tuple[int, ...]
     offset: int = 0
@@ -61,7 +63,7 @@ def numbers(terms: Sequence[Term]) -> tuple[int, ...]:
 
 
 def bits_of(value: Value | None) -> int:
-    """Poison may be anything, so it is zero."""
+    """The bit pattern of a scalar. Poison may be anything, so it is zero."""
     if not isinstance(value, Scalar) or value.poison is not FALSE or not value.bits.is_constant:
         return 0
     sort = value.bits.sort
@@ -142,13 +144,13 @@ def fill(body: Body, memory: str, element: Type, images: Sequence[Image], hint: 
 
 
 def cells_of(body: Body, start: str, type: Type, size: str) -> str:
-    """So many cells from the start of a memref's buffer."""
+    """A 1-D memref of the first `size` elements of the buffer under the memref `start`."""
     layout = f"offset: [0], sizes: [{size}], strides: [1]"
     return body.let(f"memref.reinterpret_cast {start} to {layout} : {type} to {flat(element_of(type))}", "memory")
 
 
 def view_of(body: Body, memory: str, element: Type, layouts: Sequence[Layout]) -> str:
-    """A memref of the type `any_view`."""
+    """A view of `memory` with the current row's layout, of the type `any_view`."""
 
     def picked(rows: Iterable[Sequence[int]]) -> str:
         return ", ".join(body.pick(column) for column in zip(*rows, strict=True))
@@ -163,7 +165,7 @@ def view_of(body: Body, memory: str, element: Type, layouts: Sequence[Layout]) -
 
 
 def feed(body: Body, type: Type, rows: Sequence[tuple[Value, State, Witness] | None], hint: str) -> str:
-    """A value of its own; a memref is a fresh buffer. In a row that is None, any value will do."""
+    """Builds the current row's value; a memref gets a fresh buffer. In a row that is None, any value will do."""
     if not isinstance(type, ShapedType):
         width_of(type)
         return body.pick([bits_of(row and row[0]) for row in rows], type, hint)

@@ -22,7 +22,7 @@ SEPARATOR = " = "
 
 @dataclass(frozen=True)
 class Line:
-    """`label = text`. With neither `text` nor `value`, the line may say anything."""
+    """One expected line of output, `label = text`. With neither `text` nor `value`, the line may say anything."""
 
     label: str
     text: str | None = None
@@ -46,13 +46,16 @@ class Line:
 
 @dataclass(frozen=True)
 class Observation:
+    """A value that the harness prints under a label, as the interpreter computed it."""
+
     label: str
     value: Value | str
     type: Type
     state: State
 
     def lines(self, witness: Witness, focus: tuple[int, ...] | None) -> Iterator[Line]:
-        """Of a large value only some, such as the one at `focus`, and its bare label if any may be undefined."""
+        """The expected lines. A large value has those of some elements, such as the one at `focus`, and a line
+        with its bare label if any element may be undefined."""
         value = self.value
         if isinstance(value, str):
             yield Line(self.label, value)

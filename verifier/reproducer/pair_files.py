@@ -16,7 +16,7 @@ _LIT_LINE = re.compile(r"//.*\b(RUN|XFAIL|REQUIRES|UNSUPPORTED|DEFINE|REDEFINE|A
 
 
 def sides(programs: Programs) -> dict[str, str]:
-    """Each without the functions that it has no use for, and with the function under one name."""
+    """`before.mlir` and `after.mlir`, each without the functions that it does not use, and with the function under one name."""
     files = {"before.mlir": _alone(programs.before, programs.source_name)}
     if programs.after is not None:
         files["after.mlir"] = after = _alone(programs.after, programs.target_name)
@@ -33,7 +33,7 @@ def _alone(text: str, name: str) -> str:
 
 
 def compiler_test(before: str, invocation: Invocation, options: Options | None) -> str:
-    """Without `options`, the compiler fails by itself and its output needs no check."""
+    """A lit test that runs the compiler and checks its output, or without `options`, just runs it."""
     stages = [*invocation.stages, reading_flags(invocation.stages[0])] if options is None else invocation.stages
     if options and '"func.func"' in before:  # it is left generic where custom form would lose something
         stages = [*stages[:-1], (*stages[-1], "--mlir-print-op-generic")]
@@ -75,5 +75,5 @@ def _semantic_flags(options: Options) -> tuple[str, ...]:
 
 
 def _words(flags: tuple[str, ...]) -> str:
-    """As lit reads them: on one line, and with no substitution."""
+    """Flags as the words of a RUN line: on one line, and with no substitution."""
     return "".join(shlex.quote(" ".join(flag.split())).replace("%", "%%") + " " for flag in flags)

@@ -17,7 +17,7 @@ _POINTER = "!llvm.ptr"
 
 
 def printf(body: Body, format: str, *arguments: tuple[str, object]) -> None:
-    """`format` is the name of a pointer."""
+    """Emits a call of C's `printf`. `format` is the SSA name of a pointer to the format."""
     body.assembly.declare(f"llvm.func @printf({_POINTER}, ...) -> i32")
     values = ", ".join([format, *(value for value, _ in arguments)])
     types = ", ".join([_POINTER, *(str(type) for _, type in arguments)])
@@ -29,14 +29,14 @@ def print_indices(body: Body, format: str, indices: Sequence[str]) -> None:
 
 
 def flush(body: Body) -> None:
-    """So that a later crash loses nothing."""
+    """Emits a flush of the output, so that a later crash loses nothing."""
     body.assembly.declare(f"llvm.func @fflush({_POINTER}) -> i32")
     everything = body.let(f"llvm.mlir.zero : {_POINTER}", "all")
     body.let(f"llvm.call @fflush({everything}) : ({_POINTER}) -> i32", "flushed")
 
 
 def show(body: Body, label: str, value: str, type: Type) -> None:
-    """`label` is a format, in which `%ld` is the current row."""
+    """Emits code that prints a value. `label` is a format, in which `%ld` is the current row."""
     if isinstance(type, TensorType | MemRefType):
         view = any_view(type.rank, type.element)
         if isinstance(type, TensorType):

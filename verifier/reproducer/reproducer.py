@@ -46,7 +46,7 @@ class Confirmation:
 
 
 def reproduce(finding: Finding, options: Options) -> Reproducer:
-    """For a refuted finding that has its programs. It runs no tool."""
+    """The reproducer of a refuted finding that has its programs. Making it runs no tool."""
     programs, invocation, kind = finding.programs, finding.invocation, finding.result.kind
     assert programs is not None
     files = pair_files.sides(programs)

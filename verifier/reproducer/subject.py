@@ -32,7 +32,7 @@ _OF_FUNCTIONS = ("sym_name", "function_type")
 
 @dataclass(frozen=True)
 class Stub:
-    """A function that has to be defined."""
+    """A function that the harness defines in place of a declaration or an opaque op."""
 
     symbol: str
     type: FunctionType
@@ -40,7 +40,7 @@ class Stub:
 
 
 def in_main_memory(type: Type) -> Type:
-    """The processor that runs the program has one memory space."""
+    """The type without memory spaces, as the host processor has only one."""
     if isinstance(type, FunctionType):
         return FunctionType(tuple(map(in_main_memory, type.inputs)), tuple(map(in_main_memory, type.results)))
     return replace(type, space=None) if isinstance(type, MemRefType) else type
@@ -73,7 +73,10 @@ def renamed(program: Program, symbol: Operation, names: Mapping[Operation, str])
 
 
 class Subject:
-    """`moved` names the globals that live in memory of the caller's, so that they can overlap an argument."""
+    """The program under test, copied into an assembly.
+
+    `moved` names the globals that live in the harness's memory, so that they can overlap an argument.
+    """
 
     def __init__(self, assembly: Assembly, program: Program, dialects: Dialects, moved: frozenset[str]) -> None:
         self._assembly, self._dialects = assembly, dialects
