@@ -6,6 +6,7 @@ false proof or an internal error.
 """
 
 import argparse
+import gc
 import itertools
 import random
 import sys
@@ -62,6 +63,7 @@ def main() -> int:
     except (InputError, OSError) as error:
         parser.error(str(error))
 
+    gc.set_threshold(100_000, 50, 50)  # terms are many, and form no cycles
     total, started = Tally(), time.monotonic()
     for tally in tallies(batches, arguments.seed, arguments.jobs):
         for number, found in enumerate(tally.false_proofs, len(total.false_proofs)):

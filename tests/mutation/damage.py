@@ -17,6 +17,7 @@ from verifier.ir import (
     IntegerType,
     MemRefType,
     Module,
+    ShapedType,
     StridedLayout,
     UnitAttr,
     clone,
@@ -81,17 +82,24 @@ def off_by_one(draft):
 
 
 def differ_on_one_input(draft):
-    """Changes an operand only where an argument, a loop's counter or another integer has one value."""
+    """Changes an operand only where an argument, a loop's counter or a loaded integer has one value."""
     op, at = draft.pick(
         (op, at) for op, at in draft.uses() if _is_integer(type := op.operands[at].type) or isinstance(type, FloatType)
     )
-    constant = {each.results[0] for each in draft.ops() if each.name.endswith(".constant")}
-    trigger = draft.pick(value for value in draft.visible(op) if _is_integer(value.type) and value not in constant)
+    counters = [block.arguments[0] for block in draft.owner if block.arguments]
+    loaded = [
+        x
+        for each in draft.ops()
+        if each.operands and isinstance(each.operands[0].type, ShapedType)
+        for x in each.results
+    ]
+    steerable = {*draft.entry.arguments, *counters, *loaded}
+    trigger = draft.pick(value for value in draft.visible(op) if _is_integer(value.type) and value in steerable)
     position = draft.entry.arguments.index(trigger) if trigger in draft.entry.arguments else None
+    # A huge index would ask for a buffer or a loop that no run can afford.
+    may_be_huge = position is not None and (trigger.type != INDEX or len(draft.owner) == 1)
     most = (1 << getattr(trigger.type, "width", 32) - 1) - 1
-    number = (
-        draft.dice.randint(1, most) if position is not None and draft.chance() else min(draft.dice.randint(5, 19), most)
-    )
+    number = draft.dice.randint(1, most) if may_be_huge and draft.chance() else min(draft.dice.randint(5, 19), most)
     magic = draft.constant(IntegerAttr(number, trigger.type), trigger.type)
     is_magic = _made(draft, op, "arith.cmpi", [trigger, magic], I1, predicate=IntegerAttr(CMPI_EQ))
     value = op.operands[at]
@@ -155,8 +163,8 @@ def change_layout(draft):
 def make_parallel(draft):
     """A loop that carries no value promises that its iterations are independent."""
     loop = draft.pick(op for op in draft.ops() if op.name == "scf.for" and not op.results)
-    sizes = draft.dialects.parse(_PARALLEL, "template").op
-    [template] = (op for op in sizes.walk() if op.name == "scf.parallel")
+    module = draft.dialects.parse(_PARALLEL, "template")
+    [template] = (op for op in module.op.walk() if op.name == "scf.parallel")
     loop.name, loop.attributes, loop.layout = template.name, dict(template.attributes), template.layout
     loop.regions[0].blocks[0].operations[-1] = clone(template.regions[0].blocks[0].operations[-1])
 

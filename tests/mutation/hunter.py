@@ -10,7 +10,7 @@ from mutation.damage import Mutant, damaged, is_valid
 
 from verifier.errors import LocatedError
 from verifier.proving import prove_only
-from verifier.proving.checking import WORK
+from verifier.proving.checking import WORK, WORK_PER_OP
 from verifier.proving.replays import refutation
 from verifier.reproducer.assembly import NotRunnable
 from verifier.reproducer.cross_check import compare_natively
@@ -24,12 +24,13 @@ from verifier.terms import clock, forget_terms
 TOTALS = ("seeds", "mutants", "valid", "proved", "interpreted", "executed", "false proofs")
 
 # Limits, in the nominal seconds of the work clock, so that a hunt takes the same course on any machine.
-SEED_WORK = 1.0  # for the proof of an undamaged pair
-LEAST_WORK = 0.04  # for a mutant, which otherwise gets half as much again as its seed took
-VISIT_WORK = 1.2  # for the mutants of one seed, after which no further one is drawn
-REPLAY_WORK = 0.03  # for the replays of one mutant, likewise
+LEAST_WORK, MOST_WORK = 0.02, 1.0  # for one pair
+VISIT_WORK = 0.7  # for the mutants of one seed, after which no further one is drawn
+REPLAY_WORK = 0.02  # for the replays of one mutant, likewise
 
-MUTANTS_A_SEED, SEEDS_A_BATCH, REPLAYS = 32, 3, 14
+MUTANTS_A_SEED, SEEDS_A_BATCH, REPLAYS = 48, 3, 14
+
+_LIMITS = {}  # that `_least_limit` found in earlier rounds
 
 
 @dataclass(frozen=True)
@@ -65,18 +66,19 @@ def hunt(seed, dice, prover=prove_only, mutants=MUTANTS_A_SEED):
     """Tries up to so many valid mutants of one seed, if that is proved."""
     tally = Tally()
     # The proof with overlap may fail for its own reasons, and so hide a false proof without.
-    for distinct in (False, True)[dice.random() < 0.5 :]:
-        options = replace(seed.options, distinct_memrefs=distinct or seed.options.distinct_memrefs, timeout=600)
-        is_proved, work = _ask(prover, seed.pair, options, SEED_WORK, tally, seed.label)
-        if is_proved or work > SEED_WORK / 2:
+    for distinct in (False, True)[dice.random() < 0.5 or seed.options.distinct_memrefs :]:
+        options = replace(seed.options, distinct_memrefs=distinct, timeout=600)
+        if (key := (seed.label, options, prover)) not in _LIMITS:
+            _LIMITS[key] = _least_limit(prover, seed, options, tally)
+        if limit := _LIMITS[key]:
             break
-    if not is_proved:
+    else:
         return tally
     tally.counts["seeds"] += 1
     seed, proved, spent = replace(seed, options=options), [], 0.0
     for mutant in itertools.islice(_valid_mutants(seed.pair, dice, 6 * mutants, tally), mutants):
         label = f"{seed.label}, {mutant.damage}"
-        is_proved, cost = _ask(prover, _pair(seed, mutant), options, max(LEAST_WORK, 1.5 * work), tally, label)
+        is_proved, cost = _ask(prover, _pair(seed, mutant), options, limit, tally, label)
         proved += [mutant] * is_proved
         if (spent := spent + cost) > VISIT_WORK:
             break
@@ -86,6 +88,15 @@ def hunt(seed, dice, prover=prove_only, mutants=MUTANTS_A_SEED):
     finally:
         forget_terms()
     return tally
+
+
+def _least_limit(prover, seed, options, tally):
+    """A small limit of work under which the undamaged pair is proved, or None. Under less, no mutant would be."""
+    is_proved, work = _ask(prover, seed.pair, options, MOST_WORK, tally, seed.label)
+    limit = max(LEAST_WORK, 1.5 * work)
+    while is_proved and limit < MOST_WORK and not _ask(prover, seed.pair, options, limit, tally, seed.label)[0]:
+        limit *= 2
+    return min(limit, MOST_WORK) if is_proved else None
 
 
 def _pair(seed, mutant):
@@ -106,9 +117,10 @@ def _valid_mutants(pair, dice, attempts, tally):
 
 def _ask(prover, pair, options, work, tally, label):
     """Whether the pair is proved within this much work, and the work that was spent."""
+    effort = max(work - WORK_PER_OP * pair.size, work / 4) / WORK
     with clock.metered() as meter:
         try:
-            verdict = prover(pair, replace(options, effort=work / WORK)).verdict
+            verdict = prover(pair, replace(options, effort=effort)).verdict
         except LocatedError:
             verdict = None
         except Exception as error:  # a long hunt goes on, and reports it

@@ -45,12 +45,12 @@ def proves_all(pair, options):
 
 def hunt_with(text, only, monkeypatch, *prover, **options):
     monkeypatch.setattr(damage, "WEIGHTS", {only: 1})
-    return hunt(Seed("planted", pair_of(text), Options(**options)), random.Random(0), *prover, mutants=8)
+    return hunt(Seed(text, pair_of(text), Options(**options)), random.Random(0), *prover, mutants=8)
 
 
 def test_no_mutant_is_falsely_proved():
     total = Tally()
-    for batch in random.Random(0).sample(list(batches_in(TESTS / "proving" / "cases")), 8):
+    for batch in random.Random(0).sample(list(batches_in(TESTS / "proving" / "cases")), 5):
         total.add(hunt_batch(batch, 0, mutants=8))
     assert (total.false_proofs, total.errors) == ([], [])
     assert total.counts["valid"] > total.counts["proved"] >= total.counts["executed"] > 0

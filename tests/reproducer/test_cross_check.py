@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pytest
+from support.command import adds, as_json, mlir_verify, script, write
 from support.pairs import pair_of
 
 from verifier.options import Options
@@ -116,3 +117,51 @@ def test_every_element_of_a_large_value_is_compared():
     type = "tensor<100x100xi8>"
     target = f"%c = arith.constant 77 : index\n %r = tensor.insert %a into %t[%c, %c] : {type}\n return %r : {type}"
     assert_differs(after_a_proof(f"(%t: {type}, %a: i8) -> {type}", f"return %t : {type}", target), "result 0[77, 77]")
+
+
+WRONG_ENCODING = """
+from verifier.semantics import Scalar, op
+
+@op("arith.maxui", operands="lhs, rhs", syntax="$lhs, $rhs attr-dict : type($lhs, $rhs, $result)")
+def maxui(run, op, lhs, rhs):
+    return Scalar(lhs.bits, lhs.poison | rhs.poison)
+"""
+
+
+def test_a_false_proof_by_a_wrong_encoding_becomes_unknown(tmp_path):
+    before = write(tmp_path / "a.mlir", f"func.func @f{I8} {{\n %r = arith.maxui %a, %b : i8\n return %r : i8\n}}")
+    after = write(tmp_path / "b.mlir", f"func.func @f{I8} {{\n return %a : i8\n}}")
+    words = "check", before, after, "--encoding", write(tmp_path / "wrong.py", WRONG_ENCODING)
+    words += "--cache", tmp_path / "cache"
+    assert as_json(*words).verdicts == {"f": "proved"}
+    answer = as_json(*words, "--cross-check")
+    [result] = answer.results
+    assert (answer.status, result["verdict"]) == (3, "unknown")
+    assert "either mlir-verify or MLIR's lowering is wrong" in result["reason"]
+    a, b = (each["value"] for each in result["counterexample"]["inputs"])
+    assert a % 256 < b % 256
+    assert f"%a = {a}, %b = {b}" in result["reason"]
+
+
+def test_the_report_tells_what_was_run_and_what_was_not(tmp_path):
+    scalable = "func.func @s(%v: vector<[2]xi8>) -> vector<[2]xi8> {\n %c = arith.constant 1 : i8\n"
+    file = write(tmp_path / "a.mlir", adds("f", 0), adds("same", 1), scalable, "return %v : vector<[2]xi8>\n}")
+    words = "opt", "--cross-check", file, "--", "--canonicalize"
+    counts = {each["name"]: each["cross_checked"] for each in as_json(*words).results}
+    assert counts["f"] > 5
+    assert counts["s"] == counts["same"] == 0
+    text = " ".join(mlir_verify(*words).out.split())
+    assert f"cross-checked on {counts['f']} inputs" in text
+    assert "not cross-checked: vector<[2]xi8> needs" in text
+    assert "1 of 2 proofs cross-checked" in text
+
+
+@pytest.mark.parametrize("missing", ["mlir-runner", "mlir-opt"])
+def test_a_missing_tool_is_an_error_before_any_work(missing, tmp_path, monkeypatch):
+    if missing == "mlir-opt":
+        script(tmp_path / "mlir-runner", "exit 0")
+    monkeypatch.setenv("MLIR_RUNNER", str(tmp_path / "mlir-runner"))
+    file = write(tmp_path / "a.mlir", adds("f", 0))
+    answer = mlir_verify("check", "--cross-check", file, file)
+    assert (answer.status, answer.out) == (2, "")
+    assert f"cannot run `{tmp_path / missing}`" in answer.err

@@ -16,7 +16,7 @@ _LIT_LINE = re.compile(r"//.*\b(RUN|XFAIL|REQUIRES|UNSUPPORTED|DEFINE|REDEFINE|A
 
 
 def sides(programs: Programs) -> dict[str, str]:
-    """`before.mlir` and `after.mlir`, each without the functions that it does not use, and with the function under one name."""
+    """`before.mlir` and `after.mlir`, without unused functions, and with the function under one name."""
     files = {"before.mlir": _alone(programs.before, programs.source_name)}
     if programs.after is not None:
         files["after.mlir"] = after = _alone(programs.after, programs.target_name)

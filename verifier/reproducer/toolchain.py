@@ -64,7 +64,7 @@ class Toolchain:
         libraries = [f"--shared-libs={path}" for name in LIBRARIES for path in sorted(folder.glob(f"{name}.*"))[:1]]
         for level in ("-O0", "-O1"):  # without optimisation, LLVM's code generator fails on some vectors of i1
             ran = _run(self.runner, [level, *RUNNER_FLAGS, *libraries], lowered.stdout, seconds)
-            if "LLVM ERROR" not in ran.stderr:
+            if ran.returncode >= 0 and "LLVM ERROR" not in ran.stderr:
                 break
         if left := re.search(r"not found for custom op '(.*)'", ran.stderr):
             raise NotRunnable(f"mlir-opt cannot lower this {left[1]}")
@@ -84,5 +84,5 @@ def _run(tool: Path, flags: Sequence[str], text: str, seconds: float) -> subproc
 
 def _complaint(done: subprocess.CompletedProcess[str]) -> str:
     """The first error, without its place in a text that the user has not seen."""
-    errors = (line.partition("error: ")[2] or line for line in done.stderr.splitlines() if "error" in line.lower())
-    return next(errors, f"exit status {done.returncode}")[:200]
+    errors = (line.partition("error: ")[2] or line for line in done.stderr.splitlines() if "error:" in line.lower())
+    return next(errors, "it crashes" if done.returncode < 0 else f"exit status {done.returncode}")[:200]

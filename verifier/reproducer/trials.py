@@ -32,16 +32,21 @@ from verifier.semantics.records import Ending
 from verifier.semantics.views import NeedsFlatMemory, Origin
 from verifier.semantics.world import Filler
 from verifier.terms import BOOL, FALSE, INT, Constant, FloatFormat, Symbol
-from verifier.terms.clock import OutOfTime, within
+from verifier.terms.clock import OutOfTime, charge, now, within
 from verifier.terms.floats import status
 
 MOST_TRIALS, MOST_DRAWS = 30, 50
 MOST_OVERLAPPING = 3  # further trials, for each placing of memrefs over each other
 MOST_OPS = 9000  # in one run
 MOST_ELEMENTS = 1 << 16  # of one value
-BUDGET = 2500  # ops and elements, after which no further input is drawn
+
+# In the nominal seconds of the work clock.
+MOST_WORK = 0.4  # for one run
+BUDGET = 0.03  # after which no further input is drawn
+_LINE = 2e-5  # to feed, print and compare one element
 
 _STYLES = (Style.PLAIN, Style.SMALL, Style.EDGE, Style.OWN, Style.TINY, Style.EDGE, Style.CORNER, Style.ZEROS)
+_AFFINE = ("affine.", "scf.parallel", "scf.forall")  # whose overflow a proof may rule out by bounding the source
 _TOO_LARGE = "its runs are too large"
 
 
@@ -165,26 +170,22 @@ def _collect(
 ) -> list[Trial]:
     """`memory` says which model of memory to use."""
     trials: dict[str, Trial] = {}
-    spent = 0
-    most, budget = (MOST_OVERLAPPING, BUDGET // 4) if memory.aliased else (MOST_TRIALS, BUDGET)
+    started = now()
+    most, budget = (MOST_OVERLAPPING, BUDGET / 4) if memory.aliased else (MOST_TRIALS, BUDGET)
     for filler in fillers:
         witness = Witness(flat=memory.flat, aliased=memory.aliased)
         world = pair.world(options, flat=witness.flat, aliased=witness.aliased).fix(witness, filler)
         status.clear()
         try:
-            with within(0.5):
-                outcome = pair.run("source", world, Replayer(every_call=True), MOST_OPS, trace=True)
-                spent += outcome.run.executed
-                trial = _trial(pair, outcome)
+            with within(MOST_WORK):
+                trial = _trial(pair, pair.run("source", world, Replayer(every_call=True), MOST_OPS, trace=True))
             trials.setdefault(repr(witness.tables), trial)
-            spent += len(trial.lines) + sum(map(len, witness.tables.values()))
         except (GiveUp, OutOfTime, RecursionError):
             obstacles[_TOO_LARGE] += 1
-            spent += BUDGET
         except (NotRunnable, Unsupported) as error:
             obstacles[error.message if isinstance(error, Unsupported) else str(error)] += 1
         is_only_input = not any(witness.tables.values())
-        if is_only_input or len(trials) == most or spent > budget * (1 if trials else 3):
+        if is_only_input or len(trials) == most or now() - started > budget * (1 if trials else 5):
             break
     return list(trials.values())
 
@@ -196,14 +197,17 @@ def _trial(pair: Pair, outcome: Outcome) -> Trial:
         raise NotRunnable(_TOO_LARGE)
     if hazard or outcome.results is None:
         raise NotRunnable("no input was found on which the source is defined and returns")
+    if run.may_overflow or (run.may_be_large and any(op.name.startswith(_AFFINE) for op in pair.after.operations())):
+        raise NotRunnable("a proof may assume that affine values are smaller")
     _require_printable(outcome)
     harness = Harness(Assembly(), "@main", pair.before, [outcome])
     [lines] = harness.expected()  # tensors are lazy, so only now has all the arithmetic been done
+    charge(len(lines) * _LINE)
     is_unordered = any(trips.high > 1 for event in run.events for _, trips in event.unordered)
     if is_unordered or "order" in run.fastmath.flags_used:
         raise NotRunnable("the source leaves an order open")
     if run.has_choices or run.approximations:
-        raise NotRunnable("the source leaves its result open")
+        raise NotRunnable(next(iter(run.approximations), "the source leaves its result open"))
     may_round = bool(run.fastmath.flags_used) and run.fastmath.exactness_margin <= 0
     if may_round and (status.inexact or pair.decides_on_floats or not _has_small_floats(outcome)):
         raise NotRunnable("the source's float freedoms leave its rounding open")
