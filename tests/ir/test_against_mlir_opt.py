@@ -115,6 +115,7 @@ def test_what_mlir_refuses_is_refused(text, reprints):
     ("one", "other"),
     [
         (attribute("#my.path<x//a\n>"), attribute("#my.path<x//b\n>")),
+        (attribute("#dlti.map<i8 = #my.path<x//a\n>>"), attribute("#dlti.map<i8 = #my.path<x//b\n>>")),
         ("my.global @g = !my.path<x//a\n>", "my.global @g = !my.path<x//b\n>"),
         [resource(f"{section}_resources: {{ builtin: {{ {DATA} }} }}") for section in ("dialect", "external")],
         [f"{attribute('#my.blob<w>')} {{-# dialect_resources: {{ my: {{ {each} }} }} #-}}" for each in (DATA, OTHER)],

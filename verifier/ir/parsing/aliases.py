@@ -160,11 +160,13 @@ class AliasCursor(Cursor):
         if not self.at("<"):
             return None
         inside, dialect, pieces = self._take_angled(), name[1:].partition(".")[0], []
+        nested = [self.texts[at] for at in inside if self.texts[at][0] in "#!" and self.texts[at + 1] == "<"]
+        is_upstream = DIALECTS.issuperset(each[1:].partition(".")[0] for each in (name, *nested))
         for at in range(inside.start, inside.stop + 1):
             comments = self.comments_before(at)
             if not _is_balanced(comments):
                 raise self.error(f"MLIR counts the brackets and quotes in a comment inside {name}<...>", at)
-            if comments and dialect not in DIALECTS:
+            if comments and not is_upstream:
                 pieces.append(f"{comments}\n")
             if at in inside:
                 pieces.append(self._expanded(self.texts[at]))
