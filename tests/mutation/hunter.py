@@ -67,7 +67,7 @@ def hunt(seed, dice, prover=prove_only, mutants=MUTANTS_A_SEED):
     tally = Tally()
     # The proof with overlap may fail for its own reasons, and so hide a false proof without.
     for distinct in (False, True)[dice.random() < 0.5 or seed.options.distinct_memrefs :]:
-        options = replace(seed.options, distinct_memrefs=distinct, timeout=600)
+        options = replace(seed.options, distinct_memrefs=distinct, timeout=60)
         if (key := (seed.label, options, prover)) not in _LIMITS:
             _LIMITS[key] = _least_limit(prover, seed, options, tally)
         if limit := _LIMITS[key]:
@@ -85,6 +85,8 @@ def hunt(seed, dice, prover=prove_only, mutants=MUTANTS_A_SEED):
     tally.counts["proved"] += len(proved)
     try:
         _execute(seed, proved, tally)
+    except Exception as error:  # a long hunt goes on, and reports it
+        tally.errors.append(f"{seed.label}, while executing: {type(error).__name__}: {error}")
     finally:
         forget_terms()
     return tally

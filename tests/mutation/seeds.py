@@ -14,7 +14,6 @@ from pathlib import Path
 
 from verifier.compilers.compiler import Compiler
 from verifier.errors import LocatedError
-from verifier.findings import Skipped
 from verifier.ir import Block, Module, Program, Region
 from verifier.options import Options
 from verifier.outline import SPLIT_MARKER, split
@@ -23,7 +22,7 @@ from verifier.reproducer.lowering import passes_of
 from verifier.semantics import Dialects
 from verifier.sources.lit_tests import LitTest
 
-LARGEST = 40_000  # characters of a chunk
+LARGEST = 200_000  # characters of a module
 CHUNKS_A_BATCH = 6
 
 
@@ -68,8 +67,8 @@ class Batch:
 
     def _compiled(self):
         compiler = _compiler()
-        for each in LitTest(str(self.file), compiler, compiler.informs(Options()), first_run=True).jobs():
-            if isinstance(each, Skipped) or not isinstance(each, tuple):
+        for each in LitTest(str(self.file), compiler, compiler.options_for(Options()), first_run=True).jobs():
+            if not isinstance(each, tuple):
                 continue
             job, chunks = each[0], each[1][self.chunks.start : self.chunks.stop]
             for chunk, before, after in zip(
@@ -107,7 +106,7 @@ def _compiler():
 
 
 def _namesakes(label, before, after, options):
-    if len(after) > LARGEST * (1 + after.count("func.func")) or len(after) > 10 * LARGEST:
+    if max(len(before), len(after)) > LARGEST:
         return
     source, target = (Dialects.load().parse(text, name) for text, name in ((before, "before"), (after, "after")))
     for name, function in source.functions.items():

@@ -7,6 +7,7 @@ import pytest
 from mutation import damage
 from mutation.hunter import Tally, hunt, hunt_batch
 from mutation.seeds import Seed, batches_in
+from support.command import adds, write
 from support.pairs import pair_of
 
 from verifier.hunting.mutations import structure
@@ -46,6 +47,12 @@ def proves_all(pair, options):
 def hunt_with(text, only, monkeypatch, *prover, **options):
     monkeypatch.setattr(damage, "WEIGHTS", {only: 1})
     return hunt(Seed(text, pair_of(text), Options(**options)), random.Random(0), *prover, mutants=8)
+
+
+def test_a_lit_test_gives_the_functions_that_its_passes_change(tmp_path):
+    write(tmp_path / "test.mlir", "// RUN: mlir-opt %s --canonicalize\n", adds("changed", 0), adds("kept", 1))
+    [batch] = batches_in(tmp_path)
+    assert [(seed.pair.target_name, seed.passes) for seed in batch.seeds()] == [("changed", {"canonicalize"})]
 
 
 def test_no_mutant_is_falsely_proved():
