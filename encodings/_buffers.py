@@ -98,7 +98,7 @@ def typed(run: Execution, view: MemRef, type: Type) -> MemRef:
     differs = any_of(a != b for a, b in zip(actual, stated, strict=True))
     if strided_layout(type) is None:
         differs |= has_other_strides(view, row_major_strides(shape))
-    run.undefined_if(differs, "the memref's strides or offset and its type disagree")
+    run.undefined_if(differs, "the memref's strides or offset and its type disagree", documented=False)
     return replace(view, offset=stated[0], strides=tuple(stated[1:]))
 
 

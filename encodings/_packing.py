@@ -67,7 +67,7 @@ class Tiling:
         require_one_element_type(op)
         tiles = mixed_terms(run, op, "inner_tiles", "static_inner_tiles")
         rank = len(packed) - len(tiles)
-        run.undefined_if(any_of(tile <= 0 for tile in tiles), "a tile's size is not positive")
+        run.undefined_if(any_of(tile <= 0 for tile in tiles), "a tile's size is not positive", documented=False)
         require_same_shape(run, tiles, packed[rank:], "the tiles and the packed shape")
         return Tiling(outer_order(op, rank), op.ints("inner_dims_pos"), tiles)
 
@@ -86,10 +86,10 @@ class Tiling:
         """Requires just enough tiles for the plain shape, and gives the padding in each tiled dimension."""
         room = self.plain((*packed[: len(self.order)], *[integer(0)] * len(self.tiles)))
         short = [room[at] < size if at in self.tiled else room[at] != size for at, size in enumerate(plain)]
-        run.undefined_if(any_of(short), "the packed shape and the plain one disagree")
+        run.undefined_if(any_of(short), "the packed shape and the plain one disagree", documented=False)
         spare = tuple([room[at] - plain[at] for at in self.tiled])
         too_much = any_of(extra >= tile for extra, tile in zip(spare, self.tiles, strict=True))
-        run.undefined_if(too_much, "a whole tile is padding")
+        run.undefined_if(too_much, "a whole tile is padding", documented=run.op.name.endswith(".pack"))
         return spare
 
 

@@ -61,7 +61,9 @@ class Reassociation:
 
     def require_ones(self, run: Execution) -> None:
         if not self.groups:
-            run.undefined_if(any_of(size != 1 for size in self.expanded), "rank 0 holds exactly one element")
+            run.undefined_if(
+                any_of(size != 1 for size in self.expanded), "rank 0 holds exactly one element", documented=False
+            )
 
     @staticmethod
     def _of(group: tuple[int, ...], terms: Index) -> Index:
@@ -82,7 +84,13 @@ def expanding(run: Execution, op: Operation, shape: Index) -> Reassociation:
     assert isinstance(op.type, ShapedType)
     sizes = typed_shape(run, op.type, mixed_terms(run, op, "output_shape", "static_output_shape"))
     reassociation = Reassociation(op.int_lists("reassociation"), sizes)
-    require_same_shape(run, reassociation.collapsed, shape, "the output shape and the source's sizes")
+    require_same_shape(
+        run,
+        reassociation.collapsed,
+        shape,
+        "the output shape and the source's sizes",
+        documented=isinstance(op.type, MemRefType),
+    )
     reassociation.require_ones(run)
     run.require_sizes(sizes)
     return reassociation

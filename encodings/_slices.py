@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from verifier.errors import Unsupported
-from verifier.ir import DYNAMIC, Dim, Extent, Operation, ShapedType, SSAValue, TypeCheck, element_of
+from verifier.ir import DYNAMIC, Dim, Extent, MemRefType, Operation, ShapedType, SSAValue, TypeCheck, element_of
 from verifier.semantics import Execution, Index, Scalar, in_range
 from verifier.terms import FALSE, TRUE, Term, all_of, any_of, integer, within
 
@@ -135,8 +135,9 @@ def slice_of(run: Execution, op: Operation, whole: Index, part: ShapedType) -> S
     offsets, sizes, strides = (mixed_terms(run, op, name, f"static_{name}") for name in ("offsets", "sizes", "strides"))
     region = Slice(offsets, sizes, strides, kept_dims(mixed_dims(op, "static_sizes"), part.shape))
     run.boundable(*map(Scalar, (*offsets, *strides)))
-    run.undefined_if(any_of(size < 0 for size in sizes), "a size is negative")
-    run.undefined_if(~region.inside(whole), "the slice is out of range")
+    documented = isinstance(part, MemRefType)
+    run.undefined_if(any_of(size < 0 for size in sizes), "a size is negative", documented=documented)
+    run.undefined_if(~region.inside(whole), "the slice is out of range", documented=documented)
     if region.is_empty is TRUE:
         # MLIR's run-time checks judge each dimension alone.
         run.approximate_if(region.overhangs(whole), "an empty slice overhangs in another dimension")
@@ -147,8 +148,10 @@ def slice_of(run: Execution, op: Operation, whole: Index, part: ShapedType) -> S
     return region
 
 
-def require_same_shape(run: Execution, a: Index, b: Index, what: str = "the shapes") -> None:
-    run.undefined_if(any_of(x != y for x, y in zip(a, b, strict=True)), f"{what} disagree")
+def require_same_shape(
+    run: Execution, a: Index, b: Index, what: str = "the shapes", *, documented: bool = False
+) -> None:
+    run.undefined_if(any_of(x != y for x, y in zip(a, b, strict=True)), f"{what} disagree", documented=documented)
 
 
 def require_one_element_type(op: Operation) -> None:
@@ -160,7 +163,7 @@ def require_one_element_type(op: Operation) -> None:
 def typed_shape(run: Execution, type: ShapedType, actual: Index) -> Index:
     """`actual` with the type's static sizes in it. Where those disagree with it, the run is undefined."""
     shape = run.shape(type, [size for size, dim in zip(actual, type.shape, strict=True) if dim is None])
-    require_same_shape(run, shape, actual, f"the run-time shape and {type}")
+    require_same_shape(run, shape, actual, "a run-time shape and its type")
     return shape
 
 
@@ -173,5 +176,6 @@ def insertion(run: Execution, op: Operation, source: Index, dest: Index) -> Slic
     assert isinstance(part, ShapedType)
     region = slice_of(run, op, dest, part)
     require_same_shape(run, source, region.shape, "the source's shape and the slice's sizes")
-    run.undefined_if(region.repeats, "a stride of zero writes one element twice")
+    if not op.results:
+        run.undefined_if(region.repeats, "a thread's stride of zero writes one element twice", documented=False)
     return region

@@ -1,44 +1,50 @@
 """The bufferization dialect: the border between tensors and memrefs.
 
 `to_tensor` reads its buffer when it runs. `to_buffer` undoes a `to_tensor`, as folding does, and else makes a copy.
+Where a copy might be shared memory instead, `run.memory.sharing` is told.
 """
 
 from __future__ import annotations
 
-from functools import lru_cache
+from dataclasses import replace
 
 from verifier.errors import Unsupported
 from verifier.ir import (
     I1,
+    ArrayAttr,
+    DictAttr,
+    IntegerAttr,
     MemRefType,
     Operation,
     OpParser,
     ShapedType,
+    SSAValue,
     TensorType,
     Type,
     TypeCheck,
     UnrankedType,
     element_of,
 )
-from verifier.semantics import Dialects, Execution, Index, MemRef, Scalar, Tensor, op, same_index
-from verifier.semantics.views import Place
+from verifier.semantics import BackedTensor, Execution, MemRef, Scalar, Tensor, op
 from verifier.terms import FALSE, TRUE, Term, any_of
 
 from ._buffers import always_has_layout, any_memref, buffer_of, memref_type, typed
 from ._regions import all_indices
 from ._slices import require_same_shape
+from ._uses import ops_after, uses_in
 
 ACCESS_FLAGS = "(restrict unit($restrict))? (writable unit($writable))?"
 MATERIALIZE = "bufferization.materialize_in_destination"
-ONLY_READ = ("bufferization.to_tensor", "memref.dim", "memref.load")
-
-
-class Snapshot(Tensor):
-    """What a `to_tensor` read, and from where."""
-
-    def __init__(self, contents: Tensor, buffer: MemRef, op: Operation) -> None:
-        super().__init__(contents.shape, contents.at)
-        self.buffer, self.op = buffer, op
+# The results of these ops live in fresh memory, or in that of their operands.
+LOCAL = (
+    "arith.",
+    "math.",
+    "tensor.",
+    "linalg.",
+    "memref.alloc",
+    "bufferization.alloc_tensor",
+    "bufferization.to_tensor",
+)
 
 
 def tensor_like(type: Type) -> Type:
@@ -53,22 +59,6 @@ def check_pair(check: TypeCheck, tensor: Type, buffer: Type) -> None:
         check.same(tensor.element, buffer.element, "the element types")
 
 
-def assume_restrict(run: Execution, op: Operation, memref: MemRef) -> None:
-    if not op.has("restrict"):
-        return
-    text = f"the restrict buffer of {op.name} overlaps no other argument or global"
-    run.note(text)
-    for place in memref.places:
-        own = place.buffer
-        for other in run.memory.buffers:
-            if other.store is own.store and other is not own:
-                overlaps = place.when & own.overlaps(other)
-                if run.side == "source":
-                    run.assume(~overlaps, text)
-                else:
-                    run.undefined_if(overlaps, "a restrict buffer overlaps another")
-
-
 @op(
     "bufferization.to_tensor",
     operands="buffer",
@@ -77,42 +67,73 @@ def assume_restrict(run: Execution, op: Operation, memref: MemRef) -> None:
     types=lambda check, op: check_pair(check, op.type, op.operands[0].type),
 )
 def to_tensor(run: Execution, op: Operation, buffer: MemRef) -> Tensor:
-    assume_restrict(run, op, buffer)
+    sharing, function = run.memory.sharing, run.calls[-1].op
+    sharing.claim(buffer, restrict=op.has("restrict"))
     contents = run.memory.read(buffer)
-    if op.has("writable") and run.side == "source" and run.world.is_compared:
-        # Bufferization may leave anything in the buffer, so a replay holds no such difference against it.
-        if len(run.calls) == 1 and writes_come_last(run.world.dialects, run.calls[0].op, op):
-            run.memory.write(buffer, Tensor.splat(buffer.shape, Scalar(run.zero(element_of(op.type)).bits, TRUE)))
-        else:
-            run.approximate_if(TRUE, "a writable tensor may overwrite its buffer")
-    return Snapshot(contents, buffer, op)
+    if op.has("writable") and any(may_update(run, user) for user in uses_in(function).users.get(op.results[0], ())):
+        poison = run.zero(element_of(op.type)).poison_if(TRUE)
+        sharing.lend(buffer, poison, certain=len(run.calls) == 1 and only_tensors_follow(run, function, op))
+    return sharing.backed(contents, buffer, memref_type(op.operands[0].type))
 
 
-@lru_cache(maxsize=16)
-def writes_come_last(dialects: Dialects, function: Operation, start: Operation) -> bool:
-    """Whether, from `start` on, the work on tensors is over before any memref may be written, and gives no memref."""
-    blocks = function.regions[0].blocks
-    if len(blocks) > 1 or start not in blocks[0].operations:
+def has(values: list[SSAValue], kind: type[Type]) -> bool:
+    return any(isinstance(value.type, kind) for value in values)
+
+
+def is_opaque(run: Execution, op: Operation) -> bool:
+    """A callee or opaque code needs no operand to reach a buffer."""
+    is_call = op.name.endswith((".call", ".call_indirect"))
+    return is_call or op.name.startswith("test.") or run.world.dialects.encoding(op.name) is None
+
+
+def may_update(run: Execution, user: Operation) -> bool:
+    """Whether an op may write its tensor operands in place, or hand them to one that does."""
+    spec = run.world.dialects.spec(user.name)
+    return has(user.results, TensorType) or spec is None or spec.terminator or is_opaque(run, user)
+
+
+def only_tensors_follow(run: Execution, function: Operation, start: Operation) -> bool:
+    """Whether, after `start`, memory is left alone until the work on tensors is over, and then only materialized in."""
+    if [uses_in(function).block[start]] != function.regions[0].blocks:
         return False
     has_written = False
-    for outer in blocks[0].operations[blocks[0].operations.index(start) :]:
-        ops = list(outer.walk())
-        has_written |= any(may_write(dialects, op) for op in ops)
-        work = [op for op in ops if takes(op, TensorType) and (op.name != MATERIALIZE or op.results)]
-        if (has_written and work) or any(isinstance(x.type, MemRefType) for op in work for x in op.results):
+    for later in ops_after(function, start):
+        if later.name == MATERIALIZE and not later.results:
+            has_written = True
+        elif has(later.operands, TensorType):
+            if has_written or is_opaque(run, later) or has(later.results, MemRefType):
+                return False
+        elif is_opaque(run, later) or (
+            has(later.operands, MemRefType) and later.name not in (start.name, "memref.dim")
+        ):
             return False
     return True
 
 
-def may_write(dialects: Dialects, op: Operation) -> bool:
-    """A callee or opaque code needs no operand to reach a buffer."""
-    is_call = op.name.endswith((".call", ".call_indirect"))
-    is_opaque = op.name.startswith("test.") or dialects.encoding(op.name) is None
-    return is_call or is_opaque or (op.name not in ONLY_READ and takes(op, MemRefType))
+def is_exclusive(function: Operation, tensor: SSAValue, user: Operation) -> bool:
+    """Whether `user` may plainly overwrite the tensor: its memory is writable, and nothing else reads it afterwards."""
+    uses = uses_in(function)
+    block, maker = uses.block[user], uses.maker.get(tensor)
+    earlier = block.operations[: block.operations.index(user)]
+    others = [other for other in uses.users[tensor] if other is not user]
+    if uses.block[tensor] is not block or any(
+        other not in earlier or has(other.results, TensorType) or has(other.results, MemRefType) for other in others
+    ):
+        return False
+    if maker is None:
+        return is_writable_argument(function, tensor)
+    captures = any(has(x.operands, TensorType) or has(x.operands, MemRefType) for x in maker.walk() if x is not maker)
+    if not maker.name.startswith(LOCAL) or maker.has("value") or captures:
+        return False
+    shaped = [each for each in maker.operands if isinstance(each.type, TensorType | MemRefType)]
+    return all(is_exclusive(function, each, maker) for each in shaped)
 
 
-def takes(op: Operation, kind: type[Type]) -> bool:
-    return any(isinstance(operand.type, kind) for operand in op.operands)
+def is_writable_argument(function: Operation, value: SSAValue) -> bool:
+    attributes = function.optional_attr("arg_attrs", ArrayAttr)
+    entries = dict(zip(function.regions[0].blocks[0].arguments, attributes.values if attributes else (), strict=False))
+    flag = entry.get("bufferization.writable") if isinstance(entry := entries.get(value), DictAttr) else None
+    return isinstance(flag, IntegerAttr) and bool(flag.value)
 
 
 def to_buffer_types_syntax(p: OpParser) -> None:
@@ -124,13 +145,36 @@ def to_buffer_types_syntax(p: OpParser) -> None:
 
 
 def to_buffer(run: Execution, op: Operation, tensor: Tensor) -> MemRef:
-    if isinstance(tensor, Snapshot) and tensor.op.results == op.operands:
-        source, result = memref_type(tensor.op.operands[0].type), memref_type(op.type)
-        if source.space == result.space and always_has_layout(source, result):
-            return typed(run, tensor.buffer, result)
-    run.note(f"{op.name} gives a contiguous copy that nothing else sees")
+    view = shared_buffer(run, op, tensor) or copied_buffer(run, op, tensor)
+    if op.has("read_only"):
+        return replace(view, places=tuple(replace(place, read_only=True) for place in view.places))
+    return view
+
+
+def shared_buffer(run: Execution, op: Operation, tensor: Tensor) -> MemRef | None:
+    """The memref that the tensor was read from, if the result's type is sure to describe it."""
+    if not isinstance(tensor, BackedTensor) or tensor.whole is None:
+        return None
+    (view, source), result = tensor.whole, memref_type(op.type)
+    if source.space != result.space or not always_has_layout(source, result):
+        return None
+    maker = uses_in(run.calls[-1].op).maker.get(op.operands[0])
+    run.memory.sharing.is_guessed |= maker is None or maker.name != "bufferization.to_tensor"
+    return typed(run, view, result)
+
+
+def copied_buffer(run: Execution, op: Operation, tensor: Tensor) -> MemRef:
+    function, (value,), sharing = run.calls[-1].op, op.operands, run.memory.sharing
+    run.note(f"{op.name} gives a contiguous buffer")
     copy = buffer_of(run, tensor, op.type)
-    run.memory.stand_ins.update(place.buffer for place in copy.places)
+    if not is_exclusive(function, value, op):
+        maker = uses_in(function).maker.get(value)
+        is_argument = value in run.calls[0].op.regions[0].blocks[0].arguments
+        is_constant = maker is not None and maker.name == "arith.constant"
+        read_only = is_constant or (is_argument and not is_writable_argument(function, value))
+        sharing.add_copy(copy, tensor, certain=read_only)
+        if not is_constant and not always_has_layout(memref_type(op.type), replace(memref_type(op.type), layout=None)):
+            sharing.open_layouts.add(copy.places[0].buffer)
     return copy
 
 
@@ -163,7 +207,7 @@ def alloc_tensor(
     if hint is not None:
         raise Unsupported("a size hint, which is for sparse tensors", op.location, f"{op.name} size_hint")
     if copy is not None:
-        return copy
+        return Tensor(copy.shape, copy.at)
     assert isinstance(op.type, TensorType)
     shape = run.shape(op.type, [run.defined(size, "a size") for size in sizes])
     run.require_sizes(shape)
@@ -172,7 +216,8 @@ def alloc_tensor(
 
 @op("bufferization.dealloc_tensor", operands="tensor", results="", syntax="$tensor attr-dict : type($tensor)")
 def dealloc_tensor(run: Execution, op: Operation, tensor: Tensor) -> None:
-    run.note("no tensor is used after its bufferization.dealloc_tensor")
+    if not is_exclusive(run.calls[-1].op, op.operands[0], op):
+        run.memory.sharing.shows_if(TRUE, "deallocates a tensor that may be read again", certain=False)
 
 
 def materialize_types(check: TypeCheck, op: Operation) -> None:
@@ -194,10 +239,10 @@ def materialize_types(check: TypeCheck, op: Operation) -> None:
     types=materialize_types,
 )
 def materialize_in_destination(run: Execution, op: Operation, source: Tensor, dest: Tensor | MemRef) -> Tensor | None:
-    require_same_shape(run, source.shape, dest.shape)
+    require_same_shape(run, source.shape, dest.shape, documented=True)
     if isinstance(dest, Tensor):
         return Tensor(dest.shape, source.at)
-    assume_restrict(run, op, dest)
+    run.memory.sharing.claim(dest, restrict=op.has("restrict"))
     run.memory.write(dest, source)
     return None
 
@@ -219,24 +264,9 @@ def clone(run: Execution, op: Operation, source: MemRef) -> MemRef:
         element_of(op.operands[0].type),
     ):
         raise Unsupported("a clone that changes the rank or the element type", op.location, op.name)
-    run.note("bufferization.clone makes a copy")
     copy = buffer_of(run, run.memory.read(source), op.type)
-    if run.side == "source" and run.world.witness is not None:
-        # It may give its operand instead, so a run that could tell is no counterexample.
-        run.memory.clones.append((source, copy, dict(run.state)))
+    run.memory.sharing.add_copy(copy, source)
     return copy
-
-
-def overlap_in_part(a: MemRef, b: MemRef) -> Term:
-    def extent(place: Place) -> Index:
-        return place.buffer.base, *place.buffer.shape
-
-    return any_of(
-        p.when & q.when & p.buffer.overlaps(q.buffer) & ~same_index(extent(p), extent(q))
-        for p in a.places
-        for q in b.places
-        if p.buffer is not q.buffer and p.buffer.store is q.buffer.store
-    )
 
 
 def dealloc_types(check: TypeCheck, op: Operation) -> None:
@@ -279,7 +309,7 @@ def dealloc(
         if (frees := condition.truth & ~is_kept & ~is_owned(memref)) is not FALSE:
             with run.under(frees):
                 run.memory.free(memref)
-        if any((condition.truth & when & overlap_in_part(memref, other)) is TRUE for other, when in owned):
+        if any((condition.truth & when & run.memory.overlap_in_part(memref, other)) is TRUE for other, when in owned):
             run.approximate_if(TRUE, "freed memrefs overlap in part")
         owned.append((memref, condition.truth))
     return [Scalar.of_truth(is_owned(view)) for view in retained]

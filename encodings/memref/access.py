@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import lru_cache
 
-from verifier.ir import FloatType, MemRefType, Operation, Program, TensorType, TypeCheck
+from verifier.ir import FloatType, MemRefType, Operation, Program, TypeCheck
 from verifier.semantics import Execution, Index, MemRef, Scalar, Value, op, same_index
-from verifier.semantics.entry import source_of
-from verifier.terms import FALSE, Term
+from verifier.terms import Term
 
 from .._atomic_kinds import KIND_WORDS, KINDS, check_kind, kind_of
 from .._buffers import PREFETCH_ATTRIBUTES, any_memref, element_of_memref, for_shared_cells, prefetch_hints
@@ -17,7 +16,7 @@ from .._elementwise import is_signless
 from .._order import depends_on_order
 from .._regions import all_indices, inside, yields
 from .._slices import require_same_shape
-from .alignment import check_alignment, trust_alignment
+from .alignment import check_alignment, require_aligned
 
 ELEMENT = "$memref [$indices]"
 
@@ -44,8 +43,8 @@ def access_types(check: TypeCheck, op: Operation) -> None:
     types=access_types,
 )
 def load(run: Execution, op: Operation, memref: MemRef, indices: list[Scalar]) -> Scalar:
-    trust_alignment(run, op)
-    return run.memory.load(memref, run.indices(indices))
+    require_aligned(run, op, memref, index := run.indices(indices))
+    return run.memory.load(memref, index)
 
 
 @op(
@@ -58,8 +57,8 @@ def load(run: Execution, op: Operation, memref: MemRef, indices: list[Scalar]) -
     types=access_types,
 )
 def store(run: Execution, op: Operation, value: Scalar, memref: MemRef, indices: list[Scalar]) -> None:
-    trust_alignment(run, op)
-    run.memory.store(memref, run.indices(indices), value)
+    require_aligned(run, op, memref, index := run.indices(indices))
+    run.memory.store(memref, index, value)
 
 
 @op(
@@ -89,27 +88,16 @@ def copy_types(check: TypeCheck, op: Operation) -> None:
     types=copy_types,
 )
 def copy(run: Execution, op: Operation, source: MemRef, target: MemRef) -> None:
-    """An overlap is undefined. But bufferization copies a slice onto itself wherever it has computed it in place."""
-    require_same_shape(run, source.shape, target.shape)
+    """An overlap is undefined, but a copy onto itself is none: bufferization leaves one wherever it works in place."""
+    require_same_shape(run, source.shape, target.shape, documented=True)
 
     def overlap(read: Index, written: Index, shared: Term) -> None:
-        if shared is not FALSE and follows_bufferization(run):
-            run.note("after bufferization, a memref.copy of elements onto themselves is defined")
-            shared &= ~same_index(read, written)
-        run.undefined_if(shared, "the source and the target of the copy overlap")
+        elsewhere = shared & ~same_index(read, written)
+        run.undefined_if(elsewhere, "the source and the target of a copy overlap in part", documented=False)
 
-    for_shared_cells(run, source, target, overlap)
+    if not run.memory.is_same_view(source, target):
+        for_shared_cells(run, source, target, overlap)
     run.memory.write(target, run.memory.read(source))
-
-
-def follows_bufferization(run: Execution) -> bool:
-    source = source_of(run.world)
-    return any(map(has_tensors, [run.calls[-1].op, *([source.function.op] if source else [])]))
-
-
-@lru_cache(maxsize=4)
-def has_tensors(function: Operation) -> bool:
-    return any(isinstance(value.type, TensorType) for op in function.walk() for value in op.operands + op.results)
 
 
 def atomic_types(check: TypeCheck, op: Operation) -> None:

@@ -1,9 +1,10 @@
-"""Buffers have no addresses here, so a claim of alignment is taken on trust, and listed."""
+"""Alignment: what an allocation asks for, and what an access claims."""
 
 from __future__ import annotations
 
 from verifier.ir import Operation, TypeCheck
-from verifier.semantics import Execution
+from verifier.semantics import Execution, Index, MemRef
+from verifier.terms import TRUE, Term
 
 
 def check_alignment(check: TypeCheck, op: Operation) -> None:
@@ -12,6 +13,10 @@ def check_alignment(check: TypeCheck, op: Operation) -> None:
         check.require(alignment > 0 and alignment.bit_count() == 1, "needs an alignment that is a power of two")
 
 
-def trust_alignment(run: Execution, op: Operation) -> None:
-    if op.has("alignment") and op.int("alignment") > 1:
-        run.note(f"the address of {op.name} is aligned to {op.int('alignment')} bytes, as it claims")
+def alignment_of(op: Operation) -> int:
+    return op.int("alignment") if op.has("alignment") else 1
+
+
+def require_aligned(run: Execution, op: Operation, memref: MemRef, index: Index, when: Term = TRUE) -> None:
+    misaligned = run.memory.misaligned(memref, index, alignment_of(op))
+    run.undefined_if(when & misaligned, f"the address is not aligned to {alignment_of(op)} bytes")

@@ -1,4 +1,4 @@
-"""Ops that make buffers and end their lives. The alignment that they ask for changes no value."""
+"""Ops that make buffers and end their lives."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from verifier.ir import (
     MemRefType,
     Operation,
     OpParser,
+    ShapedType,
     StridedLayout,
     StringAttr,
     SymbolRef,
@@ -19,13 +20,14 @@ from verifier.ir import (
     UnitAttr,
 )
 from verifier.semantics import Execution, MemRef, Scalar, Tensor, Value, op
-from verifier.terms import integer
+from verifier.terms import TRUE, integer
 
 from .._buffers import any_memref, entries, is_identity, memref_type, sliced
 from .._constants import constant_value
 from .._regions import all_indices, inside, yields
 from .._slices import Slice
-from .alignment import check_alignment
+from .._uses import is_used_after
+from .alignment import alignment_of, check_alignment
 from .arenas import arenas, bytes_in
 
 
@@ -45,7 +47,7 @@ def alloc(run: Execution, op: Operation, sizes: list[Scalar], _symbols: list[Sca
     if element := arenas(run.calls[-1].op).get(op.results[0]):
         run.require_sizes(shape)
         type, shape = MemRefType((None,), element, None, type.space), (shape[0] // (bytes_in(element) or 1),)
-    return run.memory.allocate(type, shape, on_stack=op.name == "memref.alloca")
+    return run.memory.allocate(type, shape, on_stack=op.name == "memref.alloca", alignment=alignment_of(op))
 
 
 for name in ("memref.alloc", "memref.alloca"):
@@ -91,9 +93,11 @@ def realloc(run: Execution, op: Operation, source: MemRef, size: Scalar | None) 
     shape = run.shape(type, [run.defined(size, "the size")] if size else [])
     run.require_sizes(shape)
     run.note("memref.realloc moves a buffer just if it grows, as its lowering does")
+    if is_used_after(run.calls[-1].op, op.operands[0], op):
+        run.memory.sharing.shows_if(TRUE, "a memref is used after its memref.realloc", certain=False)
 
     def move() -> list[MemRef]:
-        grown = run.memory.allocate(type, shape)
+        grown = run.memory.allocate(type, shape, alignment=alignment_of(op))
         start = sliced(grown, Slice((integer(0),), source.shape, (integer(1),), (0,)))
         run.memory.write(start, run.memory.read(source))
         run.memory.free(source)
@@ -135,6 +139,16 @@ def initial_value_syntax(p: OpParser) -> None:
         p.op.attributes["initial_value"] = UnitAttr() if is_blank else p.elements(TensorType(type.shape, type.element))
 
 
+def global_types(check: TypeCheck, op: Operation) -> None:
+    type, initial = check.expect(op.attr("type", TypeAttr).value, MemRefType), op.attributes.get("initial_value")
+    check.require(None not in type.shape, "needs a static shape")
+    if initial is not None and not isinstance(initial, UnitAttr):
+        given = check.expect(getattr(initial, "type", None), ShapedType, "its initial value")
+        check.same(given.element, type.element, "the element types")
+        check.same_shape(given.shape, type.shape, "the shapes of its initial value and its type")
+    check_alignment(check, op)
+
+
 def global_name(definition: Operation) -> str:
     return f"@{definition.attr('sym_name', StringAttr).value}"
 
@@ -148,6 +162,7 @@ def global_name(definition: Operation) -> str:
         initial_value_syntax,
         "attr-dict",
     ),
+    types=global_types,
 )
 def global_(run: Execution, op: Operation) -> None:
     """Run once, on entry. Earlier code may have written a mutable global, so its initial value says nothing."""
@@ -163,7 +178,7 @@ def global_(run: Execution, op: Operation) -> None:
     else:
         contents = constant_value(run, initial)
     assert contents is None or isinstance(contents, Tensor)
-    run.outside.global_(name, type, contents)
+    run.outside.global_(name, type, contents, alignment_of(op))
 
 
 def get_global_types(check: TypeCheck, op: Operation) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import lru_cache
 from itertools import combinations
 
 from verifier.errors import Unsupported
@@ -19,16 +18,17 @@ from verifier.semantics import (
     pick,
     row_major_strides,
 )
-from verifier.semantics.records import term_in
-from verifier.terms import TRUE, integer, ite, product_of, within
+from verifier.terms import FALSE, Term, integer, product_of, within
 
-from .._buffers import any_memref, entries, for_shared_cells, is_identity, memref_type, static_layout, typed
+from .._buffers import always_has_layout, any_memref, entries, is_identity, memref_type, static_layout, typed
 from .._regions import all_indices
 from .._slices import SLICE_OPERANDS, check_mixed, mixed_terms
-from .alignment import check_alignment, trust_alignment
+from .._uses import uses_in
+from .alignment import alignment_of, check_alignment
 from .arenas import BYTE, arenas, bytes_in
 
 CAST = "$source attr-dict : type($source) to type($result)"
+OF_THE_FIRST = "memref.assume_alignment speaks of the first element, and not of the start of the buffer"
 EQUALITIES = (0, 1)  # eq and ne, among the predicates of arith.cmpi
 
 
@@ -69,6 +69,8 @@ def cast_types(check: TypeCheck, op: Operation) -> None:
 
 @op("memref.cast", operands="source", syntax=CAST, types=cast_types, speculatable=True)
 def cast(run: Execution, op: Operation, source: MemRef) -> MemRef:
+    if not always_has_layout(memref_type(op.operands[0].type), memref_type(op.type)):
+        run.memory.sharing.rely_on_layout(source)
     return typed(run, source, op.type)
 
 
@@ -95,8 +97,12 @@ def promise_types(check: TypeCheck, op: Operation) -> None:
     types=promise_types,
 )
 def assume_alignment(run: Execution, op: Operation, memref: MemRef) -> MemRef:
-    trust_alignment(run, op)
-    return memref
+    """The lowering speaks of the first element. The manual and the run-time check speak of the buffer."""
+    first, start = (run.memory.misaligned(memref, at, alignment_of(op)) for at in ((integer(0),) * memref.rank, None))
+    if first is not start:
+        run.note(OF_THE_FIRST)
+        run.approximate_if(first ^ start, OF_THE_FIRST)
+    return replace(memref, poison=memref.poison | first)
 
 
 @op(
@@ -109,10 +115,14 @@ def assume_alignment(run: Execution, op: Operation, memref: MemRef) -> MemRef:
     speculatable=True,
 )
 def distinct_objects(run: Execution, op: Operation, memrefs: list[MemRef]) -> list[MemRef]:
-    run.memory.feels_overlap = True
-    for a, b in combinations(memrefs, 2):
-        for_shared_cells(run, a, b, lambda _i, _j, shared: run.undefined_if(shared, "two of the memrefs overlap"))
-    return memrefs
+    """Only an access through a result is undefined where the memrefs overlap, so such results are poison."""
+    overlaps: list[Term] = [FALSE] * len(memrefs)
+    for (i, a), (j, b) in combinations(enumerate(memrefs), 2):
+        shared = run.memory.share_an_element(a, b)
+        overlaps[i], overlaps[j] = overlaps[i] | shared, overlaps[j] | shared
+    if any(each is not FALSE for each in overlaps):
+        run.note("the results of memref.distinct_objects are poison where they overlap")
+    return [replace(memref, poison=memref.poison | each) for memref, each in zip(memrefs, overlaps, strict=True)]
 
 
 def metadata_types(check: TypeCheck, op: Operation) -> None:
@@ -144,33 +154,18 @@ def pointer_types(check: TypeCheck, op: Operation) -> None:
 @op(POINTER, operands="source", syntax="$source : type($source) -> type($result) attr-dict", types=pointer_types)
 def extract_aligned_pointer_as_index(run: Execution, op: Operation, source: MemRef) -> Scalar:
     """Only as deallocation uses it, to ask whether two memrefs have one buffer. So any distinct numbers will do."""
-    run.memory.located.update(place.buffer for place in source.places)
-    if not only_compares_pointers(run.calls[-1].op):
-        raise Unsupported("an address that is not just compared with another", op.location, op.name)
-    if sum(buffer.may_overlap for buffer in run.memory.located) > 1:
-        raise Unsupported("the addresses of two buffers that the function did not allocate", op.location, op.name)
+    uses = uses_in(run.calls[-1].op)
     if any(place.shift for place in source.places):
         raise Unsupported("the address of a shifted memref.view", op.location, op.name)
-    run.note("distinct buffers have distinct addresses, even after one is freed")
-    for buffer in run.memory.located:  # the address of a dead buffer may be given out again
-        dead = ~term_in(run.state, ("live", buffer)) if ("live", buffer) in run.state else TRUE
-        run.approximate_if(dead, "the address of a dead buffer may be given out again")
-    address = integer(0)
-    for place in source.places:
-        may_share = TRUE if place.buffer in run.memory.stand_ins else place.buffer.elements == 0
-        run.approximate_if(place.when & may_share, "an empty buffer, or that of a tensor, has no address of its own")
-        address = ite(place.when, place.buffer.serial, address)
-    return Scalar(address, source.poison)
-
-
-@lru_cache(maxsize=4)
-def only_compares_pointers(function: Operation) -> bool:
-    pointers = {op.results[0] for op in function.walk() if op.name == POINTER}
-    return all(
-        op.name == "arith.cmpi" and op.int("predicate") in EQUALITIES and pointers.issuperset(op.operands)
-        for op in function.walk()
-        if not pointers.isdisjoint(op.operands)
-    )
+    for user in uses.users.get(op.results[0], ()):
+        makers = [maker for each in user.operands if (maker := uses.maker.get(each)) and maker.name == POINTER]
+        if user.name != "arith.cmpi" or user.int("predicate") not in EQUALITIES or len(makers) != 2:
+            raise Unsupported("an address that is not just compared with another", op.location, op.name)
+        for maker in makers:  # the later of the two finds both memrefs
+            other = run.value_or_poison(maker.operands[0])
+            assert isinstance(other, MemRef)
+            run.memory.compare_addresses(source, other)
+    return Scalar(run.memory.address_token(source), source.poison)
 
 
 def reinterpret_types(check: TypeCheck, op: Operation) -> None:
@@ -197,6 +192,9 @@ def reinterpret_cast(run: Execution, op: Operation, source: MemRef, *_lists: lis
     """The offset counts from the start of the source's buffer, not of its view."""
     offset, sizes, strides = (mixed_terms(run, op, name, f"static_{name}") for name in ("offsets", "sizes", "strides"))
     run.require_sizes(sizes)
+    run.boundable(*map(Scalar, (*offset, *strides)))
+    if memref_type(op.operands[0].type).rank:  # a base buffer has no layout
+        run.memory.sharing.rely_on_layout(source)
     return typed(run, source.reinterpreted(sizes, strides, offset[0]), op.type)
 
 
@@ -227,7 +225,8 @@ def view(run: Execution, op: Operation, source: MemRef, shift: Scalar, sizes: li
         raise Unsupported("memref.view with a shift that is no constant number of elements", op.location, op.name)
     start, shape = skipped // size, run.shape(type, [run.defined(each, "a size") for each in sizes])
     run.require_sizes(shape)
-    run.undefined_if((integer(start) < 0) | (product_of(shape) + start > source.shape[0]), "the view is out of range")
+    overruns = (integer(start) < 0) | (product_of(shape) + start > source.shape[0])
+    run.undefined_if(overruns, "a memref.view is out of range", documented=False)
     found = source.reindexed(
         shape,
         row_major_strides(shape),

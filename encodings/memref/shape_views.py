@@ -49,7 +49,7 @@ from .._reshapes import (
     collapsing,
     expanding,
 )
-from .._slices import SLICE_OPERANDS, SLICE_SYNTAX, check_slice, mixed_dims, slice_of
+from .._slices import SLICE_OPERANDS, SLICE_SYNTAX, check_slice, mixed_dims, require_same_shape, slice_of
 
 
 def source_and_result(check: TypeCheck, op: Operation) -> tuple[MemRefType, MemRefType]:
@@ -165,6 +165,7 @@ def collapse_shape(run: Execution, op: Operation, source: MemRef) -> MemRef:
     join, type = collapsing(run, op, source.shape), memref_type(op.operands[0].type)
     strides = tuple(source.strides[innermost(type, group)] for group in join.groups)
     if strided_layout(type) is not None:
+        run.memory.sharing.rely_on_layout(source)
         has_gaps = has_other_strides(source, spread(join.groups, strides, source.shape))
         run.undefined_if(has_gaps, "the collapsed dimensions are not contiguous")
     return regrouped(run, op, source.reindexed(join.collapsed, strides, source.offset, join.expand, join.collapse))
@@ -229,7 +230,7 @@ def reshape_types(check: TypeCheck, op: Operation) -> None:
 def reshape(run: Execution, op: Operation, source: MemRef, sizes: MemRef) -> MemRef:
     rank = memref_type(op.type).rank
     shape = tuple(run.defined(run.memory.load(sizes, [integer(at)]), "a size") for at in range(rank))
-    run.undefined_if(product_of(shape) != product_of(source.shape), "the shapes have different numbers of elements")
+    require_same_shape(run, (product_of(shape),), (product_of(source.shape),), "the counts of elements")
     run.require_sizes(shape)
     view = source.reindexed(
         shape,

@@ -110,7 +110,7 @@ def indexed(check: TypeCheck, op: Operation) -> TensorType:
 
 def position(run: Execution, tensor: Tensor, indices: list[Scalar]) -> Index:
     index = run.indices(indices)
-    run.undefined_if(~in_range(index, tensor.shape), "the index is out of range")
+    run.undefined_if(~in_range(index, tensor.shape), "a tensor's index is out of range", documented=False)
     return index
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from verifier.ir import FloatType, IntegerType, Operation, TensorType, TypeCheck, element_of
-from verifier.semantics import Execution, Scalar, Tensor, delinearize, linearize, op, same_index
+from verifier.semantics import Execution, Scalar, Tensor, delinearize, linearize, op, rearranged, same_index
 from verifier.terms import TRUE, product_of
 
 from .. import _casts
@@ -37,7 +37,7 @@ def cast_types(check: TypeCheck, op: Operation) -> None:
 @op("tensor.cast", operands="source", syntax=CAST, types=cast_types, speculatable=True)
 def cast(run: Execution, op: Operation, source: Tensor) -> Tensor:
     shape = typed_shape(run, result_type(op), source.shape)
-    return source if same_index(shape, source.shape) is TRUE else Tensor(shape, source.at)
+    return source if same_index(shape, source.shape) is TRUE else rearranged(source, shape, lambda index: index)
 
 
 def bitcast_types(check: TypeCheck, op: Operation) -> None:
@@ -81,7 +81,7 @@ def reshape(run: Execution, op: Operation, source: Tensor, sizes: Tensor) -> Ten
     run.require_sizes(shape)
     if len(shape) == source.rank and same_index(shape, source.shape) is TRUE:
         return source
-    return Tensor(shape, lambda index: source.at(delinearize(linearize(index, shape), source.shape)))
+    return rearranged(source, shape, lambda index: delinearize(linearize(index, shape), source.shape))
 
 
 def collapse_types(check: TypeCheck, op: Operation) -> None:
@@ -91,7 +91,7 @@ def collapse_types(check: TypeCheck, op: Operation) -> None:
 @op("tensor.collapse_shape", operands="src", syntax=COLLAPSE_SYNTAX, types=collapse_types)
 def collapse_shape(run: Execution, op: Operation, source: Tensor) -> Tensor:
     groups = collapsing(run, op, source.shape)
-    return Tensor(groups.collapsed, lambda index: source.at(groups.expand(index)))
+    return rearranged(source, groups.collapsed, groups.expand)
 
 
 def expand_types(check: TypeCheck, op: Operation) -> None:
@@ -103,4 +103,4 @@ def expand_types(check: TypeCheck, op: Operation) -> None:
 @op("tensor.expand_shape", operands=EXPAND_OPERANDS, syntax=EXPAND_SYNTAX, types=expand_types, speculatable=True)
 def expand_shape(run: Execution, op: Operation, source: Tensor, sizes: list[Scalar]) -> Tensor:
     groups = expanding(run, op, source.shape)
-    return Tensor(groups.expanded, lambda index: source.at(groups.collapse(index)))
+    return rearranged(source, groups.expanded, groups.collapse)

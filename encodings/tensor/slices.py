@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from verifier.errors import Unsupported
 from verifier.ir import Operation, TensorType, TypeCheck
-from verifier.semantics import Execution, Index, Scalar, Tensor, choose_lazily, in_range, op
+from verifier.semantics import Execution, Index, Scalar, Tensor, choose_lazily, in_range, op, rearranged
 from verifier.terms import FALSE, any_of, integer, sum_of
 
 from .._slices import (
@@ -24,6 +24,7 @@ from .._slices import (
 )
 from .elements import check_generator, generated, result_type
 
+REPEATED = "an element that a stride of zero inserts twice is poison"
 INSERT_OPERANDS = f"source, dest, {SLICE_OPERANDS}"
 INSERT_SYNTAX = f"$source into $dest {SLICE_SYNTAX} attr-dict : type($source) into type($dest)"
 
@@ -41,7 +42,7 @@ def extract_types(check: TypeCheck, op: Operation) -> None:
 )
 def extract_slice(run: Execution, op: Operation, source: Tensor, *_: list[Scalar]) -> Tensor:
     region = slice_of(run, op, source.shape, result_type(op))
-    return Tensor(region.shape, lambda index: source.at(region.cell(index)))
+    return rearranged(source, region.shape, region.cell)
 
 
 def insert_types(check: TypeCheck, op: Operation) -> None:
@@ -63,9 +64,15 @@ def insert_types(check: TypeCheck, op: Operation) -> None:
 )
 def insert_slice(run: Execution, op: Operation, source: Tensor, dest: Tensor, *_: list[Scalar]) -> Tensor:
     region = insertion(run, op, source.shape, dest.shape)
+    if (repeats := region.repeats) is not FALSE:
+        run.note(REPEATED)
+        run.approximate_if(repeats, REPEATED)
+
+    def inserted(cell: Index) -> Scalar:
+        return source.at(region.index(cell)).poison_if(repeats)
+
     return Tensor(
-        dest.shape,
-        lambda cell: choose_lazily(region.covers(cell), lambda: source.at(region.index(cell)), lambda: dest.at(cell)),
+        dest.shape, lambda cell: choose_lazily(region.covers(cell), lambda: inserted(cell), lambda: dest.at(cell))
     )
 
 
@@ -98,7 +105,7 @@ def pad_types(check: TypeCheck, op: Operation) -> None:
 def pad(run: Execution, op: Operation, source: Tensor, *_: list[Scalar]) -> Tensor:
     require_one_element_type(op)
     low, high = (mixed_terms(run, op, side, f"static_{side}") for side in ("low", "high"))
-    run.undefined_if(any_of(amount < 0 for amount in low + high), "the padding is negative")
+    run.undefined_if(any_of(amount < 0 for amount in low + high), "the padding is negative", documented=False)
     shape = typed_shape(run, result_type(op), tuple(map(sum_of, zip(low, source.shape, high, strict=True))))
     run.require_sizes(shape)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from verifier.errors import Unsupported
-from verifier.ir import IndexType, IntegerType, MemRefType, Operation, TensorType, TypeCheck, VectorType
+from verifier.ir import IndexType, IntegerType, MemRefType, Operation, TensorType, TypeCheck, VectorType, element_of
 from verifier.semantics import (
     Execution,
     Index,
@@ -23,11 +23,11 @@ from verifier.semantics import (
 )
 from verifier.terms import Term, integer, ite, product_of
 
-from ..memref.alignment import check_alignment, trust_alignment
+from ..memref.alignment import check_alignment, require_aligned
 from .masks import blend, both, maskable
 from .transfers import indexed_base
 from .typing_rules import mask_for, same_lanes, vector
-from .windows import Source, Window, undefined_outside
+from .windows import Source, Window, require_whole_bytes, undefined_outside
 
 _MASKED_LOAD = "$base [$indices], $mask, $value attr-dict : type($base), type($mask), type($value) into type($result)"
 _MASKED_STORE = "$base [$indices], $mask, $value attr-dict : type($base), type($mask), type($value)"
@@ -74,18 +74,23 @@ def _indexed_types(check: TypeCheck, op: Operation) -> None:
         check.same(op.results, [base] if isinstance(base, TensorType) else [], "its result and its base")
 
 
-def _start(run: Execution, op: Operation, indices: list[Scalar]) -> Index:
-    trust_alignment(run, op)
-    return run.indices(indices)
-
-
 def _window(
     run: Execution, op: Operation, base: MemRef, indices: list[Scalar], shape: Index, mask: Tensor | None = None
 ) -> Window:
     """A lane that overruns is undefined: MLIR leaves it to the machine, which may trap."""
     _require_contiguous(op, len(shape), product_of(shape))
     walked = range(base.rank - len(shape), base.rank)
-    return Window(base, _start(run, op, indices), walked, shape, mask, by_address=True)
+    start = run.indices(indices)
+    _require_aligned_start(run, op, base, start, mask)
+    return Window(base, start, walked, shape, mask, by_address=True, documented=mask is not None)
+
+
+def _require_aligned_start(run: Execution, op: Operation, base: MemRef, start: Index, mask: Tensor | None) -> None:
+    """With every lane off there is no access, and no claim."""
+    if mask is None:
+        require_aligned(run, op, base, start)
+    elif op.has("alignment"):
+        run.for_all(mask.shape, lambda lane: require_aligned(run, op, base, start, mask.at(lane).truth))
 
 
 def _require_contiguous(op: Operation, rank: int, lanes: Term) -> None:
@@ -149,6 +154,8 @@ class _Lanes:
         if not start:
             raise Unsupported(f"{op.name} on a base of rank 0", op.location, op.name)
         self._run, self._base, self._start, self._offsets, self._mask = run, base, start, offsets, mask
+        self._op, self._aligns_each = op, "offsets" in (group.name for group in op.layout)
+        run.boundable(*map(Scalar, start))
         run.for_all(mask.shape, self._check)
 
     def _index(self, lane: Index) -> Index:
@@ -158,7 +165,9 @@ class _Lanes:
         run, mask = self._run, self._mask.at(lane)
         run.defined(mask, "a lane of the mask")
         run.undefined_if(mask.truth & self._offsets.at(lane).poison, "an index is poison")
-        undefined_outside(run, self._base, self._index(lane), mask.truth, by_address=True)
+        undefined_outside(run, self._base, self._index(lane), mask.truth, by_address=True, documented=True)
+        if self._aligns_each and isinstance(self._base, MemRef):
+            require_aligned(run, self._op, self._base, self._index(lane), mask.truth)
 
     def read(self, passthru: Tensor) -> Tensor:
         base, mask, memory = self._base, self._mask, self._run.memory
@@ -210,9 +219,11 @@ def gather(
     lanes: Tensor | None = None,
 ) -> Tensor:
     """Lanes that a `vector.mask` switches off are poison: the manual leaves them open, and the lowering gives 0."""
-    found = _Lanes(run, op, base, _start(run, op, indices), offsets, both(mask, lanes) or mask).read(passthru)
+    found = _Lanes(run, op, base, run.indices(indices), offsets, both(mask, lanes) or mask).read(passthru)
     open_lanes = run.poison(op.type)
     assert isinstance(open_lanes, Tensor)
+    if lanes is not None:
+        run.note("a lane of vector.gather that a vector.mask switches off is poison")
     return found if lanes is None else blend(lanes, found, open_lanes)
 
 
@@ -235,7 +246,7 @@ def scatter(
         clash = mask.at(a).truth & mask.at(b).truth & (offsets.at(a).bits == offsets.at(b).bits)
         run.undefined_if(clash & ~same_index(a, b), "two enabled lanes have the same index")
 
-    lanes = _Lanes(run, op, base, _start(run, op, indices), offsets, mask)
+    lanes = _Lanes(run, op, base, run.indices(indices), offsets, mask)
     if not _distinct_constants(offsets):
         run.for_all(mask.shape * 2, check_pair)
     return lanes.write(value)
@@ -259,7 +270,10 @@ def _packed(run: Execution, op: Operation, base: MemRef, indices: list[Scalar], 
     for lane in positions(mask.shape):
         before.append(before[-1] + ite(mask.at(lane).truth, 1, 0))
     offsets = Tensor.of(mask.shape, [Scalar(enabled) for enabled in before[:-1]])
-    return _Lanes(run, op, base, _start(run, op, indices), offsets, mask)
+    start = run.indices(indices)
+    _require_aligned_start(run, op, base, start, mask)
+    require_whole_bytes(run, element_of(op.operand("base").type), mask.shape)
+    return _Lanes(run, op, base, start, offsets, mask)
 
 
 @op("vector.expandload", syntax=_MASKED_LOAD, **_MASKED)

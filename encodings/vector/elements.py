@@ -35,7 +35,9 @@ def _position(run: Execution, op: Operation, dynamic: Sequence[Scalar], whole: T
     position = [next(given) if at == DYNAMIC else Scalar(integer(at)) for at in op.ints("static_position")]
     if dynamic:
         # The manual's "undefined result" may be read as undefined behaviour, and rewrites into loads do so.
-        run.approximate_if(_located(position, whole)[1], "a vector position is out of range")
+        if (bad := _located(position, whole)[1]) is not FALSE:
+            run.note("a vector position out of range gives poison")
+        run.approximate_if(bad, "a vector position is out of range")
     return position
 
 
@@ -252,7 +254,9 @@ def _scalable_offset(run: Execution, op: Operation, part: Type, whole: Tensor) -
     """Where the part starts, and whether it does not fit, which gives poison as in LLVM."""
     assert isinstance(part, VectorType)
     offset = op.int("pos") * (run.world.vscale() if part.scalable else integer(1))
-    return offset, (offset < 0) | (offset + run.shape(part)[0] > whole.shape[0])
+    if (bad := (offset < 0) | (offset + run.shape(part)[0] > whole.shape[0])) is not FALSE:
+        run.note("a vector position out of range gives poison")
+    return offset, bad
 
 
 @op(

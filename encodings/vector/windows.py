@@ -5,34 +5,50 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from verifier.semantics import Execution, Index, MemRef, Scalar, Tensor, choose_lazily, in_range, linearize, same_index
-from verifier.semantics.records import Ending
+from verifier.ir import Type
+from verifier.semantics import (
+    Execution,
+    Index,
+    MemRef,
+    Scalar,
+    Tensor,
+    bytes_of,
+    choose_lazily,
+    in_range,
+    linearize,
+    same_index,
+)
 from verifier.terms import FALSE, TRUE, Term, all_of, any_of, integer, product_of, within
 
 Source = MemRef | Tensor
+OVERRUN = "a vector access is out of bounds"
 
 
-def undefined_outside(run: Execution, base: Source, index: Index, when: Term, *, by_address: bool) -> None:
+def undefined_outside(
+    run: Execution, base: Source, index: Index, when: Term, *, by_address: bool, documented: bool
+) -> None:
     """An access out of range is undefined.
 
     Some ops are lowered to plain addresses, and MLIR's own rewrites let those run on into the next row. Its manual
-    promises nothing there, so a target that does it is neither proved nor refuted, and a proof lists that the source
-    does not.
+    promises nothing there, so that refutes nothing.
     """
     outside = when & ~in_range(index, base.shape)
-    if by_address and run.side == "source":
-        if len(index) > 1 and outside is not FALSE:
-            run.note("no vector access of the source runs on into the next row")
-    elif by_address:
+    if by_address and outside is not FALSE:
         if isinstance(base, Tensor):
             lands = within(linearize(index, base.shape), product_of(base.shape))
         else:
-            address = base.address(index)
-            lands = any_of(
-                place.when & within(address + place.shift, product_of(place.buffer.shape)) for place in base.places
-            )
-        run.end_if(Ending.UNFINISHED, outside & lands, "a vector access leaves its row, but not its buffer")
-    run.undefined_if(outside, "the index is out of range")
+            lands = run.memory.lands_in_buffer(base, index)
+        run.approximate_if(outside & lands, "a vector access leaves its row, but not its buffer")
+    run.undefined_if(outside, OVERRUN, documented=documented)
+
+
+def require_whole_bytes(run: Execution, element: Type, lanes: Index) -> None:
+    """A vector of such elements as i1 is lowered to packed bits, while a memref gives each its own bytes."""
+    size = bytes_of(run.world, element)
+    if size is not None and run.width(element) != 8 * size:
+        packs = run.world.unknown(f"vectors of {element} are packed", low=0, high=1, usual=0)() == 1
+        text = f"a vector of {element} lies in memory as a memref's elements do, and is not packed otherwise"
+        run.assume(~(packs & (product_of(lanes) > 1)), text)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +62,7 @@ class Window:
     mask: Tensor | None = None
     clipped: frozenset[int] = frozenset()  # along these dimensions, a lane past the end is switched off
     by_address: bool = False
+    documented: bool = False  # that a lane out of range is undefined
 
     def index(self, lane: Index) -> Index:
         index = list(self.start)
@@ -111,11 +128,15 @@ class Window:
     def _require_in_range(self, run: Execution) -> None:
         """Only enabled lanes count. Clipping guards the upper end alone, as in MLIR's lowerings."""
         mask = self.mask
+        if mask is not None or self.clipped:  # the start may then lie anywhere
+            run.boundable(*map(Scalar, self.start))
+        if isinstance(self.base, MemRef) and self.base.places:
+            require_whole_bytes(run, run.memory.element_type(self.base), self.sizes[-1:])
         if mask is not None:
 
             def check(lane: Index) -> None:
                 run.defined(mask.at(lane), "a lane of the mask")
-                undefined_outside(run, self.base, self.index(lane), self.enabled(lane), by_address=self.by_address)
+                self._undefined_outside(run, lane, self.enabled(lane))
 
             run.for_all(self.sizes, check)
             return
@@ -125,13 +146,16 @@ class Window:
             inside = (
                 within(at[dim], self.base.shape[dim]) for at in (self.start, self.index(self._last)) for dim in promised
             )
-            run.undefined_if(~all_of(inside), "the index is out of range")
-        if len(self.clipped) > 1 and run.side == "source":
+            run.undefined_if(~all_of(inside), OVERRUN, documented=False)
+        if len(self.clipped) > 1:
             # Lowering to rows tests one dimension at a time, whatever the others switch off.
             below = ~self.enabled(first) & any_of(self.start[dim] < 0 for dim in sorted(self.clipped))
-            if below is not FALSE:
-                run.note("no transfer of the source starts below zero, even with all its lanes past the end")
-                run.undefined_if(below, "the index is out of range")
+            run.assume(~below, "no transfer of the source starts below zero, even with all its lanes past the end")
         far = tuple(integer(0) if dim in self.clipped else at for dim, at in zip(self.walked, self._last, strict=True))
         for lane in (first, far):
-            undefined_outside(run, self.base, self.index(lane), self.enabled(first), by_address=self.by_address)
+            self._undefined_outside(run, lane, self.enabled(first))
+
+    def _undefined_outside(self, run: Execution, lane: Index, when: Term) -> None:
+        undefined_outside(
+            run, self.base, self.index(lane), when, by_address=self.by_address, documented=self.documented
+        )

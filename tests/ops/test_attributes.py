@@ -15,10 +15,10 @@ EXCUSED = {
     "it picks an instruction": r"gpu\.subgroup_mma_compute ._transpose",
     "the body says the same": r"linalg\.\w+ (cast|kind)",
     "other maps take its place": r"linalg\.\w*matmul linalg\.memoized_indexing_maps",
-    "the type rule fixes it": r"tensor\.scatter unique|vector\.(contract iterator_types|\w+_slice (sizes|strides))",
+    "it must be set": r"tensor\.scatter unique|bufferization\.materialize_in_destination writable",
+    "the type rule fixes it": r"vector\.(contract iterator_types|\w+_slice (sizes|strides))",
     "a setting of a test pass": r"test\.compare compose|test\.reify_bound (constant|vscale_m..)",
-    "addresses are not modelled": r"memref\.(alloca?|realloc) alignment|bufferization\.alloc_tensor memory_space",
-    "buffers of tensors are copies": r"bufferization\.\w+ (writable|read_only)",
+    "a tensor's values do not depend on it": r"bufferization\.alloc_tensor memory_space",
 }
 
 

@@ -1,5 +1,10 @@
-"""Model-labelled pairs, many of them real output of mlir-opt: wrong.mlir must be refuted, and right.mlir proved."""
+"""Model-labelled pairs, many of them real output of mlir-opt: wrong.mlir must be refuted, and right.mlir proved.
 
+A case.json may give wrong.mlir another "verdict". If that is `proved`, an assumption must match its "or_lists".
+"""
+
+import json
+import re
 from pathlib import Path
 
 import pytest
@@ -20,4 +25,8 @@ def test_case(path):
     source, target = (Dialects.load().parse(each.read_text(), str(each)) for each in (path.with_stem("before"), path))
     (name,) = (name for name, function in source.functions.items() if function.body)
     result = check_function(Pair(source, target, name, name), Options(**STEADY))
-    assert result.verdict == WANTED[path.stem], result.reason
+    notes = path.with_name("case.json")
+    facts = json.loads(notes.read_text()) if path.stem == "wrong" and notes.exists() else {}
+    assert result.verdict == facts.get("verdict", WANTED[path.stem]), result.reason
+    if facts.get("verdict") == "proved":
+        assert re.search(facts["or_lists"], " ".join(result.assumptions))

@@ -14,7 +14,7 @@ from verifier.proving.kernel.proof import Proof
 from verifier.proving.sampling import Style
 from verifier.proving.search import MIDDLING, Search
 from verifier.results import Result
-from verifier.semantics.execution import GiveUp, TooLong
+from verifier.semantics.execution import Execution, GiveUp, TooLong
 from verifier.semantics.records import Ending
 from verifier.smt import Answer, Model
 from verifier.terms import FloatFormat, Term, clock
@@ -42,10 +42,10 @@ class Attempt:
         self._slice = 0.0  # the seconds for the next proof
         self._step = "encoding the functions"
 
-    def only_reads(self) -> bool:
-        """Then overlap changes nothing: distinct buffers can hold whatever overlapping ones do."""
-        outcomes = [outcome for proof in self._proofs[:1] for outcome in (proof.source, proof.target)]
-        return bool(outcomes) and not any(outcome.run.memory.feels_overlap for outcome in outcomes)
+    @property
+    def runs(self) -> list[Execution]:
+        """The runs on symbols, of every proof that was tried."""
+        return [outcome.run for proof in self._proofs for outcome in (proof.source, proof.target)]
 
     def result(self, polish: bool) -> Result:
         try:

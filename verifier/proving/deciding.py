@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from verifier.ir import MemRefType, TypeAttr
+from verifier.ir import MemRefType
 from verifier.options import Options
 from verifier.proving.attempt import Attempt
 from verifier.proving.differences import with_unread_differences
 from verifier.proving.inquiry import Inquiry
 from verifier.proving.pair import Pair
 from verifier.results import Kind, Result, Verdict
-from verifier.semantics import Dialects
-from verifier.semantics.outside import overlap_class
 from verifier.semantics.views import NeedsFlatMemory
 from verifier.smt import Solver
 from verifier.terms import clock
@@ -33,15 +31,15 @@ def _by_running(
         attempt = Attempt(Inquiry(pair, options, solver, end, flat, aliased, prefer, searches))
         return attempt.result(polish), attempt
 
-    could_alias = _may_alias(pair, Dialects.load(options.encodings))
-    may_alias = could_alias and not options.distinct_memrefs
+    allowed = not options.distinct_memrefs
+    expected = allowed and _has_several_memrefs(pair)
     try:
-        result, first = within(False, False, 0.7 if may_alias else 1)
+        result, first = within(False, False, 0.7 if expected else 1)
     except NeedsFlatMemory:
-        result, first = within(True, False, 0.7 if may_alias else 1)
-    if options.distinct_memrefs and could_alias and result.verdict is Verdict.PROVED:
-        result.assumptions.append("memref arguments and globals do not overlap")
-    if not may_alias or result.verdict in (Verdict.REFUTED, Verdict.UNSUPPORTED) or first.only_reads():
+        result, first = within(True, False, 0.7 if expected else 1)
+    # Every proof has runs. Without any, a guess only says whether to search on.
+    matters = any(run.memory.overlap_matters for run in first.runs) if first.runs else expected
+    if not (allowed and matters) or result.verdict in (Verdict.REFUTED, Verdict.UNSUPPORTED):
         return result
     if result.verdict in (Verdict.PROVED, Verdict.VACUOUS):
         second = within(True, True, 1)[0]
@@ -53,16 +51,7 @@ def _by_running(
     return overlapping.refutation_only(polish) or result
 
 
-def _may_alias(pair: Pair, dialects: Dialects) -> bool:
-    """Whether two of the memrefs that come from outside are of one class, and are not both globals."""
-    source = pair.before
-    named = zip(source.argument_names, source.function.type.inputs, strict=True)
-    given = [type for name, type in named if name not in pair.unaliased]
-    # A declaration may be called twice.
-    given += 2 * [type for function in source.functions() if function.body is None for type in function.type.results]
-    given += [result.type for op in source.operations() if not dialects.encoding(op.name) for result in op.results]
-    mutable = [op for op in {**source.globals(), **pair.after.globals()}.values() if "constant" not in op.attributes]
-    shared = [each.value for op in mutable for each in op.attributes.values() if isinstance(each, TypeAttr)]
-    classes = [overlap_class(type) for type in given if isinstance(type, MemRefType)]
-    classes += {overlap_class(type) for type in shared if isinstance(type, MemRefType)}
-    return len(set(classes)) < len(classes)
+def _has_several_memrefs(pair: Pair) -> bool:
+    """A guess that overlap will matter, and is worth keeping time for."""
+    elements = [type.element for type in pair.before.function.type.inputs if isinstance(type, MemRefType)]
+    return len(set(elements)) < len(elements) + bool(pair.shared_globals and elements)

@@ -102,6 +102,9 @@ def of_memory(source: State, target: State) -> Iterator[Observation]:
                 yield replace(_equal(f"the kind of {what}", paired, TRUE, FALSE), buffer=a)
                 continue
             yield replace(_equal(f"the liveness of {what}", paired, live, term_in(target, ("live", b))), buffer=a)
+            if a.alignment > b.alignment:
+                aligned = _equal(f"the alignment of {what}", paired & live, integer(a.alignment), integer(b.alignment))
+                yield replace(aligned, buffer=a)
             alike = len(a.shape) == len(b.shape) and same_index(a.shape, b.shape) is TRUE
             cells, other_cells = _cells(source, a, not alike), _cells(target, b, not alike)
             size, other_size = product_of(cells.shape), product_of(other_cells.shape)

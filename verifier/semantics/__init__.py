@@ -3,7 +3,7 @@
 from verifier.semantics.control_flow import Jump, Jumps
 from verifier.semantics.dialects import Dialects, op, type_model
 from verifier.semantics.execution import Execution, Turn
-from verifier.semantics.layouts import affine_value, strided_layout
+from verifier.semantics.layouts import affine_value, bytes_of, strided_layout
 from verifier.semantics.values import (
     Index,
     Scalar,
@@ -20,9 +20,10 @@ from verifier.semantics.values import (
     same_index,
     select_scalar,
 )
-from verifier.semantics.views import MemRef, Value, select
+from verifier.semantics.views import BackedTensor, MemRef, Value, rearranged, select
 
 __all__ = [
+    "BackedTensor",
     "Dialects",
     "Execution",
     "Index",
@@ -34,6 +35,7 @@ __all__ = [
     "Turn",
     "Value",
     "affine_value",
+    "bytes_of",
     "choose_lazily",
     "delinearize",
     "in_range",
@@ -43,6 +45,7 @@ __all__ = [
     "op",
     "pick",
     "positions",
+    "rearranged",
     "row_major_strides",
     "same_index",
     "select",

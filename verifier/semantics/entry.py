@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from weakref import WeakKeyDictionary
 
 from verifier.errors import Unsupported
 from verifier.ir import FunctionType, Operation, Program
@@ -25,14 +24,6 @@ class Precondition:
     text: str
     holds: Callable[[World, Mapping[str, Value]], Term]
     excuses_invalid_ir: bool = False  # it speaks of a rule's extents alone, as the rest of a `when` does
-
-
-_SOURCES: WeakKeyDictionary[World, Program] = WeakKeyDictionary()
-
-
-def source_of(world: World) -> Program | None:
-    """The source, once it has begun to run in this world."""
-    return _SOURCES.get(world)
 
 
 @dataclass
@@ -60,8 +51,6 @@ def run_program(
     memory: Callable[[Execution], Memory] = Memory,
 ) -> Outcome:
     """`names` are those of the unknowns for the arguments. `other_globals` exist too, if only for opaque code."""
-    if side == "source":
-        _SOURCES[world] = program
     run = Execution(world, program.module, loops, side, budget)
     run.memory = memory(run)
     outcome = Outcome(run, program.function.type, [], {}, None)
@@ -94,8 +83,9 @@ def run_program(
         raise
     if any(place.shift for view in _passed(outcome) for place in view.places):
         raise Unsupported("a shifted memref.view that leaves the function", program.function.location, "memref.view")
+    run.memory.list_assumptions()
     is_replay = side == "source" and world.witness is not None
-    if is_replay and (run.memory.clone_shows() or _may_share_buffers(outcome, program)):
+    if is_replay and (run.memory.sharing.could_show() or _may_share_buffers(outcome, program)):
         run.approximate_if(TRUE, "a clone, a poison memref or equal constants may share a buffer")
     return outcome
 

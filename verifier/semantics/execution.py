@@ -49,7 +49,7 @@ from verifier.semantics.records import (
     term_in,
 )
 from verifier.semantics.values import Index, Scalar, Tensor, known_count, positions
-from verifier.semantics.views import MemRef, NeedsFlatMemory, Value, select
+from verifier.semantics.views import BackedTensor, MemRef, NeedsFlatMemory, Value, select
 from verifier.semantics.world import World
 from verifier.terms import (
     BOOL,
@@ -177,6 +177,7 @@ class Execution:
 
     def uninitialised(self, element: Type) -> Scalar:
         self.left_uninitialised = True
+        self.note("an uninitialised element is poison")
         return self.zero(element) if self.world.zeroed else Scalar.poisoned(self.world.sort(element))
 
     # Undefined behaviour and assumptions
@@ -262,7 +263,7 @@ class Execution:
 
     def require_sizes(self, shape: Sequence[Term]) -> None:
         """For a shape that an op makes. A negative size is undefined, and the source's are not huge."""
-        self.undefined_if(any_of(dim < 0 for dim in shape), "a size is negative")
+        self.undefined_if(any_of(dim < 0 for dim in shape), "a size is negative", documented=False)
         limit = self.world.size_limit
         text = f"the source's shapes have fewer than 2^{limit.bit_length() - 1} elements"
         if known_count(shape) is None and self.side == "source":
@@ -333,7 +334,9 @@ class Execution:
             self._spend()  # a reduction's body may run no op
             return body(k, values)
 
-        return list(carried) if count.high <= 0 else self.loops.counted(self, count, list(carried), paid, parallel)
+        if count.high <= 0:
+            return list(carried)
+        return self._carrying(carried, lambda: self.loops.counted(self, count, list(carried), paid, parallel))
 
     def nest(
         self,
@@ -354,7 +357,12 @@ class Execution:
 
     def repeat(self, carried: Sequence[Value], turn: Callable[[list[Value]], Turn]) -> list[Value]:
         """A loop that ends when it will, if ever."""
-        return self.loops.repeated(self, list(carried), turn)
+        return self._carrying(carried, lambda: self.loops.repeated(self, list(carried), turn))
+
+    def _carrying(self, initial: Sequence[Value], loop: Callable[[], list[Value]]) -> list[Value]:
+        if (results := self.memory.sharing.carry(initial, loop)) is None:
+            raise GiveUp("a loop changes the buffer of a tensor that it carries")
+        return results
 
     @contextmanager
     def ranging(self, scope: Scope) -> Iterator[None]:
@@ -411,7 +419,8 @@ class Execution:
     # Running IR
 
     def value(self, ssa: SSAValue) -> Value:
-        return self._values[ssa]
+        value = self._values[ssa]
+        return value.current() if isinstance(value, BackedTensor) else value
 
     def value_or_poison(self, ssa: SSAValue) -> Value:
         """For a value whose definition may have been skipped."""
@@ -485,7 +494,7 @@ class Execution:
             self.world.model(result.type)
         encoding = self.world.dialects.encoding(op.name)
         if encoding is None:
-            return self.outside.unknown_op(op, [self._values[operand] for operand in op.operands])
+            return self.outside.unknown_op(op, list(map(self.value, op.operands)))
         return encoding.run(self, op)
 
 

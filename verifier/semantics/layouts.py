@@ -12,9 +12,14 @@ from verifier.ir import (
     AffineExpr,
     AffineMap,
     AffineSymbol,
+    FloatType,
+    IndexType,
+    IntegerAttr,
+    IntegerType,
     MemRefType,
     ShapedType,
     StridedLayout,
+    Type,
     VectorType,
 )
 from verifier.semantics.values import Index, row_major_strides
@@ -92,3 +97,34 @@ def strides_and_offset(
         strides.insert(0, dynamic(at, usual) if stride is None else integer(stride))
         usual = strides[0] * shape[at]
     return tuple(strides), dynamic(None, integer(0)) if layout.offset is None else integer(layout.offset)
+
+
+def strides_nest(sizes: Iterable[float], strides: Iterable[int]) -> bool:
+    """Whether each stride steps over all that the smaller ones reach. Then no two elements have one address."""
+    covered = 0.0
+    for stride, size in sorted(zip(map(abs, strides), sizes, strict=True)):
+        if size > 1:
+            if stride <= covered:
+                return False
+            covered += stride * (size - 1)
+    return True
+
+
+def static_strides_nest(type: MemRefType, dynamic_size: float) -> bool:
+    """Whether the strides that the type states nest, if each size that it leaves open is `dynamic_size`."""
+    layout = strided_layout(type)
+    dims = zip(type.shape, layout.strides, strict=True) if layout else ()
+    stated = [(size if isinstance(size, int) else dynamic_size, stride) for size, stride in dims if stride is not None]
+    return strides_nest([size for size, _ in stated], [stride for _, stride in stated])
+
+
+def memory_space(type: MemRefType) -> str:
+    space = type.space.value if isinstance(type.space, IntegerAttr) else type.space
+    return "" if space in (None, 0) else str(space)
+
+
+def bytes_of(world: World, element: Type) -> int | None:
+    """The room that an element takes in a memref, which is also its natural alignment. None for a token."""
+    if not isinstance(element, IndexType | IntegerType | FloatType):
+        return None
+    return 1 << max((world.width(element) - 1).bit_length() - 3, 0)

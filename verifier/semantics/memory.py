@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 from verifier.errors import Unsupported
-from verifier.ir import MemRefType
-from verifier.semantics.layouts import strided_layout, strides_and_offset
-from verifier.semantics.records import Access, Slot, State, contents_in, term_in
+from verifier.ir import MemRefType, Type
+from verifier.semantics.layouts import bytes_of, memory_space, static_strides_nest, strided_layout, strides_and_offset
+from verifier.semantics.records import Access, contents_in, somewhere, term_in
+from verifier.semantics.sharing import Sharing
 from verifier.semantics.values import (
     Index,
     Scalar,
@@ -19,11 +22,26 @@ from verifier.semantics.values import (
     known_count,
     known_values,
     positions,
+    row_major_strides,
     same_index,
     select_scalar,
 )
-from verifier.semantics.views import Buffer, Mapping, MemRef, Origin, Place, address_finder
-from verifier.terms import FALSE, TRUE, Term, all_of, any_of, integer, maximum, product_of, sum_of, within
+from verifier.semantics.views import Buffer, Mapping, MemRef, NeedsFlatMemory, Origin, Place, address_finder
+from verifier.terms import (
+    FALSE,
+    TRUE,
+    Term,
+    all_of,
+    any_of,
+    index_below,
+    integer,
+    ite,
+    maximum,
+    minimum,
+    product_of,
+    sum_of,
+    within,
+)
 
 if TYPE_CHECKING:
     from verifier.semantics.execution import Execution
@@ -40,6 +58,10 @@ def reach(shape: Index, strides: Index, offset: Term, layout_is_identity: bool) 
     return offset + 1 + sum_of(maximum((dim - 1) * stride, 0) for dim, stride in zip(shape, strides, strict=True))
 
 
+def lowest_address(shape: Index, strides: Index, offset: Term) -> Term:
+    return offset + sum_of(minimum((dim - 1) * stride, 0) for dim, stride in zip(shape, strides, strict=True))
+
+
 class Memory:
     by_element = False  # whether ops should load and store one element at a time
 
@@ -47,11 +69,11 @@ class Memory:
         self._run = run
         self.buffers: list[Buffer] = []
         self.globals: dict[str, MemRef] = {}
-        self.feels_overlap = False  # a buffer that may overlap is written, freed, or asked whether it does
-        self.clones: list[tuple[MemRef, MemRef, State]] = []  # each original, its clone, and the state just after
-        self.located: set[Buffer] = set()  # those whose address was taken
-        self.stand_ins: set[Buffer] = set()  # copies here, which an implementation may let be another buffer
-        self.told_apart: set[Buffer] = set()  # those that were asked whether they are another
+        self.sharing = Sharing(run)
+        self.may_repeat: set[Buffer] = set()  # those whose dynamic layout could give two elements one address
+        self._used: dict[Buffer, bool] = {}  # with whether a use would notice another buffer in the same memory
+        self._stored_to: set[Buffer] = set()
+        self._freed_before: dict[Buffer, int] = {}  # the serial from which on buffers may have its address
         self.atomics = 0  # how many atomic accesses have been run
         self._stack: list[Buffer] = []
 
@@ -59,12 +81,14 @@ class Memory:
         """Make a buffer live, and give the view of it that has this layout. Its contents are the caller's job."""
         self.buffers.append(buffer)
         buffer.elements = product_of(shape)
+        buffer.alignment = max(buffer.alignment, bytes_of(self._run.world, buffer.element) or 1)
+        buffer.row_major = _identical((offset, *strides), (integer(0), *row_major_strides(shape)))
         self._run.state["live", buffer] = Scalar(TRUE)
         self._run.state["identity", buffer] = Scalar(identity)
         find = address_finder(MemRef(shape, strides, offset, ()), buffer) if buffer.flat else _same
         return MemRef(shape, strides, offset, (Place(TRUE, buffer, _same, find),))
 
-    def allocate(self, type: MemRefType, shape: Index, *, on_stack: bool = False) -> MemRef:
+    def allocate(self, type: MemRefType, shape: Index, *, on_stack: bool = False, alignment: int = 1) -> MemRef:
         """A fresh buffer whose elements are uninitialised."""
         run = self._run
 
@@ -73,10 +97,18 @@ class Memory:
 
         run.world.model(type)
         run.require_sizes(shape)
+        run.note("allocation succeeds")
         strides, offset = strides_and_offset(type, shape, undetermined)
+        if strided_layout(type) and min(stride.low for stride in (offset, *strides)) < 0:
+            text = "the layout of an allocation gives no address below its start"
+            run.assume(lowest_address(shape, strides, offset) >= 0, text)
+        repeats = not static_strides_nest(type, math.inf)
+        if repeats and not run.world.flat:
+            raise NeedsFlatMemory
         cells = (reach(shape, strides, offset, strided_layout(type) is None),) if run.world.flat else shape
         name = run.op.results[0].name if run.op.results else run.op.name
         buffer = Buffer(name, Origin.STACK if on_stack else Origin.HEAP, type.element, cells, run.world.flat, object())
+        buffer.space, buffer.alignment, buffer.repeats = memory_space(type), alignment, repeats
         run.state["contents", buffer.store] = Tensor.splat(cells, run.uninitialised(type.element))
         if on_stack:
             self._stack.append(buffer)
@@ -92,6 +124,8 @@ class Memory:
             for buffer in self._stack[depth:]:
                 if ("live", buffer) in self._run.state:
                     self._run.state["live", buffer] = Scalar(FALSE)
+                    self.use(buffer, exclusively=True)
+                    self.sharing.changed(buffer)
             del self._stack[depth:]
 
     def free(self, view: MemRef) -> None:
@@ -104,13 +138,15 @@ class Memory:
             run.undefined_if(
                 place.when & (buffer.origin in (Origin.STACK, Origin.GLOBAL)), "frees memory that is not on the heap"
             )
-            self.feels_overlap |= buffer.may_overlap
-            # A base buffer has no size of its own, and stands for all of it.
+            self.use(buffer, exclusively=True)
+            self.sharing.before_change(place, frees=True)
+            self._freed_before.setdefault(buffer, self.buffers[-1].serial + 1)
+            # A base buffer has no size of its own, and stands for all of it, as does any cast to its start.
             whole = (product_of(view.shape) >= buffer.elements) | ((view.offset == 0) & place.raw)
-            run.undefined_if(place.when & ~whole, "frees part of a buffer")
+            run.undefined_if(place.when & ~whole, "frees part of a buffer", documented=False)
             for other in self.buffers:
                 if other.store is buffer.store and ("live", other) in run.state:
-                    dies = run.guard & place.when & (TRUE if other is buffer else buffer.overlaps(other))
+                    dies = run.guard & place.when & buffer.meets(other)
                     run.state["live", other] = Scalar(term_in(run.state, ("live", other)) & ~dies)
 
     def _require_live(self, view: MemRef) -> None:
@@ -118,6 +154,7 @@ class Memory:
         run.undefined_if(view.poison, "the memref is poison")
         dead = any_of(place.when & ~term_in(run.state, ("live", place.buffer)) for place in view.places)
         run.undefined_if(dead, "the buffer's lifetime has ended")
+        run.outside.require_not_freed(view)
 
     def _touch(self, view: MemRef, index: Index, *, writes: bool, atomic: bool = False) -> None:
         """All that an access risks, but for an index out of range."""
@@ -130,8 +167,13 @@ class Memory:
                 run.undefined_if(
                     place.when & ~within(cell[0] - buffer.base, buffer.shape[0]), "the address is outside the buffer"
                 )
-            if writes and not buffer.writable:
-                run.undefined_if(place.when, "writes a constant global")
+            self.use(buffer, exclusively=writes)
+            if writes:
+                run.undefined_if(place.when & (not buffer.writable), "writes a constant global")
+                self.sharing.before_change(place)
+                self._stored_to.add(buffer)
+            else:
+                self.sharing.before_read(place, cell)
             if run.parallel:
                 run.accesses.append(Access(buffer.store, cell, run.guard & place.when, writes, atomic, run.scope))
 
@@ -152,7 +194,6 @@ class Memory:
 
     def _set(self, place: Place, contents: Tensor) -> None:
         self._run.require_effects_allowed()
-        self.feels_overlap |= place.buffer.may_overlap
         self._run.state["contents", place.buffer.store] = contents
 
     def peek(self, view: MemRef) -> Tensor:
@@ -238,30 +279,36 @@ class Memory:
     def share_a_buffer(self, a: MemRef, b: MemRef) -> Term:
         """Whether freeing one would end the other."""
         pairs = [(p, q) for p in a.places for q in b.places]
-        self.told_apart.update(x.buffer for p, q in pairs if p.buffer is not q.buffer for x in (p, q))
-        self.feels_overlap |= any(
-            p.buffer is not q.buffer and p.buffer.may_overlap and q.buffer.may_overlap for p, q in pairs
-        )
+        for buffer in (x.buffer for p, q in pairs if p.buffer is not q.buffer for x in (p, q)):
+            self.sharing.told_apart.add(buffer)
+            self.use(buffer, exclusively=True)
+        return any_of(p.when & q.when & p.buffer.meets(q.buffer) for p, q in pairs)
+
+    def is_same_view(self, a: MemRef, b: MemRef) -> bool:
+        """Whether the two plainly have the same elements in the same order."""
+        starts = {(place.buffer, place.shift) for place in a.places + b.places}
+        return len(starts) == 1 and _identical((a.offset, *a.strides), (b.offset, *b.strides))
+
+    def overlap_in_part(self, a: MemRef, b: MemRef) -> Term:
+        """Whether the buffers of two views have some memory in common, and not all."""
         return any_of(
-            p.when & q.when & (TRUE if p.buffer is q.buffer else p.buffer.overlaps(q.buffer))
-            for p, q in pairs
-            if p.buffer.store is q.buffer.store
+            p.when & q.when & x.meets(y) & ~same_index((x.base, *x.shape), (y.base, *y.shape))
+            for p in a.places
+            for q in b.places
+            if (x := p.buffer).store is (y := q.buffer).store
         )
 
-    def clone_shows(self) -> bool:
-        """Whether a clone that aliased its original could have changed this run on constants."""
-        now = self._run.state
-        for original, clone, then in self.clones:
-            if any(place.buffer in self.located or place.buffer in self.told_apart for place in clone.places):
-                return True
-            if same_index((original.offset, *original.strides), (clone.offset, *clone.strides)) is not TRUE:
-                return True
-            slots: list[Slot] = [("contents", place.buffer.store) for place in original.places + clone.places]
-            slots += [("live", place.buffer) for place in original.places]
-            slots += [("identity", place.buffer) for place in clone.places]
-            if any(now.get(slot) is not then.get(slot) for slot in slots):
-                return True
-        return False
+    def share_an_element(self, a: MemRef, b: MemRef) -> Term:
+        """Whether some element of one is an element of the other."""
+        for place in a.places + b.places:
+            self.use(place.buffer, exclusively=True)
+        shape = a.shape + b.shape
+        if (count := known_count(shape)) is not None and count <= FEW_LANES**2 and self._run.world.witness is not None:
+            return any_of(self.share_a_cell(a, at[: a.rank], b, at[a.rank :]) for at in positions(shape))
+        scope = [(index_below(dim), dim) for dim in shape]
+        at = tuple([index() for index, _ in scope])
+        shared = self.share_a_cell(a, at[: a.rank], b, at[a.rank :])
+        return FALSE if shared is FALSE else somewhere(scope, shared)
 
     def share_a_cell(self, a: MemRef, a_index: Index, b: MemRef, b_index: Index) -> Term:
         """Whether two elements are the same memory."""
@@ -271,6 +318,98 @@ class Memory:
             for q in b.places
             if p.buffer.store is q.buffer.store
         )
+
+    # Addresses
+
+    def address_token(self, view: MemRef) -> Term:
+        """Stands for the address of the view's buffer, in a comparison that `compare_addresses` has checked."""
+        token = integer(0)
+        for place in view.places:
+            token = ite(place.when, place.buffer.serial, token)
+        return token
+
+    def compare_addresses(self, a: MemRef, b: MemRef) -> None:
+        """What it risks to take distinct buffers for distinct addresses."""
+        run, sharing = self._run, self.sharing
+        for p, q in ((p, q) for p in a.places for q in b.places if p.buffer is not q.buffer):
+            (old, new), when = sorted((p.buffer, q.buffer), key=lambda buffer: buffer.serial), p.when & q.when
+            if (old.is_external and new.is_external) or old in new.may_be:
+                raise Unsupported(
+                    "the addresses of two buffers that the function did not allocate", subject=run.op.name
+                )
+            run.note("live buffers have distinct addresses, even empty ones")
+            run.approximate_if(when & ((old.elements == 0) | (new.elements == 0)), "an empty buffer has no address")
+            sharing.told_apart.update((old, new))
+            if new.serial >= self._freed_before.get(old, math.inf):
+                reason = "compares the address of a freed buffer with that of a later one"
+                sharing.shows_if(when & ~sharing.is_live(a if old is p.buffer else b), reason, certain=False)
+            if sharing.may_be_one(old, new):
+                sharing.shows_if(when, "compares the addresses of buffers that may be shared", certain=False)
+
+    def element_type(self, view: MemRef) -> Type:
+        return view.places[0].buffer.element
+
+    def lands_in_buffer(self, view: MemRef, index: Index) -> Term:
+        """Whether an index, which may be out of range, gives an address inside the view's buffer."""
+        address = view.address(index)
+        return any_of(p.when & within(address + p.shift, product_of(p.buffer.shape)) for p in view.places)
+
+    def misaligned(self, view: MemRef, index: Index | None, alignment: int) -> Term:
+        """Whether the address of an element, or with None of the view's buffer, is no multiple of so many bytes."""
+        found = FALSE
+        for place in view.places if alignment > 1 else ():
+            size = bytes_of(self._run.world, place.buffer.element)
+            if size is None:
+                raise Unsupported(f"the alignment of {place.buffer.element}", subject="alignment of an opaque element")
+            cell = place.shift if index is None else place.shift + view.address(index)
+            self._run.note("a buffer has the alignment that was asked for it, and at least that of its elements")
+            found |= place.when & ((self._start(place.buffer, size) + cell * size) % alignment != 0)
+        return found
+
+    def _start(self, buffer: Buffer, size: int) -> Term:
+        """A buffer's address, as far as alignment can tell. One unknown serves all allocations: it may be the worst."""
+        run, world = self._run, self._run.world
+        if buffer.origin is not Origin.GLOBAL and world.aliased and self._is_open(buffer):
+            return buffer.base * size
+        name = buffer.name if buffer.is_external else "an allocation"
+        args = [term_in(run.state, ("identity", buffer))] if buffer.origin is Origin.FOREIGN else []
+        unknown = world.unknown(f"address of {name}", low=0, high=world.size_limit - 1, usual=0)
+        return unknown(*args) * buffer.alignment
+
+    # Overlap
+
+    def use(self, buffer: Buffer, *, exclusively: bool) -> None:
+        """Record a use. It is exclusive if it changes the buffer, or depends on its being no other."""
+        self._used[buffer] = exclusively or self._used.get(buffer, False)
+
+    def _is_open(self, buffer: Buffer) -> bool:
+        """Whether it may overlap other buffers from outside."""
+        return buffer.is_external and buffer.writable and buffer.name not in self._run.world.unaliased
+
+    def _conflicts(self) -> Iterator[tuple[Buffer, Buffer]]:
+        """The pairs of used buffers whose overlap would show. Distinct buffers can hold all that read-only ones can."""
+        used = self._used
+        external = list(filter(self._is_open, used))
+        pairs = [(a, b) for a, b in combinations(external, 2) if (a.origin, b.origin) != (Origin.GLOBAL,) * 2]
+        pairs += [(a, b) for a in external for b in a.may_be if b in used]
+        return ((a, b) for a, b in pairs if used[a] or used[b])
+
+    @property
+    def overlap_matters(self) -> bool:
+        """Whether this run could go otherwise in a world whose buffers overlap."""
+        return any(a.kind == b.kind for a, b in self._conflicts())
+
+    def list_assumptions(self) -> None:
+        """Note what no world has, where it would have mattered to this run."""
+        run = self._run
+        if any(a.kind != b.kind for a, b in self._conflicts()):
+            run.note("memrefs of different element types or memory spaces do not overlap")
+        if run.world.options.distinct_memrefs and self.overlap_matters:
+            run.note("memref arguments and globals do not overlap")
+        if self._stored_to & self.may_repeat:
+            run.note("a memref with a dynamic layout does not overlap itself")
+        if any(buffer.origin in (Origin.ARGUMENT, Origin.FOREIGN) for buffer in self._stored_to):
+            run.note("the memrefs that the function is given are writable")
 
 
 def _identical(a: Index, b: Index) -> bool:

@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
-import zlib
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 from verifier.errors import Unsupported
-from verifier.ir import IntegerAttr, MemRefType, Operation, ShapedType, Type
-from verifier.semantics.layouts import shape_of, strided_layout, strides_and_offset
-from verifier.semantics.memory import reach
+from verifier.ir import MemRefType, OpaqueType, Operation, ShapedType, Type
+from verifier.semantics.layouts import (
+    memory_space,
+    shape_of,
+    static_strides_nest,
+    strided_layout,
+    strides_and_offset,
+    strides_nest,
+)
+from verifier.semantics.memory import lowest_address, reach
 from verifier.semantics.records import CLOCK, ESCAPES, Event, contents_in, term_in
 from verifier.semantics.values import Index, Scalar, Tensor, known_count, known_values, linearize, positions
-from verifier.semantics.views import Buffer, MemRef, Origin, Value, select
-from verifier.terms import FALSE, TRUE, Term, any_of, integer, ite, minimum, product_of, sum_of
+from verifier.semantics.views import Buffer, MemRef, NeedsFlatMemory, Origin, Place, Value, address_finder, select
+from verifier.terms import FALSE, Term, any_of, boolean, integer, ite, product_of
 
 if TYPE_CHECKING:
     from verifier.semantics.execution import Execution
@@ -22,16 +30,12 @@ if TYPE_CHECKING:
 LARGEST_PURE_OPERAND = 256
 
 
-def overlap_class(type: MemRefType) -> str:
-    """Arguments and mutable globals of one class may overlap."""
-    space = type.space.value if isinstance(type.space, IntegerAttr) else type.space
-    return f"{type.element}" if space is None else f"{type.element}, {space}"
-
-
 class Outside:
     def __init__(self, run: Execution) -> None:
         self._run, self._world = run, run.world
         self._shared_stores: dict[str, object] = {}
+        self._passed: dict[Buffer, None] = {}  # those that opaque code may have been given
+        self._returned_at: dict[Buffer, Term] = {}  # the time of the call that gave a foreign buffer
 
     def arbitrary(self, name: str, type: Type, args: Index = (), may_be_poison: bool = False) -> Scalar | Tensor:
         """Any scalar or tensor of the type, as a function of `args`."""
@@ -55,14 +59,19 @@ class Outside:
 
     def argument(self, name: str, type: Type) -> Value:
         if isinstance(type, MemRefType):
-            return self._buffer(name, type, Origin.ARGUMENT, (), _identity(name))
+            return self._buffer(name, type, Origin.ARGUMENT, (), self._identity(name))
         return self.arbitrary(name, type)
 
-    def global_(self, name: str, type: MemRefType, constant: Tensor | None) -> None:
+    def _identity(self, name: str) -> Term:
+        """Negative, so that it is no fresh buffer's, and the same on both sides."""
+        identities = self._world.identities
+        return integer(identities.setdefault(name, -1 - len(identities)))
+
+    def global_(self, name: str, type: MemRefType, constant: Tensor | None, alignment: int) -> None:
         """Make `memory.globals[name]`. A mutable global starts arbitrary."""
         run = self._run
         if constant is None:
-            view = self._buffer(name, type, Origin.GLOBAL, (), _identity(name))
+            view = self._buffer(name, type, Origin.GLOBAL, (), self._identity(name))
         else:
             self._world.model(type)
             if strided_layout(type) is not None:
@@ -82,6 +91,8 @@ class Outside:
             find = view.places[0].find
             assert find is not None
             run.state["contents", buffer.store] = Tensor(buffer.shape, lambda cell: constant.at(find(cell)))
+        buffer = view.places[0].buffer
+        buffer.alignment = max(buffer.alignment, alignment)
         run.memory.globals[name] = view
 
     def _buffer(self, name: str, type: MemRefType, origin: Origin, args: Index, identity: Term) -> MemRef:
@@ -96,9 +107,10 @@ class Outside:
             return world.unknown(f"{name}.stride{at}", low=-limit, high=limit, usual=max(usual.known or 1, 1))(*args)
 
         strides, offset = strides_and_offset(type, shape, dynamic)
+        buffer = Buffer(name, origin, type.element, shape, world.flat, object(), space=memory_space(type))
         if strided_layout(type) is not None:
-            self._assume_sound_layout(shape, strides, offset)
-        buffer = Buffer(name, origin, type.element, shape, world.flat, object())
+            run.boundable(*map(Scalar, (offset, *strides)))
+            self._restrict_layout(buffer, type, strides, offset)
         if world.flat:
             spare = (
                 integer(0)
@@ -108,7 +120,7 @@ class Outside:
             buffer.shape = (reach(shape, strides, offset, strided_layout(type) is None) + spare,)
         cells, contents_name = buffer.shape, name
         if world.aliased and name not in world.unaliased:
-            contents_name = f"memory<{overlap_class(type)}>"
+            contents_name = f"memory<{buffer.kind}>"
             buffer.store = self._shared_stores.setdefault(contents_name, buffer.store)
             buffer.base = world.unknown(f"{name}.base", low=0, high=limit)(*args)
             cells, args = (integer(1 << 120),), ()
@@ -123,18 +135,68 @@ class Outside:
         )
         return run.memory.add(buffer, shape, strides, offset, identity)
 
-    def _assume_sound_layout(self, shape: Index, strides: Index, offset: Term) -> None:
-        run, world = self._run, self._world
+    def _restrict_layout(self, buffer: Buffer, type: MemRefType, strides: Index, offset: Term) -> None:
+        """The elements lie in the buffer. They have distinct addresses, unless the type itself says otherwise."""
+        run, world, shape, layout = self._run, self._world, buffer.shape, strided_layout(type)
+        buffer.repeats = not static_strides_nest(type, 2)
+        if layout and layout.offset is not None:
+            stated = [
+                (size if isinstance(size, int) else 2, stride or 0)
+                for size, stride in zip(type.shape, layout.strides, strict=True)
+            ]
+            if layout.offset + sum(min(max(size - 1, 0) * stride, 0) for size, stride in stated) < 0:
+                raise Unsupported(f"{type} has elements before its base", subject="memref with negative addresses")
+        if buffer.repeats and not world.flat:
+            raise NeedsFlatMemory
         if world.flat or world.witness is not None:
-            lowest = offset + sum_of(minimum((dim - 1) * stride, 0) for dim, stride in zip(shape, strides, strict=True))
-            run.restrict((lowest >= 0) & (reach(shape, strides, offset, False) <= world.size_limit), "")
-        # A proof does without "never overlaps itself". A replay insists on strides that nest, which implies it.
-        sizes, steps = known_values(shape), known_values(strides)
-        if world.witness is not None and sizes is not None and steps is not None and 0 not in sizes:
-            covered = 0
-            for step, size in sorted(zip(map(abs, steps), sizes, strict=True)):
-                run.restrict(TRUE if size == 1 or step > covered else FALSE, "")
-                covered += step * (size - 1)
+            run.restrict(reach(shape, strides, offset, False) <= world.size_limit)
+            if any(stride.low < 0 for stride in (offset, *strides)):
+                run.restrict(lowest_address(shape, strides, offset) >= 0, "no element lies before its memref's base")
+        if layout and not buffer.repeats and (None in layout.strides or not static_strides_nest(type, math.inf)):
+            run.memory.may_repeat.add(buffer)
+            # A proof does without the condition. A replay insists on strides that nest, which implies it.
+            sizes, steps = known_values(shape), known_values(strides)
+            if world.witness is not None and sizes is not None and steps is not None and 0 not in sizes:
+                run.restrict(boolean(strides_nest(sizes, steps)))
+
+    def _foreign(self, name: str, type: MemRefType, time: Term) -> MemRef:
+        """A memref that opaque code returns: one from outside, or a private buffer that the code was given."""
+        run, world = self._run, self._world
+        view = self._buffer(name, type, Origin.FOREIGN, (time,), integer(0))
+        (own,) = view.places
+        self._returned_at[own.buffer] = time
+        own.buffer.may_be = tuple(
+            buffer
+            for buffer in self._passed
+            if ("live", buffer) in run.state and (not buffer.is_external or buffer.name in world.unaliased)
+        )
+        others = [buffer for buffer in own.buffer.may_be if buffer.kind == own.buffer.kind]
+        if others:
+            run.note("opaque code returns no shifted memref.view of a buffer that it was given")
+        if not others or not world.aliased:
+            return view
+        chosen = world.unknown(f"the buffer of {name}", low=-world.size_limit, high=world.size_limit, usual=0)(time)
+        extent, places = reach(view.shape, view.strides, view.offset, strided_layout(type) is None), []
+        for buffer in others:
+            when = (chosen != 0) & (chosen == term_in(run.state, ("identity", buffer)))
+            run.restrict(~when | (term_in(run.state, ("live", buffer)) & (extent <= buffer.shape[0])))
+            places.append(Place(when, buffer, own.locate, address_finder(view, buffer)))
+        places.append(replace(own, when=~any_of(place.when for place in places)))
+        return replace(view, places=tuple(place for place in places if place.when is not FALSE))
+
+    def require_not_freed(self, view: MemRef) -> None:
+        """Opaque code may free what it can reach. So the target may use only what the source uses by then."""
+        run, world = self._run, self._world
+        now = term_in(run.state, CLOCK)
+        if world.witness is not None or now.known == 0:
+            return
+        for place in view.places:
+            if place.buffer.origin not in (Origin.STACK, Origin.GLOBAL):
+                identity = term_in(run.state, ("identity", place.buffer))
+                freed = (identity != 0) & (world.unknown("the call that frees buffer", low=0)(identity) < now)
+                if (since := self._returned_at.get(place.buffer)) is not None:
+                    freed &= since + 1 < now
+                run.assume(~(place.when & freed), "opaque code frees no buffer that the source goes on to use")
 
     def is_pure(self, callee: str) -> bool:
         """Whether the user declared this opaque function or op a function of its operands."""
@@ -155,6 +217,7 @@ class Outside:
         run.require_effects_allowed()
         time = term_in(run.state, CLOCK)
         self.escape(operands)
+        run.memory.sharing.before_exposure(None)
         seen = dict(run.state)
         run.state[CLOCK] = Scalar(time + ite(run.guard, 1, 0))
         self._scramble_escaped_memory(time)
@@ -162,8 +225,7 @@ class Outside:
         for at, type in enumerate(types):
             name = f"{callee}#{at}: {type}"
             if isinstance(type, MemRefType):
-                run.note("a memref that opaque code returns overlaps none that the function allocated")
-                results.append(self._buffer(name, type, Origin.FOREIGN, (time,), integer(0)))
+                results.append(self._foreign(name, type, time))
             else:
                 results.append(self.arbitrary(name, type, (time,), may_be_poison))
         self.escape(results)
@@ -176,12 +238,15 @@ class Outside:
         return results
 
     def observe(self, what: str, operands: Sequence[Value] = (), *, sees_memory: bool = False) -> None:
-        """An effect that changes nothing, such as an abort."""
+        """An effect that changes no memory, such as an abort.
+
+        With `sees_memory`, a proof keeps stores on their side of it, as MLIR does. No run could show one that moved.
+        """
         run = self._run
         run.require_effects_allowed()
         time = term_in(run.state, CLOCK)
         has_escaped = any(slot[0] == "identity" and term_in(run.state, slot).known != 0 for slot in run.state)
-        seen = dict(run.state) if sees_memory and has_escaped else {}
+        seen = dict(run.state) if sees_memory and has_escaped and self._world.witness is None else {}
         if seen:
             run.note(f"{run.op.name} changes no memory")
         run.events.append(Event(what, run.guard, time, tuple(operands), seen, run.op, run.scope, run.parallel, ()))
@@ -189,11 +254,17 @@ class Outside:
 
     def escape(self, values: Sequence[Value]) -> None:
         state = self._run.state
-        for place in (place for value in values if isinstance(value, MemRef) for place in value.places):
-            identity, escapes = term_in(state, ("identity", place.buffer)), term_in(state, ESCAPES)
-            if (now := self._run.guard & place.when & (identity == 0)) is not FALSE:
-                state["identity", place.buffer] = Scalar(ite(now, escapes + 1, identity))
-                state[ESCAPES] = Scalar(escapes + ite(now, 1, 0))
+        for view in (value for value in values if isinstance(value, MemRef)):
+            for place in view.places:
+                buffer = place.buffer
+                if not (buffer.flat or buffer.row_major or buffer.is_external):
+                    raise NeedsFlatMemory  # it is compared by address with a buffer of perhaps another layout
+                self._passed[buffer] = None
+                identity, escapes = term_in(state, ("identity", buffer)), term_in(state, ESCAPES)
+                if (now := self._run.guard & place.when & (identity == 0)) is not FALSE:
+                    state["identity", buffer] = Scalar(ite(now, escapes + 1, identity))
+                    state[ESCAPES] = Scalar(escapes + ite(now, 1, 0))
+            self._run.memory.sharing.before_exposure(view)
 
     def _scramble_escaped_memory(self, time: Term) -> None:
         run = self._run
@@ -207,6 +278,7 @@ class Outside:
                 new = select(reached, self._scrambled(buffer, old.shape, time, identity), old)
                 assert isinstance(new, Tensor)
                 run.state["contents", buffer.store] = new
+                run.memory.sharing.changed(buffer)
 
     def _scrambled(self, buffer: Buffer, cells: Index, time: Term, identity: Term) -> Tensor:
         world = self._world
@@ -253,6 +325,9 @@ class Outside:
             raise Unsupported(f"{op.name} has no encoding", op.location, op.name)
         if not unregistered:
             run.unmodelled.setdefault(op.name, op)
+            if (len(run.calls) > 1 or _is_in_scope(run.calls[0].op, op)) and any(map(_may_point, types)):
+                message = f"{op.name} has no encoding, and may give stack memory that ends before the function does"
+                raise Unsupported(message, op.location, op.name)
         attributes = ", ".join(
             f"{name} = {value}" for name, value in sorted({**op.attributes, **op.discardable}.items())
         )
@@ -261,9 +336,12 @@ class Outside:
         return self.call(callee, operands, types, may_be_poison=not unregistered)
 
 
-def _identity(name: str) -> Term:
-    """Negative, so that it is no fresh buffer's, and the same on both sides."""
-    return integer(-1 - zlib.crc32(name.encode(errors="replace")))
+def _may_point(type: Type) -> bool:
+    return isinstance(type, MemRefType) or (isinstance(type, OpaqueType) and type.name.startswith("!"))
+
+
+def _is_in_scope(function: Operation, op: Operation) -> bool:
+    return any(op in scope.walk() for scope in function.walk() if scope.name == "memref.alloca_scope")
 
 
 def _with_poison(value: Scalar | Tensor, poison: Term) -> Value:

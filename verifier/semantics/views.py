@@ -12,7 +12,7 @@ from enum import Enum
 from itertools import count
 from typing import NoReturn
 
-from verifier.ir import Type
+from verifier.ir import MemRefType, Type
 from verifier.semantics.values import (
     Index,
     Scalar,
@@ -52,10 +52,24 @@ class Buffer:
     writable: bool = True
     elements: Term = field(default_factory=lambda: integer(0))  # of the memref that it came as; cells may be more
     serial: int = field(default_factory=count(1).__next__)
+    space: str = ""  # its memory space
+    alignment: int = 1  # in bytes, as its allocation asked, and at least that of an element
+    row_major: bool = True  # its coordinates, in row-major order, are its addresses
+    repeats: bool = False  # its type gives several coordinates one address, so memory is flat
+    may_be: tuple[Buffer, ...] = ()  # of a foreign one: the function's own buffers that opaque code may hand back
 
     @property
-    def may_overlap(self) -> bool:
+    def is_external(self) -> bool:
         return self.origin in (Origin.ARGUMENT, Origin.GLOBAL, Origin.FOREIGN)
+
+    @property
+    def kind(self) -> str:
+        """Buffers of one kind may overlap."""
+        return f"{self.element}, {self.space}" if self.space else str(self.element)
+
+    def meets(self, other: Buffer) -> Term:
+        """Whether the two have memory in common."""
+        return TRUE if other is self else self.overlaps(other) if other.store is self.store else FALSE
 
     def overlaps(self, other: Buffer) -> Term:
         """Of two buffers that share a store."""
@@ -72,6 +86,7 @@ class Place:
     find: Mapping | None  # back again, for the cells in view; any index for the others
     raw: bool = False  # nothing says that the view stays inside the buffer
     shift: int = 0  # the cells before the start of the view, which its offset does not count
+    read_only: bool = False  # the view was promised not to be written
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,6 +159,41 @@ def address_finder(view: MemRef, buffer: Buffer, shift: int = 0) -> Mapping | No
     return find
 
 
+class BackedTensor(Tensor):
+    """A tensor that may live in the memory of `views`. `reread` gives its elements as they may have become since.
+
+    `whole` is the memref that it was read from, with its type, if it is all of one.
+    """
+
+    __slots__ = ("contents", "reread", "views", "whole")
+
+    def __init__(
+        self,
+        contents: Tensor,
+        reread: Callable[[], Tensor],
+        views: tuple[MemRef, ...],
+        whole: tuple[MemRef, MemRefType] | None = None,
+    ) -> None:
+        super().__init__(contents.shape, contents.at)
+        self.contents, self.reread, self.views, self.whole = contents, reread, views, whole
+
+    def current(self) -> BackedTensor:
+        contents = self.reread()
+        return self if contents is self.contents else BackedTensor(contents, self.reread, self.views, self.whole)
+
+
+def rearranged(tensor: Tensor, shape: Index, to_old: Mapping) -> Tensor:
+    """Some of a tensor's elements in another shape. Like a view of a memref, it may live where the tensor does."""
+
+    def of(whole: Tensor) -> Tensor:
+        return Tensor(shape, lambda index: whole.at(to_old(index)))
+
+    if not isinstance(tensor, BackedTensor):
+        return of(tensor)
+    first = of(tensor)
+    return BackedTensor(first, lambda: first if (now := tensor.reread()) is tensor.contents else of(now), tensor.views)
+
+
 Value = Scalar | Tensor | MemRef
 
 
@@ -158,10 +208,7 @@ def select(condition: Term, then: Value, otherwise: Value) -> Value:
     if isinstance(then, Scalar) and isinstance(otherwise, Scalar):
         return select_scalar(condition, then, otherwise)
     if isinstance(then, Tensor) and isinstance(otherwise, Tensor):
-        return Tensor(
-            merged(then.shape, otherwise.shape),
-            lambda at: choose_lazily(condition, lambda: then.at(at), lambda: otherwise.at(at)),
-        )
+        return _select_tensor(condition, then, otherwise, merged(then.shape, otherwise.shape))
     assert isinstance(then, MemRef) and isinstance(otherwise, MemRef)
     arms = ((condition, then), (~condition, otherwise))
     return MemRef(
@@ -171,3 +218,23 @@ def select(condition: Term, then: Value, otherwise: Value) -> Value:
         tuple([replace(place, when=taken & place.when) for taken, arm in arms for place in arm.places]),
         ite(condition, then.poison, otherwise.poison),
     )
+
+
+def _select_tensor(condition: Term, then: Tensor, otherwise: Tensor, shape: Index) -> Tensor:
+    def of(a: Tensor, b: Tensor) -> Tensor:
+        return Tensor(shape, lambda at: choose_lazily(condition, lambda: a.at(at), lambda: b.at(at)))
+
+    first, backed = of(then, otherwise), [arm for arm in (then, otherwise) if isinstance(arm, BackedTensor)]
+    if not backed:
+        return first
+
+    def reread() -> Tensor:
+        a, b = (arm.current() if isinstance(arm, BackedTensor) else arm for arm in (then, otherwise))
+        return first if a is then and b is otherwise else of(a, b)
+
+    whole, wholes = None, [arm.whole for arm in backed if arm.whole]
+    if len(wholes) == 2 and wholes[0][1] == wholes[1][1]:
+        view = select(condition, wholes[0][0], wholes[1][0])
+        assert isinstance(view, MemRef)
+        whole = view, wholes[0][1]
+    return BackedTensor(first, reread, tuple(dict.fromkeys(view for arm in backed for view in arm.views)), whole)

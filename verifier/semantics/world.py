@@ -57,6 +57,7 @@ class World:
         self.value_bounds = (1 << 48, 1 << 31) if options.index_width > 32 else (1 << 24, 1 << 15)
         self.zeroed = False  # fresh memory holds zeros, to learn whether a finding needs it to be poison
         self.unaliased: frozenset[str] = frozenset()  # arguments that promise to overlap nothing
+        self.identities: dict[str, int] = {}  # of arguments and globals, by name
         self.has_preconditions = False
         self.is_compared = False  # the run is one of a replay's two, and not just shown
         self.overflow_is_poison = False  # in a proof too, which otherwise shows that the target has none

@@ -31,6 +31,7 @@ func.func @tgt(%x: index, %y: index) -> index {
 // -----
 // freeing part of an argument
 // expect: introduces-ub
+// needs: undocumented-ub
 func.func @src(%m: memref<4xi32>) {
   memref.dealloc %m : memref<4xi32>
   return
@@ -43,6 +44,7 @@ func.func @tgt(%m: memref<4xi32>) {
 // -----
 // freeing a reinterpreted part
 // expect: introduces-ub
+// needs: undocumented-ub
 func.func @src() {
   %m = memref.alloc() : memref<4xi32>
   memref.dealloc %m : memref<4xi32>
@@ -269,6 +271,7 @@ func.func @tgt(%a: memref<4xi32, 1>, %b: memref<4xi32, 1 : i32>) {
 // -----
 // an outer index counts although no lane is on
 // expect: introduces-ub
+// needs: undocumented-ub
 func.func @src(%m: memref<?x?xi32>, %i: index) -> vector<4xi32> {
   %r = arith.constant dense<0> : vector<4xi32>
   return %r : vector<4xi32>
@@ -309,7 +312,7 @@ func.func @tgt(%a: tensor<2x2xf32>, %b: tensor<2x2xf32>, %c: tensor<2x2xf32>) ->
 }
 // -----
 // a print sees the memory that has escaped
-// expect: wrong-effects
+// expect: not proved
 func.func @src(%x: i32, %m: memref<4xi32>) {
   %c0 = arith.constant 0 : index
   memref.store %x, %m[%c0] : memref<4xi32>
@@ -325,7 +328,7 @@ func.func @tgt(%x: i32, %m: memref<4xi32>) {
 // -----
 // a restrict that the target makes up is a promise that it may break
 // expect: introduces-ub
-// needs: aliasing
+// needs: aliasing, undocumented-ub
 func.func @src(%a: memref<4xi32>, %b: memref<4xi32>) -> i32 {
   %k1 = arith.constant 1 : i32
   %c0 = arith.constant 0 : index

@@ -23,6 +23,7 @@ func.func @tgt(%a: memref<?x2xi32>, %o: memref<?x2xi32>) {
 // -----
 // With too few bytes
 // expect: introduces-ub
+// needs: undocumented-ub
 func.func @src(%a: memref<?x2xi32>, %o: memref<?x2xi32>) {
   %c0 = arith.constant 0 : index
   %n = memref.dim %a, %c0 : memref<?x2xi32>
@@ -118,6 +119,7 @@ func.func @tgt(%a: memref<4xi32>, %b: memref<4xi32>) {
 // -----
 // The last element is one byte short
 // expect: introduces-ub
+// needs: undocumented-ub
 func.func @src(%a: memref<4xi32>, %b: memref<4xi32>) {
   %x = memref.alloc() : memref<4xi32>
   %y = memref.alloc() : memref<4xi32>

@@ -119,7 +119,6 @@ func.func @tgt(%m: memref<?xi32>, %x: i32) {
 // -----
 // Bufferization copies a buffer onto itself, and leaves none of its own ops
 // expect: proved
-// says: onto themselves
 func.func @src(%m: memref<?xi32>, %x: i32) {
   %t = bufferization.to_tensor %m restrict writable : memref<?xi32> to tensor<?xi32>
   %u = linalg.fill ins(%x : i32) outs(%t : tensor<?xi32>) -> tensor<?xi32>
@@ -132,8 +131,8 @@ func.func @tgt(%arg0: memref<?xi32>, %arg1: i32) {
   return
 }
 // -----
-// Without tensors, such a copy is undefined
-// expect: introduces-ub
+// Such a copy is defined without tensors too
+// expect: proved
 func.func @src(%m: memref<2xi32>) {
   return
 }
@@ -292,6 +291,7 @@ func.func @tgt(%m: memref<?x?xi32>, %i: index, %j: index, %v: vector<1x2xi32>) {
 // -----
 // With one row too many
 // expect: introduces-ub
+// needs: undocumented-ub
 func.func @src(%m: memref<?x?xi32>, %i: index, %j: index, %v: vector<1x2xi32>) {
   vector.transfer_write %v, %m[%i, %j] : vector<1x2xi32>, memref<?x?xi32>
   return

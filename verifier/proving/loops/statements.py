@@ -106,6 +106,8 @@ class Log(Memory):
     def _changes(self, view: MemRef) -> bool:
         if len(view.places) != 1 or view.places[0].buffer not in self._names or view.places[0].raw:
             raise GiveUp("a memref is not a plain view of one buffer")
+        if view.places[0].buffer.repeats:
+            raise GiveUp("a layout gives several elements one address")
         return self._written is None or self.store_names[view.places[0].buffer.store] in self._written
 
     def _log(self, view: MemRef, index: Index | None, value: Scalar | None, version: Version | None) -> None:
@@ -150,7 +152,6 @@ class Log(Memory):
         self._run.require_effects_allowed()
         if not self._changes(view) or not view.places[0].buffer.writable:
             raise GiveUp("a store was not foreseen, or is to a constant")
-        self.feels_overlap |= view.places[0].buffer.may_overlap
         self._log(view, index, value, None)
 
     def scatter(self, view: MemRef, lanes: Index, lane: Lane, lane_of: Mapping | None = None) -> None:
