@@ -58,6 +58,8 @@ def prepare(pair: Pair, world: World, solver: Solver, approach: Approach) -> Pro
             world.revise = Merger(solver, clock.left() / 4)
         source, target = (pair.run(side, world, Unroller(None), approach.budget) for side in ("source", "target"))
         return stated(source, target)
-    from verifier.proving.loops import relating  # most functions have no loop
+    from verifier.proving import loop_proofs  # most functions have no loop
 
-    return (relating.reordered if approach.reorders else relating.aligned)(pair, world, solver, approach)
+    rule = loop_proofs.aligned if approach.guesses else loop_proofs.in_lockstep
+    rule = loop_proofs.reordered if approach.reorders else loop_proofs.regrouped if approach.regroups else rule
+    return rule(pair, world, solver, loop_proofs.guessing(approach.strategies, approach.unrolled, approach.budget))

@@ -11,10 +11,10 @@ import math
 from collections.abc import Iterator
 from functools import reduce
 
+from verifier.proving.heuristics.iterations import tile_size, unwrapped
 from verifier.proving.kernel.loops.equations import Loop, LoopVariable, guarded, index_range, linear_in
 from verifier.proving.kernel.loops.folds import in_some_iteration
 from verifier.proving.kernel.loops.solving import AsFlag, AsFolds, Guess, Strategy
-from verifier.proving.loops.guessing import tile_size, unwrapped
 from verifier.semantics import linearize
 from verifier.terms import (
     INT,

@@ -11,9 +11,9 @@ import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from verifier.proving.heuristics.iterations import tile_size
 from verifier.proving.kernel.loops.equations import Loop, LoopVariable, Replacements
 from verifier.proving.kernel.loops.induction import LONGEST_STRIDE, Alignment, Induction, Invariant, Placement
-from verifier.proving.loops.guessing import tile_size
 from verifier.semantics import Index
 from verifier.semantics.execution import GiveUp
 from verifier.terms import (

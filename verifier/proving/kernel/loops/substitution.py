@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
-from functools import partial
 from typing import overload
 
+from verifier.proving.kernel.loops.accesses import Statement
 from verifier.proving.kernel.loops.equations import Replacements
-from verifier.proving.loops.statements import Point
 from verifier.semantics import Index, MemRef, Scalar, Tensor, Value
 from verifier.semantics.entry import Outcome
 from verifier.semantics.records import Access, Event, Hazard, Scope, State
@@ -19,15 +18,6 @@ from verifier.terms import FALSE, INT, TRUE, Symbol, Term, substitute_all
 
 def cells_of(shape: Sequence[Term]) -> tuple[Symbol, ...]:
     return tuple(Symbol(f"c{at}", INT, 0, max(dim.high - 1, 1), local=True) for at, dim in enumerate(shape))
-
-
-def with_applications(terms: Sequence[Term], values: dict[Term, Term]) -> list[Term]:
-    """Replace these applications of symbols, and no others."""
-
-    def looked_up(symbol: Symbol, *args: Term) -> Term:
-        return values.get(symbol(*args), symbol(*args))
-
-    return substitute_all(terms, {term.data: partial(looked_up, term.data) for term in values if term.op == "apply"})
 
 
 class Substitution:
@@ -110,7 +100,7 @@ class Substitution:
         )
 
     def access(self, access: Access) -> Access:
-        if isinstance(access, Point) and access.value is not None:
+        if isinstance(access, Statement) and access.value is not None:
             access = replace(access, value=self.value(access.value))
         return replace(
             access,

@@ -14,12 +14,12 @@ from typing import Any
 
 from verifier.ir import Function, Operation
 from verifier.proving.kernel.assumptions import frees_the_target, in_scope
+from verifier.proving.kernel.loops.accesses import AccessLog
 from verifier.proving.kernel.loops.equations import Loop, LoopVariable
 from verifier.proving.kernel.loops.folds import WIDEST, of_width
 from verifier.proving.kernel.loops.solving import Equations, Premises, Strategy
 from verifier.proving.kernel.loops.substitution import Substitution, cells_of
 from verifier.proving.kernel.refinement import shared_depth
-from verifier.proving.loops.statements import Log
 from verifier.proving.pair import Pair
 from verifier.semantics import Execution, MemRef, Scalar, Tensor, Turn, Value, same_index, select
 from verifier.semantics.entry import Outcome
@@ -178,7 +178,7 @@ class _Summary:
             run.events[self._marks[1] :] = [
                 in_iteration(e, len(run.parallel), times) for e in run.events[self._marks[1] :]
             ]
-        if loop.parallel and not isinstance(run.memory, Log):
+        if loop.parallel and not isinstance(run.memory, AccessLog):
             self._races()
         self._leave({slot: ends[slot] for slot in self._state if slot in ends})
         return [ends.get(at, value) for at, value in enumerate(self._carried)]

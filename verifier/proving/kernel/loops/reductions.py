@@ -1,4 +1,11 @@
-"""Two reductions are equal if their operands are paired one to one, and the combiner lets them come in any order."""
+"""The rule for reductions whose operands come in another order.
+
+Premises: both terms apply one combiner to their operands, and nothing else; it is associative and commutative, or the
+source's flags let it be taken so; and the target's operands are mapped one to one onto equal ones of the source's.
+
+Conclusion: the reductions are equal, as each combines the same multiset. The premises about the mapping are not checked
+here: they take the place of the equation in the obligation.
+"""
 
 from __future__ import annotations
 
@@ -6,9 +13,9 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 
 from verifier.proving.kernel.fastmath import FastmathRule, opened, unfenced
-from verifier.proving.loops.guessing import Read, images, input_reads, unwrapped_all
-from verifier.proving.loops.statements import Instance, Point
-from verifier.proving.loops.twins import Twin, is_same, reaching
+from verifier.proving.kernel.loops.accesses import Statement
+from verifier.proving.kernel.loops.mappings import AccessMapping, Pairings, collide
+from verifier.proving.kernel.proof import Proof, stated
 from verifier.semantics import Scalar
 from verifier.semantics.entry import Outcome
 from verifier.semantics.execution import GiveUp
@@ -19,12 +26,10 @@ from verifier.terms import (
     TRUE,
     Term,
     all_of,
-    any_of,
     implies,
     integer,
     ite,
     linear_parts,
-    local_like,
     maximum,
     minimum,
     postorder,
@@ -37,7 +42,6 @@ from verifier.terms.integers import factors_of
 from verifier.terms.substitution import open_binder
 
 MOST_OPERANDS = 24
-MOST_GUESSES = 12
 MOST_CASES = 12
 _NEUTRAL = {"sum": 0, "product": 1, "bit_and": -1, "bit_or": 0, "bit_xor": 0, "float_add": -0.0, "float_mul": 1.0}
 
@@ -62,8 +66,8 @@ class _Operands:
         self._accumulators: set[Term] = set()
         self.flags: list[frozenset[str]] = []  # of each float operation
         found = self._of(root)
-        self.points = [
-            Point(None, (), when, True, False, scope, value=Scalar(signed(value, width) if width else value))
+        self.statements = [
+            Statement(None, (), when, True, False, scope, value=Scalar(signed(value, width) if width else value))
             for scope, when, value in found
             if not (value.is_constant and repr(value.data) == repr(_NEUTRAL.get(combiner)))
         ]
@@ -132,10 +136,10 @@ def _merged(
     """An operand that both arms have needs no condition."""
     merged, left = [], list(otherwise)
     for scope, when, value in then:
-        twin = next((at for at, o in enumerate(left) if not (scope or o[0]) and o[1] is when and o[2] is value), None)
-        if twin is not None:
-            del left[twin]
-        merged.append((scope, when & (condition if twin is None else TRUE), value))
+        same = next((at for at, o in enumerate(left) if not (scope or o[0]) and o[1] is when and o[2] is value), None)
+        if same is not None:
+            del left[same]
+        merged.append((scope, when & (condition if same is None else TRUE), value))
     if len(merged) + len(left) > MOST_OPERANDS:
         raise _Irregular
     return [*merged, *[(scope, when & ~condition, value) for scope, when, value in left]]
@@ -162,38 +166,24 @@ def _as_extreme(term: Term) -> Term:
     return term
 
 
-def _reads(point: Point) -> list[Read]:
-    assert point.value is not None
-    return [(None, ()), *input_reads(point.value.bits)]
+def by_reductions(source: Outcome, target: Outcome, pairings: Pairings) -> Proof:
+    """The obligations of two summarised runs, in which folds may be compared by this rule."""
+    rule = _Reductions(source, target, pairings)
+    proof = stated(source, target, rule)
+    if not rule.notes:
+        raise GiveUp("no two reductions were found to pair")
+    proof.strategies = list(rule.notes)
+    return proof
 
 
-def _twin(theirs: Point, ours: Sequence[Point], taken: Sequence[Twin]) -> Twin | None:
-    own = Instance.of(theirs, theirs.indices)
-    guesses = [
-        Instance.of(rival, image)
-        for rival in ours
-        for image in itertools.islice(images(rival.scope, theirs.scope, _reads(rival), _reads(theirs)), MOST_GUESSES)
-    ]
-
-    def unlikeness(guess: Instance) -> tuple[bool, ...]:
-        same = FastmathRule().permits(*unwrapped_all([guess.value.bits, own.value.bits]))
-        return same is not TRUE, any(each.source.point is guess.point for each in taken)
-
-    return Twin(own, min(guesses, key=unlikeness)) if guesses else None
-
-
-class Reductions(FastmathRule):
+class _Reductions(FastmathRule):
     """The fastmath rule, which here also permits a reduction of any length in another order."""
 
-    def __init__(self, source: Outcome, target: Outcome) -> None:
+    def __init__(self, source: Outcome, target: Outcome, pairings: Pairings) -> None:
         super().__init__(target)
+        self._pairings = pairings
         self._continues_reductions = source.run.fastmath.continues_reductions
-        self._notes: dict[str, None] = {}
-
-    def notes_or_give_up(self) -> list[str]:
-        if not self._notes:
-            raise GiveUp("no two reductions were found to pair")
-        return list(self._notes)
+        self.notes: dict[str, None] = {}
 
     def permits(self, source: Term, target: Term) -> Term:
         """A sufficient condition. It has fresh variables, and must be shown for all their values."""
@@ -223,36 +213,36 @@ class Reductions(FastmathRule):
                 return FALSE
             width = signed_width(source, target)
         try:
-            ours, theirs = _Operands(source, combiner, width, True), _Operands(target, combiner, width, False)
+            expected, made = _Operands(source, combiner, width, True), _Operands(target, combiner, width, False)
         except _Irregular:
             return FALSE
-        if is_float and not (ours.flags and all(taken <= granted for taken in theirs.flags for granted in ours.flags)):
+        if is_float and not (
+            expected.flags and all(taken <= granted for taken in made.flags for granted in expected.flags)
+        ):
             return FALSE
-        twins: list[Twin] = []
-        for point in theirs.points:
-            if (twin := _twin(point, ours.points, twins)) is None:
+        mappings: list[AccessMapping] = []
+        for operand in made.statements:
+            guess = next(iter(self._pairings.statements(operand, expected.statements, lambda *_: [], mappings)), None)
+            mapping = guess and AccessMapping.of(operand, guess, expected.statements, source.locals | target.locals)
+            if mapping is None:
                 return FALSE
-            twins.append(twin)
-        if not any(point.scope for point in ours.points):
+            mappings.append(mapping)
+        if not any(each.scope for each in expected.statements):
             return FALSE
-        self._notes[f"reduction: the operands of a {combiner.replace('_', ' ')} are paired, in any order"] = None
-        paired = all_of(self._one_to_one(ours.points, twins))
+        self.notes[f"reduction: the operands of a {combiner.replace('_', ' ')} are paired, in any order"] = None
+        paired = all_of(self._one_to_one(expected.statements, mappings))
         if not is_float:
             return paired
         self.flags_used.add("reassoc")
         return self.chosen(source, target, paired)
 
-    def _one_to_one(self, ours: Sequence[Point], twins: Sequence[Twin]) -> Iterator[Term]:
-        for at, twin in enumerate(twins):
-            same = super().permits(twin.source.value.bits, twin.target.value.bits)
-            yield implies(twin.target.happens, twin.source.happens & same)
-            copy = twin.substituted({index: local_like(index)() for index, _ in twin.target.point.scope})
-            for other in twins[at:]:
-                collide = copy.target.happens & other.target.happens & is_same(copy.source, other.source)
-                yield implies(collide, is_same(copy.target, other.target))
-        for point in ours:
-            ways = (reaching(twin, point)[1] for twin in twins if twin.source.point is point)
-            yield implies(Instance.of(point, point.indices).happens, any_of(ways))
+    def _one_to_one(self, operands: Sequence[Statement], mappings: Sequence[AccessMapping]) -> Iterator[Term]:
+        for at, mapping in enumerate(mappings):
+            same = super().permits(mapping.source.value.bits, mapping.target.value.bits)
+            yield implies(mapping.target.happens, mapping.source.happens & same)
+            copy = mapping.elsewhere()
+            yield from (~(copy.target.happens & each.target.happens & collide(copy, each)) for each in mappings[at:])
+        yield from (~self._pairings.left_out(operand, mappings)[0] for operand in operands)
 
 
 def _by_cases(source: Term, target: Term, compare: Callable[[Term, Term], Term]) -> Term:

@@ -1,10 +1,11 @@
-"""Guesses at which iteration of one nest does the work of an iteration of another. Nothing here need be right."""
+"""Guesses at which iteration of one nest does the work of an iteration of another."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
 from verifier.proving.kernel.loops.equations import linear_in
+from verifier.proving.kernel.loops.induction import LONGEST_STRIDE
 from verifier.semantics import Index, delinearize, linearize
 from verifier.semantics.records import Scope
 from verifier.terms import (
@@ -25,7 +26,6 @@ from verifier.terms.integers import factors_of
 Read = tuple[object, Index]  # an array and a cell
 Solution = dict[Symbol, Term]
 TYPICAL_SIZE = 1007
-LONGEST_STRIDE = 16
 
 
 def unwrapped_all(terms: Sequence[Term], over: Symbol | None = None) -> list[Term]:
@@ -110,17 +110,17 @@ def tile_size(outer: Symbol, count: Term) -> Term:
 def _unrolled(count: Term, index: Symbol, fewer: Term) -> Iterator[Term]:
     """The iterations out of `count` that a loop of `fewer` trips may do: a few at a time, or the last."""
     unknowns = {term.data for term in postorder([count, fewer]) if term.op == "apply"}
-    ours, theirs = substitute_all([count, fewer], dict.fromkeys(unknowns, integer(TYPICAL_SIZE)))
-    if not (ours.known and theirs.known) or (factor := ours.known // theirs.known) > LONGEST_STRIDE:
+    many, few = substitute_all([count, fewer], dict.fromkeys(unknowns, integer(TYPICAL_SIZE)))
+    if not (many.known and few.known) or (factor := many.known // few.known) > LONGEST_STRIDE:
         yield count - fewer + index()
     elif factor > 1:
         yield from (factor * index() + copy for copy in range(factor))
 
 
-def _leftovers(ours: Scope, theirs: Scope, known: Solution) -> Iterator[Solution]:
+def _leftovers(source: Scope, target: Scope, known: Solution) -> Iterator[Solution]:
     """For indices that no subscript shows, as a time step is."""
-    left = [(index, count) for index, count in ours if index not in known]
-    spare = [(index, count) for index, count in theirs if not any(index in term.locals for term in known.values())]
+    left = [(index, count) for index, count in source if index not in known]
+    spare = [(index, count) for index, count in target if not any(index in term.locals for term in known.values())]
     values = [index() for index, _ in spare]
     if len(left) == len(spare) == 1 and left[0][1] is not spare[0][1]:
         yield from (known | {left[0][0]: at} for at in _unrolled(substitute(left[0][1], known), *spare[0]))
@@ -140,9 +140,9 @@ def _leftovers(ours: Scope, theirs: Scope, known: Solution) -> Iterator[Solution
         yield known | {index: sum_of(values)}
 
 
-def images(ours: Scope, theirs: Scope, our_reads: Sequence[Read], their_reads: Sequence[Read]) -> Iterator[Index]:
-    """Values of our indices, over theirs, at which we touch the cells that they do. The first of each are paired."""
-    unknowns = [index for index, _ in ours]
+def images(source: Scope, target: Scope, source_reads: Sequence[Read], target_reads: Sequence[Read]) -> Iterator[Index]:
+    """The source's indices, over the target's, at which both touch the same cells. The first reads are paired."""
+    unknowns = [index for index, _ in source]
 
     def differences(a: Read, b: Read) -> list[Term]:
         return [x - y for x, y in zip(a[1], b[1], strict=True)]
@@ -154,28 +154,28 @@ def images(ours: Scope, theirs: Scope, our_reads: Sequence[Read], their_reads: S
         left = set(unknowns) - known.keys()
         pending = [read for read in pending if any(left & term.locals for term in read[1])]
         if not pending:
-            if len(left) > 1 and len(theirs) == 1:
-                yield dict(zip(unknowns, delinearize(theirs[0][0](), [count for _, count in ours]), strict=True))
-            if len(ours) == len(theirs) and any(left & zero.locals for zero in zeros):
-                yield known | {x: y() for (x, _), (y, _) in zip(ours, theirs, strict=True) if x in left}
-            yield from _leftovers(ours, theirs, _by_tiles(zeros, unknowns, known))
+            if len(left) > 1 and len(target) == 1:
+                yield dict(zip(unknowns, delinearize(target[0][0](), [count for _, count in source]), strict=True))
+            if len(source) == len(target) and any(left & zero.locals for zero in zeros):
+                yield known | {x: y() for (x, _), (y, _) in zip(source, target, strict=True) if x in left}
+            yield from _leftovers(source, target, _by_tiles(zeros, unknowns, known))
             return
-        partners = [read for read in their_reads if read[0] == pending[0][0]]
+        partners = [read for read in target_reads if read[0] == pending[0][0]]
         for partner in partners:
             yield from search([*zeros, *differences(pending[0], partner)], pending[1:])
         if not partners:
             yield from search(zeros, pending[1:])
 
-    for solution in search(differences(our_reads[0], their_reads[0]), our_reads[1:]):
+    for solution in search(differences(source_reads[0], target_reads[0]), source_reads[1:]):
         yield tuple([solution[index] for index in unknowns])
 
 
-def preimage(theirs: Scope, image: Index, ours: Scope) -> Index:
-    """Values of their indices, over ours, at which `image` gives ours."""
-    unknowns = [index for index, _ in theirs]
-    known = _by_tiles([unwrapped(at) - index() for at, (index, _) in zip(image, ours, strict=True)], unknowns, {})
+def preimage(target: Scope, image: Index, source: Scope) -> Index:
+    """The target's indices, over the source's, at which `image` gives the source's."""
+    unknowns = [index for index, _ in target]
+    known = _by_tiles([unwrapped(at) - index() for at, (index, _) in zip(image, source, strict=True)], unknowns, {})
     for index in unknowns:
-        if index not in known:  # it may run through several of our loops, which were coalesced
-            joined = [each for at, each in zip(image, ours, strict=True) if index in at.locals]
+        if index not in known:  # it may run through several of the source's loops, which were coalesced
+            joined = [each for at, each in zip(image, source, strict=True) if index in at.locals]
             known[index] = linearize([each() for each, _ in joined], [count for _, count in joined])
     return tuple([known[index] for index in unknowns])

@@ -1,4 +1,7 @@
-"""A run as a list of stores and reads, each with its place in the nest. Memory is logged, and never changed."""
+"""A run as a list of stores and reads, each with its place in the nest, as in the polyhedral model.
+
+Memory is logged, and never changed. What a read sees is an uninterpreted function of its iteration and its cell.
+"""
 
 from __future__ import annotations
 
@@ -8,8 +11,8 @@ from dataclasses import dataclass, replace
 from verifier.semantics import Execution, Index, MemRef, Scalar, Tensor
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.memory import Lane, Memory
-from verifier.semantics.records import Access
-from verifier.semantics.views import Buffer, Mapping, Origin
+from verifier.semantics.records import Access, Scope
+from verifier.semantics.views import Buffer, Mapping, Origin, Place
 from verifier.terms import BOOL, Symbol, Term, all_of, local_like, substitute_all, within
 
 Name = tuple[object, ...]  # of a buffer: the same on both sides only if its layout and first contents are
@@ -22,15 +25,22 @@ class Version:
     bits: Symbol
     poison: Symbol
 
+    @staticmethod
+    def of(run: Execution, buffer: Buffer, where: str) -> Version:
+        name, world = f"{buffer.name}@{where}", run.world
+        bits = Symbol(name, world.sort(buffer.element), *world.range(buffer.element), local=True)
+        return Version(bits, Symbol(f"poison.{name}", BOOL, local=True))
+
     def at(self, arguments: Sequence[Term]) -> Scalar:
         return Scalar(self.bits(*arguments), self.poison(*arguments))
 
 
 @dataclass(frozen=True, eq=False)
-class Point(Access):
-    """A store has a value, and a load has a version. A bulk read is a version with no cell, and a point for its lanes.
+class Statement(Access):
+    """An access in the text: a store has a value, and a load has a version.
 
-    `cell` is in the buffer's own coordinates, also where memory is flat.
+    A bulk read is a version with no cell, and another statement for its lanes. `cell` is in the buffer's own
+    coordinates, also where memory is flat.
     """
 
     array: Name = ()
@@ -44,47 +54,52 @@ class Point(Access):
     def indices(self) -> Index:
         return tuple([index() for index, _ in self.scope])
 
+    def at(self, indices: Index) -> Instance:
+        return Instance(self, indices, Instance(self, indices, ()).terms(self.cell))
+
     def elsewhere(self) -> Instance:
         """In an iteration that has nothing to do with any other."""
-        return Instance.of(self, tuple([local_like(index)() for index, _ in self.scope]))
+        return self.at(tuple([local_like(index)() for index, _ in self.scope]))
 
 
 @dataclass(frozen=True, eq=False)
 class Instance:
-    """A point in one iteration of the loops around it."""
+    """A statement in one iteration of the loops around it."""
 
-    point: Point
+    statement: Statement
     indices: Index
     cell: Index
 
-    @staticmethod
-    def of(point: Point, indices: Index) -> Instance:
-        return Instance(point, indices, Instance(point, indices, ()).terms(point.cell))
-
     def terms(self, terms: Sequence[Term]) -> Index:
-        moved = {index: at for (index, _), at in zip(self.point.scope, self.indices, strict=True) if at is not index()}
+        given = zip(self.statement.scope, self.indices, strict=True)
+        moved = {index: at for (index, _), at in given if at is not index()}
         return tuple(substitute_all(terms, moved))
 
     def substituted(self, replacements: dict[Symbol, Term]) -> Instance:
         terms = substitute_all([*self.indices, *self.cell], replacements)
-        return Instance(self.point, tuple(terms[: len(self.indices)]), tuple(terms[len(self.indices) :]))
+        return Instance(self.statement, tuple(terms[: len(self.indices)]), tuple(terms[len(self.indices) :]))
 
     def inside(self, depth: int) -> Term:
         """Whether the first `depth` indices are in range."""
-        return all_of(map(within, self.indices, self.terms([count for _, count in self.point.scope[:depth]])))
+        return all_of(map(within, self.indices, self.terms([count for _, count in self.statement.scope[:depth]])))
 
     @property
     def value(self) -> Scalar:
-        assert self.point.value is not None
-        return Scalar(*self.terms([self.point.value.bits, self.point.value.poison]))
+        assert self.statement.value is not None
+        return Scalar(*self.terms([self.statement.value.bits, self.statement.value.poison]))
+
+    @property
+    def seen(self) -> Scalar:
+        assert self.statement.version is not None
+        return self.statement.version.at([*self.indices, *self.cell])
 
     @property
     def happens(self) -> Term:
-        return self.inside(len(self.indices)) & self.terms([self.point.when])[0]
+        return self.inside(len(self.indices)) & self.terms([self.statement.when])[0]
 
 
-class Log(Memory):
-    """`written` names the stores that either side writes. While that is not known, it is None."""
+class AccessLog(Memory):
+    """Memory that records accesses. `written` names what either side writes, and is None until that is known."""
 
     by_element = True
 
@@ -116,7 +131,7 @@ class Log(Memory):
         cell, when = () if index is None else place.locate(index), run.guard & place.when
         access = (place.buffer.store, cell, when, value is not None, False, run.scope)
         name, line = self._names[place.buffer], run.op.location.line
-        run.accesses.append(Point(*access, name, self._count, value, version, index is not None, line))
+        run.accesses.append(Statement(*access, name, self._count, value, version, index is not None, line))
 
     def _touch(self, view: MemRef, index: Index, *, writes: bool, atomic: bool = False) -> None:
         if atomic:
@@ -129,17 +144,15 @@ class Log(Memory):
         value, accesses = super().load(view, index, atomic=atomic), self._run.accesses
         if self._changes(view):
             touch, whole = accesses[-2:]
-            assert isinstance(touch, Point) and isinstance(whole, Point)
+            assert isinstance(touch, Statement) and isinstance(whole, Statement)
             accesses[-2:] = [replace(touch, version=whole.version)]
         return value
 
     def peek(self, view: MemRef) -> Tensor:
         if not self._changes(view):
             return super().peek(view)
-        place, world, around = view.places[0], self._run.world, [index() for index, _ in self._run.scope]
-        name, element = f"{place.buffer.name}@{self._run.op.location.line}", place.buffer.element
-        bits = Symbol(name, world.sort(element), *world.range(element), local=True)
-        version = Version(bits, Symbol(f"poison.{name}", BOOL, local=True))
+        place, around = view.places[0], [index() for index, _ in self._run.scope]
+        version = Version.of(self._run, place.buffer, str(self._run.op.location.line))
         self._log(view, None, None, version)
         return Tensor(view.shape, lambda index: version.at([*around, *place.locate(index)]))
 
@@ -154,6 +167,9 @@ class Log(Memory):
             raise GiveUp("a store was not foreseen, or is to a constant")
         self._log(view, index, value, None)
 
+    def _set(self, place: Place, contents: Tensor) -> None:
+        raise GiveUp("a buffer is changed other than by stores")
+
     def scatter(self, view: MemRef, lanes: Index, lane: Lane, lane_of: Mapping | None = None) -> None:
         def store(at: Index, _: object) -> list[Scalar]:
             enabled, index, value = lane(at)
@@ -164,15 +180,19 @@ class Log(Memory):
         self._run.nest(lanes, [], store)
 
 
-def points_of(run: Execution) -> list[Point]:
-    return [access for access in run.accesses if isinstance(access, Point)]
+def encloses(outer: Scope, inner: Scope) -> bool:
+    return len(outer) <= len(inner) and all(a is b for (a, _), (b, _) in zip(outer, inner, strict=False))
+
+
+def statements_of(run: Execution) -> list[Statement]:
+    return [access for access in run.accesses if isinstance(access, Statement)]
 
 
 def stores_written(run: Execution) -> set[Name]:
     """Gives up where pairing stores cannot help."""
-    assert isinstance(run.memory, Log)
+    assert isinstance(run.memory, AccessLog)
     if run.events:
         raise GiveUp("there are opaque calls")
-    if not (stores := {run.memory.store_names[point.store] for point in points_of(run) if point.writes}):
+    if not (stores := {run.memory.store_names[each.store] for each in statements_of(run) if each.writes}):
         raise GiveUp("nothing is stored")
     return stores

@@ -1,0 +1,70 @@
+"""Guesses at which store, read or operand of the source each of the target's stands for."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Sequence
+
+from verifier.proving.heuristics.iterations import Read, images, input_reads, preimage, unwrapped_all
+from verifier.proving.kernel.fastmath import FastmathRule
+from verifier.proving.kernel.loops.accesses import Instance, Statement
+from verifier.proving.kernel.loops.mappings import AccessMapping, Candidate, Pairings, Reads, as_the_source
+from verifier.semantics import same_index
+from verifier.terms import TRUE, Term
+from verifier.terms.clock import check_time
+
+MOST_IMAGES = 24  # for one pair of statements
+MOST_CANDIDATES = 4  # for one statement of the target
+
+
+def statements(
+    target: Statement, sources: Sequence[Statement], reads_in: Reads, earlier: Sequence[AccessMapping]
+) -> Iterable[Candidate]:
+    """First those whose values look alike, and among them those that are not yet taken."""
+    own, cells = target.at(target.indices).value, _cells(target, reads_in)
+    made, ranked = reads_in(own.bits, own.poison), []
+    for source in sources:
+        taken = [each.source.indices for each in earlier if each.source.statement is source]
+        for image in itertools.islice(images(source.scope, target.scope, _cells(source, reads_in), cells), MOST_IMAGES):
+            check_time()
+            instance = source.at(image)
+            value = instance.value
+            candidates = reads_in(value.bits, value.poison)
+            if len(partners := reads(made, candidates)) < len(made):
+                continue
+            seen = as_the_source(
+                [own.bits], [AccessMapping(a, candidates[b]) for a, b in zip(made, partners, strict=True)]
+            )
+            differs = FastmathRule().permits(*unwrapped_all([value.bits, *seen])) is not TRUE
+            repeats = any(same_index(image, other) is TRUE for other in taken if image)
+            ranked.append(((differs, _distance(instance.cell, target.cell), repeats, bool(taken)), source, image))
+    ranked.sort(key=lambda each: each[0])
+    unique = {(source, *[at.id for at in image]): (source, image) for _, source, image in ranked}
+    return itertools.islice(unique.values(), MOST_CANDIDATES)
+
+
+def reads(made: Sequence[Instance], candidates: Sequence[Instance]) -> list[int]:
+    """The nearest read of the same buffer, until one has none. Of equal candidates, the first goes with the first."""
+    queue, partners = list(range(len(candidates))), []
+    for read in made:
+        alike = [at for at in queue if candidates[at].statement.array == read.statement.array]
+        if not alike:
+            break
+        partners.append(min(alike, key=lambda at: _distance(candidates[at].cell, read.cell)))
+        queue.append(queue.pop(queue.index(partners[-1])))
+    return partners
+
+
+def _cells(statement: Statement, reads_in: Reads) -> list[Read]:
+    """The cell that a store writes, and then those that its value depends on."""
+    assert statement.value is not None
+    touched = [statement.at(statement.indices), *reads_in(statement.value.bits, statement.value.poison)]
+    cells: list[Read] = [(each.statement.array, tuple(unwrapped_all(each.cell))) for each in touched]
+    return cells + input_reads(statement.value.bits)
+
+
+def _distance(a: Sequence[Term], b: Sequence[Term]) -> int:
+    return sum(2 if (x - y).known else x is not y for x, y in zip(unwrapped_all(a), unwrapped_all(b), strict=True))
+
+
+PAIRINGS = Pairings(statements, reads, preimage)
