@@ -50,9 +50,19 @@ def test_a_target_that_crashes_differs():
     assert a.value == b.value
 
 
-def test_a_target_that_hangs_differs(monkeypatch):
-    monkeypatch.setattr("verifier.reproducer.processes.CPU_SECONDS", 1)
+def test_a_target_that_hangs_differs():
     assert_differs(after_a_proof(I8, "return %a : i8", "cf.br ^l\n ^l: cf.br ^l"), "the target does not end")
+
+
+def test_a_target_that_is_only_slow_on_huge_bounds_does_not_differ():
+    nest = """%zero = arith.constant 0 : i64
+    %one = arith.constant 1 : i64
+    scf.for %i = %zero to {} step %one : i64 {{
+      scf.for %j = %zero to {} step %one : i64 {{
+      }}
+    }}
+    return"""
+    assert_agrees(after_a_proof("(%n: i64, %m: i64)", nest.format("%n", "%m"), nest.format("%m", "%n")))
 
 
 def test_inputs_on_which_the_source_is_undefined_are_left_out():

@@ -16,7 +16,7 @@ from verifier.reproducer.harness import NEXT_INPUT, Harness
 from verifier.reproducer.lowering import lowering_for, passes_of
 from verifier.reproducer.observations import SEPARATOR
 from verifier.reproducer.printing import lanes_of
-from verifier.reproducer.processes import Ended, define_main, endings_in
+from verifier.reproducer.processes import HANGS, Ended, define_main, endings_in
 from verifier.reproducer.toolchain import Toolchain
 from verifier.reproducer.trials import Trial, draw_trials
 from verifier.results import Counterexample, Result, Verdict
@@ -77,7 +77,7 @@ def compare_natively(
     for program in (source, *targets):
         _require_plain_vectors(program)
     batches: dict[object, list[Trial]] = {}
-    for trial in trials:
+    for trial in sorted(trials, key=lambda trial: trial.may_take_long):
         batches.setdefault(trial.placing, []).append(trial)
     assembly, symbols = Assembly(), []
     for program in (source, *targets):
@@ -113,8 +113,12 @@ def _compare(comparison: Comparison, batch: Sequence[Trial], source: Ended, targ
         if at >= len(expected) - bool(source.failure):
             comparison.obstacle = f"on mlir-runner the source {source.failure or 'makes other calls than expected'}"
             return
+        has_failed = at >= len(actual) - bool(target.failure)
+        if has_failed and target.failure == HANGS and trial.may_take_long:
+            comparison.obstacle = "the target's loops take too long"
+            return
         comparison.count += 1
-        if at >= len(actual) - bool(target.failure):
+        if has_failed:
             difference = f"the source returns and the target {target.failure or 'ends early'}"
         elif expected[at] == actual[at]:
             difference = ""

@@ -12,7 +12,8 @@ from verifier.ir import I32, I64
 from verifier.reproducer.assembly import Assembly, Body
 from verifier.reproducer.printing import flush, printf
 
-CPU_SECONDS = 2  # for one function; a limit of wall-clock time would make a busy machine see hangs
+CPU_SECONDS = 1  # for one function; a limit of wall-clock time would make a busy machine see hangs
+HANGS = f"does not end within {CPU_SECONDS} s of CPU time"
 
 _END = "==== wait status"
 _C_FUNCTIONS = (
@@ -66,5 +67,5 @@ def _failure(status: int) -> str:
     if not os.WIFSIGNALED(status):
         return f"exits with status {os.WEXITSTATUS(status)}" if status else ""
     if os.WTERMSIG(status) == signal.SIGVTALRM:
-        return f"does not end within {CPU_SECONDS} seconds of CPU time"
+        return HANGS
     return f"crashes with {signal.Signals(os.WTERMSIG(status)).name}"

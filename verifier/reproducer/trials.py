@@ -64,6 +64,12 @@ class Trial:
         assert self.outcome.run.world.witness is not None
         return self.outcome.run.world.witness
 
+    @property
+    def may_take_long(self) -> bool:
+        """Whether a right target may outlast any limit, as an interchanged nest of 0 by 2^60 iterations does."""
+        values = (value for table in self.witness.tables.values() for value in table.values())
+        return self.outcome.run.looped and any(isinstance(x, int) and abs(x) > MOST_ELEMENTS for x in values)
+
     def differs(self, label: str, source: str, target: str) -> bool:
         """Whether two texts that were printed under this label differ in something that the source fixes."""
         line = self.lines.get(label)
