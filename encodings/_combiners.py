@@ -45,7 +45,7 @@ def _fitting(run: Execution, kind: str, type: Type) -> str:
 
 
 def combine(run: Execution, kind: str, a: Scalar, b: Scalar, type: Type, flags: Flags = NO_FLAGS) -> Scalar:
-    """`kind` is the name of any binary op of arith, or a short name as in `arith_name`."""
+    """`a` and `b` combined by `kind`: the name of any binary op of arith, or a short name as in `arith_name`."""
     name = _fitting(run, kind, type)
     if isinstance(type, FloatType):
         return _floats.binary(run, name, a, b, type, flags)
@@ -59,7 +59,7 @@ def reduce_step(run: Execution, kind: str, total: Scalar, element: Scalar, type:
 
 
 def identity(run: Execution, kind: str, type: Type) -> Scalar:
-    """What leaves every value as it is. So for a float sum it is -0, and for `minnumf` NaN."""
+    """The neutral element of `kind`. For a float sum it is -0, and for `minnumf` NaN."""
     name = _fitting(run, kind, type)
     if isinstance(type, FloatType):
         return _floats.number(_FLOAT_IDENTITIES[name], type)

@@ -5,26 +5,37 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 
-from verifier import terms
 from verifier.errors import Unsupported
 from verifier.ir import FloatAttr, IntegerAttr, Operation, Type
 from verifier.semantics import Execution, Scalar
 from verifier.terms import (
     FALSE,
     FORMATS,
+    TRUE,
     FloatFormat,
     Rounding,
     Term,
+    all_of,
     any_of,
+    float_abs,
+    float_add,
     float_constant,
+    float_convert,
+    float_div,
     float_equal,
     float_less,
+    float_mul,
     float_neg,
+    float_rem,
+    float_sqrt,
+    float_sub,
     format_of,
+    integer,
     is_infinite,
     is_nan,
     is_negative,
     ite,
+    unsigned,
 )
 
 from ._integers import NO_FLAGS, Flags
@@ -54,17 +65,17 @@ def _small_format(type: Type) -> SmallFormat:
 
 
 def value_of(a: Scalar, type: Type) -> Term:
-    """A float term, even for a type that is held as its bit pattern."""
+    """The value as a float term, even for a type that is held as its bit pattern."""
     return a.bits if str(type) in FORMATS else _small_format(type).decode(a.bits)
 
 
 _ROUNDED_ONCE: dict[str, Callable[..., Term]] = {
-    "float_add": terms.float_add,
-    "float_mul": terms.float_mul,
-    "float_div": terms.float_div,
-    "float_sqrt": terms.float_sqrt,
+    "float_add": float_add,
+    "float_mul": float_mul,
+    "float_div": float_div,
+    "float_sqrt": float_sqrt,
 }
-_SIGNS = {"float_neg": float_neg, "float_abs": terms.float_abs}
+_SIGNS = {"float_neg": float_neg, "float_abs": float_abs}
 
 
 def _is_held(value: Term, format: FloatFormat) -> bool:
@@ -76,7 +87,9 @@ def _is_held(value: Term, format: FloatFormat) -> bool:
 
 
 def _nearest(value: Term, format: FloatFormat) -> Term:
-    """A basic operation on widened values, rounded back, is the narrow operation if the wide format has more than
+    """`value` rounded to the nearest in `format`.
+
+    A basic operation on widened values, rounded back, is the narrow operation if the wide format has more than
     twice the digits (Figueroa, "When is double rounding innocuous?"). The solver could not show that in time."""
     wide = format_of(value)
     # The theorem leaves out underflow: a product that lies among the narrow subnormals must keep all its digits.
@@ -86,13 +99,13 @@ def _nearest(value: Term, format: FloatFormat) -> Term:
             return _SIGNS[value.op](_nearest(value.args[0], format))
         if value.op in _ROUNDED_ONCE and all(_is_held(each, format) for each in value.args):
             return _ROUNDED_ONCE[value.op](*[_nearest(each, format) for each in value.args])
-    return terms.float_convert(value, format)
+    return float_convert(value, format)
 
 
 def rounded_to(value: Term, type: Type, mode: Rounding = Rounding.NEAREST_EVEN) -> Scalar:
     if format := FORMATS.get(str(type)):
         is_default = mode is Rounding.NEAREST_EVEN
-        return Scalar(_nearest(value, format) if is_default else terms.float_convert(value, format, mode))
+        return Scalar(_nearest(value, format) if is_default else float_convert(value, format, mode))
     return _small_format(type).encode(value, mode)
 
 
@@ -101,7 +114,7 @@ def number(value: float, type: Type) -> Scalar:
 
 
 def literal(run: Execution, attribute: IntegerAttr | FloatAttr) -> Scalar:
-    """Like `run.constant`, but for every float type that has casts."""
+    """The value of a constant, as by `run.constant`, but for every float type that has casts."""
     if isinstance(attribute, IntegerAttr) or attribute.type.name not in SMALL_FORMATS:
         return run.constant(attribute)
     if isinstance(attribute.literal, str):
@@ -119,17 +132,19 @@ def broken_promise(values: Sequence[Term], flags: Flags) -> Term:
 
 
 def _matched_by_structure(run: Execution, flags: Flags) -> bool:
-    """A proof compares regrouped sums by their structure, which a choice at each step would hide. There, `nsz` is
-    one more flag of the op's term."""
+    """Whether `nsz` is a flag of the op's term, and no choice.
+
+    A proof compares regrouped sums by their structure, which a choice at each step would hide.
+    """
     return run.world.witness is None and "nsz" in flags and not flags.isdisjoint(COMBINING)
 
 
 def either_zero(
     run: Execution, value: Term, flags: Flags, name: str, operands: Sequence[Term], folded: Term | None = None
 ) -> Term:
-    """Under `nsz`, a zero that an op takes or gives may change its sign. `name` and `operands` are as in `finish`.
+    """An operand or result of an op, whose sign is a choice where it is zero and the op has `nsz`.
 
-    `folded` is the zero that a folder would give, which proofs then try.
+    `name` and `operands` are as in `finish`. `folded` is the zero that a folder would give, which proofs then try.
     """
     if "nsz" not in flags or (zero := is_zero(value)) is FALSE:
         return value
@@ -138,10 +153,10 @@ def either_zero(
     run.fastmath.excuse("nsz")
     if run.world.witness is None:
         # Only the same op on the same operands is taken to choose alike.
-        op = terms.integer(_OP_NUMBERS.setdefault(name or run.op.name, len(_OP_NUMBERS)))
+        op = integer(_OP_NUMBERS.setdefault(name or run.op.name, len(_OP_NUMBERS)))
         a, b, c = (*operands, value, value, value)[:3]
         orders = [(a, b), (b, a)] if name in ("float_add", "float_mul", "float_fma") else [(a, b)]
-        keeps = terms.all_of([run.choose("nsz", value, op, *order, c) for order in orders])
+        keeps = all_of([run.choose("nsz", value, op, *order, c) for order in orders])
     else:
         keeps = run.choose("nsz", value)
     other = float_neg(value) if folded is None else ite(run.choose("nsz in a fold", value), float_neg(folded), folded)
@@ -195,11 +210,11 @@ def _extreme(*, largest: bool, ignores_nan: bool) -> Callable[[Execution, Term, 
 
 
 ARITHMETIC = {
-    "addf": terms.float_add,
-    "subf": terms.float_sub,
-    "mulf": terms.float_mul,
-    "divf": terms.float_div,
-    "remf": terms.float_rem,
+    "addf": float_add,
+    "subf": float_sub,
+    "mulf": float_mul,
+    "divf": float_div,
+    "remf": float_rem,
 }
 _TERM_NAMES = {"addf": "float_add", "subf": "float_add", "mulf": "float_mul", "divf": "float_div"}
 EXTREMES = {
@@ -239,20 +254,20 @@ def nan_bits(run: Execution, a: Term) -> Term:
     sign, infinity = 1 << (format.width - 1), format.to_bits(math.inf)
     quiet = format.to_bits(math.nan)
     if is_nan(a) is FALSE:
-        return terms.integer(quiet)
+        return integer(quiet)
     # A replay knows no payloads: neither those that the source may give, nor those that the target would keep.
-    run.approximate_if(terms.TRUE, "a NaN is read as bits, and a replay knows no payloads")
+    run.approximate_if(TRUE, "a NaN is read as bits, and a replay knows no payloads")
     run.note(f"all NaNs of type {format.name} that are read as bits have one pattern")
     size = run.world.unknown(f"NaN.{format.name}.bits", low=infinity + 1, high=sign - 1, usual=quiet)()
     arbitrary = size + sign * run.world.unknown(f"NaN.{format.name}.sign", low=0, high=1, usual=0)()
 
     def kept(x: Term) -> Term:
         if x.op == "float_neg":
-            return terms.unsigned(kept(x.args[0]) + sign, format.width)
+            return unsigned(kept(x.args[0]) + sign, format.width)
         if x.op == "float_abs":
             return kept(x.args[0]) % sign
         if x.op == "float_from_bits":
-            return terms.unsigned(x.args[0], format.width)
-        return terms.integer(quiet) if x.is_constant else arbitrary
+            return unsigned(x.args[0], format.width)
+        return integer(quiet) if x.is_constant else arbitrary
 
     return arbitrary if kept(a) is arbitrary else ite(run.choose("reading a NaN as bits", a), kept(a), arbitrary)

@@ -31,6 +31,6 @@ def is_order_free(combiner: Block) -> bool:
 
 
 def depends_on_order(run: Execution, op: Operation, what: str) -> None:
-    """Ascending order is one thing that the op may do. That is enough for a source, and no target with it is proved."""
+    """Record that `what` depends on an open order. A source may take the ascending one; a target is not proved."""
     run.fastmath.excuse("order")
     run.fastmath.unordered[op] = what

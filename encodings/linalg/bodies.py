@@ -68,7 +68,7 @@ class Body:
         return self._block.operations[-1].results[0]
 
     def cast(self, value: SSAValue, *, unsigned: bool = False) -> SSAValue:
-        """To the output's element type."""
+        """`value` cast to the output's element type."""
         old, new = value.type, self._block.arguments[-1].type
         sign = "ui" if unsigned or (self.op.has("cast") and self.op.keyword("cast") == "cast_unsigned") else "si"
         match old, new:
@@ -89,7 +89,7 @@ class Body:
         return self.emit(f"arith.{name}", [value], new)
 
     def apply(self, function: str, *operands: SSAValue) -> SSAValue:
-        """One of the functions in `ARITY`."""
+        """The result of one of the functions in `ARITY`."""
         type = operands[-1].type
         if function in BINARY:
             is_complex = isinstance(type, OpaqueType) and type.name == "complex"

@@ -133,7 +133,7 @@ def index_types(check: TypeCheck, op: Operation) -> None:
 
 @op("linalg.index", syntax="int($dim) attr-dict : type($result)", types=index_types)
 def index(run: Execution, op: Operation) -> Value:
-    """The parent has bound it to the current iteration."""
+    """The index of one loop, which the parent has bound to the current iteration."""
     return run.value(op.results[0])
 
 
@@ -182,7 +182,7 @@ def map_types(check: TypeCheck, op: Operation) -> None:
 
 
 def add_output_argument(op: Operation) -> None:
-    """Before MLIR 22, the region of linalg.map had no argument for the output."""
+    """Give the region of linalg.map an argument for the output, which it lacked before MLIR 22."""
     for block in op.regions[0].blocks[:1] if op.regions else []:
         if len(block.arguments) == len(op.operands) - 1:
             block.arguments.append(SSAValue("%output", payload_type(op.operands[-1].type)))
@@ -229,7 +229,7 @@ def reduce_structure(op: Operation) -> Structure:
 
 
 def halve_operands(op: Operation) -> None:
-    """Generic form does not say where the outputs begin."""
+    """Split the operands evenly into inputs and outputs, as generic form does not say where those begin."""
     if not op.has(SEGMENT_SIZES):
         half = len(op.operands) // 2
         op.attributes[SEGMENT_SIZES] = DenseArray((half, len(op.operands) - half), I32)

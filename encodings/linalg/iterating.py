@@ -34,6 +34,8 @@ def iterate(run: Execution, op: Operation, structure: Structure) -> list[Value]:
 
 
 class _Iteration:
+    """One execution of a structured op."""
+
     def __init__(self, run: Execution, op: Operation, structure: Structure) -> None:
         self.run, self.op, self.maps, self.payload = run, op, structure.maps, Payload(op)
         self.values = [run.value(operand) for operand in op.operands]
@@ -83,6 +85,7 @@ class _Iteration:
         return any(loop not in indexing or loop in self._repeating(map) for loop in reductions)
 
     def _excuse_order(self) -> None:
+        """Keep a replay from refuting what another order of the iterations could explain."""
         for n in self.unordered:
             self.run.fastmath.excuse("reassoc" if self.payload.commutes(n) else "order")
 
@@ -102,6 +105,8 @@ class _Iteration:
         run, count = self.run, known_count(shape)
         if run.world.witness is None or run.scope or count is None or count > MOST_PERMUTED:
             return False
+        if any(map(self.payload.has_one_combining_op, self.unordered)):
+            return False  # such an op may also combine partial results, which no permutation does
         hazards, agrees = len(run.hazards), True
         with run.ranging(((index_below(integer(1)), integer(1)),)):  # so that nothing here is traced, or ends the run
             for order in permutations(positions(shape)):

@@ -36,7 +36,7 @@ class Payload:
         )
 
     def has_effects(self, run: Execution) -> bool:
-        """False only if it certainly does no more than compute, load, or be undefined."""
+        """Whether the payload may do more than compute, load, or be undefined."""
         pending, entered = [(inner, run.calls[-1]) for inner in self.operations], set()
         while pending:
             op, caller = pending.pop()
@@ -63,6 +63,12 @@ class Payload:
         names = [op.name for op in self._chain(output)]
         return not is_float or (len(names) < 2 and "math.fma" not in names) or SUMS_AND_PRODUCTS.isdisjoint(names)
 
+    def has_one_combining_op(self, output: int) -> bool:
+        """Whether one op takes the accumulator and gives what is yielded, and nothing else uses either."""
+        accumulator, yielded = self.accumulators[output], self.block.operations[-1].operands[output]
+        maker = self._makers.get(yielded)
+        return maker is not None and accumulator in maker.operands and self.uses[accumulator] == self.uses[yielded] == 1
+
     def _chain(self, output: int) -> list[Operation]:
         """The ops from the accumulator to what is yielded, for an output that commutes."""
         chain, value = [], self.accumulators[output]
@@ -86,7 +92,7 @@ class Payload:
         return value is yielded and self.uses[value] == 1 and len(kinds) < 2 and kinds <= ASSOCIATIVE_AND_COMMUTATIVE
 
     def _picks_extreme(self, accumulator: SSAValue, yielded: SSAValue) -> bool:
-        """An integer minimum or maximum, spelt as a comparison and a selection."""
+        """Whether the output is an integer minimum or maximum, spelt as a comparison and a selection."""
         select = self._makers.get(yielded)
         compare = self._makers.get(select.operands[0]) if select and select.name == "arith.select" else None
         return (
@@ -111,7 +117,7 @@ class Payload:
     def evaluate(
         self, run: Execution, index: Index, arguments: Sequence[Value], flags: Mapping[Operation, Flags]
     ) -> list[Scalar]:
-        """What it yields, where its ops have these fastmath flags beside their own."""
+        """What the payload yields, where its ops have these fastmath flags beside their own."""
         run.bind(self.block.arguments, arguments)
         with run.fastmath.adding(flags):
             for op in self.block.operations:

@@ -45,7 +45,7 @@ class Structure:
 
 
 def static_shape(type: Type) -> tuple[Dim, ...]:
-    """Anything but a tensor or a buffer, even a vector, is one element."""
+    """The shape that the loops index. Anything but a tensor or a buffer, even a vector, is one element."""
     return type.shape if isinstance(type, TensorType | MemRefType) else ()
 
 
@@ -95,7 +95,10 @@ def check_structure(check: TypeCheck, op: Operation, structure: Structure) -> No
 
 
 def _check_static_shapes(check: TypeCheck, structure: Structure, shapes: list[tuple[Dim, ...]]) -> None:
-    """MLIR looks only where every loop is static, at the first and last iteration, and not at an empty dimension."""
+    """Check that the maps stay inside the static shapes.
+
+    MLIR looks only where every loop is static, at the first and last iteration, and not at an empty dimension.
+    """
     sizes = [structure.sizes(loop, shapes) for loop in range(structure.loops)]
     check.require(all(sizes), "needs each loop to be a dimension of some operand")
     if any(each[0] is None for each in sizes):

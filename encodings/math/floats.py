@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from verifier import terms
 from verifier.errors import Unsupported
 from verifier.ir import Operation, TypeCheck, element_of
 from verifier.semantics import Execution, Scalar
@@ -17,10 +16,16 @@ from verifier.terms import (
     any_of,
     float_abs,
     float_constant,
+    float_div,
+    float_fma,
     float_less,
+    float_neg,
+    float_round,
+    float_sqrt,
     format_of,
     is_infinite,
     is_nan,
+    is_negative,
     ite,
 )
 
@@ -49,7 +54,7 @@ def apply(
     run: Execution, op: Operation, compute: Callable[..., Term], *operands: Scalar, rounds: bool = True
 ) -> Scalar:
     type, flags = element_of(op.type), fastmath(op)
-    name = "float_fma" if compute is terms.float_fma else ""
+    name = "float_fma" if compute is float_fma else ""
     given = [value_of(operand, type) for operand in operands]
     values = [either_zero(run, value, flags, name, given) for value in given]
     finished = finish(run, compute(*values), values, type, flags, rounds=rounds, name=name)
@@ -70,11 +75,11 @@ TO_INTEGRAL = {
     "roundeven": Rounding.NEAREST_EVEN,
 }
 for name, mode in TO_INTEGRAL.items():
-    function(name, "operand", partial(terms.float_round, mode=mode), rounds=False)
+    function(name, "operand", partial(float_round, mode=mode), rounds=False)
 for name, unary in library.UNARY.items():
     function(name, "operand", unary)
 function("absf", "operand", float_abs, rounds=False)
-function("sqrt", "operand", terms.float_sqrt)
+function("sqrt", "operand", float_sqrt)
 function("atan2", "lhs, rhs", library.atan2)
 function("powf", "lhs, rhs", library.power)
 
@@ -82,14 +87,14 @@ function("powf", "lhs, rhs", library.power)
 @elementwise("math.rsqrt", **spec("operand"))
 def rsqrt(run: Execution, op: Operation, a: Scalar) -> Scalar:
     run.note("math.rsqrt divides 1 by the rounded square root")
-    return apply(run, op, lambda x: terms.float_div(float_constant(1.0, format_of(x)), terms.float_sqrt(x)), a)
+    return apply(run, op, lambda x: float_div(float_constant(1.0, format_of(x)), float_sqrt(x)), a)
 
 
 @elementwise("math.fma", **spec("a, b, c"))
 def fma(run: Execution, op: Operation, a: Scalar, b: Scalar, c: Scalar) -> Scalar:
     if (type := str(element_of(op.type))) not in FORMATS:
         raise Unsupported(f"math.fma on {type}", op.location, type)
-    return apply(run, op, terms.float_fma, a, b, c)
+    return apply(run, op, float_fma, a, b, c)
 
 
 @elementwise("math.sincos", **spec("operand", "sin, cos"))
@@ -100,8 +105,8 @@ def sincos(run: Execution, op: Operation, a: Scalar) -> list[Scalar]:
 @elementwise("math.copysign", **spec("lhs, rhs"))
 def copysign(run: Execution, op: Operation, a: Scalar, b: Scalar) -> Scalar:
     def compute(size: Term, sign: Term) -> Term:
-        negative = ite(is_nan(sign), nan_bits(run, sign) >= 1 << (format_of(sign).width - 1), terms.is_negative(sign))
-        return ite(negative, terms.float_neg(float_abs(size)), float_abs(size))
+        negative = ite(is_nan(sign), nan_bits(run, sign) >= 1 << (format_of(sign).width - 1), is_negative(sign))
+        return ite(negative, float_neg(float_abs(size)), float_abs(size))
 
     return apply(run, op, compute, a, b, rounds=False)
 
@@ -114,7 +119,7 @@ def copysign(run: Execution, op: Operation, a: Scalar, b: Scalar) -> Scalar:
     types=FLOATS.same,
 )
 def clampf(run: Execution, op: Operation, value: Scalar, low: Scalar, high: Scalar) -> Scalar:
-    """As MLIR 22 documents and expands it, although that has the bounds the wrong way round."""
+    """The clamp as MLIR 22 documents and expands it, although that has the bounds the wrong way round."""
     run.note("math.clampf is maximumf(minimumf(value, min), max), as in MLIR 22")
     least, most = (partial(EXTREMES[name], run) for name in ("minimumf", "maximumf"))
     return apply(run, op, lambda x, a, b: most(least(x, a), b), value, low, high, rounds=False)

@@ -38,7 +38,10 @@ unary("cttz", lambda a, width: count(lambda bit: unsigned(a, bit + 1) == 0, widt
     "math.ipowi", operands="lhs, rhs", syntax="$lhs, $rhs attr-dict : type($lhs, $rhs, $result)", types=INTEGERS.same
 )
 def ipowi(run: Execution, op: Operation, base: Scalar, exponent: Scalar) -> Scalar:
-    """A negative power is 1 divided by the positive one, towards zero. It may be hoisted, so for 0 it is poison."""
+    """An integer power. A negative one is 1 divided by the positive one, towards zero.
+
+    The op may be hoisted, so a negative power of 0 is poison.
+    """
     width, x, n = run.width(element_of(op.type)), base.bits, exponent.bits
     result = integer(1)
     for bit in reversed(range(int(max(n.high, 0)).bit_length())):

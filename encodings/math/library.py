@@ -9,7 +9,7 @@ from verifier.terms import LibraryFunction, Term, float_constant, float_div, flo
 
 
 def _total(function: Callable[[float], float], poles: dict[float, float] | None = None) -> Callable[[float], float]:
-    """With C's results where Python raises."""
+    """The function, with C's results where Python raises."""
 
     def compute(x: float) -> float:
         try:
@@ -56,7 +56,7 @@ _FPOWI = LibraryFunction("fpowi", _integer_power)
 
 
 def power(base: Term, exponent: Term) -> Term:
-    """To a float or an integer. Where one rounded operation gives the power, it is that."""
+    """A power with a float or integer exponent. Where one rounded operation gives it, it is that operation."""
     one = float_constant(1.0, format_of(base))
     match exponent.data if exponent.is_constant else None:
         case 0:

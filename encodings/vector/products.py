@@ -206,7 +206,10 @@ def _outerproduct_types(check: TypeCheck, op: Operation) -> None:
 def outerproduct(
     run: Execution, op: Operation, lhs: Tensor, rhs: Scalar | Tensor, acc: Tensor | None, lanes: Tensor | None = None
 ) -> Tensor:
-    """The manual promises that a float sum is fused. Masked-off lanes keep the accumulator, or else are poison."""
+    """The product of each pair of lanes, combined with the accumulator. The manual promises that a float sum is fused.
+
+    Masked-off lanes keep the accumulator, or else are poison.
+    """
     kind, element = op.keyword("kind"), element_of(op.type)
 
     def product(at: Index) -> Scalar:

@@ -32,7 +32,7 @@ def accumulate(
     step: Callable[[Scalar, Index], Scalar],
     lane: Callable[[Index], Scalar] | None = None,
 ) -> Scalar:
-    """`step` at every index in row-major order, but for those whose `lane` of a mask is off."""
+    """The result of `step` at every index in row-major order, but for those whose `lane` of a mask is off."""
 
     def body(at: Index, carried: list[Value]) -> list[Scalar]:
         (so_far,) = carried
@@ -71,7 +71,7 @@ def _reduction_types(check: TypeCheck, op: Operation) -> None:
     types=_reduction_types,
 )
 def reduction(run: Execution, op: Operation, source: Tensor, acc: Scalar | None, lanes: Tensor | None = None) -> Scalar:
-    """From left to right, as it is lowered. Without an accumulator, the first lane is the start."""
+    """Combines the lanes from left to right, as its lowering does. Without an accumulator, the first lane is the start."""
     kind, flags, shape = op.keyword("kind"), fastmath(op), source.shape
     if isinstance(op.type, FloatType) and kind in ("add", "mul"):
         run.fastmath.excuse("reassoc")  # the manual fixes no order, and MLIR's rewrites change it
@@ -111,6 +111,7 @@ def multi_reduction(
     reduced = [dim for dim in range(source.rank) if dim in named]
     if not reduced:
         run.approximate_if(TRUE, "MLIR disagrees with itself on the accumulator of a reduction over no dimension")
+    step = reduce_step if reduced else combine
 
     def reduce(start: Scalar, outer: Index) -> Scalar:
         def index(inner: Index) -> Index:
@@ -120,7 +121,7 @@ def multi_reduction(
             run,
             [source.shape[dim] for dim in reduced],
             start,
-            lambda so_far, at: reduce_step(run, kind, so_far, source.at(index(at)), element),
+            lambda so_far, at: step(run, kind, so_far, source.at(index(at)), element),
             (lambda at: lanes.at(index(at))) if lanes else None,
         )
 
@@ -128,7 +129,7 @@ def multi_reduction(
 
 
 def merged(outer: Index, inner: Index, dims: Sequence[int]) -> Index:
-    """`inner` at the ascending positions `dims`, and `outer` at the others."""
+    """The index with `inner` at the ascending positions `dims`, and `outer` at the others."""
     index = list(outer)
     for dim, at in zip(dims, inner, strict=True):
         index.insert(dim, at)
@@ -157,7 +158,7 @@ def _scan_types(check: TypeCheck, op: Operation) -> None:
     types=_scan_types,
 )
 def scan(run: Execution, op: Operation, source: Tensor, initial: Tensor) -> list[Tensor]:
-    """As in its lowering, an inclusive scan ignores the initial value, and the second result is the last slice."""
+    """The prefixes along one dimension, and the last of them. As in the lowering, inclusive ones ignore `initial`."""
     kind, element, dim, inclusive = (
         op.keyword("kind"),
         element_of(op.type),

@@ -51,7 +51,7 @@ def _rounded(exact: Fraction | float, format: FloatFormat, mode: Rounding = Roun
 
 
 def _is_exact_in_doubles(op: str, format: FloatFormat, x: float, y: float) -> bool:
-    """Most sums and products of a replay are, and need no fractions."""
+    """Whether a double holds this sum or product exactly. Most of a replay's need no fractions for that reason."""
     if op == "float_add":
         total = x + y
         return total - x == y and total - y == x and math.isfinite(total)
@@ -59,7 +59,7 @@ def _is_exact_in_doubles(op: str, format: FloatFormat, x: float, y: float) -> bo
 
 
 def _arithmetic(op: str, args: tuple[Term, ...], exact: Callable[..., Fraction], special: Callable[..., float]) -> Term:
-    """`special` gives what fractions cannot: infinities, NaN and the sign of zero."""
+    """The term of a rounding op. On constants, `special` gives what fractions cannot: infinities, NaN and -0."""
     format = format_of(args[0])
     assert args[1].sort is format and args[-1].sort is format
     values = [arg.data for arg in args if arg.op == "constant"]
@@ -147,7 +147,7 @@ def float_abs(a: Term) -> Term:
 
 
 def float_round(a: Term, mode: Rounding) -> Term:
-    """To an integral value of the same format."""
+    """`a` rounded to an integral value of the same format."""
     if a.op == "float_round" or (a.is_constant and not math.isfinite(a.data)):
         return a
     if a.is_constant:
@@ -170,7 +170,7 @@ def float_from_integer(a: Term, format: FloatFormat) -> Term:
 
 
 def float_to_integer(a: Term, width: int) -> Term:
-    """Rounded towards zero where that fits `width` signed bits, and 0 otherwise."""
+    """`a` rounded towards zero where that fits `width` signed bits, and 0 otherwise."""
     half = 1 << (width - 1)
     if a.is_constant:
         return integer(int(a.data) if math.isfinite(a.data) and -half <= int(a.data) < half else 0)
@@ -178,7 +178,7 @@ def float_to_integer(a: Term, width: int) -> Term:
 
 
 def float_from_bits(bits: Term, format: FloatFormat) -> Term:
-    """From the low bits of an integer."""
+    """The float whose pattern is the low bits of an integer."""
     if bits.is_constant:
         return constant(format.from_bits(bits.data), format)
     if bits.op == "wrap" and bits.data >= format.width:
@@ -230,7 +230,7 @@ def is_negative(a: Term) -> Term:
 
 @dataclass(frozen=True)
 class LibraryFunction:
-    """Such as `exp`: unknown to the solver, and computed in doubles in a replay."""
+    """A function such as `exp`: unknown to the solver, and computed in doubles in a replay."""
 
     name: str
     compute: Callable[..., float]  # must not raise
