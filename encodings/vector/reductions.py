@@ -71,7 +71,7 @@ def _reduction_types(check: TypeCheck, op: Operation) -> None:
     types=_reduction_types,
 )
 def reduction(run: Execution, op: Operation, source: Tensor, acc: Scalar | None, lanes: Tensor | None = None) -> Scalar:
-    """Combines the lanes from left to right, as its lowering does. Without an accumulator, the first lane is the start."""
+    """The lanes combined from left to right, as it is lowered. Without an accumulator, the first is the start."""
     kind, flags, shape = op.keyword("kind"), fastmath(op), source.shape
     if isinstance(op.type, FloatType) and kind in ("add", "mul"):
         run.fastmath.excuse("reassoc")  # the manual fixes no order, and MLIR's rewrites change it
