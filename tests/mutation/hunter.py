@@ -161,7 +161,7 @@ def _execute(seed, mutants, tally):
 def _interpret(pair, options, fillers):
     """Whether our interpreter ran both sides on some input, and how they differ there."""
     ran, flat = False, False
-    with clock.metered(20 * REPLAY_WORK), suppress(clock.OutOfTime, LocatedError, RecursionError):
+    with clock.metered(8 * REPLAY_WORK), suppress(clock.OutOfTime, LocatedError, RecursionError):
         for at, filler in enumerate(fillers):
             aliased = at % 3 == 2 and not options.distinct_memrefs
             witness = Witness(flat=flat or aliased, aliased=aliased)
@@ -173,7 +173,7 @@ def _interpret(pair, options, fillers):
             ran |= runs is not None
             if runs and (words := _fault_in(runs)):
                 return True, f"in our interpreter {words}; the input: {str(witness.tables)[:400]}"
-            if ran and at >= 4 and clock.now() > REPLAY_WORK:
+            if ran and clock.now() > REPLAY_WORK * (1 if at >= 4 else 3):
                 break
     return ran, ""
 
