@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from verifier.errors import Location
 
@@ -53,14 +54,50 @@ class Input:
     value: Json
 
 
+class Role(StrEnum):
+    """What an unknown says of its owner."""
+
+    VALUE = "value"
+    POISON = "poison"
+    SIZE = "dim"
+    STRIDE = "stride"
+    OFFSET = "offset"
+    BASE = "base"  # where a buffer starts among those that may overlap
+    SPARE = "spare"  # cells of a buffer beyond its memref
+    SOURCE_CHOICE = "source's choice"
+    TARGET_CHOICE = "target's choice"
+    CELL = "cell"  # a coordinate at which two tensors are compared
+
+
+class Unknown(NamedTuple):
+    """Identifies an input of a run: a value, or a function such as a tensor's elements."""
+
+    owner: str  # an argument, a global, an opaque result, or a property of the platform
+    role: Role = Role.VALUE
+    position: int | None = None
+
+    def __str__(self) -> str:
+        return (
+            self.owner
+            if self.role is Role.VALUE
+            else f"{self.owner}.{self.role}{'' if self.position is None else self.position}"
+        )
+
+
 @dataclass
 class Witness:
     """Everything that fixes a run: the value of each unknown, and of each unknown function at the points used."""
 
-    tables: dict[str, dict[tuple[int | str, ...], int | float | bool]] = field(default_factory=dict)
+    tables: dict[Unknown, dict[tuple[int | str, ...], int | float | bool]] = field(default_factory=dict)
     flat: bool = False  # which model of memory the tables are for
     aliased: bool = False
     summarised: bool = False  # its loops are too long to run, and are replayed by their closed forms
+    elsewhere: dict[Unknown, int | float | bool] = field(default_factory=dict)  # at the points that a table lacks
+    cells: dict[Unknown, list[int]] = field(default_factory=dict)  # where the solver saw tensors differ
+
+    def copy(self, without: Collection[Unknown] = ()) -> Witness:
+        tables = {key: dict(table) for key, table in self.tables.items() if key not in without}
+        return replace(self, tables=tables, elsewhere={key: x for key, x in self.elsewhere.items() if key in tables})
 
 
 @dataclass

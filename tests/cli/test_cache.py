@@ -30,7 +30,7 @@ def check(tmp_path):
 @pytest.fixture
 def without_checks(monkeypatch):
     """Once called, a result that does not come from the cache is `unknown`."""
-    return lambda: monkeypatch.setattr("verifier.proving.deciding.decide", None)
+    return lambda: monkeypatch.setattr("verifier.proving.decide.decide", None)
 
 
 def verdicts(results):

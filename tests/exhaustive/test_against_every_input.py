@@ -12,7 +12,7 @@ from support.tiny_programs import CELLS, VARIABLES, Inputs, Run, Tiny, all_input
 from support.tiny_rewrites import loop_program, plus, random_pair, straight_program
 
 from verifier.options import Options
-from verifier.proving import Pair, approaches, check_function
+from verifier.proving import Pair, check_function, provers
 from verifier.proving.heuristics import closed_forms
 from verifier.proving.kernel.loops.solving import Equations
 from verifier.results import Verdict
@@ -21,12 +21,8 @@ from verifier.smt import Solver
 from verifier.terms import maximum, substitute_all
 from verifier.terms.clock import OutOfTime, metered
 
-OPTIONS = Options(timeout=3)
-APPROACHES = {
-    name: value
-    for name, value in vars(approaches).items()
-    if isinstance(value, approaches.Approach) and value.strategies
-}
+OPTIONS, WORK = Options(timeout=600, effort=0.3), 2
+APPROACHES = {prover.name: prover for prover in (*provers.WITH_SUMMARIES, provers.UNROLL_INNER)}
 
 
 def pair_of(source, target):
@@ -90,14 +86,14 @@ def proves(approach, source, target, overlapping, given=None):
     pair = pair_of(source, target)
     solver, world = Solver(OPTIONS), pair.world(OPTIONS, flat=overlapping, aliased=overlapping)
     try:
-        with metered(OPTIONS.timeout):
-            attempt = approaches.prepare(pair, world, solver, approach)
+        with metered(WORK):
+            attempt = approach(pair, world, solver)
     except (GiveUp, OutOfTime):
         return False
     if given:
         a, b = attempt.source.arguments[:2]
         solver = AtOneInput(solver, [a.bits == given.a, b.bits == given.b])
-    return attempt.discharge(solver, OPTIONS.timeout, lambda model: False, quick=given is not None)
+    return attempt.discharge(solver, WORK, lambda model: False, quick=given is not None)
 
 
 def near_miss(rng, source, target):
@@ -157,7 +153,11 @@ def test_a_wrong_closed_form_would_be_caught(monkeypatch):
     monkeypatch.setattr(Equations, "_is_inductive", lambda *_: True)
     counting = Tiny(4, (), (("for", "i", 0, "b", 1, False, (("set", "x", plus("x", "a")),)),))
     drawn = itertools.repeat(("same", counting, counting))
-    assert any(false_proofs(approaches.Approach([one_trip_short]), needle, drawn, 30))
+    assert any(
+        false_proofs(
+            provers.Prover("wrong", provers.with_summaries(provers.aligned, [one_trip_short], 0)), needle, drawn, 30
+        )
+    )
 
 
 @pytest.mark.parametrize("name", APPROACHES)

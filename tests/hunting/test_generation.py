@@ -11,7 +11,7 @@ from verifier.hunting.oracle import Mutant, Oracle, Suspect, Tally
 from verifier.hunting.seeds import seeds_of
 from verifier.options import Options
 from verifier.outline import Chunk
-from verifier.proving.glancing import seems_undefined
+from verifier.proving.quick_test import seems_undefined
 from verifier.results import Kind
 from verifier.semantics import Dialects
 from verifier.sources.jobs import Job

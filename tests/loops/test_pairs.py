@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 import pytest
-from support.proofs import LOOP_APPROACHES, is_proved_by
+from support.proofs import provers_that_prove
 
 from verifier.options import Options
-from verifier.proving import Pair, check_function
+from verifier.proving import Pair, check_function, provers
 from verifier.semantics import Dialects
 
 DISTINCT = ", where memrefs are distinct"
@@ -37,8 +37,8 @@ def test_a_right_rewrite_is_proved_by_its_technique(path, name, note):
 
 
 @variants(lambda note: note.startswith("wrong"))
-def test_no_approach_proves_a_near_miss(path, name, note):
-    assert not [approach for approach in LOOP_APPROACHES if is_proved_by(approach, pair_of(path, name))]
+def test_no_prover_proves_a_near_miss(path, name, note):
+    assert not provers_that_prove(pair_of(path, name), among=provers.WITH_SUMMARIES)
 
 
 @variants(lambda note: note == "wrong")
@@ -49,6 +49,6 @@ def test_a_near_miss_is_refuted(path, name, note):
 
 @variants(lambda note: note.endswith(DISTINCT))
 def test_overlap_breaks_what_needs_distinct_memrefs(path, name, note):
-    assert not any(is_proved_by(approach, pair_of(path, name), aliased=True) for approach in ("LOCKSTEP", "REORDERED"))
+    assert not provers_that_prove(pair_of(path, name), aliased=True, among=(provers.LOCKSTEP, provers.REORDERING))
     result = check_function(pair_of(path, name), Options(timeout=120), polish=False)
     assert (result.verdict, result.needs) == ("refuted", ["aliasing"])

@@ -23,7 +23,7 @@ from verifier.ir import (
     clone,
     verify,
 )
-from verifier.proving.sampling import Sampler, Style
+from verifier.proving.counterexamples.sampling import Sampler, Style
 from verifier.reproducer.trials import of_size
 from verifier.semantics import Dialects
 from verifier.terms import INT

@@ -10,8 +10,8 @@ from mutation.damage import Mutant, damaged, is_valid
 
 from verifier.errors import LocatedError
 from verifier.proving import prove_only
-from verifier.proving.checking import WORK, WORK_PER_OP
-from verifier.proving.replays import refutation
+from verifier.proving.check import WORK, WORK_PER_OP
+from verifier.proving.counterexamples.replay import refutation
 from verifier.reproducer.assembly import NotRunnable
 from verifier.reproducer.cross_check import compare_natively
 from verifier.reproducer.pair_files import pair_test

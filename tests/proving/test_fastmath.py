@@ -3,7 +3,8 @@
 import re
 
 import pytest
-from support.pairs import approaches_that_prove, check_text, pair_of
+from support.pairs import check_text, pair_of
+from support.proofs import provers_that_prove
 
 ARGUMENTS = (
     "%a: f32, %b: f32, %c: f32, %p: i1, %i: index, %n: index, %t: tensor<?xf32>, %u: tensor<?xf32>, %o: tensor<f32>,"
@@ -253,4 +254,4 @@ def test_what_the_freedoms_allow_is_proved(name):
 
 @pytest.mark.parametrize("name", WRONG)
 def test_no_prover_goes_beyond_the_freedoms(name):
-    assert approaches_that_prove(pair_of(module(*WRONG[name])), solver_steps=30_000) == []
+    assert provers_that_prove(pair_of(module(*WRONG[name])), solver_steps=30_000) == []

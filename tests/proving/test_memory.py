@@ -3,7 +3,8 @@
 import re
 
 import pytest
-from support.pairs import approaches_that_prove, check_text, pair_of
+from support.pairs import check_text, pair_of
+from support.proofs import provers_that_prove
 
 PRELUDE = """!M = memref<4xi32>
 !T = tensor<4xi32>
@@ -272,4 +273,4 @@ def test_pair(template, expected, says):
     assert found == expected, result.reason
     assert says in " ".join(result.assumptions)
     if result.verdict == "refuted":
-        assert approaches_that_prove(pair_of(text), result.counterexample.witness.aliased) == []
+        assert provers_that_prove(pair_of(text), result.counterexample.witness.aliased) == []

@@ -11,7 +11,8 @@ import re
 from pathlib import Path
 
 import pytest
-from support.pairs import approaches_that_prove, check_text, pair_of
+from support.pairs import check_text, pair_of
+from support.proofs import provers_that_prove
 
 CHUNKS = [
     pytest.param(chunk, id=f"{path.stem}: {chunk.strip().splitlines()[0].removeprefix('// ')}")
@@ -33,4 +34,4 @@ def test_pair(chunk):
     assert said.get("says", "") in " ".join([result.reason, *result.assumptions])
     if result.verdict == "refuted":
         aliased = result.counterexample.witness.aliased
-        assert approaches_that_prove(pair_of(chunk), aliased, **options) == []
+        assert provers_that_prove(pair_of(chunk), aliased, **options) == []

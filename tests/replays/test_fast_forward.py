@@ -9,7 +9,7 @@ from support.snippets import parsed
 
 from verifier.ir import Program
 from verifier.options import Options
-from verifier.results import Witness
+from verifier.results import Role, Unknown, Witness
 from verifier.semantics import Dialects, MemRef
 from verifier.semantics.concrete import first_hazard
 from verifier.semantics.entry import run_program
@@ -32,7 +32,7 @@ def eager(monkeypatch):
 def ran(text, n, loops, budget=math.inf):
     module, violations = parsed(text)
     assert not violations
-    witness = Witness({"%n": {(): n}, "%A.dim0": {(): TRIPS - 10}})
+    witness = Witness({Unknown("%n"): {(): n}, Unknown("%A", Role.SIZE, 0): {(): TRIPS - 10}})
     world = World(Options(), Dialects.load()).fix(witness, lambda _, args, usual: usual or sum(args) * 7 % 11)
     return run_program(world, Program(module, module.functions["f"]), loops, budget=budget)
 

@@ -26,7 +26,7 @@ from verifier.reproducer.printing import flush, printf
 from verifier.semantics.concrete import execute
 from verifier.semantics.dialects import Dialects
 from verifier.semantics.execution import GiveUp
-from verifier.semantics.world import World
+from verifier.semantics.world import CHOICES, World
 from verifier.terms import FloatFormat
 from verifier.terms.clock import OutOfTime
 from verifier.terms.floats import status
@@ -120,7 +120,7 @@ def _case(sample, arguments, style):
     free = bool(run.fastmath.flags_used) and status.inexact
     if free and style in ("edge", "random"):
         return None  # cancellation and overflow leave no bound on the difference
-    chose = any(name.startswith("choice.") for name in run.world.witness.tables)
+    chose = any(name.role in CHOICES for name in run.world.witness.tables)
     return Case(arguments, outcome, status.approximate or free, chose or bool(run.fastmath.flags_used))
 
 

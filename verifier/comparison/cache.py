@@ -17,7 +17,7 @@ from verifier.findings import CheckedByCallers, Skipped
 from verifier.ir import print_op
 from verifier.options import Options
 from verifier.proving import Pair
-from verifier.proving.differences import namesakes
+from verifier.proving.kernel.unread import namesakes
 from verifier.results import Counterexample, Formula, Input, Kind, Need, Result, Verdict, Witness
 from verifier.semantics.dialects import Dialects, bundled_folder
 

@@ -16,7 +16,8 @@ from verifier.explaining.values import Cell, Seen, grid_of
 from verifier.ir import MemRefType, Module, Operation, Program, verify
 from verifier.options import Options
 from verifier.proving import Pair
-from verifier.proving.replays import Difference, Replay, replay
+from verifier.proving.counterexamples.differences import Difference, Replay
+from verifier.proving.counterexamples.replay import replay
 from verifier.results import Kind, Result, Witness
 from verifier.semantics import Dialects, Scalar
 from verifier.semantics.entry import Outcome

@@ -21,7 +21,7 @@ from verifier.hunting.oracle import Mutant, Oracle, Suspect, Tally
 from verifier.hunting.seeds import Seed
 from verifier.ir import Module, print_op
 from verifier.outline import Chunk
-from verifier.proving.glancing import seems_undefined
+from verifier.proving.quick_test import seems_undefined
 from verifier.semantics import Dialects
 from verifier.sources.failures import find_faults, first_error
 from verifier.sources.jobs import Job

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from verifier.errors import LocatedError
 from verifier.options import Options
 from verifier.proving import Pair, check_function
-from verifier.proving.glancing import glance
+from verifier.proving.quick_test import quick_test
 from verifier.results import Kind, Need, Verdict
 from verifier.semantics import Dialects
 from verifier.workers.executor import GRACE, Note, Products, Task
@@ -77,7 +77,7 @@ class Oracle(Task):
         if source.fingerprint(source.functions[name]) == target.fingerprint(target.functions[name]):
             return "unchanged"
         pair = Pair(source, target, name, name)
-        if difference := glance(pair, self.options):
+        if difference := quick_test(pair, self.options):
             return Suspect(self.mutant, difference[0], tuple(difference[1]))
         result = check_function(pair, self.options, polish=False)
         if result.kind is Kind.INVALID_IR:  # the compiler's verifier accepted it, so the model falls short

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from verifier.proving.kernel.observations import of_memory, of_values
 from verifier.proving.kernel.proof import Proof
 from verifier.proving.kernel.refinement import Refinement
-from verifier.proving.observations import of_memory, of_values
 from verifier.results import Formula
 from verifier.semantics import Scalar, Tensor, Value
 from verifier.semantics.entry import Outcome

@@ -1,4 +1,4 @@
-"""One pair under one model of memory, and the means and the time to decide it."""
+"""One question for the techniques: a pair, under one model of memory."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from verifier.proving.pair import Pair
 from verifier.results import Kind, Witness
 from verifier.semantics.world import World
 from verifier.smt import Solver
-from verifier.terms import clock
 
 
 @dataclass(frozen=True)
@@ -17,20 +16,14 @@ class Inquiry:
     pair: Pair
     options: Options
     solver: Solver
-    deadline: float
-    flat: bool = False
-    aliased: bool = False
     prefer: Kind | None = None  # the kind of counterexample to look for first
-    searches: bool = True
-
-    def left(self, share: float = 1, most: float = float("inf")) -> float:
-        return min((self.deadline - clock.now()) * share, clock.left(), most)
-
-    def after(self, seconds: float) -> float:
-        return min(clock.now() + seconds, self.deadline)
+    searches: bool = True  # for counterexamples at all
+    minimises: bool = True  # the one that it finds
+    flat: bool = False  # memory has addresses
+    aliased: bool = False  # buffers from outside may overlap
 
     def world(self) -> World:
         return self.pair.world(self.options, flat=self.flat, aliased=self.aliased)
 
-    def witness(self) -> Witness:
-        return Witness(flat=self.flat, aliased=self.aliased)
+    def witness(self, summarised: bool = False) -> Witness:
+        return Witness(flat=self.flat, aliased=self.aliased, summarised=summarised)

@@ -56,6 +56,11 @@ class Pair:
         named = zip(self.before.argument_names, entries, strict=False)
         return frozenset(name for name, entry in named if isinstance(entry, DictAttr) and entry.get("llvm.noalias"))
 
+    @property
+    def required(self) -> list[str]:
+        """The preconditions, as a result lists them."""
+        return [each.text for each in self.requires if each.text and not each.excuses_invalid_ir]
+
     @cached_property
     def size(self) -> int:
         """The ops of the larger side."""

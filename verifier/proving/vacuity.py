@@ -4,20 +4,33 @@ from __future__ import annotations
 
 from verifier.proving.kernel.assumptions import Occurrences, frees_the_target
 from verifier.proving.kernel.proof import Proof
+from verifier.results import Result, Verdict
 from verifier.semantics import Scalar
 from verifier.semantics.entry import Outcome
 from verifier.semantics.records import Ending, Hazard, Scope, somewhere
 from verifier.smt import Answer, Solver
-from verifier.terms import TRUE, Term, all_of, any_of
+from verifier.terms import TRUE, Term, all_of, any_of, clock
+from verifier.terms.clock import OutOfTime
 
-QUERY_SECONDS = 0.5
+QUERY_SECONDS, CHECK_SECONDS = 0.5, 1.5
 
 
-class Undecided(Exception):
+class _Undecided(Exception):
     """The solver could not tell."""
 
 
-def why_vacuous(proof: Proof, solver: Solver) -> str | None:
+def unless_vacuous(proved: Result, proof: Proof, solver: Solver) -> Result:
+    """The result, or `vacuous` in its place. The check has a budget of its own, as the proof may have spent all."""
+    try:
+        with clock.metered(CHECK_SECONDS, max(clock.wall_left(), CHECK_SECONDS)):
+            reason = _why_vacuous(proof, solver)
+    except (_Undecided, OutOfTime):
+        proved.assumptions.append("the source is defined on an input that is not trivial: the check for that ran out")
+        return proved
+    return Result(proved.name, Verdict.VACUOUS, reason) if reason else proved
+
+
+def _why_vacuous(proof: Proof, solver: Solver) -> str | None:
     """None where the proof covers a run that is not trivial."""
     source = proof.source
     races = source.run.world.counts_races
@@ -32,7 +45,7 @@ def why_vacuous(proof: Proof, solver: Solver) -> str | None:
     def never(*conditions: Term) -> bool:
         reply = solver.check(conditions, QUERY_SECONDS, accept=lambda _: True)
         if reply.answer is Answer.UNKNOWN:
-            raise Undecided
+            raise _Undecided
         return reply.answer is Answer.UNSAT
 
     names = zip(source.names, source.arguments, strict=False)

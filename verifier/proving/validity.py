@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from verifier.errors import InputError, Unsupported
 from verifier.ir import Program, Violation, verify
-from verifier.proving.differences import require_same_meaning
+from verifier.proving.kernel.unread import require_same_meaning
 from verifier.proving.pair import Pair
 from verifier.results import Counterexample, Input, Kind, Result, Verdict, Witness
 from verifier.semantics.entry import Precondition
@@ -86,7 +86,7 @@ def invalid_target(pair: Pair, found: list[Violation], world: World, solver: Sol
         # The replay: the type rules again, on constants.
         if reply.answer is not Answer.UNSAT and substitute(query, values) is TRUE:
             first = next(each for each in found if each.condition is None or substitute(each.condition, values) is TRUE)
-            witness = Witness({symbol.name: {(): value.data} for symbol, value in values.items()})
+            witness = Witness({symbol.unknown: {(): value.data} for symbol, value in values.items()})
             inputs = [Input(symbol.name, "extent", value.data) for symbol, value in values.items()]
             shown = Counterexample(inputs, [], [], witness) if inputs else None
             return Result(

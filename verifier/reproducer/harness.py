@@ -19,7 +19,6 @@ from verifier.semantics.entry import Outcome
 from verifier.semantics.records import Event, State, Step
 from verifier.semantics.values import Scalar
 from verifier.semantics.views import Buffer, MemRef, Origin, Value
-from verifier.semantics.world import ELSEWHERE
 from verifier.terms import boolean, integer
 
 NEXT_INPUT = "----"  # the line before each run, where there are several
@@ -40,7 +39,7 @@ class _Case:
         world = outcome.run.world
         assert world.witness is not None
         has_gaps = outcome.run.passed_calls or (outcome.run.passed_over and outcome.run.trace)
-        if has_gaps or any(name.endswith(ELSEWHERE) for name in world.witness.tables):
+        if has_gaps or world.witness.elsewhere:
             raise NotRunnable("its run makes too many calls, or reads too many inputs, to write them out")
         if world.options.index_width != 64:
             raise NotRunnable(f"index has 64 bits on this processor, not {world.options.index_width}")

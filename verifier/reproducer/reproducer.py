@@ -14,7 +14,7 @@ from verifier.ir import Program
 from verifier.loading import pair_of
 from verifier.options import Options
 from verifier.proving import Pair
-from verifier.proving.replays import replay
+from verifier.proving.counterexamples.replay import replay
 from verifier.reproducer import pair_files, script
 from verifier.reproducer.assembly import Assembly, NotRunnable
 from verifier.reproducer.harness import Harness

@@ -16,12 +16,12 @@ from verifier.errors import Unsupported
 from verifier.ir import MemRefType
 from verifier.options import Options
 from verifier.proving import Pair
-from verifier.proving.sampling import Sampler, Style, constants_of
+from verifier.proving.counterexamples.sampling import Sampler, Style, constants_of
 from verifier.reproducer.assembly import Assembly, NotRunnable
 from verifier.reproducer.harness import Harness
 from verifier.reproducer.inputs import MOST_LISTED, buffer_of, is_live, numbers
 from verifier.reproducer.observations import Line
-from verifier.results import Input, Witness
+from verifier.results import Input, Role, Witness
 from verifier.semantics import MemRef, Scalar, Tensor, known_count
 from verifier.semantics.concrete import first_hazard
 from verifier.semantics.entry import Outcome
@@ -162,7 +162,7 @@ def _random_bits(seed: int) -> Filler:
 def _placed(filler: Filler, step: int) -> Filler:
     """With each memref `step` elements after the one before."""
     bases = itertools.count(0, step)
-    return lambda unknown, args, usual: next(bases) if unknown.name.endswith(".base") else filler(unknown, args, usual)
+    return lambda unknown, args, usual: next(bases) if unknown.role is Role.BASE else filler(unknown, args, usual)
 
 
 def _may_overlap(outcome: Outcome) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from verifier.ir import Extent, FloatAttr, FloatType, FunctionType, IntegerAttr, IntegerType, Type, floats
-from verifier.results import Result, Witness
+from verifier.results import Result, Unknown, Witness
 from verifier.rules.expansion import with_extents
 from verifier.rules.instances import Choice, Instance
 from verifier.rules.values import extents_of
@@ -19,7 +19,7 @@ def at_witness(instance: Instance, witness: Witness) -> Instance:
     """With the extents of a counterexample. One that the counterexample never asked for is 1."""
 
     def size(extent: Extent) -> int:
-        return int(witness.tables.get(extent.name, {}).get((), 1))
+        return int(witness.tables.get(Unknown(extent.name), {}).get((), 1))
 
     return replace(instance, chosen=with_extents(instance.chosen, size), undecided=())
 
@@ -92,7 +92,7 @@ def _lookup_function(name: str, type: FunctionType, witness: Witness) -> str:
 
     returned = []
     for position, result in enumerate(type.results):
-        table: Table = witness.tables.get(name if len(type.results) == 1 else f"{name}#{position}", {})
+        table: Table = witness.tables.get(Unknown(name if len(type.results) == 1 else f"{name}#{position}"), {})
         chosen = constant(0, result)
         for point, value in table.items():
             tests = [equals(f"%arg{at}", *each) for at, each in enumerate(zip(point, type.inputs, strict=True))]

@@ -27,7 +27,7 @@ from verifier.ir import (
     SSAValue,
     Type,
 )
-from verifier.results import Need
+from verifier.results import Need, Role, Unknown
 from verifier.semantics.control_flow import Jumps, run_blocks
 from verifier.semantics.fastmath import Fastmath
 from verifier.semantics.layouts import shape_of
@@ -291,7 +291,8 @@ class Execution:
             key = (name, *[operand.id for operand in operands])
             self._choices[key] += 1
             operands = (*operands, integer(self._choices[key]))
-        return self.world.unknown(f"choice.{side}.{name}.{sorts}", BOOL)(*operands)
+        role = Role.SOURCE_CHOICE if side == "source" else Role.TARGET_CHOICE
+        return self.world.unknown(Unknown(f"{name}({sorts})", role), BOOL)(*operands)
 
     # Control
 

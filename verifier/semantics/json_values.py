@@ -11,12 +11,12 @@ from collections.abc import Iterator
 
 from verifier.errors import InputError
 from verifier.ir import I1, IntegerType, MemRefType, ShapedType, Type
-from verifier.results import Json, Witness
+from verifier.results import Json, Role, Unknown, Witness
 from verifier.semantics.layouts import strided_layout
 from verifier.semantics.records import State, contents_in
 from verifier.semantics.values import Index, Scalar, Tensor, known_values
 from verifier.semantics.views import MemRef, Value
-from verifier.semantics.world import World
+from verifier.semantics.world import VSCALE, World
 from verifier.terms import FALSE, TRUE, FloatFormat, Term, integer, signed
 
 LARGEST_SHOWN = 4096
@@ -87,9 +87,9 @@ def give_argument(world: World, witness: Witness, name: str, type: Type, given: 
     scalable = getattr(model, "scalable", ())
     for at, (dim, size) in enumerate(zip(model.shape, shape, strict=True)):
         if dim is None:
-            witness.tables[f"{name}.dim{at}"] = {(): size}
+            witness.tables[Unknown(name, Role.SIZE, at)] = {(): size}
         elif isinstance(dim, int) and at in scalable:
-            vscale = witness.tables.setdefault("vscale", {}).setdefault((), max(size // dim, 1))
+            vscale = witness.tables.setdefault(VSCALE, {}).setdefault((), max(size // dim, 1))
             shape[at] = dim * int(vscale)
         elif isinstance(dim, int):
             shape[at] = dim
@@ -123,9 +123,9 @@ def _leaves(
 
 
 def _give_scalar(world: World, witness: Witness, name: str, type: Type, cell: tuple[int, ...], given: Json) -> None:
-    witness.tables.setdefault(f"poison.{name}", {})[cell] = given == "poison"
+    witness.tables.setdefault(Unknown(name, Role.POISON), {})[cell] = given == "poison"
     if given != "poison":
-        witness.tables.setdefault(name, {})[cell] = _number(world, name, type, given)
+        witness.tables.setdefault(Unknown(name), {})[cell] = _number(world, name, type, given)
 
 
 def _number(world: World, name: str, type: Type, given: Json) -> int | float:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from verifier.errors import Unsupported
 from verifier.ir import MemRefType, OpaqueType, Operation, ShapedType, Type
+from verifier.results import Role, Unknown
 from verifier.semantics.layouts import (
     memory_space,
     shape_of,
@@ -52,7 +53,9 @@ class Outside:
         world = self._world
         dynamic = [at for at, dim in enumerate(type.shape) if dim is None]
         shape = shape_of(
-            world, type, [world.unknown(f"{name}.dim{at}", low=0, high=world.size_limit - 1)(*args) for at in dynamic]
+            world,
+            type,
+            [world.unknown(Unknown(name, Role.SIZE, at), low=0, high=world.size_limit - 1)(*args) for at in dynamic],
         )
         self._run.require_sizes(shape)
         return shape
@@ -103,8 +106,10 @@ class Outside:
 
         def dynamic(at: int | None, usual: Term) -> Term:
             if at is None:
-                return world.unknown(f"{name}.offset", low=0, high=limit, usual=usual.known)(*args)
-            return world.unknown(f"{name}.stride{at}", low=-limit, high=limit, usual=max(usual.known or 1, 1))(*args)
+                return world.unknown(Unknown(name, Role.OFFSET), low=0, high=limit, usual=usual.known)(*args)
+            return world.unknown(
+                Unknown(name, Role.STRIDE, at), low=-limit, high=limit, usual=max(usual.known or 1, 1)
+            )(*args)
 
         strides, offset = strides_and_offset(type, shape, dynamic)
         buffer = Buffer(name, origin, type.element, shape, world.flat, object(), space=memory_space(type))
@@ -115,14 +120,14 @@ class Outside:
             spare = (
                 integer(0)
                 if origin is Origin.GLOBAL
-                else world.unknown(f"{name}.spare", low=0, high=limit, usual=0)(*args)
+                else world.unknown(Unknown(name, Role.SPARE), low=0, high=limit, usual=0)(*args)
             )
             buffer.shape = (reach(shape, strides, offset, strided_layout(type) is None) + spare,)
         cells, contents_name = buffer.shape, name
         if world.aliased and name not in world.unaliased:
             contents_name = f"memory<{buffer.kind}>"
             buffer.store = self._shared_stores.setdefault(contents_name, buffer.store)
-            buffer.base = world.unknown(f"{name}.base", low=0, high=limit)(*args)
+            buffer.base = world.unknown(Unknown(name, Role.BASE), low=0, high=limit)(*args)
             cells, args = (integer(1 << 120),), ()
             for other in run.memory.buffers:
                 if origin is Origin.GLOBAL and other.origin is Origin.GLOBAL and other.store is buffer.store:

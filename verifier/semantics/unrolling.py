@@ -8,13 +8,13 @@ from itertools import pairwise
 
 from verifier.ir import Function
 from verifier.semantics.execution import Body, Execution, GiveUp, TooLong, Turn
-from verifier.semantics.records import CLOCK, Access, Ending, NeverReturns, somewhere, term_in
+from verifier.semantics.records import CLOCK, Access, Ending, NeverReturns, in_iteration, somewhere, term_in
 from verifier.semantics.values import Scalar, known_values, same_index
 from verifier.semantics.views import Value, select
 from verifier.terms import FALSE, TRUE, Term, any_of, integer
 from verifier.terms.clock import ELEMENT, spend
 
-DEEPEST_RECURSION = 2000
+DEEPEST_RECURSION = 600
 TRIAL_ITERATIONS = 2
 
 # From an iteration's number and the carried values: whether the loop goes on, and the values for the next iteration.
@@ -72,11 +72,14 @@ class Unroller:
         # The target of a replay may go wrong at any point, so it is followed as far as the budget reaches.
         must_fit = not shortcut and (run.side == "source" or run.world.witness is None)
         costs = [run.executed]
+        marks: list[tuple[int, Term]] = []  # the count of calls and the time, where each parallel iteration starts
         try:
             while k < limit:
                 if shortcut:
                     k, carried = shortcut(k, carried)
                 run.iterations, first, runs = (*outer, k), len(run.accesses), trips > k
+                if parallel:
+                    marks.append((len(run.events), term_in(run.state, CLOCK)))
                 with without_order(run, trips, parallel):
                     stepped = run.attempt(runs, lambda: body(integer(k), carried))  # noqa: B023
                 if stepped is None:
@@ -90,6 +93,11 @@ class Unroller:
                     _require_room(run, costs, limit - k)
         finally:
             run.iterations = outer
+            if marks and trips.high > 1:
+                marks.append((len(run.events), term_in(run.state, CLOCK)))
+                for (a, _), (b, end) in pairwise(marks):
+                    times = marks[0][1], end, marks[-1][1]
+                    run.events[a:b] = [in_iteration(event, len(run.parallel), times) for event in run.events[a:b]]
         return carried
 
     def repeated(self, run: Execution, carried: list[Value], turn: Callable[[list[Value]], Turn]) -> list[Value]:

@@ -6,12 +6,14 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 from verifier.terms import FALSE, TRUE, Sort, Term, all_of, constant, integer, ite, lift, within
 from verifier.terms.clock import ELEMENT, spend
 from verifier.terms.core import by_age
 
 Index = tuple[Term, ...]  # a position, or a shape
+DEEPEST_NESTING = 600  # elements that wait for one another on the stack
 
 
 @dataclass(eq=False, slots=True)
@@ -78,7 +80,7 @@ class Tensor:
         if found is None:
             assert len(position) == len(self.shape), f"{len(position)} indices for rank {len(self.shape)}"
             spend(ELEMENT)
-            found = self._known[key] = self._element(position)
+            found = self._known[key] = _nested(self, position) if _nesting.depth else _outermost(self, position)
         return found
 
     @property
@@ -111,6 +113,39 @@ class Tensor:
                 lambda at: choose_lazily(when & same_index(at, position), lambda: value, lambda: self.at(at)),
             )
         return Patched.extend(self, cell, value if when is TRUE else select_scalar(when, value, self.at(position)))
+
+
+class _TooDeep(Exception):
+    """Asks that an element be computed first, from an empty stack."""
+
+
+_nesting = SimpleNamespace(depth=0)
+
+
+def _nested(tensor: Tensor, position: Index) -> Scalar:
+    if _nesting.depth > DEEPEST_NESTING:
+        raise _TooDeep(tensor, position)
+    _nesting.depth += 1
+    try:
+        return tensor._element(position)
+    finally:
+        _nesting.depth -= 1
+
+
+def _outermost(tensor: Tensor, position: Index) -> Scalar:
+    """An element is computed through all the ops that made it. A long chain is done in parts, from its start."""
+    waiting = [(tensor, position)]
+    while True:
+        tensor, position = waiting[-1]
+        try:
+            found = _nested(tensor, position)
+        except _TooDeep as request:
+            waiting.append(request.args)
+            continue
+        waiting.pop()
+        if not waiting:
+            return found
+        tensor._known[tuple(map(by_age, position))] = found
 
 
 class Patched(Tensor):

@@ -19,7 +19,7 @@ from verifier.ir import (
     UnrankedType,
 )
 from verifier.options import Options
-from verifier.results import Witness
+from verifier.results import Role, Unknown, Witness
 from verifier.semantics.dialects import Dialects
 from verifier.semantics.values import Scalar
 from verifier.terms import (
@@ -40,7 +40,8 @@ from verifier.terms import (
 
 # Makes up a value that a witness lacks, from the symbol, the arguments, and the usual value if there is one.
 Filler = Callable[[Symbol, tuple[Constant, ...], int | None], Constant]
-ELSEWHERE = ".elsewhere"  # ends the name of the table with a function's value for all arguments that are not listed
+VSCALE = Unknown("vscale")
+CHOICES = (Role.SOURCE_CHOICE, Role.TARGET_CHOICE)
 TOKEN_WIDTH = 64
 TWO_NANS = FloatType("f8E4M3FN", 8)  # held as bits, of which 0x7F stands for 0xFF too, as all NaNs are alike
 WIDEST_INTEGER = 256
@@ -66,10 +67,10 @@ class World:
         self.chooses_alike = False  # the source makes the target's choices
         self.revise: Callable[[str, Scalar], Scalar] | None = None  # gives an equal of each result of a side's op
         self.witness: Witness | None = None
-        self.unknowns: dict[str, Symbol] = {}
+        self.unknowns: dict[Unknown, Symbol] = {}
         self.most_entries = math.inf  # that are made up for one function; the last then serves for all the others
         self._filler: Filler | None = None
-        self._readers: dict[str, _Reader] = {}
+        self._readers: dict[Unknown, _Reader] = {}
 
     def fix(self, witness: Witness, filler: Filler) -> World:
         """Take every unknown from `witness`, which gains the values that `filler` makes up."""
@@ -77,50 +78,54 @@ class World:
         return self
 
     def unknown(
-        self, name: str, sort: Sort = INT, low: float = -math.inf, high: float = math.inf, usual: int | None = None
+        self,
+        name: Unknown | str,
+        sort: Sort = INT,
+        low: float = -math.inf,
+        high: float = math.inf,
+        usual: int | None = None,
     ) -> Symbol:
-        """The value or function of this name. One name has one sort, range and signature."""
-        if name not in self.unknowns:
-            self.unknowns[name] = (
-                symbol(name, sort, low, high)
+        """The symbol for an input, or for the value of this owner. One input has one sort, range and signature."""
+        key = Unknown(name) if isinstance(name, str) else name
+        if key not in self.unknowns:
+            self.unknowns[key] = (
+                symbol(key, sort, low, high)
                 if self.witness is None
-                else self._fixed(Symbol(name, sort, low, high), usual)
+                else Symbol(str(key), sort, low, high, meaning=self._meaning(key, usual), unknown=key)
             )
-        found = self.unknowns[name]
-        assert (found.sort, found.low, found.high) == (sort, low, high), f"two unknowns are called {name}"
+        found = self.unknowns[key]
+        assert (found.sort, found.low, found.high) == (sort, low, high), f"two unknowns are called {key}"
         return found
 
-    def _fixed(self, unknown: Symbol, usual: int | None) -> Symbol:
+    def _meaning(self, key: Unknown, usual: int | None) -> Callable[[tuple[Constant, ...]], Constant]:
         assert self.witness is not None and self._filler is not None
-        tables, filler = self.witness.tables, self._filler
-        table = tables.setdefault(unknown.name, {})
+        table, elsewhere, filler = self.witness.tables.setdefault(key, {}), self.witness.elsewhere, self._filler
 
         def meaning(args: tuple[Constant, ...]) -> Constant:
-            key = table_key(args)
-            if key in table:
-                value = table[key]
-            elif bulk := tables.get(unknown.name + ELSEWHERE):
-                value = bulk[()]
+            unknown, point = self.unknowns[key], table_key(args)
+            if point in table:
+                value = table[point]
+            elif key in elsewhere:
+                value = elsewhere[key]
             else:
-                value = table[key] = filler(unknown, args, usual)
-                if len(table) >= self.most_entries and not unknown.name.startswith("choice."):
-                    tables[unknown.name + ELSEWHERE] = {(): value}
+                value = table[point] = filler(unknown, args, usual)
+                if len(table) >= self.most_entries and key.role not in CHOICES:
+                    elsewhere[key] = value
             return min(max(value, unknown.low), unknown.high) if unknown.sort is INT else value
 
-        unknown.meaning = meaning
-        return unknown
+        return meaning
 
-    def quick_reader(self, unknown: Symbol) -> Callable[[tuple[Constant, ...]], Constant]:
+    def quick_reader(self, key: Unknown) -> Callable[[tuple[Constant, ...]], Constant]:
         """The meaning of a function of integers, for millions of calls."""
         assert self.witness is not None
-        return self._readers.setdefault(unknown.name, _Reader(unknown, self.witness)).__getitem__
+        return self._readers.setdefault(key, _Reader(self.unknowns[key], key, self.witness)).__getitem__
 
     def adopt(self, term: Term) -> Term:
         """A term that was built without this world, as a type rule's is, over this world's unknowns."""
         if self.witness is None:
             return term
-        strangers = {each.data for each in postorder([term]) if each.op == "apply" and not each.data.local}
-        return substitute(term, {old: self.unknown(old.name, old.sort, old.low, old.high) for old in strangers})
+        strangers = [each.data for each in postorder([term]) if each.op == "apply" and each.data.unknown]
+        return substitute(term, {old: self.unknown(old.unknown, old.sort, old.low, old.high) for old in strangers})
 
     def scalar(self, name: str, type: Type, args: tuple[Term, ...] = (), may_be_poison: bool = False) -> Scalar:
         """An arbitrary value of a scalar type, as a function of `args`."""
@@ -128,11 +133,11 @@ class World:
         if type == TWO_NANS:
             bits = ite(bits == -1, 127, bits)
         if may_be_poison or self.options.poison_inputs:
-            return Scalar(bits, self.unknown(f"poison.{name}", BOOL)(*args))
+            return Scalar(bits, self.unknown(Unknown(name, Role.POISON), BOOL)(*args))
         return Scalar(bits, FALSE)
 
     def vscale(self) -> Term:
-        return self.unknown("vscale", INT, 1, 1 << 16)()
+        return self.unknown(VSCALE, INT, 1, 1 << 16)()
 
     def model(self, type: Type) -> Type:
         """The builtin type whose values stand for those of `type`."""
@@ -172,8 +177,8 @@ class World:
 class _Reader(dict[tuple[Any, ...], Constant]):
     """Remembers what it has read, until the function has one value for all the arguments that are not listed."""
 
-    def __init__(self, unknown: Symbol, witness: Witness) -> None:
-        self._unknown, self._tables = unknown, witness.tables
+    def __init__(self, unknown: Symbol, key: Unknown, witness: Witness) -> None:
+        self._unknown, self._key, self._witness = unknown, key, witness
         self._elsewhere: Constant | None = None
 
     def _read(self, args: tuple[Any, ...]) -> Constant:
@@ -184,10 +189,9 @@ class _Reader(dict[tuple[Any, ...], Constant]):
     def __missing__(self, args: tuple[Any, ...]) -> Constant:
         if self._elsewhere is not None:
             return self._elsewhere
-        name = self._unknown.name
-        if self._tables.get(name + ELSEWHERE):
-            self.update({key: self._read(key) for key in self._tables[name]})
-            self._elsewhere = self._read((ELSEWHERE,))
+        if self._key in self._witness.elsewhere:
+            self.update({point: self._read(point) for point in self._witness.tables[self._key]})
+            self._elsewhere = self._read(("no point of the table",))
         value = self[args] = self._read(args)
         return value
 

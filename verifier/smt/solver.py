@@ -193,7 +193,9 @@ class Solver:
         price = solver.price(script.logic)
         steps = max(int(min(seconds / price, self._options.solver_steps or LARGEST_LIMIT, LARGEST_LIMIT)), 1)
         # A solver may work for long without counting a step. That must not cost the other techniques their turns.
-        timeout = clock.wall_left() * max(min(seconds / max(clock.left(), 1e-9), 1) * OVERRUN, LEAST_WALL_SHARE)
+        timeout = clock.wall_left() * max(
+            OVERRUN * (seconds / clock.left() if seconds < clock.left() else 1), LEAST_WALL_SHARE
+        )
         clock.charge(QUERY + LINE * len(script.lines))
         answer, taken = solver.check(text, script.logic, steps, min(timeout, clock.wall_left()))
         if answer == "timeout":

@@ -8,7 +8,7 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 # What a unit of work is charged. `benchmarks/work.py` compares the totals with processor time.
 TERM, ELEMENT, OP, COMPILED_OP = 9e-6, 4e-6, 14e-6, 4e-8
@@ -25,7 +25,7 @@ class Meter:
     deadline: float = math.inf  # on the work clock
     backstop: float = math.inf  # on the wall clock
     struck: bool = False  # the wall clock has cut something short
-    countdown: int = field(default=_UNITS_BETWEEN_CHECKS)
+    countdown: int = _UNITS_BETWEEN_CHECKS
 
 
 _meter = Meter()
@@ -39,7 +39,7 @@ def metered(work: float = math.inf, timeout: float = math.inf) -> Iterator[Meter
     try:
         yield _meter
     finally:
-        outer.work, _meter = outer.work + _meter.work, outer
+        outer.work, outer.struck, _meter = outer.work + _meter.work, outer.struck or _meter.struck, outer
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
 
+from verifier.results import Role, Unknown
 from verifier.terms.clock import TERM, spend
 from verifier.terms.sorts import BOOL, INT, Sort
 
@@ -34,6 +35,11 @@ class Symbol:
     level: int = 0  # above 0 for the variable of a binder
     axiom: Callable[[Term], Term] | None = None  # what is true of an application, for any arguments
     meaning: Callable[[tuple[Constant, ...]], Constant] | None = None  # its value on constants, in a replay
+    unknown: Unknown | None = None  # the input that it stands for; `name` is only for people
+
+    @property
+    def role(self) -> Role | None:
+        return self.unknown.role if self.unknown else None
 
     def __call__(self, *args: Term) -> Term:
         if self.low == self.high:
@@ -196,16 +202,20 @@ def lift(value: Term | int) -> Term:
     return TRUE if value is True else FALSE if value is False else integer(value)
 
 
-def symbol(name: str, sort: Sort = INT, low: Bound = -math.inf, high: Bound = math.inf, level: int = 0) -> Symbol:
+def symbol(
+    name: Unknown | str, sort: Sort = INT, low: Bound = -math.inf, high: Bound = math.inf, level: int = 0
+) -> Symbol:
     """The one symbol of this name, sort and range."""
     key = (name, sort, low, high, level)
     if key not in _symbols:
-        _symbols[key] = Symbol(name, sort, low, high, local=level > 0, level=level)
+        _symbols[key] = Symbol(
+            str(name), sort, low, high, level > 0, level, unknown=None if isinstance(name, str) else name
+        )
     return _symbols[key]
 
 
 def variable(name: str, low: Bound = -math.inf, high: Bound = math.inf) -> Term:
-    return symbol(name, INT, low, high)()
+    return symbol(Unknown(name), INT, low, high)()
 
 
 def forget_terms() -> None:

@@ -10,7 +10,6 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from verifier.errors import InputError
-from verifier.proving.checking import STACK_BYTES
 from verifier.workers.executor import Products, Task, attempt
 
 if TYPE_CHECKING:
@@ -120,6 +119,6 @@ def _limit(memory_mib: int) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if memory_mib:
         _, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
-        limit = (memory_mib << 20) + STACK_BYTES  # a thread's stack counts in full, however little of it is used
+        limit = memory_mib << 20
         if ceiling == resource.RLIM_INFINITY or limit < ceiling:
             resource.setrlimit(resource.RLIMIT_DATA, (limit, ceiling))

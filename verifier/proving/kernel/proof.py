@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from verifier.errors import Unsupported
 from verifier.proving.kernel.fastmath import FastmathRule
 from verifier.proving.kernel.refinement import Obligation, Refinement
+from verifier.results import Role
 from verifier.semantics.entry import Outcome
 from verifier.smt import Answer, Manner, Model, Solver
 from verifier.terms import (
@@ -38,6 +39,10 @@ class Proof:
     open: list[Obligation] = field(default_factory=list)
     answer: Answer = Answer.UNKNOWN  # for the first that is open
     is_doubted: bool = False  # some reading of that one has a model
+
+    @property
+    def overlap_matters(self) -> bool:
+        return self.source.run.memory.overlap_matters or self.target.run.memory.overlap_matters
 
     def discharge(self, solver: Solver, seconds: float, accept: Callable[[Model], bool], quick: bool = False) -> bool:
         """Go on with the open obligations, and stop at the first that resists. `accept` is shown each model."""
@@ -85,9 +90,9 @@ def _under_every_policy(query: list[Term]) -> list[Term]:
     """The source may choose to suit the target, so a failure must survive each policy that is tried."""
     whole = all_of(query)
     applied = dict.fromkeys(term.data for term in postorder([whole]) if term.op == "apply")
-    chosen = [each for each in applied if each.name.startswith("choice.source.")]
+    chosen = [each for each in applied if each.role is Role.SOURCE_CHOICE]
     policies: list[dict[Symbol, Replacement]] = [
-        {old: symbol(old.name.replace("source", "target", 1), old.sort) for old in chosen}
+        {old: symbol(old.unknown._replace(role=Role.TARGET_CHOICE), old.sort) for old in chosen if old.unknown}
     ]
     for bits in range(1 << len(chosen)) if len(chosen) <= MOST_CHOICES else (0, -1):
         policies.append({old: _always(bool(bits >> at & 1)) for at, old in enumerate(chosen)})

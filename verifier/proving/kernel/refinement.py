@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 
 from verifier.proving.kernel.assumptions import ASSUMED, Occurrences, SourceAssumptions, frees_the_target, in_scope
 from verifier.proving.kernel.fastmath import FastmathRule
-from verifier.proving.observations import Observation, keeps_order, of_call, of_memory, of_values, same_callee
-from verifier.results import Kind
+from verifier.proving.kernel.observations import Observation, keeps_order, of_call, of_memory, of_values, same_callee
+from verifier.results import Kind, Role, Unknown
 from verifier.semantics import Index, Scalar, Tensor, in_range, known_count, positions
 from verifier.semantics.entry import Outcome
 from verifier.semantics.records import CLOCK, Ending, Event, Hazard, Scope, somewhere, term_in
@@ -20,7 +20,6 @@ from verifier.terms import FALSE, INT, TRUE, Symbol, Term, all_of, any_of, posto
 
 WRITTEN_OUT = 256  # a tensor of this size may be compared element by element
 MOST_LEMMAS = 64
-CELL = "cell"
 _ENDLESS = (Ending.SPINS, Ending.UNFINISHED)
 
 
@@ -31,6 +30,10 @@ class Obligation:
     broken: Term
     time: Term  # when it matters
     is_overflow: bool = False  # of an affine value in the target
+
+
+def cell_unknown(rank: int, position: int) -> Unknown:
+    return Unknown(f"rank {rank}", Role.CELL, position)
 
 
 class Refinement:
@@ -58,6 +61,18 @@ class Refinement:
 
     def excluded_by_bound(self) -> Term:
         return self.assumptions.exceeds(self.bound) if len(self._bounds) == 1 else FALSE
+
+    def listed(self) -> list[str]:
+        """What the discharged obligations rest on, beside the notes of the two runs."""
+        listed = self.assumptions.listed()
+        if self.uses_bound:
+            bounded = "the source's sizes, offsets, bounds and affine values"
+            listed.append(f"against affine overflow, {bounded} are within ±2^{self.bound.bit_length() - 1}")
+        if used := self.fastmath.flags_used:
+            listed.append(f"the source's float freedoms are used: {', '.join(sorted(used))}")
+        if self._target.run.fastmath.values:
+            listed.append("ops with the same fastmath flags or open order give the same value on the same operands")
+        return listed
 
     def _is_left_out(self, hazard: Hazard) -> bool:
         return self._bounded and hazard.ending in (*ASSUMED, Ending.UNFINISHED)
@@ -88,7 +103,8 @@ class Refinement:
         cell = []
         for at, dim in enumerate(shape):
             key = (len(shape), at, max(dim.high - 1, 0))
-            cell.append(self._cells.setdefault(key, Symbol(f"{CELL}.{len(shape)}.{at}", INT, 0, key[2], local=True))())
+            fresh = Symbol(f"index{at}", INT, 0, key[2], local=True, unknown=cell_unknown(len(shape), at))
+            cell.append(self._cells.setdefault(key, fresh)())
         return tuple(cell)
 
     def _scalars(self, source: Scalar, target: Scalar) -> tuple[Term, Term]:

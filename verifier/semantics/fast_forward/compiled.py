@@ -9,7 +9,7 @@ from verifier.semantics.execution import GiveUp
 from verifier.semantics.fast_forward.calls import PassedCall, Site
 from verifier.semantics.fast_forward.sketches import Sketch
 from verifier.semantics.values import Scalar
-from verifier.semantics.world import World
+from verifier.semantics.world import CHOICES, World
 from verifier.terms import FALSE, INT, TRUE, Replacement, Symbol, Term, constant, postorder, substitute_all
 from verifier.terms.python_code import Lookup, PythonCode, tuple_of
 
@@ -38,8 +38,12 @@ def compile_sketch(sketch: Sketch, world: World, calls: list[PassedCall]) -> Adv
         if term.data in lookups:
             return lookups[term.data]
         symbol: Symbol = term.data
-        if world.unknowns.get(symbol.name) is symbol and all(arg.sort is INT for arg in term.args):
-            return world.quick_reader(symbol)
+        if (
+            symbol.unknown
+            and world.unknowns.get(symbol.unknown) is symbol
+            and all(arg.sort is INT for arg in term.args)
+        ):
+            return world.quick_reader(symbol.unknown)
         return lambda args: constant(term.data.meaning(args), term.sort).data
 
     names = [f"x{at}" for at in range(len(sketch.variables))]
@@ -72,6 +76,6 @@ def compile_sketch(sketch: Sketch, world: World, calls: list[PassedCall]) -> Adv
 def _require_compilable(roots: list[Term]) -> None:
     for count, term in enumerate(postorder(roots)):
         # Compiled code would make choices in branches that are not taken too, and each has to be tried.
-        is_choice = term.op == "apply" and term.data.name.startswith("choice.")
+        is_choice = term.op == "apply" and term.data.role in CHOICES
         if count > MOST_TERMS or term.depth or term.locals or is_choice:
             raise GiveUp("the iteration cannot be compiled")

@@ -19,7 +19,7 @@ from verifier.ir import Module, verify
 from verifier.options import Options
 from verifier.outline import Chunk
 from verifier.proving import Pair, check_function
-from verifier.proving.replays import replays_alike
+from verifier.proving.counterexamples.replay import replays_alike
 from verifier.results import Result, Verdict, Witness
 from verifier.rules.evaluation import Scope
 from verifier.rules.expansion import Expander

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import sys
-import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
 
 from verifier.errors import Unsupported
 from verifier.options import Options
+from verifier.proving.kernel.verdict import by_identity
 from verifier.proving.pair import Pair
 from verifier.proving.validity import invalid_target, require_comparable, violations, with_valid_source
 from verifier.results import Kind, Result, Verdict
@@ -17,8 +16,7 @@ from verifier.terms import clock, forget_terms
 from verifier.terms.clock import OutOfTime
 
 WORK, WORK_PER_OP, WORK_PER_TIMEOUT = 7.0, 0.002, 0.75
-STACK_BYTES = 256 << 20
-DEEPEST_CALLS = 200_000
+DEEPEST_CALLS = 16_000  # of Python, which the usual stack of 8 MiB holds
 
 
 def check_function(pair: Pair, options: Options, *, prefer: Kind | None = None, polish: bool = True) -> Result:
@@ -41,9 +39,10 @@ def work_budget(pair: Pair, options: Options) -> float:
 
 def _limited(pair: Pair, options: Options, check: Callable[[], Result]) -> Result:
     started, name = time.monotonic(), pair.source_name
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), DEEPEST_CALLS))
     with clock.metered(work_budget(pair, options), options.timeout) as meter:
         try:
-            result = on_a_deep_stack(check)
+            result = check()
         except Unsupported as error:
             subjects = [error.subject] if error.subject else []
             result = Result(name, Verdict.UNSUPPORTED, error.message, location=error.location, unsupported=subjects)
@@ -62,43 +61,19 @@ def _limited(pair: Pair, options: Options, check: Callable[[], Result]) -> Resul
     return result
 
 
-def on_a_deep_stack(work: Callable[[], Result]) -> Result:
-    """An element of a tensor is computed through all the ops that made it, however long their chain."""
-    future: Future[Result] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except BaseException as error:
-            future.set_exception(error)
-
-    size, limit = threading.stack_size(STACK_BYTES), sys.getrecursionlimit()
-    sys.setrecursionlimit(max(limit, DEEPEST_CALLS))
-    try:
-        thread = threading.Thread(target=run, daemon=True)
-        thread.start()
-        thread.join()
-        return future.result()
-    finally:
-        threading.stack_size(size)
-        sys.setrecursionlimit(limit)
-
-
-def _check(pair: Pair, options: Options, prefer: Kind | None, polish: bool, searches: bool) -> Result:
+def _check(pair: Pair, options: Options, prefer: Kind | None, minimises: bool, searches: bool) -> Result:
     world = pair.world(options, flat=False, aliased=False)
-    before, after = pair.before, pair.after
-    unchanged = pair.is_unchanged
-    pair = with_valid_source(pair, violations(before, world))
-    if unchanged:
-        for function in before.functions():
-            if function.problem:
-                raise function.problem
-        return Result(pair.source_name, Verdict.PROVED, changed=False)
-    from verifier.proving.deciding import decide
+    valid = with_valid_source(pair, violations(pair.before, world))
+    if result := by_identity(pair):
+        return result
+    from verifier.proving.decide import decide  # with the solver, this is slow to import
+    from verifier.proving.inquiry import Inquiry
     from verifier.smt import Solver
 
     solver = Solver(options, pair.source_name)
-    if (found := violations(after, world)) and (result := invalid_target(pair, found, world, solver, clock.left() / 2)):
+    if (found := violations(pair.after, world)) and (
+        result := invalid_target(valid, found, world, solver, clock.left() / 2)
+    ):
         return result
-    require_comparable(pair)
-    return decide(pair, options, solver, prefer, polish, searches)
+    require_comparable(valid)
+    return decide(Inquiry(valid, options, solver, prefer, searches, minimises))

@@ -1,4 +1,4 @@
-"""Running both sides on constants. Only a difference seen here may refute."""
+"""The first difference that an observer sees between two runs on constants."""
 
 from __future__ import annotations
 
@@ -10,28 +10,21 @@ from dataclasses import dataclass, replace
 
 from verifier.errors import Unsupported
 from verifier.ir import FloatType, Operation, element_of
-from verifier.options import Options
 from verifier.proving.kernel.assumptions import ASSUMED
-from verifier.proving.kernel.refinement import CELL
-from verifier.proving.observations import Observation, of_call, of_memory, of_values, same_callee
-from verifier.proving.pair import Pair
-from verifier.results import Json, Kind, Witness
+from verifier.proving.kernel.observations import Observation, of_call, of_memory, of_values, same_callee
+from verifier.proving.kernel.refinement import cell_unknown
+from verifier.results import Json, Kind
 from verifier.semantics import Index, Scalar, Tensor, in_range, known_count, positions
-from verifier.semantics.concrete import first_hazard, zeros
 from verifier.semantics.entry import Outcome
-from verifier.semantics.execution import GiveUp, Loops
-from verifier.semantics.fast_forward import PassedCall, Replayer, as_event, cells_to_compare, every_call
+from verifier.semantics.fast_forward import PassedCall, as_event, cells_to_compare, every_call
 from verifier.semantics.json_values import scalar_json
-from verifier.semantics.records import CLOCK, Ending, Event, Hazard, term_in
-from verifier.semantics.world import Filler, World
+from verifier.semantics.records import Ending, Event, Hazard
+from verifier.semantics.world import World
 from verifier.terms import FALSE, TRUE, FloatFormat, integer
 from verifier.terms.clock import ELEMENT, spend
 from verifier.terms.floats import status
 
 COMPARED_IN_ORDER, COMPARED_WHOLE = 64, 1024  # elements
-MOST_CHOICES = 6
-MOST_ENTRIES = 1 << 13
-EXTRA_CALLS = 1000  # that a target may make beyond the source's, before its run is left
 PRIORITY = {kind: at for at, kind in enumerate(Kind)}
 
 
@@ -76,107 +69,11 @@ class Replay:
         return not (self.source.run.unmodelled or self.target.run.unmodelled)
 
 
-def replay(pair: Pair, witness: Witness, options: Options, trace: bool = False) -> Replay:
-    """Both runs on a counterexample."""
-    world = pair.world(options, flat=witness.flat, aliased=witness.aliased).fix(witness, zeros)
-    found = _run_both(pair, world, math.inf, trace, thorough=True)
-    assert found is not None
-    difference = found.difference
-    if (
-        trace
-        and difference
-        and difference.part == "call"
-        and (found.source.run.passed_calls or found.target.run.passed_calls)
-    ):
-        return _run_both(pair, world, math.inf, trace, thorough=True, watched=difference.position) or found
-    return found
-
-
-def replays_alike(pair: Pair, witness: Witness, options: Options) -> bool:
-    return replay(pair, witness, options).difference is None
-
-
-def refutation(
-    pair: Pair, witness: Witness, filler: Filler, options: Options, budget: float, zeroed: bool = False
-) -> Replay | None:
-    """The runs, with a difference if there is one whatever the source chooses. The witness gains what it lacked.
-
-    None where they could not be compared.
-    """
-
-    def attempt(tables: Witness) -> Replay | None:
-        world = pair.world(options, flat=witness.flat, aliased=witness.aliased).fix(tables, filler)
-        world.zeroed = zeroed
-        try:
-            return _run_both(pair, world, budget, False, thorough=False)
-        except GiveUp:
-            return None
-
-    found = attempt(witness)
-    choices = [
-        (name, key) for name, table in witness.tables.items() if name.startswith("choice.source.") for key in table
-    ]
-    if found is None or found.difference is None or not choices:
-        return found
-    few = len(choices) <= MOST_CHOICES
-    for picks in (
-        itertools.product((False, True), repeat=len(choices))
-        if few
-        else ([False] * len(choices), [True] * len(choices))
-    ):
-        other = replace(witness, tables={name: dict(table) for name, table in witness.tables.items()})
-        for (name, key), pick in zip(choices, picks, strict=True):
-            other.tables[name][key] = pick
-        again = attempt(other)
-        if again is None or again.difference is None or not (few or again.difference == found.difference):
-            return None
-    return found
-
-
-def _run_both(
-    pair: Pair, world: World, budget: float, trace: bool, thorough: bool, watched: int | None = None
-) -> Replay | None:
-    status.clear()
-    world.most_entries, world.is_compared = MOST_ENTRIES, True
-    summarised = world.witness is not None and world.witness.summarised
-    loops: Loops = _evaluator(world) if summarised else Replayer(watched=watched)
-    source = pair.run("source", world, loops, budget, trace)
-    ended = first_hazard(source)
-    if ended and not thorough and (ended.ending in ASSUMED or ended.time.known == 0):
-        return None
-    most_calls = term_in(source.run.state, CLOCK).high + EXTRA_CALLS
-    loops = _evaluator(world) if summarised else Replayer(watched=watched, most_calls=most_calls)
-    target = pair.run("target", world, loops, max(budget, 20 * source.run.executed), trace)
-    found = Replay(source, target, ended, first_hazard(target))
-    difference = None if "order" in source.run.fastmath.flags_used else _Comparison(found, world).first()
-    if difference and found.approximation:
-        found.excused = found.approximation
-    if difference and not found.is_open and _is_beyond_fastmath(difference, source, pair):
-        found.difference = difference
-    return found
-
-
-def _evaluator(world: World) -> Loops:
-    from verifier.proving.evaluating import Evaluator
-    from verifier.smt import Solver
-
-    return Evaluator(Solver(replace(world.options, emit_smt=None)))
-
-
-def _is_beyond_fastmath(difference: Difference, source: Outcome, pair: Pair) -> bool:
-    """If nothing was rounded, both sides computed with real numbers, where order and fusion make no difference."""
-    run = source.run
-    # The target may distribute a product, and so reach larger integers than the source saw.
-    stays_small = run.fastmath.exactness_margin > 0 and not run.passed_over and not status.outgrown
-    is_determined = not run.fastmath.flags_used or stays_small or not status.inexact
-    return is_determined or (difference.kind is Kind.INTRODUCES_UB and not pair.decides_on_floats)
-
-
 def _calls(outcome: Outcome, hazard: Hazard | None) -> list[Event | PassedCall]:
     return every_call(outcome.run)[: hazard.time.known if hazard else None]
 
 
-class _Comparison:
+class Comparison:
     def __init__(self, runs: Replay, world: World) -> None:
         self._runs, self._world = runs, world
 
@@ -299,10 +196,8 @@ class _Comparison:
         """Where the solver looked; then all of a small tensor, or of a large one what was written, and a sample."""
         if (count := known_count(source.shape) or 0) <= COMPARED_IN_ORDER:
             return positions(source.shape)
-        tables = self._world.witness.tables if self._world.witness else {}
-        hinted = itertools.product(
-            *[tables.get(f"{CELL}.{source.rank}.{at}", {(): 0}).values() for at in range(source.rank)]
-        )
+        hints = self._world.witness.cells if self._world.witness else {}
+        hinted = itertools.product(*[hints.get(cell_unknown(source.rank, at), [0]) for at in range(source.rank)])
         dims, dice = [int(dim.data) for dim in source.shape], random.Random(0)
         if count <= COMPARED_WHOLE:
             cells = (*hinted, *itertools.product(*map(range, dims)))

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from enum import Enum
 
 from verifier.ir import AffineConstant, AffineMap, DenseElements, FloatAttr, IntegerAttr, Operation
+from verifier.results import Role
 from verifier.terms import BOOL, FORMATS, Constant, FloatFormat, Symbol
 
 
@@ -54,7 +55,7 @@ class Sampler:
     def __call__(self, unknown: Symbol, args: tuple[Constant, ...], usual: int | None) -> Constant:
         dice, style = self._dice, self._style
         if unknown.sort is BOOL:
-            return dice.random() < (0.2 * self._poison if unknown.name.startswith("poison.") else 0.5)
+            return dice.random() < (0.2 * self._poison if unknown.role is Role.POISON else 0.5)
         if usual is not None:
             return usual if style is Style.PLAIN or dice.random() < 0.6 else usual + dice.randint(1, 2)
         if isinstance(unknown.sort, FloatFormat) and self._floats is Style.ZEROS:
@@ -62,7 +63,7 @@ class Sampler:
         if isinstance(unknown.sort, FloatFormat):
             return self._float(unknown.sort)
         low, high = int(unknown.low), int(unknown.high)
-        if unknown.name.endswith(".base"):
+        if unknown.role is Role.BASE:
             return dice.choice((0, 0, 1, 2))
         if self._rounds and style is Style.PLAIN and not args:  # so that a bound fits the buffers
             return min(max(self._size, low), high)

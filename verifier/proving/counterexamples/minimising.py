@@ -4,17 +4,40 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from contextlib import suppress
 
-from verifier.proving.kernel.refinement import CELL
-from verifier.results import Witness
+from verifier.proving.counterexamples.bounded_check import unroll
+from verifier.proving.counterexamples.needs import is_disputable, largest_number
+from verifier.proving.counterexamples.sampling import Sampler, Style
+from verifier.proving.counterexamples.search import READABLE, Search
+from verifier.results import Role, Unknown, Witness
 from verifier.terms import Constant, clock
+from verifier.terms.clock import OutOfTime
 
 MOST_ENTRIES = 60  # of one table
 
 
-def copy_of(witness: Witness) -> Witness:
-    return replace(witness, tables={name: dict(table) for name, table in witness.tables.items()})
+def minimise(search: Search) -> None:
+    """Replace the search's counterexample with a smaller one of the same kind."""
+    assert search.best is not None
+    if largest_number(search.best.witness) > READABLE:
+        # Shrinking moves one unknown at a time, and may be stuck where a fresh start is not.
+        search.wants_small = True
+        with clock.within(clock.left() / 6):
+            search.sample((Style.SMALL, Style.PLAIN) * 8, 1000)
+        with suppress(OutOfTime), clock.within(clock.left() / 3):
+            if not search.is_settled:
+                unroll(search, 2)
+    best = search.best
+
+    def still_fails(witness: Witness) -> bool:
+        found = search.replay(witness, Sampler(0, Style.PLAIN), best.ops)
+        if not found or found.difference.kind is not best.difference.kind or is_disputable(found) > is_disputable(best):
+            return False
+        search.best = found
+        return True
+
+    shrink(best.witness, still_fails)
 
 
 def size(value: Constant) -> float:
@@ -35,23 +58,25 @@ def _smaller(value: Constant, is_size: bool) -> Iterator[Constant]:
     return (each for each in dict.fromkeys(candidates) if size(each) < size(value) and not (is_size and each == 0))
 
 
-def shrink(witness: Witness, still_fails: Callable[[Witness], bool], deadline: float) -> Witness:
+def shrink(witness: Witness, still_fails: Callable[[Witness], bool]) -> Witness:
     """`still_fails` may complete the witness that it is given."""
 
     def accept(candidate: Witness) -> bool:
         nonlocal witness
-        if clock.now() < deadline and still_fails(candidate):
+        if clock.left() and still_fails(candidate):
             witness = candidate
             return True
         return False
 
-    def simplify(name: str, key: tuple[int | str, ...]) -> bool:
+    def simplify(name: Unknown, key: tuple[int | str, ...]) -> bool:
         improved = False
         for _ in range(8):
             for value in (
-                _smaller(witness.tables[name][key], ".dim" in name) if key in witness.tables.get(name, ()) else ()
+                _smaller(witness.tables[name][key], name.role is Role.SIZE)
+                if key in witness.tables.get(name, ())
+                else ()
             ):
-                candidate = copy_of(witness)
+                candidate = witness.copy()
                 candidate.tables[name][key] = value
                 if accept(candidate):
                     improved = True
@@ -66,7 +91,7 @@ def shrink(witness: Witness, still_fails: Callable[[Witness], bool], deadline: f
             table[()] for table in witness.tables.values() if () in table and type(table[()]) is int and table[()] > 1
         }:
             for smaller in (1, 2)[: int(value) - 1]:
-                candidate = copy_of(witness)
+                candidate = witness.copy()
                 alike = [
                     table for table in candidate.tables.values() if type(table.get(())) is int and table[()] == value
                 ]
@@ -80,14 +105,10 @@ def shrink(witness: Witness, still_fails: Callable[[Witness], bool], deadline: f
 
     shrink_scalars()
     # What is dropped is made up again: distinct small elements, and nothing that the run no longer reads.
-    functions = [name for name, table in witness.tables.items() if () not in table and not name.startswith(CELL)]
-    if not accept(
-        replace(witness, tables={name: dict(t) for name, t in witness.tables.items() if name not in functions})
-    ):
+    functions = [name for name, table in witness.tables.items() if () not in table]
+    if not accept(witness.copy(without=functions)):
         for name in functions:
-            if not accept(
-                replace(witness, tables={other: dict(t) for other, t in witness.tables.items() if other != name})
-            ):
+            if not accept(witness.copy(without=[name])):
                 for key, value in list(witness.tables.get(name, {}).items())[:MOST_ENTRIES]:
                     if value is True or size(value) > 9:
                         simplify(name, key)

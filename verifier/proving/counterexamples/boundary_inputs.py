@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from verifier.ir import IndexType, IntegerType
+from verifier.proving.counterexamples.sampling import Sampler, Style, constants_of
 from verifier.proving.pair import Pair
-from verifier.proving.sampling import Sampler, Style, constants_of
+from verifier.results import Role, Unknown
 from verifier.semantics.world import Filler
 from verifier.terms import INT, Constant, Symbol
 
@@ -15,7 +16,7 @@ MOST_CONSTANTS = 6
 MOST_ARGUMENTS = 4
 
 
-def deep_inputs(pair: Pair) -> Iterator[Filler]:
+def boundary_inputs(pair: Pair) -> Iterator[Filler]:
     """For each depth: all integer arguments that large, and then each alone. Sizes are always that large."""
     typed = zip(pair.before.argument_names, pair.before.function.type.inputs, strict=True)
     integers = [name for name, type in typed if isinstance(type, IndexType | IntegerType)][:MOST_ARGUMENTS]
@@ -39,8 +40,10 @@ def _filler(depth: int, deep: tuple[str, ...], integers: list[str]) -> Filler:
     plain = Sampler(0, Style.PLAIN)
 
     def fill(unknown: Symbol, args: tuple[Constant, ...], usual: int | None) -> Constant:
-        if unknown.sort is INT and not args and (unknown.name in deep or ".dim" in unknown.name):
+        if unknown.sort is INT and not args and (unknown.unknown in [*map(Unknown, deep)] or unknown.role is Role.SIZE):
             return min(depth, int(unknown.high))
-        return min(1, int(unknown.high)) if unknown.name in integers else plain(unknown, args, usual)
+        return (
+            min(1, int(unknown.high)) if unknown.unknown in [*map(Unknown, integers)] else plain(unknown, args, usual)
+        )
 
     return fill

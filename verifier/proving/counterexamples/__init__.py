@@ -1,0 +1,1 @@
+"""Finding counterexamples. The search is untrusted, as all that it finds is judged by `replay`."""

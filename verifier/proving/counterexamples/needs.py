@@ -1,0 +1,90 @@
+"""What a counterexample rests on that engineers dispute."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from verifier.ir import Operation, Program
+from verifier.proving.counterexamples.differences import Difference, Replay
+from verifier.proving.pair import Pair
+from verifier.results import Need, Role, Witness
+from verifier.semantics.records import term_in
+
+HUGE = 1 << 31
+
+
+@dataclass
+class Refutation:
+    """An input, and its replay, which differs."""
+
+    pair: Pair
+    witness: Witness
+    runs: Replay
+    difference: Difference
+
+    @property
+    def ops(self) -> int:
+        """A budget that is ample for replaying a similar input."""
+        return 4 * (self.runs.source.run.executed + self.runs.target.run.executed) + 100
+
+    @property
+    def need_of_hazard(self) -> Need | None:
+        hazard = self.runs.target_hazard
+        return hazard.need if hazard and self.difference.part == "ending" else None
+
+    @cached_property
+    def is_speculated(self) -> bool:
+        """The target is undefined at an op that passes may hoist, and that stood inside more regions before."""
+        op = self.difference.op
+        encoding = op and self.runs.target.run.world.dialects.encoding(op.name)
+        if op is None or self.difference.part != "ending" or not encoding or not encoding.speculatable:
+            return False
+        before = _depth(self.pair.before, lambda other: other.name == op.name or other.location == op.location)
+        return before > _depth(self.pair.after, lambda other: other is op)
+
+
+def largest_number(witness: Witness) -> int:
+    values = (value for table in witness.tables.values() for value in table.values())
+    return max((abs(value) for value in values if type(value) is int), default=0)
+
+
+def _uses_poison(witness: Witness) -> bool:
+    return any(any(table.values()) for unknown, table in witness.tables.items() if unknown.role is Role.POISON)
+
+
+def is_disputable(found: Refutation) -> bool:
+    """Whether it has a need that another counterexample may lack."""
+    return _uses_poison(found.witness) or found.is_speculated or found.need_of_hazard is not None
+
+
+def needs(found: Refutation, *, uninitialised: bool = False) -> list[Need]:
+    holds = {
+        Need.POISON_ARGUMENT: _uses_poison(found.witness),
+        Need.ALIASING: found.witness.aliased,
+        Need.HUGE_VALUE: largest_number(found.witness) > HUGE,
+        Need.SPECULATED_PURE_OP: found.is_speculated,
+        Need.UNINITIALISED_MEMORY: uninitialised,
+        Need.OPAQUE_OP: _rests_on_opaque_op(found.runs, found.difference),
+    }
+    return [need for need in Need if holds.get(need) or need is found.need_of_hazard]
+
+
+def _depth(program: Program, chosen: Callable[[Operation], bool]) -> int:
+    holders = (each for each in program.operations() if each.regions)
+    return sum(any(inner is not each and chosen(inner) for inner in each.walk()) for each in holders)
+
+
+def _rests_on_opaque_op(runs: Replay, difference: Difference) -> bool:
+    """Whether such an op shows the difference, gave a value, reached memory, or came before the source ended."""
+    return any(
+        event.results
+        or runs.source_hazard
+        or any(kind == "identity" and term_in(event.state, (kind, owner)).known != 0 for kind, owner in event.state)
+        or (difference.part == "call" and difference.position in (None, event.time.known))
+        or run.passed_calls
+        for run in (runs.source.run, runs.target.run)
+        for event in run.events
+        if not event.callee.startswith("@") and run.world.dialects.encoding(event.op.name) is None
+    )

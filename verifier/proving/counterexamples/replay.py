@@ -1,0 +1,195 @@
+"""Running both programs on constants. Nothing else refutes a target that is valid IR."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from contextlib import suppress
+from dataclasses import replace
+
+from verifier.errors import Unsupported
+from verifier.ir import MemRefType
+from verifier.options import Options
+from verifier.proving.counterexamples.differences import Comparison, Difference, Replay
+from verifier.proving.counterexamples.needs import Refutation, needs
+from verifier.proving.counterexamples.sampling import Sampler, Style
+from verifier.proving.kernel.assumptions import ASSUMED
+from verifier.proving.pair import Pair
+from verifier.results import Counterexample, Input, Json, Kind, Result, Role, Verdict, Witness
+from verifier.semantics import MemRef
+from verifier.semantics.concrete import first_hazard, zeros
+from verifier.semantics.entry import Outcome
+from verifier.semantics.execution import GiveUp, Loops
+from verifier.semantics.fast_forward import Replayer
+from verifier.semantics.json_values import LARGEST_SHOWN, to_json
+from verifier.semantics.records import CLOCK, Hazard, term_in
+from verifier.semantics.world import VSCALE, Filler, World
+from verifier.terms.clock import OutOfTime, metered
+from verifier.terms.floats import status
+
+MOST_CHOICES = 6
+MOST_ENTRIES = 1 << 13
+EXTRA_CALLS = 1000  # that a target may make beyond the source's, before its run is left
+SHOWING_SECONDS = 0.4
+
+
+def refuted(found: Refutation) -> Result:
+    """The verdict for a replay that differs."""
+    pair, runs, difference = found.pair, found.runs, found.difference
+    require_modelled(runs.source, runs.target)
+    source, names = runs.source, pair.before.argument_names
+    with metered():
+        named = zip(names, source.signature.inputs, source.arguments, strict=False)
+        world = source.run.world
+        inputs = [Input(name, str(type), to_json(world, value, type, source.initial)) for name, type, value in named]
+        inputs += _circumstances(source, names)
+        rests_on = needs(found, uninitialised=_needs_uninitialised(found))
+    results = _returned(source, runs.source_hazard), _returned(runs.target, runs.target_hazard)
+    return Result(
+        pair.source_name,
+        Verdict.REFUTED,
+        difference.words,
+        difference.kind,
+        needs=rests_on,
+        assumptions=pair.required,
+        counterexample=Counterexample(inputs, *results, found.witness),
+    )
+
+
+def _needs_uninitialised(found: Refutation) -> bool:
+    """Whether the difference goes when fresh memory holds zeros."""
+    target = found.runs.target.run
+    if not target.left_uninitialised:
+        return False
+    again = refutation(found.pair, found.witness.copy(), Sampler(0, Style.PLAIN), target.world.options, found.ops, True)
+    return again is None or again.difference is None
+
+
+def require_modelled(*outcomes: Outcome) -> None:
+    """An op without an encoding may stand in a proof, and in nothing less."""
+    for name, op in (entry for outcome in outcomes for entry in outcome.run.unmodelled.items()):
+        raise Unsupported(f"{name} has no encoding", op.location, name)
+
+
+def replay(pair: Pair, witness: Witness, options: Options, trace: bool = False) -> Replay:
+    """Both runs on a counterexample."""
+    world = pair.world(options, flat=witness.flat, aliased=witness.aliased).fix(witness, zeros)
+    found = _run_both(pair, world, math.inf, trace, thorough=True)
+    assert found is not None
+    difference = found.difference
+    if (
+        trace
+        and difference
+        and difference.part == "call"
+        and (found.source.run.passed_calls or found.target.run.passed_calls)
+    ):
+        return _run_both(pair, world, math.inf, trace, thorough=True, watched=difference.position) or found
+    return found
+
+
+def replays_alike(pair: Pair, witness: Witness, options: Options) -> bool:
+    return replay(pair, witness, options).difference is None
+
+
+def refutation(
+    pair: Pair, witness: Witness, filler: Filler, options: Options, budget: float, zeroed: bool = False
+) -> Replay | None:
+    """The runs, with a difference if there is one whatever the source chooses. The witness gains what it lacked.
+
+    None where they could not be compared.
+    """
+
+    def attempt(tables: Witness) -> Replay | None:
+        world = pair.world(options, flat=witness.flat, aliased=witness.aliased).fix(tables, filler)
+        world.zeroed = zeroed
+        try:
+            return _run_both(pair, world, budget, False, thorough=False)
+        except GiveUp:
+            return None
+
+    found = attempt(witness)
+    choices = [
+        (name, key) for name, table in witness.tables.items() if name.role is Role.SOURCE_CHOICE for key in table
+    ]
+    if found is None or found.difference is None or not choices:
+        return found
+    few = len(choices) <= MOST_CHOICES
+    for picks in (
+        itertools.product((False, True), repeat=len(choices))
+        if few
+        else ([False] * len(choices), [True] * len(choices))
+    ):
+        other = witness.copy()
+        for (name, key), pick in zip(choices, picks, strict=True):
+            other.tables[name][key] = pick
+        again = attempt(other)
+        if again is None or again.difference is None or not (few or again.difference == found.difference):
+            return None
+    return found
+
+
+def _run_both(
+    pair: Pair, world: World, budget: float, trace: bool, thorough: bool, watched: int | None = None
+) -> Replay | None:
+    status.clear()
+    world.most_entries, world.is_compared = MOST_ENTRIES, True
+    summarised = world.witness is not None and world.witness.summarised
+    loops: Loops = _evaluator(world) if summarised else Replayer(watched=watched)
+    source = pair.run("source", world, loops, budget, trace)
+    ended = first_hazard(source)
+    if ended and not thorough and (ended.ending in ASSUMED or ended.time.known == 0):
+        return None
+    most_calls = term_in(source.run.state, CLOCK).high + EXTRA_CALLS
+    loops = _evaluator(world) if summarised else Replayer(watched=watched, most_calls=most_calls)
+    target = pair.run("target", world, loops, max(budget, 20 * source.run.executed), trace)
+    found = Replay(source, target, ended, first_hazard(target))
+    difference = None if "order" in source.run.fastmath.flags_used else Comparison(found, world).first()
+    if difference and found.approximation:
+        found.excused = found.approximation
+    if difference and not found.is_open and _is_beyond_fastmath(difference, source, pair):
+        found.difference = difference
+    return found
+
+
+def _evaluator(world: World) -> Loops:
+    from verifier.proving.counterexamples.evaluating import Evaluator
+    from verifier.smt import Solver
+
+    return Evaluator(Solver(replace(world.options, emit_smt=None)))
+
+
+def _is_beyond_fastmath(difference: Difference, source: Outcome, pair: Pair) -> bool:
+    """If nothing was rounded, both sides computed with real numbers, where order and fusion make no difference."""
+    run = source.run
+    # The target may distribute a product, and so reach larger integers than the source saw.
+    stays_small = run.fastmath.exactness_margin > 0 and not run.passed_over and not status.outgrown
+    is_determined = not run.fastmath.flags_used or stays_small or not status.inexact
+    return is_determined or (difference.kind is Kind.INTRODUCES_UB and not pair.decides_on_floats)
+
+
+def _returned(outcome: Outcome, hazard: Hazard | None) -> list[Json]:
+    values = list(zip([] if hazard else outcome.results or [], outcome.signature.results, strict=False))
+    world, state = outcome.run.world, outcome.run.state
+    for largest in (LARGEST_SHOWN, 1):
+        # The replay computed only the elements that it compared, and the others may be dear.
+        with suppress(OutOfTime), metered(SHOWING_SECONDS):
+            return [to_json(world, value, type, state, largest) for value, type in values]
+    return ["?"] * len(values)
+
+
+def _circumstances(source: Outcome, names: list[str]) -> list[Input]:
+    """What a run depends on beside its arguments' elements."""
+    world = source.run.world
+    assert world.witness is not None
+    found = [
+        Input("vscale", "index", world.vscale().known)
+        for name, table in world.witness.tables.items()
+        if name == VSCALE and table
+    ]
+    for name, view in (*zip(names, source.arguments, strict=False), *source.run.memory.globals.items()):
+        if isinstance(view, MemRef) and world.aliased:
+            found.append(Input(f"address of {name}", "index", (view.places[0].buffer.base + view.offset).known))
+        if isinstance(view, MemRef) and name not in names and view.places[0].buffer.writable:
+            type = MemRefType(tuple(dim.known for dim in view.shape), view.places[0].buffer.element)
+            found.append(Input(name, str(type), to_json(world, view, type, source.initial)))
+    return found

@@ -1,0 +1,103 @@
+"""The provers. Each is a rule of the kernel, with the heuristics that guess for it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from verifier.proving.heuristics import closed_forms, invariants
+from verifier.proving.heuristics.pairings import PAIRINGS
+from verifier.proving.kernel.loops.induction import by_induction
+from verifier.proving.kernel.loops.permutation import by_permutation
+from verifier.proving.kernel.loops.reductions import by_reductions
+from verifier.proving.kernel.loops.solving import Strategy
+from verifier.proving.kernel.loops.summaries import Heuristics
+from verifier.proving.kernel.proof import Proof, stated
+from verifier.proving.merging import Merger
+from verifier.proving.pair import Pair
+from verifier.semantics.execution import GiveUp
+from verifier.semantics.unrolling import Unroller
+from verifier.semantics.world import World
+from verifier.smt import Solver
+from verifier.terms import clock
+from verifier.terms.clock import OutOfTime
+
+Rule = Callable[[Pair, World, Solver], Proof]
+LONG_FUNCTION = 100  # ops
+FEW_OPS = 1500  # beyond the function's own, for the loops that are called small
+CHEAP_TERMS, TERMS_PER_OP = 15_000, 150
+OPS_PER_SECOND = 40_000  # of symbolic execution of both sides, at best
+
+
+@dataclass(frozen=True)
+class Prover:
+    """Calling it states the obligations of a pair, or raises GiveUp where it does not suit the programs."""
+
+    name: str
+    rule: Rule
+    explains_failure: bool = False  # it suits most loops, so its reason for giving up is the one to report
+    waived: frozenset[str] = frozenset()  # fastmath flags that the source does not use
+    counts_races: bool = False  # of the source, as excuses
+    overflow_is_poison: bool = False  # in the target's affine values, which then need not be shown to fit
+
+    def __call__(self, pair: Pair, world: World, solver: Solver) -> Proof:
+        world.waived, world.counts_races = self.waived, self.counts_races
+        world.overflow_is_poison = self.overflow_is_poison
+        return self.rule(pair, world, solver)
+
+
+class TooDear(GiveUp):
+    """Unrolling builds so many terms that the loops' summaries should be tried first."""
+
+
+def _unrolled(pair: Pair, world: World, solver: Solver, ops: float) -> Proof:
+    if pair.size > LONG_FUNCTION:
+        world.revise = Merger(solver, clock.left() / 4)
+    source, target = (pair.run(side, world, Unroller(None), ops) for side in ("source", "target"))
+    return stated(source, target)
+
+
+def _small(pair: Pair, world: World, solver: Solver) -> Proof:
+    return _unrolled(pair, world, solver, FEW_OPS + pair.size)
+
+
+def _cheap(pair: Pair, world: World, solver: Solver) -> Proof:
+    try:
+        with clock.within((CHEAP_TERMS + TERMS_PER_OP * pair.size) * clock.TERM):
+            return _small(pair, world, solver)
+    except OutOfTime:
+        raise TooDear from None
+
+
+def _full(pair: Pair, world: World, solver: Solver) -> Proof:
+    return _unrolled(pair, world, solver, OPS_PER_SECOND * clock.left())
+
+
+def with_summaries(
+    rule: Callable[[Pair, World, Solver, Heuristics], Proof],
+    strategies: Sequence[Strategy] = closed_forms.ALL,
+    unrolled: int = 1,
+    ops: float = 200_000,
+) -> Rule:
+    """A rule on summaries of the loops. Those with at most `unrolled` constant trips are unrolled instead."""
+    heuristics = Heuristics(strategies, closed_forms.trip_counts, unrolled, ops)
+    return lambda pair, world, solver: rule(pair, world, solver, heuristics)
+
+
+in_lockstep = partial(by_induction, align=invariants.lockstep)
+aligned = partial(by_induction, align=invariants.alignment)
+regrouped = partial(in_lockstep, state=partial(by_reductions, pairings=PAIRINGS))
+
+UNROLL_CHEAP = Prover("unrolling that builds few terms", _cheap)
+UNROLL_SMALL = Prover("unrolling of small loops", _small)
+UNROLL_FULL = Prover("unrolling of all loops", _full)
+LOCKSTEP = Prover("lockstep", with_summaries(in_lockstep, closed_forms.PLAIN))
+CLOSED_FORMS = Prover("closed forms", with_summaries(aligned), explains_failure=True)
+REGROUPING = Prover("regrouping", with_summaries(regrouped))
+REORDERING = Prover("reordering", with_summaries(partial(by_permutation, pairings=PAIRINGS)))
+ALIGNMENT = Prover("alignment", with_summaries(aligned, closed_forms.COUNTING), explains_failure=True)
+UNROLL_INNER = Prover("unrolling of short loops", with_summaries(aligned, unrolled=8, ops=5000), explains_failure=True)
+
+WITH_SUMMARIES = (LOCKSTEP, REORDERING, CLOSED_FORMS, REGROUPING, ALIGNMENT)
+ALL = (UNROLL_SMALL, *WITH_SUMMARIES, UNROLL_INNER, UNROLL_FULL)

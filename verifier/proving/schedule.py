@@ -1,0 +1,131 @@
+"""The order in which techniques are tried, and the share of the remaining work that each may use.
+
+Cheap things come first, and proofs and searches take turns. Nothing here is trusted: a poor order only loses verdicts.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from verifier.proving import techniques as t
+from verifier.proving.counterexamples.sampling import Style
+from verifier.proving.progress import Progress
+from verifier.proving.provers import (
+    ALIGNMENT,
+    CLOSED_FORMS,
+    LOCKSTEP,
+    REGROUPING,
+    REORDERING,
+    UNROLL_CHEAP,
+    UNROLL_FULL,
+    UNROLL_INNER,
+    UNROLL_SMALL,
+)
+from verifier.proving.techniques import BoundedCheck, Prove, Technique, Test
+from verifier.smt import Answer
+from verifier.terms import clock
+from verifier.terms.clock import OutOfTime
+
+Condition = Callable[[Progress], bool]
+QUICK_TEST = (Style.PLAIN, Style.SMALL, Style.EDGE, Style.SMALL, Style.SMALL, Style.TINY)
+SURVEY = (Style.PLAIN, Style.TINY, Style.SMALL, Style.EDGE, Style.OWN, Style.EDGE, Style.SMALL, Style.OWN) * 6
+
+
+@dataclass(frozen=True)
+class Step:
+    technique: Technique
+    share: float  # of the work that is left
+    when: Condition = lambda _: True
+    most: float = math.inf  # seconds of work
+
+
+def unrolled(p: Progress) -> bool:
+    """Both programs were run to their ends with every loop unrolled."""
+    return p.unrolled is not None
+
+
+def summarised(p: Progress) -> bool:
+    return p.unrolled is None
+
+
+def may_suit_induction(p: Progress) -> bool:
+    """There are loops, and unrolling them has not shown that the obligations fail."""
+    proof = p.unrolled
+    return proof is None or ((proof.source.run.looped or proof.target.run.looped) and proof.answer is not Answer.SAT)
+
+
+def unrolled_loops(p: Progress) -> bool:
+    return unrolled(p) and may_suit_induction(p)
+
+
+def doubted_loops(p: Progress) -> bool:
+    return p.unrolled is not None and p.unrolled.source.run.looped and p.unrolled.answer is not Answer.UNKNOWN
+
+
+def has_lead(p: Progress) -> bool:
+    return bool(p.lead)
+
+
+def reassociates(p: Progress) -> bool:
+    return p.first is not None and "reassoc" in p.first.source.run.fastmath.flags_used
+
+
+SCHEDULE = (
+    # A brief turn for everything that suits.
+    Step(Prove(UNROLL_CHEAP, solving=1), 0.9),
+    Step(Test(QUICK_TEST, ops=300), 0.1, summarised, most=0.1),
+    Step(Prove(LOCKSTEP, solving=0.7), 0.3, summarised),
+    Step(Prove(REORDERING, solving=2), 0.7, summarised),
+    Step(t.replay_lead_by_closed_forms, 0.2, lambda p: has_lead(p) and p.is_too_long),
+    Step(t.follow_lead, 0.2, has_lead),
+    Step(Test((Style.PLAIN, Style.SMALL) * 4, ops=100_000), 0.4, lambda p: has_lead(p) and p.inquiry.aliased),
+    Step(Prove(UNROLL_SMALL, solving=1), 0.6, lambda p: p.is_dear),
+    Step(Prove(CLOSED_FORMS, solving=1), 0.6, summarised),
+    Step(Test((Style.ZEROS,) * 4, ops=20_000), 0.1, reassociates, most=0.5),
+    Step(Test((Style.CORNER,) * len(SURVEY), ops=60), 0.05, most=0.1),
+    Step(Test(SURVEY, ops=2000), 0.1, most=0.5),
+    Step(t.stop_at_rewritten_opaque_op, 1),
+    Step(Prove(REGROUPING, solving=0.3), 0.15, summarised),
+    Step(Prove(CLOSED_FORMS, solving=0.3), 0.15, unrolled_loops),
+    Step(Prove(ALIGNMENT, solving=0.3), 0.15, may_suit_induction),
+    # The first proof with every encoding for the solver, and the solver's own search.
+    Step(t.resume_first, 0.3, unrolled),
+    Step(BoundedCheck(trips=2), 0.25),
+    Step(t.replay_first_by_closed_forms, 0.4, lambda p: p.is_too_long),
+    Step(t.follow_first, 0.15, lambda p: summarised(p) and not p.is_too_long),
+    Step(t.resume_first, 0.15, summarised),
+    Step(Test((Style.TINY, Style.SMALL), ops=100_000), 0.3, doubted_loops),
+    Step(t.prove_with_overflow_as_poison, 0.3),
+    Step(t.prove_with_races_and_fewer_flags, 0.25),
+    # The other provers in earnest.
+    Step(Prove(REGROUPING), 0.6, summarised),
+    Step(Prove(CLOSED_FORMS), 0.6, unrolled_loops),
+    Step(Prove(ALIGNMENT), 0.6, may_suit_induction),
+    Step(Prove(UNROLL_INNER), 0.6, summarised),
+    Step(Prove(UNROLL_FULL), 0.7, summarised),
+    # Faults that show late in a loop.
+    Step(t.test_boundary_inputs, 0.6, summarised),
+    Step(Test((Style.OWN, Style.TINY) * 4, ops=100_000), 0.3, summarised),
+    Step(BoundedCheck(trips=5), 0.3, lambda p: summarised(p) and not p.search.is_misled),
+    Step(t.follow_failed_steps, 0.8, summarised),
+    Step(t.resume_unfinished, 0.95),
+)
+
+# Where nothing is proved even for distinct buffers, overlapping ones may still give a counterexample.
+SEARCH_ONLY = (Step(Test(SURVEY[:14], ops=5000), 0.4), Step(BoundedCheck(trips=2), 0.8))
+
+# Once there is a counterexample: one that needs less, or is of a more telling kind, and then a smaller one.
+IMPROVE = (Step(Test(SURVEY[:7], ops=1000), 0.1), Step(BoundedCheck(trips=2), 0.3, most=1))
+MINIMISE = Step(t.minimise, 0.5, most=2)
+
+
+def run(steps: Sequence[Step], progress: Progress, is_done: Condition) -> None:
+    for step in steps:
+        if is_done(progress) or not clock.left():
+            return
+        if step.when(progress):
+            with suppress(OutOfTime), clock.within(min(step.share * clock.left(), step.most)):
+                step.technique(progress)
