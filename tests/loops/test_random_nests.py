@@ -11,7 +11,7 @@ from collections import namedtuple
 import pytest
 from support.proofs import is_proved_by
 
-from verifier.proving import Pair
+from verifier.proving import Pair, provers
 from verifier.semantics import Dialects
 
 MATRIX = "memref<6x6xi32>"
@@ -111,8 +111,8 @@ def agree(source, target):
     return all(final_memory(source, sizes) == final_memory(target, sizes) for sizes in all_sizes)
 
 
-@pytest.mark.parametrize("approach", ["LOCKSTEP", "REORDERED"])
+@pytest.mark.parametrize("approach", [provers.LOCKSTEP, provers.REORDERING], ids=lambda prover: prover.name)
 def test_a_proved_schedule_agrees_on_small_sizes(approach):
-    proved = [seed for seed in SEEDS if is_proved_by(approach, pair_of(*random_programs(seed)), seconds=60)]
+    proved = [seed for seed in SEEDS if is_proved_by(approach, pair_of(*random_programs(seed)))]
     assert 0 < len(proved) < len(SEEDS)
     assert [seed for seed in proved if not agree(*random_programs(seed))] == []
