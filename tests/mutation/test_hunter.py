@@ -57,9 +57,11 @@ def test_a_lit_test_gives_the_functions_that_its_passes_change(tmp_path):
 
 def test_no_mutant_is_falsely_proved():
     total = Tally()
-    for batch in random.Random(0).sample(list(batches_in(TESTS / "proving" / "cases")), 5):
-        total.add(hunt_batch(batch, 0, mutants=8))
+    for case in ("scalar/shifts-combined", "memory/subview-folded", "loops/hoisting", "tensors/slice-of-slice"):
+        [batch] = batches_in(TESTS / "proving" / "cases" / case)
+        total.add(hunt_batch(batch, 0, mutants=12))
     assert (total.false_proofs, total.errors) == ([], [])
+    assert total.counts["seeds"] == 4
     assert total.counts["valid"] > total.counts["proved"] >= total.counts["executed"] > 0
 
 
