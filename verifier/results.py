@@ -128,6 +128,7 @@ class Result:
     needs: list[Need] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
     seconds: float = 0.0
+    work: float = 0.0  # in nominal seconds, which do not depend on the machine
     location: Location | None = None
     counterexample: Counterexample | None = None
     unsupported: list[str] = field(default_factory=list)  # each op, type or attribute that stood in the way

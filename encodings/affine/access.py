@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from verifier.errors import Unsupported
-from verifier.ir import AffineMap, MemRefType, Operation, TypeCheck, VectorType
+from verifier.ir import AffineMap, MemRefType, Operation, TypeCheck, VectorType, element_of
 from verifier.semantics import Execution, Index, MemRef, Scalar, Tensor, op
 from verifier.terms import integer
 
 from .._buffers import PREFETCH_ATTRIBUTES, element_of_memref, prefetch_hints, sliced
 from .._slices import Slice
+from ..vector.windows import require_whole_bytes
 from .maps import check_affine_operands, check_operands, subscripts
 
 ACCESS = "$memref affine($map, $indices)"
@@ -60,7 +61,8 @@ def window(run: Execution, op: Operation, memref: MemRef, operands: list[Scalar]
     if outer < 0:
         raise Unsupported(f"{op.name} of a vector with more dimensions than the memref", op.location, op.name)
     region = Slice(subscripts(run, op, operands), ones[:outer] + shape, ones, tuple(range(outer, memref.rank)))
-    run.undefined_if(~region.inside(memref.shape), "the vector is out of range")
+    run.undefined_if(~region.inside(memref.shape), "the vector is out of range", documented=False)
+    require_whole_bytes(run, element_of(op.operand("memref").type), shape[-1:])
     return sliced(memref, region)
 
 

@@ -62,7 +62,7 @@ def check_basis(check: TypeCheck, op: Operation, digits: int) -> tuple[int | Non
 def assume_outer_bound(run: Execution, first: Scalar, bound: Term) -> None:
     """Passes may rely on an outer bound, but no lowering uses it. An index may be negative, unless that bound is 1."""
     holds = (first.bits < bound) & ((bound != 1) | (first.bits >= 0))
-    run.assume(first.poison | holds, "the first index keeps to the outer bound of its affine basis")
+    run.assume(first.poison | holds, "the first index keeps to the outer bound of its affine basis", is_hint=True)
 
 
 def delinearize_types(check: TypeCheck, op: Operation) -> None:

@@ -64,7 +64,7 @@ def add_timeout(group: argparse._ActionsContainer) -> None:
         metavar="SECONDS",
         type=seconds,
         default=Options.timeout,
-        help="for one function or rule instance (default: 10)",
+        help="the wall-clock limit for one function or rule instance (default: 10)",
     )
 
 
@@ -77,12 +77,8 @@ def add_limits(parser: argparse.ArgumentParser) -> None:
     add = group.add_argument
     add_timeout(group)
     add("--solver", choices=("z3", "cvc5", "both"), default=Options.solver, help="who decides (default: z3)")
-    add(
-        "--solver-steps",
-        metavar="N",
-        type=number(int, 1),
-        help="limit each query by work, so that load does not matter",
-    )
+    add("--effort", metavar="FACTOR", type=number(float, 0.01, 1e6), help="scales the work for a function (default: 1)")
+    add("--solver-steps", metavar="N", type=number(int, 1), help="a further limit on the work for one query")
     add("--jobs", "-j", metavar="N", type=number(int, 1, 1024), default=_cores(), help="workers (default: one a core)")
     add(
         "--memory",

@@ -57,7 +57,7 @@ def _limited(pair: Pair, options: Options, check: Callable[[], Result]) -> Resul
         if result.verdict in (Verdict.UNKNOWN, Verdict.BOUNDED):
             result.reason += f"; out of time: the clock cut the work short (--timeout {options.timeout:g})"
     result.location = result.location or pair.before.function.location
-    result.seconds = time.monotonic() - started
+    result.seconds, result.work = time.monotonic() - started, meter.work
     return result
 
 

@@ -54,6 +54,7 @@ def describe(finding: Finding) -> dict[str, Json]:
         "failing": finding.failing,
     }
     optional: dict[str, Json] = {
+        "limit": result.limit,
         "unsupported": result.unsupported,
         "not_cross_checked": result.not_cross_checked,
         "strategies": result.strategies,

@@ -192,8 +192,13 @@ class Execution:
         """Undefined behaviour. One that MLIR does not document is our choice, and is listed wherever it counts."""
         self.end_if(Ending.UNDEFINED, condition, reason, None if documented else Need.UNDOCUMENTED_UB)
 
-    def assume(self, condition: Term, text: str) -> None:
-        """A condition that a proof assumes of the source, listing `text`, and must show of the target."""
+    def assume(self, condition: Term, text: str, *, is_hint: bool = False) -> None:
+        """A condition that a proof assumes of the source, listing `text`, and must show of the target.
+
+        A hint is only for passes, and changes nothing that the op computes. So a replay follows a target past it.
+        """
+        if is_hint and self.side == "target" and self.world.witness is not None:
+            return
         if text and condition is not TRUE and self.side == "source":
             self.note(text)
         self.end_if(Ending.ASSUMED_AWAY, ~condition, text)

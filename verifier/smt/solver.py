@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import partial
 from pathlib import Path
@@ -42,6 +42,7 @@ class Answer(Enum):
 class Reply:
     answer: Answer
     model: Model = field(default_factory=dict)
+    is_doubted: bool = False  # some encoding of the query has a model, which may give no symbol a value
 
 
 Reader = Callable[[Sequence[Term]], Script]
@@ -134,7 +135,7 @@ class Solver:
         for script in self._attempts(stages, unfinished, manner):
             left = min(end - clock.now(), clock.left())
             if left <= 0:
-                return Reply(Answer.UNKNOWN, reply.model)
+                return replace(reply, answer=Answer.UNKNOWN)
             retry = script in unfinished
             share = (
                 left / (len(unfinished) - unfinished.index(script))
@@ -146,10 +147,12 @@ class Solver:
             if answer == "unsat":
                 return Reply(Answer.UNSAT)
             if answer == "sat":
-                reply = Reply(Answer.SAT if script.exact and not quantified else Answer.MAYBE, model)
+                reply = Reply(Answer.SAT if script.exact and not quantified else Answer.MAYBE, model, True)
                 if reply.answer is Answer.SAT or (accept is not None and accept(model)):
                     return reply
-        return Reply(Answer.UNKNOWN, reply.model) if any(script.answer == "unknown" for script in unfinished) else reply
+        return (
+            replace(reply, answer=Answer.UNKNOWN) if any(script.answer == "unknown" for script in unfinished) else reply
+        )
 
     def _attempts(self, stages: Iterator[Sequence[Term]], unfinished: list[Script], manner: Manner) -> Iterator[Script]:
         """Each reader of each stage briefly, then again those that ran out of time."""

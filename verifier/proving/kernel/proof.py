@@ -60,11 +60,11 @@ class Proof:
                 manner=Manner.QUICK if quick else Manner.THOROUGH,
             )
             self.answer = reply.answer
-            self.is_doubted = reply.answer is not Answer.UNSAT and (self.is_doubted or bool(reply.model))
+            self.is_doubted = reply.answer is not Answer.UNSAT and (self.is_doubted or reply.is_doubted)
             if reply.answer is Answer.SAT:
                 accept(reply.model)
             if reply.answer is not Answer.UNSAT:
-                if any(each.is_overflow for each in batch) and reply.model and self.refinement.tighten_bound():
+                if any(each.is_overflow for each in batch) and reply.is_doubted and self.refinement.tighten_bound():
                     continue
                 return False
             self.open = [each for each in self.open if each not in batch]

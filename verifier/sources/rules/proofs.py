@@ -19,6 +19,7 @@ from verifier.sources.rules.instance_checks import ILL_TYPED, InstanceCheck
 from verifier.workers.batches import Steered, batches
 from verifier.workers.executor import Executor, Progress, Task, drain
 
+DEAR = 3.0  # seconds of work
 PATIENCE = 6  # instances of a variant that may run out of time before the rest are left untried
 
 
@@ -166,7 +167,9 @@ class Proofs:
             else:
                 proof.results[number] = result
                 proof.may_be_equivalent &= result.verdict in (Verdict.PROVED, Verdict.VACUOUS)
-                proof.timeouts += result.verdict in expectations.UNDECIDED and result.seconds > self.options.timeout / 2
+                proof.timeouts += result.verdict in expectations.UNDECIDED and result.work > min(
+                    self.options.timeout / 2, DEAR
+                )
 
     def _revise(self, check: Task) -> Task | None:
         assert isinstance(check, InstanceCheck)
