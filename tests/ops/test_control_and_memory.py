@@ -47,8 +47,8 @@ def allocated(how, then):
     return function("", f"%m = memref.{how}() : m<2xi8>\n{then}\n%r = memref.load %m[%o] : m<2xi8>", "i8")
 
 
-def copied_within(prefix=""):
-    body = f"""{prefix}
+def copied_within():
+    body = """
     %p = memref.subview %a[%b] [2] [1] : m<4xi8> to m<2xi8, strided<[1], offset: ?>>
     %q = memref.subview %a[%c] [2] [1] : m<4xi8> to m<2xi8, strided<[1], offset: ?>>
     memref.copy %p, %q : m<2xi8, strided<[1], offset: ?>> to m<2xi8, strided<[1], offset: ?>>"""
@@ -98,7 +98,6 @@ THERE_AND_BACK = function(
     %m = bufferization.to_memref %t : m<1xi8>
     memref.store %b, %m[%o] : m<1xi8>""",
 )
-HALF_BUFFERIZED = copied_within("%t = bufferization.alloc_tensor() : tensor<i8>")
 DELINEARIZED = function("index index", "%q, %r = affine.delinearize_index %a into (4, %b) : index, index", "index")
 DISJOINT = function("index index", "%r = affine.linearize_index disjoint [%a, %b] by (4) : index", "index")
 FREE = "memref.dealloc %m : m<2xi8>"
@@ -154,9 +153,7 @@ RUNS = {
     "no such dimension": (function("m<4xi8> index", "%n = memref.dim %a, %b : m<4xi8>"), [ROW, 1], "undefined"),
     "a copy between halves": (copied_within(), [ROW, 0, 2], [1, 2, 1, 2]),
     "a copy that overlaps": (copied_within(), [ROW, 0, 1], "undefined"),
-    "a copy onto itself": (copied_within(), [ROW, 1, 1], "undefined"),
-    "bufferization's copy onto itself": (HALF_BUFFERIZED, [ROW, 1, 1], ROW),
-    "an overlap beside bufferization": (HALF_BUFFERIZED, [ROW, 0, 1], "undefined"),
+    "a copy onto itself": (copied_within(), [ROW, 1, 1], ROW),
     "a copy of another size": (
         function("m<4xi8> m<?xi8>", "memref.copy %a, %b : m<4xi8> to m<?xi8>"),
         [ROW, [1]],
@@ -173,7 +170,7 @@ RUNS = {
     "an address inside the buffer": (REINTERPRETED, [ROW, 3], 4),
     "an address outside the buffer": (REINTERPRETED, [ROW, 4], "undefined"),
     "objects that are not distinct": (
-        function("m<i8>", "%p, %q = memref.distinct_objects %a, %a : m<i8>, m<i8>"),
+        function("m<i8>", "%p, %q = memref.distinct_objects %a, %a : m<i8>, m<i8>\n%v = memref.load %p[] : m<i8>"),
         [1],
         "undefined",
     ),
