@@ -127,6 +127,13 @@ RIGHT = {
         multi("%q", "%v", "%a") + multi("%y", "%w", "%q") + "return %y",
         LANES + chain("addf", "%v2", "%a", "%v1", "%v0", "%w2", "%w1", "%w0") + "return %y",
     ),
+    "two reductions, each with its lanes reversed": (
+        multi("%q", "%v", "%a") + multi("%y", "%w", "%q") + "return %y",
+        "".join(f"%r{x} = vector.shuffle %{x}, %{x} [2, 1, 0] : vector<3xf32>, vector<3xf32>;" for x in "vw")
+        + multi("%q", "%rv", "%a")
+        + multi("%y", "%rw", "%q")
+        + "return %y",
+    ),
     "scf.reduce": (parallel("%y = addf %acc, %e;"), LANES + chain("addf", "%v1", "%v0", "%a") + "return %y"),
     "an order that stays open": (
         generic("%y = subf %x, %acc;") + "%h = addf %g, %a; return %h",
@@ -189,6 +196,11 @@ WRONG = {
     "two reductions mixed": (
         multi("%q", "%v", "%a") + multi("%y", "%w", "%q") + "return %y",
         LANES + chain("addf", "%a", "%v0", "%w0", "%v1", "%w1", "%v2", "%w2") + "return %y",
+    ),
+    "two reductions made one": (
+        multi("%q", "%v", "%a") + multi("%y", "%w", "%q") + "return %y",
+        "%both = vector.shuffle %v, %w [0, 1, 2, 3, 4, 5] : vector<3xf32>, vector<3xf32>;"
+        "%y = vector.multi_reduction <add>, %both, %a [0] : vector<6xf32> to f32; return %y",
     ),
     "an op without the flag": ("%ab = addf %a, %b; %s = addf %ab, %c <reassoc>; return %s", T + "return %r"),
     "a flag gained where the op folds": (
@@ -254,4 +266,4 @@ def test_what_the_freedoms_allow_is_proved(name):
 
 @pytest.mark.parametrize("name", WRONG)
 def test_no_prover_goes_beyond_the_freedoms(name):
-    assert provers_that_prove(pair_of(module(*WRONG[name])), solver_steps=30_000) == []
+    assert provers_that_prove(pair_of(module(*WRONG[name]))) == []

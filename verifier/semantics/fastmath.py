@@ -78,7 +78,10 @@ class Fastmath:
 
     def reduction_input(self, value: Scalar) -> Scalar:
         """An operand of a reduction, which may not regroup the sum or product that made it."""
-        return value if (bits := fence(value.bits)) is value.bits else Scalar(bits, value.poison)
+        world, bits = self._run.world, fence(value.bits)
+        world.has_fences |= self._run.side == "source" and bits is not value.bits
+        # Without a fence the target may only do more, and its tiles of one reduction are the source's term.
+        return Scalar(bits, value.poison) if world.has_fences and bits is not value.bits else value
 
     def reduction_start(self, value: Scalar) -> Scalar:
         """`reduction_input` for the initial value. Where a loop carries that, what made it is not yet known."""

@@ -63,6 +63,7 @@ class World:
         self.is_compared = False  # the run is one of a replay's two, and not just shown
         self.overflow_is_poison = False  # in a proof too, which otherwise shows that the target has none
         self.waived: frozenset[str] = frozenset()  # float freedoms that the source does not use
+        self.has_fences = False  # the source has a reduction that takes a sum or product in any order
         self.counts_races = False  # those of the source are excuses, even where the target has none
         self.chooses_alike = False  # the source makes the target's choices
         self.revise: Callable[[str, Scalar], Scalar] | None = None  # gives an equal of each result of a side's op

@@ -118,10 +118,8 @@ class Script(ABC):
 
     def _known(self, term: Term) -> str | None:
         op = term.op
-        if op in ("apply", "fastmath") or op in BINDERS:
+        if op in ("apply", "fastmath", "fence") or op in BINDERS:
             return None
-        if op == "fence":
-            return self.names[term.args[0]]
         if term.sort is INT or any(arg.sort is INT for arg in term.args):
             return self.arithmetic(term)
         args = " ".join([self.names[arg] for arg in term.args])

@@ -51,5 +51,8 @@ def reassociated_op(term: Term) -> str | None:
 
 
 def fence(a: Term) -> Term:
-    """`a`, as an operand that no reassociation may look into, like `llvm.arithmetic.fence`."""
+    """`a`, as an operand that no reassociation may look into, like `llvm.arithmetic.fence`.
+
+    To the solver it is an unknown function, so a target that lacks one of the source's is not equal to it.
+    """
     return make("fence", (a,), None, a.sort) if reassociated_op(a) else a

@@ -43,7 +43,7 @@ from verifier.terms import (
     with_fastmath,
     within,
 )
-from verifier.terms.fastmath import ASSOCIATIVE, COMMUTATIVE
+from verifier.terms.fastmath import ASSOCIATIVE, COMMUTATIVE, reassociated_op
 from verifier.terms.substitution import instantiate
 
 Flags = frozenset[str]
@@ -106,6 +106,8 @@ class FastmathRule:
         return is_permitted & self._choices.choose(source, target, is_permitted)
 
     def _permitted(self, source: Term, target: Term) -> Term:
+        if source.op == "fence" and reassociated_op(target):
+            return source == target  # the target may regroup across the source's fence
         source, target = unfenced(source), unfenced(target)
         if source is target or source not in self._free:
             return source == target
@@ -204,16 +206,16 @@ class FastmathRule:
             waiting.setdefault(self._hash(leaf), []).append(leaf)
         pairs, strays, pending = [], [], [target]
         while pending:
-            term = unfenced(pending.pop())
+            term = unfenced(given := pending.pop())
             is_inside = (term is target or reassociates) and opened(term)[2] <= allowed
             if term is not target and waiting.get(self._hash(term)):
-                pairs.append((waiting[self._hash(term)].pop(), term))
+                pairs.append((waiting[self._hash(term)].pop(), given))
             elif is_inside and (parts := _parts(term, op, allowed)):
                 pending += parts
             elif term is target:
                 return FALSE
             else:
-                strays.append(term)
+                strays.append(given)
         left = [leaf for group in waiting.values() for leaf in group]
         if op == "float_add" and reassociates and any(_is_zero(ours) and ours is theirs for ours, theirs in pairs):
             # A sum that has +0.0 in it once is the same with it any number of times, as when each part starts from it.
