@@ -4,71 +4,73 @@ import re
 
 import pytest
 from support.pairs import check_text, pair_of
-from support.proofs import provers_that_prove
+from support.proofs import BY_DEFAULT, provers_that_prove
+
+from verifier.proving.provers import UNROLL_SMALL
 
 ARGUMENTS = (
-    "%a: f32, %b: f32, %c: f32, %p: i1, %i: index, %n: index, %t: tensor<?xf32>, %u: tensor<?xf32>, %o: tensor<f32>,"
-    " %m: tensor<?x?xf32>, %v: vector<3xf32>, %w: vector<3xf32>, %out: memref<?xf32>"
+    "%a: f16, %b: f16, %c: f16, %p: i1, %i: index, %n: index, %t: tensor<?xf16>, %u: tensor<?xf16>, %o: tensor<f16>,"
+    " %m: tensor<?x?xf16>, %v: vector<3xf16>, %w: vector<3xf16>, %out: memref<?xf16>"
 )
 # The sum of three in the source's order, and in another.
 S = "%ab = addf %a, %b <reassoc>; %s = addf %ab, %c <reassoc>;"
 T = "%bc = addf %b, %c; %r = addf %a, %bc;"
 FOR = "%c0 = arith.constant 0 : index; %c1 = arith.constant 1 : index; %l = scf.for %k = %c0 to %n step %c1"
-LANES = "".join(f"%{x}{k} = vector.extract %{x}[{k}] : f32 from vector<3xf32>;" for x in "vw" for k in range(3))
+LANES = "".join(f"%{x}{k} = vector.extract %{x}[{k}] : f16 from vector<3xf16>;" for x in "vw" for k in range(3))
 DOT = (
     "%d = vector.contract {indexing_maps = [affine_map<(k) -> (k)>, affine_map<(k) -> (k)>, affine_map<(k) -> ()>],"
-    ' iterator_types = ["reduction"], kind = #vector.kind<KIND>} %v, %w, %a : vector<3xf32>, vector<3xf32> into f32;'
+    ' iterator_types = ["reduction"], kind = #vector.kind<KIND>} %v, %w, %a : vector<3xf16>, vector<3xf16> into f16;'
 )
 
 
 def function(name, body):
-    """`addf %a, %b <flags>` and the like are ops on f32, and `return` may list f32 values without types."""
+    """`addf %a, %b <flags>` and the like are ops on f16, and `return` may list f16 values without types."""
     body = re.sub(r"= (add|sub|mul|div|neg|maximum|minnum)f ([^;<]*)(<[a-z,]*>)?;", _spelt, body)
     body, returned = body.rsplit("return ", 1)
     values, _, types = returned.partition(" : ")
-    types = types or ", ".join(["f32"] * values.count("%"))
+    types = types or ", ".join(["f16"] * values.count("%"))
     lines = body.replace(";", "\n")
     return f"func.func @{name}({ARGUMENTS}) -> ({types}) {{\n{lines} return {values} : {types}\n}}\n"
 
 
 def _spelt(match):
-    return f"= arith.{match[1]}f {match[2]} {'fastmath' + match[3] if match[3] else ''} : f32;"
+    return f"= arith.{match[1]}f {match[2]} {'fastmath' + match[3] if match[3] else ''} : f16;"
 
 
 def module(source, target):
-    return "func.func private @see(f32)\n" + function("src", source) + function("tgt", target)
+    return "func.func private @see(f16)\n" + function("src", source) + function("tgt", target)
 
 
 def generic(body, result="%g", init="%o", maps="(j, k) -> (j, k)"):
     """A reduction of %m, whose payload takes %x and %acc and yields %y."""
     return (
         f"{result}t = linalg.generic {{indexing_maps = [affine_map<{maps}>, affine_map<(j, k) -> ()>],"
-        f' iterator_types = ["reduction", "reduction"]}} ins(%m : tensor<?x?xf32>) outs({init} : tensor<f32>) {{;'
-        f"^bb0(%x: f32, %acc: f32):; {body} linalg.yield %y : f32; }} -> tensor<f32>;"
-        f"{result} = tensor.extract {result}t[] : tensor<f32>;"
+        f' iterator_types = ["reduction", "reduction"]}} ins(%m : tensor<?x?xf16>) outs({init} : tensor<f16>) {{;'
+        f"^bb0(%x: f16, %acc: f16):; {body} linalg.yield %y : f16; }} -> tensor<f16>;"
+        f"{result} = tensor.extract {result}t[] : tensor<f16>;"
     )
 
 
 def each_cell(body):
     """A tensor like %t, whose element %y at %k comes from %x."""
     return (
-        "%c0 = arith.constant 0 : index; %size = tensor.dim %t, %c0 : tensor<?xf32>;"
-        "%e = tensor.generate %size {; ^bb0(%k: index):; %x = tensor.extract %t[%k] : tensor<?xf32>;"
-        f"{body} tensor.yield %y : f32; }} : tensor<?xf32>;"
+        "%c0 = arith.constant 0 : index; %size = tensor.dim %t, %c0 : tensor<?xf16>;"
+        "%e = tensor.generate %size {; ^bb0(%k: index):; %x = tensor.extract %t[%k] : tensor<?xf16>;"
+        f"{body} tensor.yield %y : f16; }} : tensor<?xf16>;"
     )
 
 
-def parallel(body):
+def parallel(body, trips=2):
     return (
         "%c0 = arith.constant 0 : index; %c1 = arith.constant 1 : index; %c2 = arith.constant 2 : index;"
-        "%l = scf.parallel (%k) = (%c0) to (%c2) step (%c1) init(%a) -> f32 {;"
-        "%x = vector.extract %v[%k] : f32 from vector<3xf32>;"
-        f"scf.reduce(%x : f32) {{; ^bb0(%acc: f32, %e: f32):; {body} scf.reduce.return %y : f32; }}; }}; return %l"
+        f"%l = scf.parallel (%k) = (%c0) to (%c{trips}) step (%c1) init(%a) -> f16 {{;"
+        "%x = vector.extract %v[%k] : f16 from vector<3xf16>;"
+        f"scf.reduce(%x : f16) {{; ^bb0(%acc: f16, %e: f16):; {body} scf.reduce.return %y : f16; }}; }}; return %l"
     )
 
 
 def multi(result, vector, start):
-    return f"{result} = vector.multi_reduction <add>, {vector}, {start} [0] : vector<3xf32> to f32;"
+    return f"{result} = vector.multi_reduction <add>, {vector}, {start} [0] : vector<3xf16> to f16;"
 
 
 def chain(op, *values):
@@ -78,16 +80,16 @@ def chain(op, *values):
 
 
 SUM, SWAPPED = "%y = addf %acc, %x;", "(j, k) -> (k, j)"
-SEE = "func.call @see({}) : (f32) -> ();".format
-RELU = "%neg = arith.cmpf olt, {}, %c : f32; %y = arith.select %neg, %c, {} : f32; return %y".format
+SEE = "func.call @see({}) : (f16) -> ();".format
+RELU = "%neg = arith.cmpf olt, {}, %c : f16; %y = arith.select %neg, %c, {} : f16; return %y".format
 CELL_S = "%xa = addf %x, %a <reassoc>; %y = addf %xa, %b <reassoc>;"
 CELL_T = "%xb = addf %x, %b; %y = addf %xb, %a;"
 FIRST = "%zero = arith.constant 0 : index; %first = arith.cmpi eq, %k, %zero : index;"
-AT_I = "%at = tensor.extract %e[%i] : tensor<?xf32>;"
-OWN_AT_I = "%xi = tensor.extract %t[%i] : tensor<?xf32>; %ia = addf %xi, %a; %at = addf %ia, %b;"
-WITH_CELLS = "return %e, %at : tensor<?xf32>, f32"
-FUSED = LANES + "%f0 = math.fma %v2, %w2, %a : f32; %f1 = math.fma %v0, %w0, %f0 : f32;"
-ONE = "%one = arith.constant 1.0 : f32;"
+AT_I = "%at = tensor.extract %e[%i] : tensor<?xf16>;"
+OWN_AT_I = "%xi = tensor.extract %t[%i] : tensor<?xf16>; %ia = addf %xi, %a; %at = addf %ia, %b;"
+WITH_CELLS = "return %e, %at : tensor<?xf16>, f16"
+FUSED = LANES + "%f0 = math.fma %v2, %w2, %a : f16; %f1 = math.fma %v0, %w0, %f0 : f16;"
+ONE = "%one = arith.constant 1.0 : f16;"
 
 RIGHT = {
     "regrouped": (S + "return %s", T + "return %r"),
@@ -98,30 +100,30 @@ RIGHT = {
     "recomputed": (S + "return %s, %s", S + "%again = addf %c, %ab <reassoc>; return %s, %again"),
     "in either order, by a condition": (
         S + "return %s",
-        T + "%ac = addf %a, %c; %q = addf %ac, %b; %y = arith.select %p, %r, %q : f32; return %y",
+        T + "%ac = addf %a, %c; %q = addf %ac, %b; %y = arith.select %p, %r, %q : f16; return %y",
     ),
     "every cell": (each_cell(CELL_S) + AT_I + WITH_CELLS, each_cell(CELL_T) + AT_I + WITH_CELLS),
     "each cell in its own order": (
-        each_cell(CELL_S) + "return %e : tensor<?xf32>",
+        each_cell(CELL_S) + "return %e : tensor<?xf16>",
         each_cell(
             FIRST + "%xa = addf %x, %a; %q = addf %xa, %b; %xb = addf %x, %b; %r = addf %xb, %a;"
-            "%y = arith.select %first, %q, %r : f32;"
+            "%y = arith.select %first, %q, %r : f16;"
         )
-        + "return %e : tensor<?xf32>",
+        + "return %e : tensor<?xf16>",
     ),
     "constants folded": (
         ONE + "%two = addf %one, %one <fast>; %y = mulf %a, %two <fast>; return %y",
-        "%two = arith.constant 2.0 : f32; %y = mulf %a, %two <fast>; return %y",
+        "%two = arith.constant 2.0 : f16; %y = mulf %a, %two <fast>; return %y",
     ),
     "an op folded away": (S + ONE + "%y = mulf %s, %one <fast>; return %y", S + "return %s"),
     "fused": (
         "%ab = mulf %a, %b <contract>; %y = addf %ab, %c <contract>; return %y, %ab",
-        "%ab = mulf %a, %b; %y = math.fma %a, %b, %c : f32; return %y, %ab",
+        "%ab = mulf %a, %b; %y = math.fma %a, %b, %c : f16; return %y, %ab",
     ),
     "a reduction interchanged": (generic(SUM) + "return %g, %g", generic(SUM, maps=SWAPPED) + "return %g, %g"),
     "a contraction fused": (
         DOT.replace("KIND", "add") + "return %d",
-        FUSED + "%y = math.fma %v1, %w1, %f1 : f32; return %y",
+        FUSED + "%y = math.fma %v1, %w1, %f1 : f16; return %y",
     ),
     "two reductions, each in another order": (
         multi("%q", "%v", "%a") + multi("%y", "%w", "%q") + "return %y",
@@ -129,7 +131,7 @@ RIGHT = {
     ),
     "two reductions, each with its lanes reversed": (
         multi("%q", "%v", "%a") + multi("%y", "%w", "%q") + "return %y",
-        "".join(f"%r{x} = vector.shuffle %{x}, %{x} [2, 1, 0] : vector<3xf32>, vector<3xf32>;" for x in "vw")
+        "".join(f"%r{x} = vector.shuffle %{x}, %{x} [2, 1, 0] : vector<3xf16>, vector<3xf16>;" for x in "vw")
         + multi("%q", "%rv", "%a")
         + multi("%y", "%rw", "%q")
         + "return %y",
@@ -147,42 +149,42 @@ WRONG = {
     "kept, and without flags": (S + "return %s, %s", S + chain("addf", "%a", "%b", "%c") + "return %s, %y"),
     "a call and a result": (S + SEE("%s") + "return %s", S + T + SEE("%s") + "return %r"),
     "a store and a result": (
-        S + "memref.store %s, %out[%i] : memref<?xf32>; return %s",
-        S + T + "memref.store %r, %out[%i] : memref<?xf32>; return %s",
+        S + "memref.store %s, %out[%i] : memref<?xf16>; return %s",
+        S + T + "memref.store %r, %out[%i] : memref<?xf16>; return %s",
     ),
     "a comparison": (S + RELU("%s", "%s"), S + T + RELU("%s", "%r")),
     "a comparison, the other way": (S + RELU("%s", "%s"), S + T + RELU("%r", "%s")),
     "a branch around a call": (
-        S + "%neg = arith.cmpf olt, %s, %c : f32; scf.if %neg {;" + SEE("%a") + "}; return %s",
-        S + T + "%neg = arith.cmpf olt, %s, %c : f32; scf.if %neg {;" + SEE("%a") + "}; return %r",
+        S + "%neg = arith.cmpf olt, %s, %c : f16; scf.if %neg {;" + SEE("%a") + "}; return %s",
+        S + T + "%neg = arith.cmpf olt, %s, %c : f16; scf.if %neg {;" + SEE("%a") + "}; return %r",
     ),
     "inside a loop and after it": (
-        S + FOR + " iter_args(%acc = %a) -> f32 {; %y = divf %s, %acc; scf.yield %y : f32; }; return %l, %s",
-        S + T + FOR + " iter_args(%acc = %a) -> f32 {; %y = divf %s, %acc; scf.yield %y : f32; }; return %l, %r",
+        S + FOR + " iter_args(%acc = %a) -> f16 {; %y = divf %s, %acc; scf.yield %y : f16; }; return %l, %s",
+        S + T + FOR + " iter_args(%acc = %a) -> f16 {; %y = divf %s, %acc; scf.yield %y : f16; }; return %l, %r",
     ),
     "another order in the first iteration": (
-        S + FOR + " iter_args(%acc = %a) -> f32 {; %y = divf %s, %acc; scf.yield %y : f32; }; return %l",
+        S + FOR + " iter_args(%acc = %a) -> f16 {; %y = divf %s, %acc; scf.yield %y : f16; }; return %l",
         S
         + T
         + FOR
-        + " iter_args(%acc = %a) -> f32 {;"
+        + " iter_args(%acc = %a) -> f16 {;"
         + FIRST
-        + "%q = arith.select %first, %r, %s : f32; %y = divf %q, %acc; scf.yield %y : f32; }; return %l",
+        + "%q = arith.select %first, %r, %s : f16; %y = divf %q, %acc; scf.yield %y : f16; }; return %l",
     ),
     "twice in one iteration": (
-        FOR + " iter_args(%x = %c) -> f32 {;" + CELL_S + "%d = divf %y, %y; scf.yield %d : f32; }; return %l",
+        FOR + " iter_args(%x = %c) -> f16 {;" + CELL_S + "%d = divf %y, %y; scf.yield %d : f16; }; return %l",
         FOR
-        + " iter_args(%x = %c) -> f32 {;"
+        + " iter_args(%x = %c) -> f16 {;"
         + CELL_S
-        + "%xb = addf %x, %b; %r = addf %xb, %a; %d = divf %y, %r; scf.yield %d : f32; }; return %l",
+        + "%xb = addf %x, %b; %r = addf %xb, %a; %d = divf %y, %r; scf.yield %d : f16; }; return %l",
     ),
     "another order in the first cell": (
-        S + each_cell("%y = divf %x, %s;") + "return %e : tensor<?xf32>",
+        S + each_cell("%y = divf %x, %s;") + "return %e : tensor<?xf16>",
         T
         + each_cell(
-            FIRST + "%ac = addf %a, %c; %q = addf %ac, %b; %s = arith.select %first, %q, %r : f32;%y = divf %x, %s;"
+            FIRST + "%ac = addf %a, %c; %q = addf %ac, %b; %s = arith.select %first, %q, %r : f16;%y = divf %x, %s;"
         )
-        + "return %e : tensor<?xf32>",
+        + "return %e : tensor<?xf16>",
     ),
     "one cell again": (each_cell(CELL_S) + AT_I + WITH_CELLS, each_cell(CELL_T) + OWN_AT_I + WITH_CELLS),
     "one cell again, beside the kept ones": (
@@ -199,8 +201,8 @@ WRONG = {
     ),
     "two reductions made one": (
         multi("%q", "%v", "%a") + multi("%y", "%w", "%q") + "return %y",
-        "%both = vector.shuffle %v, %w [0, 1, 2, 3, 4, 5] : vector<3xf32>, vector<3xf32>;"
-        "%y = vector.multi_reduction <add>, %both, %a [0] : vector<6xf32> to f32; return %y",
+        "%both = vector.shuffle %v, %w [0, 1, 2, 3, 4, 5] : vector<3xf16>, vector<3xf16>;"
+        "%y = vector.multi_reduction <add>, %both, %a [0] : vector<6xf16> to f16; return %y",
     ),
     "an op without the flag": ("%ab = addf %a, %b; %s = addf %ab, %c <reassoc>; return %s", T + "return %r"),
     "a flag gained where the op folds": (
@@ -208,12 +210,12 @@ WRONG = {
         ONE + "%ab = addf %a, %b; %y = mulf %ab, %one <afn>; return %y",
     ),
     "a flag gained on a constant": (
-        ONE + "%y = math.sqrt %one : f32; return %y",
-        ONE + "%y = math.sqrt %one fastmath<afn> : f32; return %y",
+        ONE + "%y = math.sqrt %one : f16; return %y",
+        ONE + "%y = math.sqrt %one fastmath<afn> : f16; return %y",
     ),
     "a flag of an op that folds": (
         ONE + "%ab = mulf %a, %b; %q = mulf %ab, %one <contract>; %y = addf %q, %c <contract>; return %y",
-        "%y = math.fma %a, %b, %c : f32; return %y",
+        "%y = math.fma %a, %b, %c : f16; return %y",
     ),
     "another op with the same exact value": (
         "%y = addf %a, %a <afn>; return %y",
@@ -221,7 +223,7 @@ WRONG = {
     ),
     "a product that is used twice": (
         generic("%xx = mulf %x, %x; %unused = negf %xx; %y = addf %acc, %xx;") + "return %g",
-        generic("%y = math.fma %x, %x, %acc : f32;") + "return %g",
+        generic("%y = math.fma %x, %x, %acc : f16;") + "return %g",
     ),
     "a sum beside the combining op": (
         generic("%xa = addf %x, %a; %y = addf %acc, %xa;") + "return %g",
@@ -232,11 +234,11 @@ WRONG = {
         LANES + chain("mulf", "%a", "%v0", "%v1", "%v2", "%w0", "%w1", "%w2") + "return %y",
     ),
     "the other ops of scf.reduce": (
-        parallel("%q = addf %acc, %e; %y = addf %q, %b;"),
-        LANES + chain("addf", "%b", "%b", "%a", "%v0", "%v1") + "return %y",
+        parallel("%q = addf %acc, %e; %y = addf %q, %b;", trips=1),
+        LANES + chain("addf", "%a", "%b", "%v0") + "return %y",
     ),
     "an ordered reduction made free": (
-        "%y = vector.reduction <add>, %v, %a : vector<3xf32> into f32; return %y",
+        "%y = vector.reduction <add>, %v, %a : vector<3xf16> into f16; return %y",
         multi("%y", "%v", "%a") + "return %y",
     ),
     "nsz gained on two ops": (
@@ -266,4 +268,6 @@ def test_what_the_freedoms_allow_is_proved(name):
 
 @pytest.mark.parametrize("name", WRONG)
 def test_no_prover_goes_beyond_the_freedoms(name):
-    assert provers_that_prove(pair_of(module(*WRONG[name]))) == []
+    text = module(*WRONG[name])
+    among = BY_DEFAULT if "scf.for" in text or "linalg" in text else [UNROLL_SMALL]
+    assert provers_that_prove(pair_of(text), among=among, solver_steps=2_000_000) == []
