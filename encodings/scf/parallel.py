@@ -199,15 +199,19 @@ def parallel(
     if len(free) < len(reduce.regions):
         depends_on_order(run, op, "a reduction that is not evidently associative and commutative")
 
+    def operand(value: Value) -> Value:
+        return run.fastmath.reduction_input(value) if isinstance(value, Scalar) else value
+
     def body(inductions: list[Value], totals: list[Value]) -> list[Value]:
         run.body(block, inductions)
         with run.fastmath.adding(combining):
             return [
-                run.region(combiner, [total, run.value(value)])[0]
+                run.region(combiner, [total, operand(run.value(value))])[0]
                 for combiner, total, value in zip(reduce.regions, totals, reduce.operands, strict=True)
             ]
 
-    return parallel_nest(run, list(map(Range, *bounds)), inits, body)
+    starts = [run.fastmath.reduction_start(value) if isinstance(value, Scalar) else value for value in inits]
+    return parallel_nest(run, list(map(Range, *bounds)), starts, body)
 
 
 @op(

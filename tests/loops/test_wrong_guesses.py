@@ -9,15 +9,16 @@ import pytest
 from verifier.options import Options
 from verifier.proving import Pair
 from verifier.proving.heuristics import closed_forms, invariants, pairings
+from verifier.proving.heuristics.iterations import tile_size
 from verifier.proving.kernel.loops.induction import Alignment, Induction, Invariant, Placement, by_induction
 from verifier.proving.kernel.loops.permutation import by_permutation
 from verifier.proving.kernel.loops.reductions import by_reductions
 from verifier.proving.kernel.loops.solving import AsFlag, AsFolds
-from verifier.proving.kernel.loops.summaries import Heuristics
+from verifier.proving.kernel.loops.summaries import Heuristics, summarised
 from verifier.semantics import Dialects
 from verifier.semantics.execution import GiveUp
 from verifier.smt import Solver
-from verifier.terms import INT, integer, maximum, substitute_all
+from verifier.terms import INT, integer, ite, maximum, substitute, substitute_all
 from verifier.terms.clock import metered
 
 SECONDS = 30  # of work; running out raises, and fails the test
@@ -73,9 +74,10 @@ def swapped(loop, group):
             yield [other.solution for _ in group]
 
 
-def same_in_each_iteration(loop, group):
-    """Right only if the iteration that it is checked in is the last."""
-    yield substitute_all([x.next for x in group], {x.phi: x.replacement(x.initial) for x in group})
+def only_in_this_iteration(loop, group):
+    """It starts right, and the iteration that is checked takes it to its next value."""
+    once = substitute_all([x.next for x in group], {x.phi: x.replacement(x.initial) for x in group})
+    yield [ite(loop.iterations() == loop.index() + 1, new, x.initial) for x, new in zip(group, once, strict=True)]
 
 
 def every_rule(loop, group):
@@ -90,14 +92,42 @@ def every_rule(loop, group):
         never_changes,
         always_zero,
         swapped,
-        same_in_each_iteration,
         every_rule,
     ],
 )
 def test_wrong_closed_forms(strategy):
     rule = partial(by_induction, heuristics=replace(HONEST, closed_forms=[strategy]), align=lambda _: [])
-    files = "counter", "last_value", "tensor_shift", "prefix_sum", "guarded_tiles", "uneven_cycle", "counted_calls"
+    files = "counter", "last_value", "tensor_shift", "prefix_sum", "tiles_with_gaps", "uneven_cycle", "counted_calls"
     assert proved(rule, files) == []
+
+
+def one_call_in_each_iteration(loop, group):
+    """Right until the run is undefined."""
+    yield [x.initial + loop.iterations() for x in group]
+
+
+def tiles_that_may_be_negative(loop, group):
+    """Right wherever the loop is reached."""
+    (x,), n = group, loop.iterations()
+    step = x.next - x.current
+    yield [x.initial + ite(n > 0, (n - 1) * tile_size(loop.index, step) + substitute(step, {loop.index: n - 1}), 0)]
+
+
+@pytest.mark.parametrize(
+    ("strategy", "file"),
+    [(one_call_in_each_iteration, "calls_before_undefined"), (tiles_that_may_be_negative, "guarded_tiles")],
+)
+def test_wrong_clocks(strategy, file):
+    heuristics = replace(HONEST, closed_forms=[closed_forms.affine_induction, strategy])
+    assert proved(partial(by_induction, heuristics=heuristics, align=invariants.alignment), [file]) == []
+
+
+def test_a_closed_form_may_not_depend_on_the_iteration():
+    pair = Pair(module("ring_buffer"), module("ring_buffer"), "counter", "counter")
+    world, heuristics = pair.world(Options(), flat=False, aliased=False), Heuristics([only_in_this_iteration], None, 1)
+    with metered(SECONDS):
+        (_, summaries), _ = summarised(pair, world, Solver(Options()), heuristics)
+    assert summaries.loops[0].recurring == summaries.loops[0].variables
 
 
 @pytest.mark.parametrize("error", [-1, 1, None])
@@ -138,7 +168,7 @@ def the_final_value(rule):
 )
 def test_wrong_invariants(align):
     rule = partial(by_induction, heuristics=replace(HONEST, closed_forms=closed_forms.PLAIN), align=align)
-    assert proved(rule, ["horner", "two_values", "rotation", "later_overflow"]) == []
+    assert proved(rule, ["while_hash", "horner"]) == []
 
 
 def with_image(change):

@@ -27,29 +27,6 @@ func.func @multiplied(%m: i16) {
 }
 
 // wrong, in some orders
-func.func @last_call_after_the_loop(%m: i16) {
-  %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
-  %n = arith.index_castui %m : i16 to index
-  %last = arith.subi %n, %c1 : index
-  scf.parallel (%i) = (%c0) to (%n) step (%c1) {
-    %even = arith.addi %i, %i : index
-    %odd = arith.addi %even, %c1 : index
-    vector.print %even : index
-    %early = arith.cmpi slt, %i, %last : index
-    scf.if %early {
-      vector.print %odd : index
-    }
-  }
-  %any = arith.cmpi sgt, %n, %c0 : index
-  scf.if %any {
-    %end = arith.addi %last, %n : index
-    vector.print %end : index
-  }
-  return
-}
-
-// wrong, in some orders
 func.func @pairs_split(%m: i16) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

@@ -102,6 +102,17 @@ def guarded_count(loop: Loop, group: Group) -> Iterator[Guess]:
         yield [ite(all_of(others), _wrapped_like(work, x.initial + maximum(end - first, 0) * step), x.initial)]
 
 
+def guarded_range(loop: Loop, group: Group) -> Iterator[Guess]:
+    """A guard lets only one iteration change the value. Longer ranges are left to the axiom of a recurrence."""
+    x = group[0]
+    if len(group) == 1 and not x.cells and (found := guarded(x.next, x.current)):
+        for test in conjuncts(found[0]):
+            if test.op == "is_zero" and (line := linear_in(test.args[0], loop.index)) and line[1].is_constant:
+                only = line[0] // -line[1]
+                value = substitute(x.next, {loop.index: only, x.phi: x.initial})
+                yield [ite(within(only, loop.iterations()), value, x.initial)]
+
+
 def full_tiles(loop: Loop, group: Group) -> Iterator[Guess]:
     """Each iteration but the last makes as many calls, as a loop over tiles does."""
     x, n = group[0], loop.iterations()
@@ -225,6 +236,7 @@ ALL: tuple[Strategy, ...] = (
     last_write,
     cyclic_counter,
     guarded_count,
+    guarded_range,
     full_tiles,
     settles_at_once,
     disjoint_writes,
