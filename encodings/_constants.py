@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from verifier.errors import Unsupported
-from verifier.ir import Attribute, DenseElements, ElidedElements, FloatAttr, IntegerAttr, SparseElements
-from verifier.semantics import Execution, Scalar, Tensor, linearize, pick
+from verifier.ir import Attribute, ComplexElement, DenseElements, ElidedElements, FloatAttr, IntegerAttr, SparseElements
+from verifier.semantics import Execution, Scalar, Struct, Tensor, linearize, pick
 
 from ._floats import literal
 
@@ -33,6 +33,8 @@ def constant_value(run: Execution, attribute: Attribute) -> Scalar | Tensor:
 
 
 def _scalar(run: Execution, attribute: Attribute) -> Scalar:
+    if isinstance(attribute, ComplexElement):
+        return Struct([_scalar(run, attribute.real), _scalar(run, attribute.imaginary)])
     if not isinstance(attribute, IntegerAttr | FloatAttr):
         raise Unsupported(f"the constant {attribute}", subject="constant that is no integer or float")
     return literal(run, attribute)

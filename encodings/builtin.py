@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from verifier.ir import Operation, ShapedType, Type, TypeCheck
+from verifier.ir import Operation, ShapedType, StructType, Type, TypeCheck
 from verifier.semantics import Execution, Scalar, Value, op
 
 
@@ -22,12 +22,16 @@ def unrealized_conversion_cast(run: Execution, op: Operation, inputs: list[Value
     if sources == targets:
         return inputs
     match inputs, targets:
-        case [Scalar() as value], [target] if not isinstance(run.world.model(target), ShapedType):
+        case [Scalar() as value], [target] if all(_is_one_scalar(run, type) for type in (sources[0], target)):
             run.unmodelled.setdefault(op.name, op)
             if value.bits.op == "apply" and value.bits.data.name == _name(target, sources[0]):
                 return [Scalar(value.bits.args[0], value.poison)]
             return [Scalar(run.world.scalar(_name(sources[0], target), target, (value.bits,)).bits, value.poison)]
     return run.outside.unknown_op(op, inputs)
+
+
+def _is_one_scalar(run: Execution, type: Type) -> bool:
+    return not isinstance(run.world.model(type), ShapedType | StructType)
 
 
 def _name(source: Type, target: Type) -> str:

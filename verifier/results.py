@@ -74,14 +74,12 @@ class Unknown(NamedTuple):
 
     owner: str  # an argument, a global, an opaque result, or a property of the platform
     role: Role = Role.VALUE
-    position: int | None = None
+    position: int | None = None  # of a dimension, or of a part of a struct
 
     def __str__(self) -> str:
-        return (
-            self.owner
-            if self.role is Role.VALUE
-            else f"{self.owner}.{self.role}{'' if self.position is None else self.position}"
-        )
+        if self.role is Role.VALUE:
+            return self.owner if self.position is None else f"{self.owner}.part{self.position}"
+        return f"{self.owner}.{self.role}{'' if self.position is None else self.position}"
 
 
 @dataclass

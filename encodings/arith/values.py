@@ -83,4 +83,4 @@ def select_(run: Execution, op: Operation, condition: Scalar | Tensor, then: Val
         # Only elements can be poison, so such a result has no shape to give.
         shapeless = condition.poison & ~same_index(then.shape, otherwise.shape)
         run.assume(~shapeless, "no select on poison is between tensors of different shapes")
-    return each_element(run, [chosen], 1, lambda element: [element.poison_if(condition.poison)])[0]
+    return chosen.poison_if(condition.poison)

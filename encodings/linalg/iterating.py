@@ -15,6 +15,7 @@ from verifier.semantics import (
     Tensor,
     Value,
     choose_lazily,
+    is_identical,
     known_count,
     positions,
     same_index,
@@ -111,7 +112,7 @@ class _Iteration:
         with run.ranging(((index_below(integer(1)), integer(1)),)):  # so that nothing here is traced, or ends the run
             for order in permutations(positions(shape)):
                 values = reduce(lambda values, index: step(index, values), order, starts)
-                agrees &= all(x.bits is y.bits and x.poison is y.poison for x, y in zip(values, ends, strict=True))
+                agrees &= all(map(is_identical, values, ends))
         agrees &= len(run.hazards) == hazards
         del run.hazards[hazards:]
         return agrees

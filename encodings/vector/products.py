@@ -23,7 +23,7 @@ from verifier.ir import (
     element_of,
 )
 from verifier.semantics import Execution, Index, Scalar, Tensor, Value, op
-from verifier.terms import FORMATS, float_fma
+from verifier.terms import FORMATS, TRUE, float_fma
 
 from .._casts import convert
 from .._combiners import combine, reduce_step
@@ -223,7 +223,7 @@ def outerproduct(
     result = run.tabulate(run.shape(_outer_type(op)), product)
     if lanes is None:
         return result
-    return blend(lanes, result, acc or Tensor.splat(result.shape, Scalar.poisoned(run.world.sort(element))))
+    return blend(lanes, result, acc or Tensor.splat(result.shape, run.zero(element).poison_if(TRUE)))
 
 
 maskable("vector.outerproduct", lambda op: mask_for(op.type))

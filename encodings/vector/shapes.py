@@ -9,7 +9,7 @@ from dataclasses import replace
 from verifier.errors import Unsupported
 from verifier.ir import FloatType, IntegerType, Operation, Type, TypeCheck, VectorType, element_of
 from verifier.semantics import Execution, Index, Scalar, Tensor, delinearize, linearize, op, pick
-from verifier.terms import Term, any_of, integer, signed, sum_of, unsigned
+from verifier.terms import TRUE, Term, any_of, integer, signed, sum_of, unsigned
 
 from .._casts import bitcast as same_bits
 from .elements import POISON_INDEX
@@ -127,7 +127,7 @@ def _shuffle_types(check: TypeCheck, op: Operation) -> None:
     types=_shuffle_types,
 )
 def shuffle(run: Execution, op: Operation, a: Tensor, b: Tensor) -> Tensor:
-    mask, poison = op.ints("mask"), Scalar.poisoned(run.world.sort(element_of(op.type)))
+    mask, poison = op.ints("mask"), run.zero(element_of(op.type)).poison_if(TRUE)
     split = a.shape[0].data if a.rank else 1
 
     def chosen(row: int, rest: Index) -> Scalar:

@@ -16,7 +16,7 @@ def with_part(dest: Tensor, offsets: Sequence[Term | int], part: Tensor) -> Tens
         tile = (1,) * (dest.rank - part.rank) + sizes
         if all(offset % size == 0 for offset, size in zip(start, tile, strict=True)):
             if isinstance(dest, _Tiled) and dest.tile == tile:
-                return _Tiled(dest.base, tile, {**dest.parts, start: part})
+                return _Tiled(dest.base, tile, {**dest.tiles, start: part})
             return _Tiled(dest, tile, {start: part})
     return Tensor(dest.shape, lambda at: _read_over(partial(dest.at, at), offsets, part, at))
 
@@ -29,18 +29,18 @@ def _read_over(beneath: Callable[[], Scalar], offsets: Sequence[Term | int], par
 
 
 class _Tiled(Tensor):
-    __slots__ = ("base", "parts", "tile")
+    __slots__ = ("base", "tile", "tiles")
 
-    def __init__(self, base: Tensor, tile: tuple[int, ...], parts: dict[tuple[int, ...], Tensor]) -> None:
+    def __init__(self, base: Tensor, tile: tuple[int, ...], tiles: dict[tuple[int, ...], Tensor]) -> None:
         super().__init__(base.shape, self._read)
-        self.base, self.tile, self.parts = base, tile, parts
+        self.base, self.tile, self.tiles = base, tile, tiles
 
     def _read(self, at: Index) -> Scalar:
         if (cell := known_values(at)) is not None:
             start = tuple([lane - lane % size for lane, size in zip(cell, self.tile, strict=True)])
             beneath = partial(self.base.at, at)
-            return _read_over(beneath, start, self.parts[start], at) if start in self.parts else beneath()
+            return _read_over(beneath, start, self.tiles[start], at) if start in self.tiles else beneath()
         found = self.base.at(at)
-        for start, part in self.parts.items():
+        for start, part in self.tiles.items():
             found = _read_over(lambda: found, start, part, at)  # noqa: B023
         return found

@@ -8,8 +8,8 @@ from verifier.semantics import Dialects
 STEADY = {"timeout": 600}
 
 
-def pair_of(text):
-    module = Dialects.load().parse(text, "pair.mlir")
+def pair_of(text, encodings=()):
+    module = Dialects.load(encodings).parse(text, "pair.mlir")
     return Pair(module, module, "src", "tgt")
 
 

@@ -56,7 +56,7 @@ def _broken(op: Operation, operands: tuple[object, ...]) -> str:
     flagged = [name for name, value in op.attributes.items() if isinstance(value, DialectAttr)]
     words = {*op.attributes, *(word for name in flagged for word in op.flags(name))}
     result = element_of(op.type)
-    amount = operands[-1].bits.known if operands and isinstance(operands[-1], Scalar) else None
+    amount = operands[-1].bits.known if operands and type(operands[-1]) is Scalar else None
     promises = [promise for flag, promise in _PROMISES.items() if flag in words]
     if op.name.rpartition(".")[2].startswith(("shl", "shr")):
         width = result.width if isinstance(result, IntegerType) else 64

@@ -14,9 +14,9 @@ from verifier.explaining.slicing import Slice, Trace
 from verifier.explaining.structure import Structure
 from verifier.explaining.values import Seen
 from verifier.files import read_input
-from verifier.ir import DenseElements, FloatAttr, IntegerAttr, MemRefType, Module, Program, Type, verify
+from verifier.ir import ComplexElement, DenseElements, FloatAttr, IntegerAttr, MemRefType, Module, Program, Type, verify
 from verifier.options import Options
-from verifier.results import Json
+from verifier.results import Json, Role
 from verifier.semantics import Dialects, MemRef, Value
 from verifier.semantics.concrete import Finished, execute, zeros
 from verifier.semantics.entry import Outcome
@@ -130,11 +130,14 @@ def _initial_values(program: Program) -> Filler:
     }
 
     def fill(unknown: Symbol, cell: tuple[Constant, ...], usual: int | None) -> Constant:
-        if (dense := initial.get(unknown.name)) is None or not dense.values:
+        key = unknown.unknown
+        if (dense := initial.get(key.owner if key and key.role is Role.VALUE else "")) is None or not dense.values:
             return zeros(unknown, cell, usual)
         sizes = [size for size in dense.type.shape if isinstance(size, int)]
         position = sum(int(at) * math.prod(sizes[dim + 1 : len(cell)]) for dim, at in enumerate(cell))
         element = dense.values[position % len(dense.values)]
+        if isinstance(element, ComplexElement):
+            element = element.imaginary if key and key.position else element.real
         assert isinstance(element, IntegerAttr | FloatAttr)
         if isinstance(element, FloatAttr) and unknown.sort is not INT:
             return element.value

@@ -15,7 +15,7 @@ from verifier.explaining.values import Cell, Seen
 from verifier.ir import I1, Operation, SSAValue
 from verifier.semantics.entry import Outcome
 from verifier.semantics.records import State, Step, contents_in
-from verifier.semantics.values import Scalar
+from verifier.semantics.values import Scalar, is_identical
 from verifier.semantics.views import MemRef, Value
 from verifier.terms import integer
 
@@ -210,7 +210,7 @@ class Slice:
         place = next(place for place in view.places if place.buffer.store is store)
         cell = view.cell(place, tuple(map(integer, index)))
         new, old = (contents_in(state, store).at(cell) for state in (step.state, earlier))
-        return new.bits is not old.bits or new.poison is not old.poison
+        return not is_identical(new, old)
 
 
 def _latest(moments: list[int], before: int, count: int) -> list[int]:

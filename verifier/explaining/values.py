@@ -10,7 +10,7 @@ from itertools import islice
 
 from verifier.explaining.model import Grid
 from verifier.ir import ShapedType, Type
-from verifier.semantics.json_values import elements_in, scalar_json, to_json
+from verifier.semantics.json_values import elements_in, to_json
 from verifier.semantics.records import State
 from verifier.semantics.values import Scalar, Tensor, known_values, positions
 from verifier.semantics.views import MemRef, Value
@@ -47,7 +47,7 @@ class Seen:
 
     def __str__(self) -> str:
         if isinstance(self.value, Scalar):
-            return _plain(scalar_json(self.value, self.world.model(self.type)))
+            return _plain(to_json(self.world, self.value, self.type, self.state))
         if self.tensor is None:
             return "a memref" if isinstance(self.value, MemRef) and self.value.poison is FALSE else "poison"
         if 0 < math.prod(self.shape) <= INLINE_ELEMENTS:
@@ -70,13 +70,13 @@ class Seen:
 
     def cell(self, cell: Cell) -> str:
         element, model = self.element(cell), self.world.model(self.type)
-        return _plain(scalar_json(element, model.element)) if element and isinstance(model, ShapedType) else ""
+        return str(Seen(self.world, element, model.element, {})) if element and isinstance(model, ShapedType) else ""
 
     def holds_poison(self, hint: Cell | None = None) -> bool:
         if isinstance(self.value, Scalar | MemRef) and self.value.poison is TRUE:
             return True
         elements = map(self.element, [hint, *self.cells()] if self.tensor else [])
-        return any(element is not None and element.poison is TRUE for element in elements)
+        return any(part.poison is TRUE for element in elements if element for part in element.parts)
 
 
 def _plain(value: object) -> str:

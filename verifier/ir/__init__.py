@@ -59,11 +59,13 @@ from verifier.ir.types import (
     MemRefType,
     OpaqueType,
     ShapedType,
+    StructType,
     TensorType,
     Type,
     UnrankedType,
     VectorType,
     element_of,
+    holds_floats,
 )
 from verifier.ir.upstream import is_acted_on
 from verifier.ir.verification import verify
@@ -119,6 +121,7 @@ __all__ = [
     "Specs",
     "StridedLayout",
     "StringAttr",
+    "StructType",
     "SymbolRef",
     "Syntax",
     "SyntaxFunction",
@@ -141,6 +144,7 @@ __all__ = [
     "function_body",
     "function_signature",
     "function_syntax",
+    "holds_floats",
     "is_acted_on",
     "parse",
     "parse_attribute",

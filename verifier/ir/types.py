@@ -143,6 +143,16 @@ class OpaqueType(Type):
         return self.name if self.body is None else f"{self.name}<{self.body}>"
 
 
+@dataclass(frozen=True, slots=True)
+class StructType(Type):
+    """A fixed sequence of scalars, vectors and structs. No IR spells it: it is the model of a type like `complex`."""
+
+    fields: tuple[Type, ...]
+
+    def __str__(self) -> str:
+        return f"struct<{', '.join(map(str, self.fields))}>"
+
+
 INDEX = IndexType()
 I1 = IntegerType(1)
 
@@ -150,3 +160,9 @@ I1 = IntegerType(1)
 def element_of(type: Type) -> Type:
     """The element type of a shaped type; any other type is its own."""
     return type.element if isinstance(type, ShapedType | UnrankedType) else type
+
+
+def holds_floats(type: Type) -> bool:
+    """Whether it is a float or a complex number, or a shaped type of those."""
+    element = element_of(element_of(type))
+    return isinstance(element, FloatType) or (isinstance(element, OpaqueType) and element.name == "complex")

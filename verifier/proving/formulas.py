@@ -73,9 +73,11 @@ def _value(value: Value, refinement: Refinement) -> Line:
         return ("at each cell ", *_value(value.at(refinement.cell(value.shape)), refinement))
     if not isinstance(value, Scalar):
         return ("a view of ", " or ".join(place.buffer.name for place in value.places))
-    return (
-        ("(", value.bits, ")") if value.poison is FALSE else ("(poison if ", value.poison, ", else ", value.bits, ")")
+    pieces = (
+        ("(", part.bits, ")") if part.poison is FALSE else ("(poison if ", part.poison, ", else ", part.bits, ")")
+        for part in value.parts
     )
+    return tuple(each for piece in pieces for each in piece)
 
 
 def _call(side: str, event: Event, refinement: Refinement) -> Line:

@@ -7,7 +7,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from verifier.ir import ArrayAttr, DictAttr, FloatType, MemRefType, Module, Operation, Program, Type, element_of
+from verifier.ir import (
+    ArrayAttr,
+    DictAttr,
+    MemRefType,
+    Module,
+    Operation,
+    Program,
+    Type,
+    holds_floats,
+)
 from verifier.options import Options
 from verifier.semantics import Dialects
 from verifier.semantics.entry import Outcome, Precondition, run_program
@@ -71,7 +80,7 @@ class Pair:
         """Whether the source compares floats or casts them to integers: then a rounding may make it undefined."""
 
         def is_float(type: Type) -> bool:
-            return isinstance(element_of(type), FloatType)
+            return holds_floats(type)
 
         return any(
             op.operands

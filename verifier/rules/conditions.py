@@ -16,6 +16,7 @@ from verifier.rules.values import Datum, Misuse, extents_of
 from verifier.semantics import Scalar, Value
 from verifier.semantics.entry import Precondition
 from verifier.semantics.layouts import shape_of
+from verifier.semantics.values import Struct
 from verifier.semantics.world import World
 from verifier.terms import INT, TRUE, Term, all_of, lift, substitute, variable
 
@@ -60,7 +61,7 @@ class _Actual:
 
     def integer(self, name: str) -> Term:
         value = self._values[name]
-        if not isinstance(value, Scalar) or value.bits.sort is not INT:
+        if not isinstance(value, Scalar) or isinstance(value, Struct) or value.bits.sort is not INT:
             raise Misuse(f"{name} is not an integer")
         self.not_poison.append(~value.poison)
         return value.bits

@@ -7,10 +7,12 @@ from verifier.semantics.layouts import affine_value, bytes_of, strided_layout
 from verifier.semantics.values import (
     Index,
     Scalar,
+    Struct,
     Tensor,
     choose_lazily,
     delinearize,
     in_range,
+    is_identical,
     known_count,
     known_values,
     linearize,
@@ -19,6 +21,8 @@ from verifier.semantics.values import (
     row_major_strides,
     same_index,
     select_scalar,
+    terms_of,
+    with_terms,
 )
 from verifier.semantics.views import BackedTensor, MemRef, Value, rearranged, select
 
@@ -31,6 +35,7 @@ __all__ = [
     "Jumps",
     "MemRef",
     "Scalar",
+    "Struct",
     "Tensor",
     "Turn",
     "Value",
@@ -39,6 +44,7 @@ __all__ = [
     "choose_lazily",
     "delinearize",
     "in_range",
+    "is_identical",
     "known_count",
     "known_values",
     "linearize",
@@ -51,5 +57,7 @@ __all__ = [
     "select",
     "select_scalar",
     "strided_layout",
+    "terms_of",
     "type_model",
+    "with_terms",
 ]

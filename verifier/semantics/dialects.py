@@ -74,7 +74,10 @@ def op(name: str, *, speculatable: bool = False, **spec: Any) -> Callable[[Meani
 
 
 def type_model(name: str) -> Callable[[TypeModel], TypeModel]:
-    """Let a builtin type stand for a dialect's, such as "!gpu.mma_matrix". Without one, its values are tokens."""
+    """Give a type such as "!gpu.mma_matrix" its semantics, as those of a builtin type or a `StructType`.
+
+    Its arbitrary and poison values, refinement and JSON all follow from the model. Without one, values are tokens.
+    """
 
     def register(model: TypeModel) -> TypeModel:
         _type_models.setdefault(_owner(model), {})[name] = model

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Protocol
 
 from verifier.errors import LocatedError, Unsupported
@@ -48,7 +49,7 @@ from verifier.semantics.records import (
     Stopped,
     term_in,
 )
-from verifier.semantics.values import Index, Scalar, Tensor, known_count, positions
+from verifier.semantics.values import Index, Scalar, Tensor, known_count, positions, terms_of, with_terms
 from verifier.semantics.views import BackedTensor, MemRef, NeedsFlatMemory, Value, select
 from verifier.semantics.world import World
 from verifier.terms import (
@@ -61,6 +62,7 @@ from verifier.terms import (
     Term,
     all_of,
     any_of,
+    boolean,
     constant,
     fits_signed,
     integer,
@@ -146,9 +148,11 @@ class Execution:
         """An exact integer cut down to the type."""
         return signed(value, self.width(type))
 
-    def shape(self, type: ShapedType, dynamic: Sequence[Term] = ()) -> Index:
+    def shape(self, type: Type, dynamic: Sequence[Term] = ()) -> Index:
         """The run-time shape of a type, given a size for each `?`."""
-        return shape_of(self.world, type, dynamic)
+        model = self.world.model(type)
+        assert isinstance(model, ShapedType), f"{type} has no shape"
+        return shape_of(self.world, model, dynamic)
 
     def constant(self, attribute: IntegerAttr | FloatAttr) -> Scalar:
         sort = self.world.sort(attribute.type)
@@ -162,23 +166,23 @@ class Execution:
         )
 
     def zero(self, type: Type) -> Scalar:
-        return Scalar(constant(0, self.world.sort(type)))
+        return self.world.build(type, lambda part, _: Scalar(constant(0, self.world.sort(part))))
 
     def poison(self, type: Type) -> Value:
         model = self.world.model(type)
         if not isinstance(model, ShapedType):
-            return Scalar.poisoned(self.world.sort(model))
+            return self.zero(model).poison_if(TRUE)
         if isinstance(model, MemRefType):
             zeros = (integer(0),) * model.rank
             return MemRef(self.shape(model, zeros), zeros, integer(0), (), TRUE)
         if None in model.shape:
             raise Unsupported(f"poison of type {type}, whose shape is dynamic", subject="poison with a dynamic shape")
-        return Tensor.splat(self.shape(model), Scalar.poisoned(self.world.sort(model.element)))
+        return Tensor.splat(self.shape(model), self.zero(model.element).poison_if(TRUE))
 
     def uninitialised(self, element: Type) -> Scalar:
         self.left_uninitialised = True
         self.note("an uninitialised element is poison")
-        return self.zero(element) if self.world.zeroed else Scalar.poisoned(self.world.sort(element))
+        return self.zero(element).poison_if(boolean(not self.world.zeroed))
 
     # Undefined behaviour and assumptions
 
@@ -478,7 +482,7 @@ class Execution:
             if op.results:
                 assert isinstance(results, list)
                 if revise := self.world.revise:
-                    results = [revise(self.side, each) if isinstance(each, Scalar) else each for each in results]
+                    results = [x.map(partial(revise, self.side)) if isinstance(x, Scalar) else x for x in results]
                 self.bind(op.results, results)
             return results
         except LocatedError as error:
@@ -509,6 +513,6 @@ def from_template(shape: Sequence[Term], indices: Sequence[Symbol], template: Sc
 
     def element(index: Index) -> Scalar:
         moved = {symbol: at for symbol, at in zip(indices, index, strict=True) if at is not symbol()}
-        return Scalar(*substitute_all([template.bits, template.poison], moved))
+        return with_terms(template, substitute_all(terms_of(template), moved)) if moved else template
 
     return Tensor(shape, element)

@@ -73,11 +73,19 @@ class Fastmath:
         if self._run.world.witness is not None or not self._kept(ORDER):
             return value
         self.flags_used |= ORDER
-        bits = with_fastmath("", ORDER, (), value.bits, *self._run.world.range(type))
-        return Scalar(self._made(bits), value.poison)
+        world, parts = self._run.world, iter(value.parts)
+
+        def free(type: Type, _: object) -> Scalar:
+            part = next(parts)
+            return Scalar(self._made(with_fastmath("", ORDER, (), part.bits, *world.range(type))), part.poison)
+
+        return world.build(type, free)
 
     def reduction_input(self, value: Scalar) -> Scalar:
         """An operand of a reduction, which may not regroup the sum or product that made it."""
+        return value.map(self._fenced)
+
+    def _fenced(self, value: Scalar) -> Scalar:
         world, bits = self._run.world, fence(value.bits)
         world.has_fences |= self._run.side == "source" and bits is not value.bits
         # Without a fence the target may only do more, and its tiles of one reduction are the source's term.
@@ -85,7 +93,8 @@ class Fastmath:
 
     def reduction_start(self, value: Scalar) -> Scalar:
         """`reduction_input` for the initial value. Where a loop carries that, what made it is not yet known."""
-        self.continues_reductions |= any(isinstance(each.sort, FloatFormat) for each in value.bits.locals)
+        carried = (each for part in value.parts for each in part.bits.locals)
+        self.continues_reductions |= any(isinstance(each.sort, FloatFormat) for each in carried)
         return self.reduction_input(value)
 
     def _kept(self, flags: Flags) -> Flags:

@@ -1,20 +1,21 @@
 """Constant values as JSON, and back.
 
 An `i1` is a boolean, a float that is not finite is "nan", "inf" or "-inf", poison is "poison", and a shaped value is
-nested lists.
+nested lists. A struct is the list of its fields.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from verifier.errors import InputError
-from verifier.ir import I1, IntegerType, MemRefType, ShapedType, Type
+from verifier.ir import I1, IntegerType, MemRefType, ShapedType, StructType, Type, VectorType
 from verifier.results import Json, Role, Unknown, Witness
 from verifier.semantics.layouts import strided_layout
 from verifier.semantics.records import State, contents_in
-from verifier.semantics.values import Index, Scalar, Tensor, known_values
+from verifier.semantics.values import Index, Scalar, Struct, Tensor, known_values
 from verifier.semantics.views import MemRef, Value
 from verifier.semantics.world import VSCALE, World
 from verifier.terms import FALSE, TRUE, FloatFormat, Term, integer, signed
@@ -31,8 +32,12 @@ def elements_in(state: State, view: MemRef) -> Tensor:
 def to_json(world: World, value: Value, type: Type, state: State, largest: int = LARGEST_SHOWN) -> Json:
     """A shaped value of more than `largest` elements is given by its shape and its first elements."""
     model = world.model(type)
+    if isinstance(value, Struct):
+        assert isinstance(model, StructType)
+        fields = [to_json(world, *field, state) for field in zip(value.fields, model.fields, strict=True)]
+        return "poison" if fields and all(field == "poison" for field in fields) else fields
     if isinstance(value, Scalar):
-        return scalar_json(value, model)
+        return _scalar_json(value, model)
     if isinstance(value, MemRef) and value.poison is not FALSE:
         return "poison"
     assert isinstance(model, ShapedType)
@@ -42,19 +47,17 @@ def to_json(world: World, value: Value, type: Type, state: State, largest: int =
 
     def nested(index: Index) -> Json:
         if len(index) == len(shape):
-            return scalar_json(tensor.at(index), model.element)
+            return to_json(world, tensor.at(index), model.element, state)
         return [nested((*index, integer(at))) for at in range(shape[len(index)])]
 
     if math.prod(max(dim, 1) for dim in shape) <= largest:
         return nested(())
     zeros = [0] * (len(shape) - 1)
-    first = [
-        scalar_json(tensor.at([*zeros, at]), model.element) for at in range(0 if 0 in shape else min(shape[-1], 8))
-    ]
+    first = [nested(tuple(map(integer, (*zeros, at)))) for at in range(0 if 0 in shape else min(shape[-1], 8))]
     return {"shape": list(shape), "first": first}
 
 
-def scalar_json(value: Scalar, type: Type) -> Json:
+def _scalar_json(value: Scalar, type: Type) -> Json:
     if value.poison is TRUE:
         return "poison"
     if not (value.bits.is_constant and value.poison is FALSE):
@@ -78,7 +81,7 @@ def give_argument(world: World, witness: Witness, name: str, type: Type, given: 
     """Put an argument into the witness. A memref whose layout is dynamic gets the most compact one."""
     model = world.model(type)
     if not isinstance(model, ShapedType):
-        _give_scalar(world, witness, name, model, (), given)
+        _give_element(world, witness, name, model, (), given)
         return
     shape, inner = [], given
     for dim in model.shape:
@@ -97,7 +100,7 @@ def give_argument(world: World, witness: Witness, name: str, type: Type, given: 
     strides, offset = _compact_layout(model, shape) if flat and isinstance(model, MemRefType) else ([], 0)
     for index, element in _leaves(name, type, given, shape, ()):
         cell = (offset + sum(map(math.prod, zip(index, strides, strict=True))),) if flat else index
-        _give_scalar(world, witness, name, model.element, cell, element)
+        _give_element(world, witness, name, model.element, cell, element)
 
 
 def _compact_layout(type: MemRefType, shape: list[int]) -> tuple[list[int], int]:
@@ -122,10 +125,31 @@ def _leaves(
             yield from _leaves(name, type, inner, shape, (*index, at))
 
 
-def _give_scalar(world: World, witness: Witness, name: str, type: Type, cell: tuple[int, ...], given: Json) -> None:
-    witness.tables.setdefault(Unknown(name, Role.POISON), {})[cell] = given == "poison"
-    if given != "poison":
-        witness.tables.setdefault(Unknown(name), {})[cell] = _number(world, name, type, given)
+def _give_element(world: World, witness: Witness, name: str, type: Type, cell: tuple[int, ...], given: Json) -> None:
+    parts = _parts(world, name, type, given)
+
+    def give(type: Type, at: int | None) -> Scalar:
+        part = next(parts)
+        witness.tables.setdefault(Unknown(name, Role.POISON, at), {})[cell] = part == "poison"
+        if part != "poison":
+            witness.tables.setdefault(Unknown(name, Role.VALUE, at), {})[cell] = _number(world, name, type, part)
+        return Scalar(FALSE)
+
+    world.build(type, give)
+
+
+def _parts(world: World, name: str, type: Type, given: Json) -> Iterator[Json]:
+    model = world.model(type)
+    if isinstance(model, VectorType) and model.shape:
+        model = StructType((replace(model, shape=model.shape[1:]),) * model.shape[0])
+    if not isinstance(model, StructType):
+        yield from _parts(world, name, model.element, given) if isinstance(model, VectorType) else [given]
+        return
+    fields = [given] * len(model.fields) if given == "poison" else given
+    if not isinstance(fields, list) or len(fields) != len(model.fields):
+        raise InputError(f"the argument {name} cannot hold {given!r}: a {type} is a list of {len(model.fields)}")
+    for field, inner in zip(model.fields, fields, strict=True):
+        yield from _parts(world, name, field, inner)
 
 
 def _number(world: World, name: str, type: Type, given: Json) -> int | float:

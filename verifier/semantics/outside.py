@@ -21,7 +21,7 @@ from verifier.semantics.layouts import (
 )
 from verifier.semantics.memory import lowest_address, reach
 from verifier.semantics.records import CLOCK, ESCAPES, Event, contents_in, term_in
-from verifier.semantics.values import Index, Scalar, Tensor, known_count, known_values, linearize, positions
+from verifier.semantics.values import Index, Scalar, Tensor, known_count, known_values, linearize
 from verifier.semantics.views import Buffer, MemRef, NeedsFlatMemory, Origin, Place, Value, address_finder, select
 from verifier.terms import FALSE, Term, any_of, boolean, integer, ite, product_of
 
@@ -44,7 +44,7 @@ class Outside:
         model = world.model(type)
         if not isinstance(model, ShapedType):
             return world.scalar(name, model, args, may_be_poison)
-        world.sort(model.element)
+        self._run.zero(model.element)  # an element that has no semantics must fail now, and not lazily
         return Tensor(
             self._shape(name, model, args), lambda at: world.scalar(name, model.element, (*args, *at), may_be_poison)
         )
@@ -61,8 +61,8 @@ class Outside:
         return shape
 
     def argument(self, name: str, type: Type) -> Value:
-        if isinstance(type, MemRefType):
-            return self._buffer(name, type, Origin.ARGUMENT, (), self._identity(name))
+        if isinstance(model := self._world.model(type), MemRefType):
+            return self._buffer(name, model, Origin.ARGUMENT, (), self._identity(name))
         return self.arbitrary(name, type)
 
     def _identity(self, name: str) -> Term:
@@ -101,7 +101,7 @@ class Outside:
     def _buffer(self, name: str, type: MemRefType, origin: Origin, args: Index, identity: Term) -> MemRef:
         run, world, limit = self._run, self._world, self._world.size_limit - 1
         world.model(type)
-        world.sort(type.element)
+        run.zero(type.element)
         shape = self._shape(name, type, args)
 
         def dynamic(at: int | None, usual: Term) -> Term:
@@ -229,8 +229,8 @@ class Outside:
         results: list[Value] = []
         for at, type in enumerate(types):
             name = f"{callee}#{at}: {type}"
-            if isinstance(type, MemRefType):
-                results.append(self._foreign(name, type, time))
+            if isinstance(model := self._world.model(type), MemRefType):
+                results.append(self._foreign(name, model, time))
             else:
                 results.append(self.arbitrary(name, type, (time,), may_be_poison))
         self.escape(results)
@@ -299,24 +299,26 @@ class Outside:
     def _pure_call(self, callee: str, operands: Sequence[Value], types: Sequence[Type]) -> list[Value]:
         scalars: list[Scalar] = []
         for operand in operands:
-            if isinstance(operand, Scalar):
-                scalars.append(operand)
-            elif (
+            if isinstance(operand, Scalar) or (
                 isinstance(operand, Tensor)
                 and (count := known_count(operand.shape)) is not None
                 and count <= LARGEST_PURE_OPERAND
             ):
-                scalars.extend(operand.at(index) for index in positions(operand.shape))
+                scalars += operand.parts
             else:
                 raise Unsupported(
                     f"{callee} cannot be pure: an operand is a memref or a large tensor", subject="pure call"
                 )
-        if any(isinstance(type, MemRefType) for type in types):
+        if self._has_memref(types):
             raise Unsupported(f"{callee} cannot be pure: it returns a memref", subject="pure call")
         self._run.note(f"{callee.split()[0]} is a function of its operands, and gives poison just where one is poison")
         poison, args = any_of(scalar.poison for scalar in scalars), tuple(scalar.bits for scalar in scalars)
         names = [callee if len(types) == 1 else f"{callee}#{at}" for at in range(len(types))]
-        return [_with_poison(self.arbitrary(name, type, args), poison) for name, type in zip(names, types, strict=True)]
+        results = (self.arbitrary(name, type, args) for name, type in zip(names, types, strict=True))
+        return [result.map(lambda part: Scalar(part.bits, poison)) for result in results]
+
+    def _has_memref(self, types: Sequence[Type]) -> bool:
+        return any(isinstance(self._world.model(type), MemRefType) for type in types)
 
     def unknown_op(self, op: Operation, operands: Sequence[Value]) -> list[Value]:
         """An op without an encoding, as opaque code."""
@@ -325,7 +327,7 @@ class Outside:
         dialect = op.name.partition(".")[0]
         unregistered = "." not in op.name or dialect == "test" or (dialects is not None and dialect not in dialects)
         # A registered op that makes one memref from another is probably a view, which opaque code cannot stand for.
-        is_view = any(isinstance(type, MemRefType) for type in types) and any(isinstance(x, MemRef) for x in operands)
+        is_view = self._has_memref(types) and any(isinstance(x, MemRef) for x in operands)
         if op.regions or op.successors or (is_view and not unregistered):
             raise Unsupported(f"{op.name} has no encoding", op.location, op.name)
         if not unregistered:
@@ -347,9 +349,3 @@ def _may_point(type: Type) -> bool:
 
 def _is_in_scope(function: Operation, op: Operation) -> bool:
     return any(op in scope.walk() for scope in function.walk() if scope.name == "memref.alloca_scope")
-
-
-def _with_poison(value: Scalar | Tensor, poison: Term) -> Value:
-    if isinstance(value, Scalar):
-        return Scalar(value.bits, poison)
-    return Tensor(value.shape, lambda at: Scalar(value.at(at).bits, poison))

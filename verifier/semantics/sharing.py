@@ -86,7 +86,7 @@ class Sharing:
         if copy and isinstance(tensor := copy.source, BackedTensor):
             copy.reader, find, now = self._run.op, copy.view.places[0].find, tensor.reread()
             if now is not tensor.contents:
-                stale = now.at(find(cell)).poison & ~tensor.at(find(cell)).poison if find else TRUE
+                stale = _newly_poison(tensor.at(find(cell)), now.at(find(cell))) if find else TRUE
                 reason = "reads the buffer of a tensor whose own buffer has changed"
                 self.shows_if(place.when & stale, reason, certain=find is not None)
 
@@ -209,8 +209,8 @@ class Sharing:
             now, dead = memory.peek(view), ~self.is_live(view)
 
             def element(index: Index) -> Scalar:
-                old, new = then.at(index), now.at(index)
-                differs = (old.poison ^ new.poison) | (~old.poison & (old.bits != new.bits))
+                pairs = zip(then.at(index).parts, now.at(index).parts, strict=True)
+                differs = any_of((a.poison ^ b.poison) | (~a.poison & (a.bits != b.bits)) for a, b in pairs)
                 return contents.at(index).poison_if(shares & (dead | differs))
 
             return Tensor(contents.shape, element)
@@ -241,6 +241,10 @@ class Sharing:
                 self._run.assume(~(place.when & self._choice("buffers of tensors are strided")), text)
 
 
+def _newly_poison(old: Scalar, new: Scalar) -> Term:
+    return any_of(b.poison & ~a.poison for a, b in zip(old.parts, new.parts, strict=True))
+
+
 def _perhaps(result: Tensor, backed: Sequence[BackedTensor], views: tuple[MemRef, ...]) -> BackedTensor:
     """A tensor each of whose elements may be that of one of `backed`, if it is equal to that."""
 
@@ -249,9 +253,13 @@ def _perhaps(result: Tensor, backed: Sequence[BackedTensor], views: tuple[MemRef
         stale = [(old, new) for old in backed if old.rank == result.rank and (new := old.current()) is not old]
 
         def element(index: Index) -> Scalar:
-            value, pairs = now.at(index), [(old.at(index), new.at(index)) for old, new in stale]
-            alike = [(old, new) for old, new in pairs if old.bits.sort is value.bits.sort]
-            return value.poison_if(any_of(new.poison & ~old.poison & (old.bits == value.bits) for old, new in alike))
+            pairs = [pair for old, new in stale for pair in zip(old.at(index).parts, new.at(index).parts, strict=True)]
+
+            def part(value: Scalar) -> Scalar:
+                alike = [(old, new) for old, new in pairs if old.bits.sort is value.bits.sort]
+                return value.poison_if(any_of(_newly_poison(old, new) & (old.bits == value.bits) for old, new in alike))
+
+            return now.at(index).map(part)
 
         return Tensor(result.shape, element) if stale else now
 

@@ -9,10 +9,11 @@ from itertools import pairwise
 from verifier.ir import Function
 from verifier.semantics.execution import Body, Execution, GiveUp, TooLong, Turn
 from verifier.semantics.records import CLOCK, Access, Ending, NeverReturns, in_iteration, somewhere, term_in
-from verifier.semantics.values import Scalar, known_values, same_index
+from verifier.semantics.values import Scalar, known_values, same_index, terms_of
 from verifier.semantics.views import Value, select
 from verifier.terms import FALSE, TRUE, Term, any_of, integer
 from verifier.terms.clock import ELEMENT, spend
+from verifier.terms.core import by_age
 
 DEEPEST_RECURSION = 600
 TRIAL_ITERATIONS = 2
@@ -165,7 +166,7 @@ def _require_room(run: Execution, counts: list[int], remaining: float) -> None:
 
 def _fingerprint(run: Execution, carried: list[Value]) -> tuple[object, ...]:
     values = (*carried, *run.state.values())
-    return tuple([(value.bits.id, value.poison.id) if isinstance(value, Scalar) else id(value) for value in values])
+    return tuple([(*map(by_age, terms_of(value)),) if isinstance(value, Scalar) else id(value) for value in values])
 
 
 class _Races:

@@ -1,14 +1,20 @@
-"""Run-time values: scalars, and tensors as functions from indices to scalars."""
+"""Run-time values: scalars, structs, and tensors as functions from indices to elements.
+
+An element is a scalar, a struct or a vector. Each lists its scalar `parts` and can be `rebuilt` from others, so code
+that selects, substitutes or compares works part by part, and needs no case for a type.
+"""
 
 from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from types import SimpleNamespace
+from typing import Any
 
-from verifier.terms import FALSE, TRUE, Sort, Term, all_of, constant, integer, ite, lift, within
+from verifier.errors import Unsupported
+from verifier.terms import FALSE, TRUE, Sort, Term, all_of, any_of, constant, integer, ite, lift, within
 from verifier.terms.clock import ELEMENT, spend
 from verifier.terms.core import by_age
 
@@ -42,10 +48,70 @@ class Scalar:
     def poison_if(self, condition: Term) -> Scalar:
         return Scalar(self.bits, self.poison | condition)
 
+    @property
+    def parts(self) -> Sequence[Scalar]:
+        return (self,)
+
+    def rebuilt(self, parts: Iterator[Scalar]) -> Scalar:
+        """A value of the same type, from as many of `parts` as it has."""
+        return next(parts)
+
+    def map(self, change: Callable[[Scalar], Scalar]) -> Scalar:
+        """With each part changed."""
+        return self.rebuilt(map(change, self.parts))
+
+
+class Struct(Scalar):
+    """Several values as one, each with its own poison. It may stand wherever a scalar does, but has no `bits`."""
+
+    __slots__ = ("fields",)
+
+    def __init__(self, fields: Iterable[Scalar | Tensor]) -> None:
+        self.fields: tuple[Any, ...] = tuple(fields)
+
+    def __repr__(self) -> str:
+        return f"Struct({self.fields})"
+
+    @property
+    def bits(self) -> Term:  # type: ignore[override]
+        raise Unsupported("a struct is used as a number", subject="struct as a number")
+
+    @property
+    def poison(self) -> Term:  # type: ignore[override]
+        """Whether some part is poison."""
+        return any_of(part.poison for part in self.parts)
+
+    def poison_if(self, condition: Term) -> Scalar:
+        return self.map(lambda part: part.poison_if(condition))
+
+    @property
+    def parts(self) -> Sequence[Scalar]:
+        return [part for field in self.fields for part in field.parts]
+
+    def rebuilt(self, parts: Iterator[Scalar]) -> Scalar:
+        return Struct([field.rebuilt(parts) for field in self.fields])
+
+
+def terms_of(*elements: Scalar) -> Index:
+    """The bits and the poison of each part in turn."""
+    return tuple([term for element in elements for part in element.parts for term in (part.bits, part.poison)])
+
+
+def with_terms(element: Scalar, terms: Sequence[Term]) -> Scalar:
+    """The inverse of `terms_of`, for an element of the same type."""
+    return element.rebuilt(map(Scalar, terms[::2], terms[1::2]))
+
+
+def is_identical(a: Scalar, b: Scalar) -> bool:
+    """Whether two elements are made of the same terms."""
+    return all(x is y for x, y in zip(terms_of(a), terms_of(b), strict=True))
+
 
 def select_scalar(condition: Term, then: Scalar, otherwise: Scalar) -> Scalar:
     if condition.is_constant or then is otherwise:
         return then if condition is TRUE else otherwise
+    if type(then) is not Scalar:
+        return then.rebuilt(select_scalar(condition, *pair) for pair in zip(then.parts, otherwise.parts, strict=True))
     poison = ite(condition, then.poison, otherwise.poison)
     if then.poison is TRUE or otherwise.poison is TRUE:
         return Scalar(otherwise.bits if then.poison is TRUE else then.bits, poison)
@@ -86,6 +152,20 @@ class Tensor:
     @property
     def rank(self) -> int:
         return len(self.shape)
+
+    @property
+    def parts(self) -> Sequence[Scalar]:
+        """Of a tensor whose shape is constant, as a vector's is where it is an element or a field."""
+        return [part for index in positions(self.shape) for part in self.at(index).parts]
+
+    def rebuilt(self, parts: Iterator[Scalar]) -> Tensor:
+        return Tensor.of(self.shape, [self.at(index).rebuilt(parts) for index in positions(self.shape)])
+
+    def map(self, change: Callable[[Scalar], Scalar]) -> Tensor:
+        return Tensor(self.shape, lambda index: self.at(index).map(change))
+
+    def poison_if(self, condition: Term) -> Tensor:
+        return self.map(lambda part: part.poison_if(condition))
 
     def written_cells(self) -> list[tuple[int, ...]]:
         """The constant positions of the latest updates: where to look first in a large tensor."""

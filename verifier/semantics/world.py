@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -14,14 +15,16 @@ from verifier.ir import (
     MemRefType,
     OpaqueType,
     ShapedType,
+    StructType,
     TensorType,
     Type,
     UnrankedType,
+    VectorType,
 )
 from verifier.options import Options
 from verifier.results import Role, Unknown, Witness
 from verifier.semantics.dialects import Dialects
-from verifier.semantics.values import Scalar
+from verifier.semantics.values import Scalar, Struct, Tensor
 from verifier.terms import (
     BOOL,
     FALSE,
@@ -45,6 +48,7 @@ CHOICES = (Role.SOURCE_CHOICE, Role.TARGET_CHOICE)
 TOKEN_WIDTH = 64
 TWO_NANS = FloatType("f8E4M3FN", 8)  # held as bits, of which 0x7F stands for 0xFF too, as all NaNs are alike
 WIDEST_INTEGER = 256
+MOST_LANES = 1024  # of a vector that is an element or a field
 _SCALARS = (IndexType, IntegerType, FloatType)
 
 
@@ -129,23 +133,46 @@ class World:
         return substitute(term, {old: self.unknown(old.unknown, old.sort, old.low, old.high) for old in strangers})
 
     def scalar(self, name: str, type: Type, args: tuple[Term, ...] = (), may_be_poison: bool = False) -> Scalar:
-        """An arbitrary value of a scalar type, as a function of `args`."""
-        bits = self.unknown(name, self.sort(type), *self.range(type))(*args)
-        if type == TWO_NANS:
-            bits = ite(bits == -1, 127, bits)
-        if may_be_poison or self.options.poison_inputs:
-            return Scalar(bits, self.unknown(Unknown(name, Role.POISON), BOOL)(*args))
-        return Scalar(bits, FALSE)
+        """An arbitrary value of an element type, as a function of `args`."""
+
+        def part(type: Type, at: int | None) -> Scalar:
+            bits = self.unknown(Unknown(name, Role.VALUE, at), self.sort(type), *self.range(type))(*args)
+            if type == TWO_NANS:
+                bits = ite(bits == -1, 127, bits)
+            if may_be_poison or self.options.poison_inputs:
+                return Scalar(bits, self.unknown(Unknown(name, Role.POISON, at), BOOL)(*args))
+            return Scalar(bits, FALSE)
+
+        return self.build(type, part)
+
+    def build(self, type: Type, part: Callable[[Type, int | None], Scalar]) -> Scalar:
+        """A value of an element type. `part` is given each part's type, and its position unless it is the whole."""
+        if isinstance(type, _SCALARS):
+            return part(type, None)
+        positions = itertools.count()
+
+        def built(model: Type, is_whole: bool = False) -> Any:
+            if isinstance(model, StructType):
+                return Struct([built(self.model(field)) for field in model.fields])
+            if isinstance(model, VectorType) and not model.scalable and math.prod(model.shape) <= MOST_LANES:
+                return Tensor.of(model.shape, [built(self.model(model.element)) for _ in range(math.prod(model.shape))])
+            if isinstance(model, ShapedType):
+                raise Unsupported(f"{model} as an element or a field", subject="shaped element")
+            return part(model, None if is_whole else next(positions))
+
+        value: Scalar = built(self.model(type), is_whole=True)
+        return value
 
     def vscale(self) -> Term:
         return self.unknown(VSCALE, INT, 1, 1 << 16)()
 
     def model(self, type: Type) -> Type:
-        """The builtin type whose values stand for those of `type`."""
+        """The builtin type or struct whose values stand for those of `type`. A token's type is its own."""
         if isinstance(type, _SCALARS):
             return type
         if isinstance(type, OpaqueType):
-            return self.dialects.type_model(type)
+            model = self.dialects.type_model(type)
+            return type if model == type else self.model(model)
         if isinstance(type, UnrankedType):
             raise Unsupported(f"the unranked type {type}", subject=f"unranked {type.kind}")
         if isinstance(type, TensorType) and type.encoding is not None:
@@ -157,6 +184,7 @@ class World:
 
     def width(self, type: Type) -> int:
         """Of a scalar type, in bits."""
+        type = self._scalar_model(type)
         if isinstance(type, IndexType):
             return self.options.index_width
         if isinstance(type, IntegerType) and type.width > WIDEST_INTEGER:
@@ -165,8 +193,13 @@ class World:
 
     def sort(self, type: Type) -> Sort:
         """A float type that is not IEEE-like is held as its bit pattern, like an integer."""
-        assert not isinstance(self.model(type), ShapedType)
+        type = self._scalar_model(type)
         return FORMATS.get(type.name, INT) if isinstance(type, FloatType) else INT
+
+    def _scalar_model(self, type: Type) -> Type:
+        if isinstance(model := self.model(type), ShapedType | StructType):
+            raise Unsupported(f"{type} is used as a number", subject=f"{type} as a number")
+        return model
 
     def range(self, type: Type) -> tuple[float, float]:
         if self.sort(type) is not INT:

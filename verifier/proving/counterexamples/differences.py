@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import json
 import math
 import random
 from collections.abc import Iterable, Iterator
@@ -17,7 +18,7 @@ from verifier.results import Json, Kind
 from verifier.semantics import Index, Scalar, Tensor, in_range, known_count, positions
 from verifier.semantics.entry import Outcome
 from verifier.semantics.fast_forward import PassedCall, as_event, cells_to_compare, every_call
-from verifier.semantics.json_values import scalar_json
+from verifier.semantics.json_values import to_json
 from verifier.semantics.records import Ending, Event, Hazard
 from verifier.semantics.world import World
 from verifier.terms import FALSE, TRUE, FloatFormat, integer
@@ -120,7 +121,8 @@ class Comparison:
 
         def spelt(events: list[Event]) -> list[str]:
             return sorted(
-                f"{e.callee}{[x.bits.data for x in e.operands if isinstance(x, Scalar)]}" for e in events[start:]
+                f"{e.callee}{[p.bits.data for x in e.operands if isinstance(x, Scalar) for p in x.parts]}"
+                for e in events[start:]
             )
 
         if spelt(expected) == spelt(made):
@@ -210,24 +212,27 @@ class Comparison:
     def _scalars(
         self, seen: Observation, index: tuple[int, ...] | None, source: Scalar, target: Scalar
     ) -> Iterator[Difference]:
-        if source.poison is not FALSE or not source.bits.is_constant:
-            return
-        if target.poison is TRUE:
-            yield self._described(Kind.MORE_POISON, seen, index, source, target)
-        elif target.poison is FALSE and target.bits.is_constant and self._differ(source, target):
-            found = self._described(Kind.WRONG_MEMORY if seen.buffer else Kind.WRONG_VALUE, seen, index, source, target)
-            run = self._runs.source.run
-            if source.bits.data != target.bits.data or run.fastmath.flags_used <= {"contract"}:
-                yield found
-            elif run.fastmath.flags_used <= {"reassoc", "contract"} and not (status.inexact or run.has_choices):
-                self._runs.zero_sign = self._runs.zero_sign or found
+        run = self._runs.source.run
+        for a, b in zip(source.parts, target.parts, strict=True):
+            if a.poison is not FALSE or not a.bits.is_constant:
+                continue
+            if b.poison is TRUE:
+                yield self._described(Kind.MORE_POISON, seen, index, source, target)
+            elif b.poison is FALSE and b.bits.is_constant and self._differ(a, b):
+                kind = Kind.WRONG_MEMORY if seen.buffer else Kind.WRONG_VALUE
+                found = self._described(kind, seen, index, source, target)
+                if a.bits.data != b.bits.data or run.fastmath.flags_used <= {"contract"}:
+                    yield found
+                elif run.fastmath.flags_used <= {"reassoc", "contract"} and not (status.inexact or run.has_choices):
+                    self._runs.zero_sign = self._runs.zero_sign or found
 
     def _described(
         self, kind: Kind, seen: Observation, index: tuple[int, ...] | None, source: Scalar, target: Scalar
     ) -> Difference:
-        type = element_of(self._world.model(seen.type)) if seen.type else None
+        type = seen.type and (seen.type if seen.buffer else element_of(self._world.model(seen.type)))
         a, b = (
-            scalar_json(x, type) if type else "poison" if x.poison is TRUE else x.bits.data for x in (source, target)
+            to_json(self._world, x, type, {}) if type else "poison" if x.poison is TRUE else x.bits.data
+            for x in (source, target)
         )
         what = f"element {list(index)} of {seen.what}" if index else seen.what
         values = (
@@ -255,4 +260,4 @@ class Comparison:
 
 
 def _spelt(value: Json) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    return json.dumps(value).replace('"', "")

@@ -56,10 +56,7 @@ class Evaluator(Summariser):
 
 
 def _evaluating(value: Scalar | Tensor) -> Scalar | Tensor:
-    def scalar(element: Scalar) -> Scalar:
-        return Scalar(evaluated(element.bits), evaluated(element.poison))
-
-    return scalar(value) if isinstance(value, Scalar) else Tensor(value.shape, lambda index: scalar(value.at(index)))
+    return value.map(lambda part: Scalar(evaluated(part.bits), evaluated(part.poison)))
 
 
 def evaluated(root: Term) -> Term:

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from verifier.ir import FloatType, element_of
+from verifier.ir import holds_floats
 from verifier.proving.counterexamples.differences import PRIORITY, Difference
 from verifier.proving.counterexamples.needs import HUGE, Refutation, is_disputable, largest_number
 from verifier.proving.counterexamples.replay import refutation
@@ -99,7 +99,7 @@ class Search:
     @cached_property
     def _has_floats(self) -> bool:
         results = (result for op in self._pair.before.operations() for result in op.results)
-        return any(isinstance(element_of(result.type), FloatType) for result in results)
+        return any(holds_floats(result.type) for result in results)
 
     def sample(self, styles: Sequence[Style], ops: int, summarised: bool = False) -> None:
         """Replay a made-up input of each style."""

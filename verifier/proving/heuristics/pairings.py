@@ -9,7 +9,7 @@ from verifier.proving.heuristics.iterations import Read, images, input_reads, pr
 from verifier.proving.kernel.fastmath import FastmathRule
 from verifier.proving.kernel.loops.accesses import Instance, Statement
 from verifier.proving.kernel.loops.mappings import AccessMapping, Candidate, Pairings, Reads, as_the_source
-from verifier.semantics import same_index
+from verifier.semantics import same_index, terms_of
 from verifier.terms import TRUE, Term
 from verifier.terms.clock import check_time
 
@@ -22,20 +22,21 @@ def statements(
 ) -> Iterable[Candidate]:
     """First those whose values look alike, and among them those that are not yet taken."""
     own, cells = target.at(target.indices).value, _cells(target, reads_in)
-    made, ranked = reads_in(own.bits, own.poison), []
+    made, ranked = reads_in(*terms_of(own)), []
     for source in sources:
         taken = [each.source.indices for each in earlier if each.source.statement is source]
         for image in itertools.islice(images(source.scope, target.scope, _cells(source, reads_in), cells), MOST_IMAGES):
             check_time()
             instance = source.at(image)
             value = instance.value
-            candidates = reads_in(value.bits, value.poison)
+            candidates = reads_in(*terms_of(value))
             if len(partners := reads(made, candidates)) < len(made):
                 continue
             seen = as_the_source(
-                [own.bits], [AccessMapping(a, candidates[b]) for a, b in zip(made, partners, strict=True)]
+                terms_of(own)[::2], [AccessMapping(a, candidates[b]) for a, b in zip(made, partners, strict=True)]
             )
-            differs = FastmathRule().permits(*unwrapped_all([value.bits, *seen])) is not TRUE
+            pairs = zip(terms_of(value)[::2], seen, strict=True)
+            differs = any(FastmathRule().permits(*unwrapped_all(pair)) is not TRUE for pair in pairs)
             repeats = any(same_index(image, other) is TRUE for other in taken if image)
             ranked.append(((differs, _distance(instance.cell, target.cell), repeats, bool(taken)), source, image))
     ranked.sort(key=lambda each: each[0])
@@ -58,9 +59,9 @@ def reads(made: Sequence[Instance], candidates: Sequence[Instance]) -> list[int]
 def _cells(statement: Statement, reads_in: Reads) -> list[Read]:
     """The cell that a store writes, and then those that its value depends on."""
     assert statement.value is not None
-    touched = [statement.at(statement.indices), *reads_in(statement.value.bits, statement.value.poison)]
+    touched = [statement.at(statement.indices), *reads_in(*terms_of(statement.value))]
     cells: list[Read] = [(each.statement.array, tuple(unwrapped_all(each.cell))) for each in touched]
-    return cells + input_reads(statement.value.bits)
+    return cells + [read for part in statement.value.parts for read in input_reads(part.bits)]
 
 
 def _distance(a: Sequence[Term], b: Sequence[Term]) -> int:

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from verifier.semantics import Scalar, Tensor, Value
+from verifier.semantics import Scalar, Tensor, Value, terms_of
 from verifier.semantics.entry import Outcome
 from verifier.terms import (
     FALSE,
@@ -255,8 +255,9 @@ def _terms_of(outcome: Outcome) -> Iterator[Term]:
         if not isinstance(value, Scalar):
             yield from value.shape
         if isinstance(value, Tensor):
-            value = value.at([Symbol("cell", INT, 0, max(dim.high - 1, 1), local=True)() for dim in value.shape])
-        if isinstance(value, Scalar):
-            yield from (value.bits, value.poison)
+            cell = [Symbol("cell", INT, 0, max(dim.high - 1, 1), local=True)() for dim in value.shape]
+            yield from terms_of(value.at(cell))
+        elif isinstance(value, Scalar):
+            yield from terms_of(value)
         else:
             yield from (value.offset, *value.strides, *[place.when for place in value.places])

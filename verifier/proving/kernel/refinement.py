@@ -108,12 +108,14 @@ class Refinement:
         return tuple(cell)
 
     def _scalars(self, source: Scalar, target: Scalar) -> tuple[Term, Term]:
-        if source.poison is TRUE:
-            return FALSE, FALSE
+        pairs = [(a, b) for a, b in zip(source.parts, target.parts, strict=True) if a.poison is not TRUE]
+        return any_of(self._is_wrong(a, b) for a, b in pairs), any_of(~a.poison & b.poison for a, b in pairs)
+
+    def _is_wrong(self, source: Scalar, target: Scalar) -> Term:
         # A proof need not tell a wrong value from poison, and is simpler if it does not.
         defined = ~source.poison & ~target.poison if self._bounded else ~source.poison
         same = source.bits == target.bits if self._bounded else self.fastmath.permits(source.bits, target.bits)
-        return defined & ~same, ~source.poison & target.poison
+        return defined & ~same
 
     def _differences(self, seen: Observation) -> tuple[Term, Term]:
         """Where the target has another value, and where it has poison."""
@@ -239,8 +241,8 @@ def _seen_from(scope: Scope, hazard: Hazard) -> Term:
 def is_observable(source: Outcome) -> bool:
     def defined(value: object) -> bool:
         if isinstance(value, Tensor):
-            return value.at([Symbol("at", local=True)() for _ in value.shape]).poison is not TRUE
-        return not isinstance(value, Scalar) or value.poison is not TRUE
+            return defined(value.at([Symbol("at", local=True)() for _ in value.shape]))
+        return not isinstance(value, Scalar) or any(part.poison is not TRUE for part in value.parts)
 
     def changed(before: Scalar | Tensor, after: Scalar | Tensor) -> bool:
         if isinstance(before, Scalar) and isinstance(after, Scalar):

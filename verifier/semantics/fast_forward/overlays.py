@@ -21,7 +21,9 @@ def any_value(name: str, sort: Sort) -> Symbol:
 
 
 def sort_of(tensor: Tensor) -> Sort:
-    return tensor.at([0] * tensor.rank).bits.sort
+    if type(element := tensor.at([0] * tensor.rank)) is not Scalar:
+        raise GiveUp("an element has several parts")
+    return element.bits.sort
 
 
 class Overlay(Tensor):
@@ -63,6 +65,7 @@ def compacted(tensor: Tensor) -> Tensor:
     """The same contents, where a read at a symbolic index does not list every earlier write."""
     if not isinstance(tensor, Patched):
         return tensor
+    sort_of(tensor)
     cells: Cells = {}
     for cell, value in tensor.writes():
         if not (value.poison.is_constant and value.bits.is_constant):

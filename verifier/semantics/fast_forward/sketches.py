@@ -90,7 +90,7 @@ def _on_symbols(run: Execution, carried: list[Value], iteration: Iteration, numb
         elif old is not new:
             raise GiveUp("a tensor or a memref is replaced")
     for event in run.events:
-        if event.scope or event.unordered or not all(isinstance(operand, Scalar) for operand in event.operands):
+        if event.scope or event.unordered or not all(type(operand) is Scalar for operand in event.operands):
             raise GiveUp("a call sees more than scalars")
         # No memory that can change has escaped, or the call would have replaced its contents.
         found.events.append(replace(event, state=event.state and dict(state), after={}))
@@ -100,7 +100,7 @@ def _on_symbols(run: Execution, carried: list[Value], iteration: Iteration, numb
 
 def _varying(value: Value) -> Value:
     if isinstance(value, Scalar):
-        if not (value.bits.is_constant and value.poison.is_constant):
-            raise GiveUp("a value is not constant")
+        if type(value) is not Scalar or not (value.bits.is_constant and value.poison.is_constant):
+            raise GiveUp("a value is not one constant")
         return Scalar(any_value("carried", value.bits.sort)(), value.poison)
     return Recording(Overlay(compacted(value), {}, changing=True)) if isinstance(value, Tensor) else value

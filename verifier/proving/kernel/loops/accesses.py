@@ -8,7 +8,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from verifier.semantics import Execution, Index, MemRef, Scalar, Tensor
+from verifier.ir import Type
+from verifier.results import Unknown
+from verifier.semantics import Execution, Index, MemRef, Scalar, Tensor, terms_of, with_terms
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.memory import Lane, Memory
 from verifier.semantics.records import Access, Scope
@@ -22,17 +24,24 @@ Name = tuple[object, ...]  # of a buffer: the same on both sides only if its lay
 class Version:
     """What a buffer holds at one point of the program, as functions of the indices around it and of a cell."""
 
-    bits: Symbol
-    poison: Symbol
+    symbols: tuple[Symbol, ...]  # for the bits and the poison of each part of an element
+    zero: Scalar
 
     @staticmethod
     def of(run: Execution, buffer: Buffer, where: str) -> Version:
-        name, world = f"{buffer.name}@{where}", run.world
-        bits = Symbol(name, world.sort(buffer.element), *world.range(buffer.element), local=True)
-        return Version(bits, Symbol(f"poison.{name}", BOOL, local=True))
+        world, symbols = run.world, list[Symbol]()
+
+        def part(type: Type, at: int | None) -> Scalar:
+            name = str(Unknown(f"{buffer.name}@{where}", position=at))
+            symbols.append(Symbol(name, world.sort(type), *world.range(type), local=True))
+            symbols.append(Symbol(f"poison.{name}", BOOL, local=True))
+            return run.zero(type)
+
+        zero = world.build(buffer.element, part)
+        return Version(tuple(symbols), zero)
 
     def at(self, arguments: Sequence[Term]) -> Scalar:
-        return Scalar(self.bits(*arguments), self.poison(*arguments))
+        return with_terms(self.zero, [symbol(*arguments) for symbol in self.symbols])
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +95,7 @@ class Instance:
     @property
     def value(self) -> Scalar:
         assert self.statement.value is not None
-        return Scalar(*self.terms([self.statement.value.bits, self.statement.value.poison]))
+        return with_terms(self.statement.value, self.terms(terms_of(self.statement.value)))
 
     @property
     def seen(self) -> Scalar:

@@ -16,7 +16,7 @@ from verifier.proving.kernel.fastmath import FastmathRule
 from verifier.proving.kernel.loops.accesses import Instance, Statement, encloses, statements_of
 from verifier.proving.kernel.loops.equations import Loop, Stuck
 from verifier.proving.kernel.loops.mappings import AccessMapping, collide
-from verifier.semantics import MemRef, Scalar, same_index
+from verifier.semantics import MemRef, Scalar, same_index, terms_of, with_terms
 from verifier.semantics.entry import Outcome
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.records import Hazard
@@ -57,6 +57,12 @@ class StoreMapping:
                     yield read
 
 
+def stores_alike(fastmath: FastmathRule, source: Scalar, target: Scalar) -> Term:
+    """Whether the same parts are poison, and the others have values that the source permits."""
+    pairs = zip(source.parts, target.parts, strict=True)
+    return all_of((a.poison == b.poison) & (a.poison | fastmath.permits(a.bits, b.bits)) for a, b in pairs)
+
+
 class LoggedRuns:
     """Two runs whose memory was logged, and questions to the solver about their iterations."""
 
@@ -66,7 +72,7 @@ class LoggedRuns:
         self.parallel = {loop.index for loop in loops if loop.parallel}
         self.in_source, self.in_target = statements_of(source.run), statements_of(target.run)
         everything = (*self.in_source, *self.in_target)
-        self._readers = {symbol: s for s in everything if s.version for symbol in (s.version.bits, s.version.poison)}
+        self._readers = {symbol: s for s in everything if s.version for symbol in s.version.symbols}
         self._assumptions = SourceAssumptions(source.run)
         self.fastmath = FastmathRule(target, is_logged=True)
         self.notes: list[str] = []
@@ -219,19 +225,16 @@ class Dependences:
         if store not in self._commuting:
             assert store.value and load.version
             old, first, second = load.version, store.elsewhere().value, store.elsewhere().value
-            start = Scalar(local_like(old.bits)(), local_like(old.poison)())
+            start = with_terms(old.zero, [local_like(symbol)() for symbol in old.symbols])
 
             def updated(step: Scalar, value: Scalar) -> Scalar:
-                return Scalar(
-                    *substitute_all([step.bits, step.poison], {old.bits: value.bits, old.poison: value.poison})
-                )
+                seen = dict(zip(old.symbols, terms_of(value), strict=True))
+                return with_terms(step, substitute_all(terms_of(step), seen))
 
             x, y = updated(second, updated(first, start)), updated(first, updated(second, start))
-            reads_once = (
-                sum(each.statement is load for each in self._runs.reads(store.value.bits, store.value.poison)) == 1
-            )
+            reads_once = sum(each.statement is load for each in self._runs.reads(*terms_of(store.value))) == 1
             swap = FastmathRule()  # both orders are the source's, so no value of the target is chosen
-            same = (x.poison == y.poison) & (x.poison | swap.permits(x.bits, y.bits))
+            same = stores_alike(swap, x, y)
             self._runs.fastmath.flags_used |= swap.flags_used
             self._commuting[store] = reads_once and self._runs.never(~same)
             note = f"source, line {store.line}: commuting updates: any order gives the same"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from verifier.proving.kernel.loops.accesses import Instance, Statement
-from verifier.semantics import Index, same_index
+from verifier.semantics import Index, same_index, terms_of
 from verifier.semantics.records import Scope
 from verifier.terms import FALSE, Symbol, Term, any_of, local_like, substitute_all
 
@@ -73,7 +73,7 @@ def as_the_source(terms: Sequence[Term], reads: Sequence[AccessMapping]) -> list
     """With each of these reads seeing what its partner does."""
     seen: dict[Term, Term] = {}
     for read in reads:
-        seen |= {read.target.seen.bits: read.source.seen.bits, read.target.seen.poison: read.source.seen.poison}
+        seen |= zip(terms_of(read.target.seen), terms_of(read.source.seen), strict=True)
 
     def looked_up(symbol: Symbol, *args: Term) -> Term:
         return seen.get(symbol(*args), symbol(*args))

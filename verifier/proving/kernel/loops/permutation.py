@@ -25,13 +25,13 @@ from functools import partial
 
 from verifier.proving.kernel.assumptions import in_scope
 from verifier.proving.kernel.loops.accesses import AccessLog, Name, Statement, Version, encloses, stores_written
-from verifier.proving.kernel.loops.dependences import Dependences, LoggedRuns, StoreMapping
+from verifier.proving.kernel.loops.dependences import Dependences, LoggedRuns, StoreMapping, stores_alike
 from verifier.proving.kernel.loops.mappings import AccessMapping, Pairings, as_the_source
 from verifier.proving.kernel.loops.substitution import cells_of
 from verifier.proving.kernel.loops.summaries import Heuristics, summarised
 from verifier.proving.kernel.proof import Proof, stated
 from verifier.proving.pair import Pair
-from verifier.semantics import Index, Scalar, Tensor, same_index
+from verifier.semantics import Index, Scalar, Tensor, is_identical, same_index, terms_of, with_terms
 from verifier.semantics.entry import Outcome
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.records import Ending, Hazard, contents_in
@@ -73,7 +73,7 @@ class _Permutation:
         never = set(self._impossible_hazards(partial_sums))
         target.run.hazards = [hazard for hazard in target.run.hazards if hazard not in never]
         target.results = target.results and [
-            Scalar(*as_the_source([x.bits, x.poison], returned)) if isinstance(x, Scalar) else x for x in target.results
+            with_terms(x, as_the_source(terms_of(x), returned)) if isinstance(x, Scalar) else x for x in target.results
         ]
         for made, expected in ((each.store.target, each.store.source) for each in self._mappings):
             runs.notes.append(
@@ -97,12 +97,12 @@ class _Permutation:
             if (mapping := AccessMapping.of(store, guess, stores)) is None:
                 continue
             expected, value = mapping.source.value, mapping.target.value
-            reads = self._reads([value.bits, value.poison], [expected.bits, expected.poison])
-            bits, poison = as_the_source([value.bits, value.poison], reads)
+            reads = self._reads(terms_of(value), terms_of(expected))
+            value = with_terms(value, as_the_source(terms_of(value), reads))
             cells = [same_index(each.source.cell, each.target.cell) for each in (mapping, *reads)]
-            same = [expected.poison == poison, expected.poison | runs.fastmath.permits(expected.bits, bits)]
+            same = stores_alike(runs.fastmath, expected, value)
             if runs.never(
-                mapping.target.happens, ~all_of([mapping.source.happens, *cells, *same]), runs.context(mapping)
+                mapping.target.happens, ~all_of([mapping.source.happens, *cells, same]), runs.context(mapping)
             ):
                 return StoreMapping(mapping, reads)
             doubts.append(runs.doubt)
@@ -147,14 +147,14 @@ def _ending_alike(source: Outcome, target: Outcome, written: set[Name]) -> list[
                 cell, start, final = starts.setdefault(
                     name, (cell, contents.at(cell), Version.of(run, buffer, "final"))
                 )
-                if contents.at(cell).bits is not start.bits or contents.at(cell).poison is not start.poison:
+                if not is_identical(contents.at(cell), start):
                     raise GiveUp(f"the buffer {buffer.name} starts with other contents")
                 run.state["contents", store] = Tensor(contents.shape, final.at)
     return copies
 
 
-def _scalar_results(outcome: Outcome) -> list[Term]:
-    return [term for x in outcome.results or () if isinstance(x, Scalar) for term in (x.bits, x.poison)]
+def _scalar_results(outcome: Outcome) -> Index:
+    return terms_of(*[x for x in outcome.results or () if isinstance(x, Scalar)])
 
 
 def _shown(indices: Index) -> str:

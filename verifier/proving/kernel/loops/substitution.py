@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
 from typing import overload
 
 from verifier.proving.kernel.loops.accesses import Statement
 from verifier.proving.kernel.loops.equations import Replacements
-from verifier.semantics import Index, MemRef, Scalar, Tensor, Value
+from verifier.semantics import Index, MemRef, Scalar, Tensor, Value, terms_of, with_terms
 from verifier.semantics.entry import Outcome
 from verifier.semantics.records import Access, Event, Hazard, Scope, State
 from verifier.semantics.views import Mapping, Place
@@ -56,16 +56,30 @@ class Substitution:
     def value(self, value: Value) -> Value: ...
     def value(self, value: Value) -> Value:
         if isinstance(value, Scalar):
-            return Scalar(*self.terms([value.bits, value.poison]))
+            return with_terms(value, self.terms(terms_of(value)))
         if isinstance(value, Tensor):
             if value not in self._tensors:
-                parts = self._mapping(lambda index: (value.at(index).bits, value.at(index).poison))
-                self._tensors[value] = Tensor(self.terms(value.shape), lambda index: Scalar(*parts(index)))
+                self._tensors[value] = Tensor(self.terms(value.shape), self._elements(value))
             return self._tensors[value]
         assert isinstance(value, MemRef)
         offset, poison = self.terms([value.offset, value.poison])
         places = tuple(self._place(place) for place in value.places)
         return MemRef(self.terms(value.shape), self.terms(value.strides), offset, places, poison)
+
+    def _elements(self, tensor: Tensor) -> Callable[[Index], Scalar]:
+        last: Scalar  # any element shows how to rebuild another
+
+        def terms(index: Index) -> Index:
+            nonlocal last
+            return terms_of(last := tensor.at(index))
+
+        rewritten = self._mapping(terms)
+
+        def element(index: Index) -> Scalar:
+            found = rewritten(index)
+            return with_terms(last, found)
+
+        return element
 
     def _place(self, place: Place) -> Place:
         find = place.find and self._mapping(place.find)

@@ -21,7 +21,21 @@ from verifier.proving.kernel.loops.solving import Equations, Premises, Strategy
 from verifier.proving.kernel.loops.substitution import Substitution, cells_of
 from verifier.proving.kernel.refinement import shared_depth
 from verifier.proving.pair import Pair
-from verifier.semantics import Execution, MemRef, Scalar, Tensor, Turn, Value, same_index, select
+from verifier.semantics import (
+    Execution,
+    Index,
+    MemRef,
+    Scalar,
+    Struct,
+    Tensor,
+    Turn,
+    Value,
+    is_identical,
+    same_index,
+    select,
+    terms_of,
+    with_terms,
+)
 from verifier.semantics.entry import Outcome
 from verifier.semantics.execution import Body, GiveUp
 from verifier.semantics.memory import Memory
@@ -70,15 +84,16 @@ class _Changes:
     """What a loop turned out to change, beyond what every loop is supposed to."""
 
     slots: set[Key] = field(default_factory=set)
-    poison: set[Key] = field(default_factory=set)
+    poison: set[tuple[Key, int]] = field(default_factory=set)  # with the position of a part
+    parts: set[tuple[Key, int]] = field(default_factory=set)  # of structs
 
 
 @dataclass
 class _Carried:
-    before: Scalar | Tensor
     phi: Scalar | Tensor
-    bits: LoopVariable
-    poison: LoopVariable | None
+    shape: Index
+    cells: tuple[Symbol, ...]
+    variables: list[LoopVariable | None]  # for each part of an element, unless it is supposed to stay as it is
 
 
 @dataclass(frozen=True)
@@ -201,7 +216,7 @@ class _Summary:
 
         def leaving(value: Value) -> Value:
             if isinstance(value, Scalar):
-                value = Scalar(*_supposing(~taken.again, [value.bits, value.poison]))
+                value = with_terms(value, _supposing(~taken.again, list(terms_of(value))))
             return last.value(phis.value(value))
 
         self._leave({slot: _stored(leaving(self._after[slot])) for slot in self._state if slot in self._entries})
@@ -291,7 +306,8 @@ class _Summary:
             *[s for s in self._state if s[0] == "contents" or s in changes.slots],
         ]
         self._entries = {key: self._enter(key, value) for key in varies if not isinstance(value := before[key], MemRef)}
-        loop.variables = [each for entry in self._entries.values() for each in (entry.bits, entry.poison) if each]
+        parts = [part for entry in self._entries.values() for part in entry.variables if part]
+        loop.variables = [each for part in parts for each in (part, part.poison) if each]
         phis = {key: self._entries[key].phi if key in self._entries else value for key, value in before.items()}
         run.state = {slot: _stored(phis[slot]) for slot in self._state}
         loop.start_time = self._clock = term_in(run.state, CLOCK)
@@ -321,23 +337,34 @@ class _Summary:
             raise GiveUp(f"a buffer made in the loop at line {self._loop.line} outlives its iteration")
 
     def _enter(self, key: Key, value: Scalar | Tensor) -> _Carried:
+        """A part of a struct is a variable only once it is seen to change, so a descriptor keeps what is known."""
         name, shape = self._name(key), value.shape if isinstance(value, Tensor) else ()
         cells = cells_of(shape)
         first = _element(value, cells)
-        if key == CLOCK:
-            phi = Symbol(name, INT, 0, local=True)
-        else:
-            phi = of_width(name, WIDEST) if first.bits.sort is INT else local_like(first.bits, name)
-        bits = LoopVariable(name, phi, cells, shape, first.bits, first.bits, is_clock=key == CLOCK)
-        if first.poison is not FALSE or key in self._changes.poison:
-            flag = Symbol(f"poison.{name}", BOOL, local=True)
-            bits.poison = LoopVariable(flag.name, flag, cells, shape, first.poison, first.poison, is_poison=True)
-        poison = bits.poison
+
+        def variable(at: int, part: Scalar) -> LoopVariable | None:
+            if isinstance(value, Struct) and (key, at) not in self._changes.parts:
+                return None
+            own = name if part is first else f"{name}.part{at}"
+            if key == CLOCK:
+                phi = Symbol(own, INT, 0, local=True)
+            else:
+                phi = of_width(own, WIDEST) if part.bits.sort is INT else local_like(part.bits, own)
+            bits = LoopVariable(own, phi, cells, shape, part.bits, part.bits, is_clock=key == CLOCK)
+            if part.poison is not FALSE or (key, at) in self._changes.poison:
+                flag = Symbol(f"poison.{own}", BOOL, local=True)
+                bits.poison = LoopVariable(flag.name, flag, cells, shape, part.poison, part.poison, is_poison=True)
+            return bits
+
+        variables = [variable(at, part) for at, part in enumerate(first.parts)]
 
         def element(index: Sequence[Term]) -> Scalar:
-            return Scalar(phi(*index), poison.phi(*index) if poison else FALSE)
+            return first.rebuilt(
+                Scalar(each.phi(*index), each.poison.phi(*index) if each.poison else FALSE) if each else part
+                for each, part in zip(variables, first.parts, strict=True)
+            )
 
-        return _Carried(value, Tensor(shape, element) if isinstance(value, Tensor) else element(()), bits, poison)
+        return _Carried(Tensor(shape, element) if isinstance(value, Tensor) else element(()), shape, cells, variables)
 
     def _name(self, key: Key) -> str:
         op = self._loop.op
@@ -357,17 +384,23 @@ class _Summary:
                 raise GiveUp(f"the loop at line {self._loop.line} carries a memref that changes")
             self._changes.slots.add(key)
             return False
-        resized = again & ~same_index(after.shape, entry.bits.shape) if isinstance(after, Tensor) else FALSE
+        resized = again & ~same_index(after.shape, entry.shape) if isinstance(after, Tensor) else FALSE
         if resized is not FALSE and not self._premises().never(resized):
             raise GiveUp(f"the loop at line {self._loop.line} carries a tensor whose shape may change")
-        element = _element(after, entry.bits.cells)
-        entry.bits.next, poison = _supposing(again, [element.bits, element.poison])
-        if entry.poison:
-            entry.poison.next = poison
-        elif poison is not FALSE:
-            self._changes.poison.add(key)
-            return False
-        return True
+        parts, is_foreseen = _element(after, entry.cells).parts, True
+        for at, (variable, part) in enumerate(zip(entry.variables, parts, strict=True)):
+            if variable is None:
+                if not is_identical(part, entry.phi.parts[at]):
+                    self._changes.parts.add((key, at))
+                    is_foreseen = False
+                continue
+            variable.next, poison = _supposing(again, [part.bits, part.poison])
+            if variable.poison:
+                variable.poison.next = poison
+            elif poison is not FALSE:
+                self._changes.poison.add((key, at))
+                is_foreseen = False
+        return is_foreseen
 
     def _races(self) -> None:
         run, loop, depth = self._run, self._loop, len(self._run.scope)
