@@ -9,7 +9,7 @@ from verifier.semantics import Scalar
 from verifier.semantics.entry import Outcome
 from verifier.semantics.records import Ending, Hazard, Scope, somewhere
 from verifier.smt import Answer, Solver
-from verifier.terms import TRUE, Term, all_of, any_of, clock
+from verifier.terms import TRUE, Term, all_of, any_of, clock, postorder
 from verifier.terms.clock import OutOfTime
 
 QUERY_SECONDS, CHECK_SECONDS = 0.5, 1.5
@@ -60,6 +60,8 @@ def _why_vacuous(proof: Proof, solver: Solver) -> str | None:
         return _always_undefined(hazards)
     # A rule's `requires` belongs to its text: it may well speak of loops without trips.
     text = TRUE if source.run.world.options.assume else source.precondition
+    # A trip count means nothing unless the step that it divides by is positive.
+    text &= all_of(term.args[1] > 0 for term in postorder([iterates]) if term.op == "div" and not term.locals)
     for name, condition in filled.items():
         if never(*defined, condition) and not never(text, condition):
             return f"the source is undefined, or left out by the assumptions, unless {name} is empty"

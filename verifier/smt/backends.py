@@ -12,7 +12,7 @@ Expression = str | list["Expression"]
 LARGEST_LIMIT = (1 << 31) - 1  # a larger one is refused, or wraps
 _WHY = "(get-info :reason-unknown)"
 CONTEXT_STEPS = 2_000_000
-_Z3_PRICES = {Logic.LINEAR: 6e-7, Logic.NONLINEAR: 15e-7, Logic.BITS: 3e-7}
+_Z3_PRICES = {Logic.LINEAR: 3.5e-7, Logic.NONLINEAR: 8e-7, Logic.BITS: 4e-7}
 
 
 def _milliseconds(seconds: float) -> int:

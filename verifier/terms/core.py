@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import Any
 
 from verifier.results import Role, Unknown
-from verifier.terms.clock import TERM, spend
+from verifier.terms.clock import TERM, VISIT, charge, spend
 from verifier.terms.sorts import BOOL, INT, Sort
 
 Bound = int | float  # a float only where it is infinite
@@ -243,6 +243,7 @@ def postorder(roots: Iterable[Term], children: Callable[[Term], Iterable[Term]] 
             stack.pop()
             if parents:
                 yield parents.pop()
+    charge(len(seen) * VISIT)
 
 
 def outside_binders(term: Term) -> tuple[Term, ...]:

@@ -16,7 +16,20 @@ from verifier.results import Kind, Role, Unknown
 from verifier.semantics import Index, Scalar, Tensor, in_range, known_count, positions
 from verifier.semantics.entry import Outcome
 from verifier.semantics.records import CLOCK, Ending, Event, Hazard, Scope, somewhere, term_in
-from verifier.terms import FALSE, INT, TRUE, Symbol, Term, all_of, any_of, postorder, substitute, within
+from verifier.terms import (
+    FALSE,
+    INT,
+    TRUE,
+    Symbol,
+    Term,
+    all_of,
+    any_of,
+    implies,
+    outside_binders,
+    postorder,
+    substitute,
+    within,
+)
 
 WRITTEN_OUT = 256  # a tensor of this size may be compared element by element
 MOST_LEMMAS = 64
@@ -90,7 +103,7 @@ class Refinement:
         excused = assumptions.by(time) | assumptions.limits_on(broken, time)
         if obligation.is_overflow and (exceeds := assumptions.exceeds(self.bound, time)) is not FALSE:
             self.uses_bound = True
-            excused |= exceeds
+            return [broken, ~(excused | exceeds), *_bounds_of_products(broken, self.bound)]
         return [broken, ~excused]
 
     def any_broken(self, obligations: Sequence[Obligation]) -> list[Term]:
@@ -217,6 +230,14 @@ class Refinement:
             yield Obligation(
                 Kind.NON_TERMINATION if endless else Kind.INTRODUCES_UB, claim, broken, first.time, overflows
             )
+
+
+def _bounds_of_products(goal: Term, bound: int) -> Iterator[Term]:
+    """Valid facts that a linear solver lacks: a product of two factors within ±bound is within its square."""
+    for term in postorder([goal], outside_binders):
+        if term.op == "product" and len(term.args) == 2:
+            small = all_of((factor >= -bound) & (factor <= bound) for factor in term.args)
+            yield implies(small, (term >= -bound * bound) & (term <= bound * bound))
 
 
 def _size(terms: Sequence[Term]) -> int:

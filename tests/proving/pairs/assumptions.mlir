@@ -1,0 +1,108 @@
+// composed affine maps are proved under a listed bound on the source
+// expect: proved
+// says: within ±2^31
+func.func @src(%a: index, %b: index) -> index {
+  %d = affine.apply affine_map<(a, b) -> (a - b)>(%a, %b)
+  %r = affine.apply affine_map<(d) -> (d * 65536)>(%d)
+  return %r : index
+}
+func.func @tgt(%a: index, %b: index) -> index {
+  %r = affine.apply affine_map<(a, b) -> (a * 65536 - b * 65536)>(%a, %b)
+  return %r : index
+}
+// -----
+// the bound does not excuse a truncation
+// expect: wrong-value
+// needs: huge-value
+func.func @src(%a: index) -> index {
+  %r = affine.apply affine_map<(a) -> (a + 1)>(%a)
+  return %r : index
+}
+func.func @tgt(%a: index) -> index {
+  %r = affine.apply affine_map<(a) -> (a + 1)>(%a)
+  %n = arith.index_cast %r : index to i40
+  %w = arith.index_cast %n : i40 to index
+  return %w : index
+}
+// -----
+// an affine value of the target may overflow where the source has none
+// expect: more-poison
+// needs: huge-value
+func.func @src(%a: index) -> index {
+  %c = arith.constant 8 : index
+  %r = arith.muli %a, %c : index
+  return %r : index
+}
+func.func @tgt(%a: index) -> index {
+  %r = affine.apply affine_map<(a) -> (a * 8)>(%a)
+  return %r : index
+}
+// -----
+// an overflow that nothing uses is harmless
+// expect: proved
+func.func @src(%a: index) -> index {
+  return %a : index
+}
+func.func @tgt(%a: index) -> index {
+  %r = affine.apply affine_map<(a) -> (a * 8)>(%a)
+  return %a : index
+}
+// -----
+// an argument may be named like another's size
+// expect: proved
+func.func @src(%t: tensor<?xi8>, %t.dim0: index) -> index {
+  %c0 = arith.constant 0 : index
+  %n = tensor.dim %t, %c0 : tensor<?xi8>
+  %r = arith.addi %n, %t.dim0 : index
+  return %r : index
+}
+func.func @tgt(%t: tensor<?xi8>, %t.dim0: index) -> index {
+  %c0 = arith.constant 0 : index
+  %n = tensor.dim %t, %c0 : tensor<?xi8>
+  %r = arith.addi %t.dim0, %n : index
+  return %r : index
+}
+// -----
+// a source that is undefined on every trip proves nothing
+// expect: vacuous
+// says: make no trip
+func.func @src(%n: index, %x: i8) -> i8 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %z = arith.constant 0 : i8
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%a = %x) -> i8 {
+    %q = arith.divui %a, %z : i8
+    scf.yield %q : i8
+  }
+  return %r : i8
+}
+func.func @tgt(%n: index, %x: i8) -> i8 {
+  return %x : i8
+}
+// -----
+// nor does one that is undefined unless its tensor is empty
+// expect: vacuous
+// says: %t is empty
+func.func @src(%t: tensor<?xi8>) -> index {
+  %c0 = arith.constant 0 : index
+  %e = tensor.cast %t : tensor<?xi8> to tensor<0xi8>
+  %n = tensor.dim %t, %c0 : tensor<?xi8>
+  return %n : index
+}
+func.func @tgt(%t: tensor<?xi8>) -> index {
+  %c0 = arith.constant 0 : index
+  return %c0 : index
+}
+// -----
+// a loop whose text allows no trip may go
+// expect: proved
+func.func @src(%n: index, %s: index, %x: i8) -> i8 {
+  %r = scf.for %i = %n to %n step %s iter_args(%a = %x) -> i8 {
+    %q = arith.addi %a, %a : i8
+    scf.yield %q : i8
+  }
+  return %r : i8
+}
+func.func @tgt(%n: index, %s: index, %x: i8) -> i8 {
+  return %x : i8
+}
