@@ -12,7 +12,7 @@ from contextlib import suppress
 
 from verifier.compilers.compiler import Compiler
 from verifier.errors import LocatedError
-from verifier.files import mlir_files
+from verifier.files import files_below
 from verifier.ir import read_source
 from verifier.outline import SPLIT_MARKER
 from verifier.semantics import Dialects
@@ -35,7 +35,7 @@ def fingerprints(file, compiler):
 
 def main():
     compiler, counts = Compiler.find(), Counter()
-    for file in mlir_files(sys.argv[1]):
+    for file in files_below(sys.argv[1], (".mlir",)):
         for name, custom, generic in fingerprints(file, compiler):
             lines = zip(*(AFFINE.sub("", each).splitlines() for each in (custom, generic)), strict=False)
             if first := next(((ours, theirs) for ours, theirs in lines if ours != theirs), None):

@@ -120,6 +120,7 @@ class Finding:
     arguments: frozenset[str] | None = None  # with --assume: the names of the source's, where it could be read
     standing: Standing | None = None
     base_verdict: Verdict | None = None  # with --base-opt
+    is_lost: bool = False  # a worker or a compiler was killed or failed, so the verdict tells nothing of the function
     failing: bool = False  # whether it counts against the exit status
     extra: dict[str, Json] = field(default_factory=dict)  # a command's own fields of the JSON, such as `expected`
     variant: VariantRecord | None = None

@@ -17,6 +17,12 @@ _TOKEN = re.compile(
 )
 _NAME = re.compile(rf"func\.func\s+(?:\w+\s+)?{_SYMBOL}|sym_name\s*=\s*({_STRING})")
 _COMMENT = re.compile(rf"({_STRING})|//.*")
+_NAMED = re.compile(rf"{_SYMBOL}|([#!][\w$.-]+)|dense_resource<(\w+)")
+_DEFINED = re.compile(
+    rf"""(?:\.func|\.global|\bmodule)\b[^@\n{{]*{_SYMBOL} | sym_name\s*=\s*({_STRING})
+      | ([#!][\w$.-]+)\s*= | (\w+)\s*:\s*"0x""",
+    re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,29 @@ def split(text: str, marker: str | None) -> list[Chunk]:
             chunks.append(Chunk(part, line, index))
         line += part.count("\n")
     return chunks
+
+
+def independent_parts(text: str) -> list[Chunk]:
+    """All the chunks, even empty ones. A file whose markers are mere comments within one program is one chunk."""
+    parts, line = [], 1
+    for index, part in enumerate(text.split(SPLIT_MARKER)):
+        # The rest of a longer line of dashes is still a comment.
+        parts.append(Chunk("//" + part if index else part, line, index))
+        line += part.count("\n")
+    if len(parts) == 1:
+        return parts
+    codes = [without_comments(part.text) for part in parts]
+    defined = [_names(_DEFINED, code) for code in codes]
+    anywhere = set.union(*defined)
+    for code, own in zip(codes, defined, strict=True):
+        nesting = sum((token.lastgroup == "open") - (token.lastgroup == "close") for token in _TOKEN.finditer(code))
+        if nesting or (_names(_NAMED, code) - own) & anywhere:
+            return [Chunk(text)]
+    return parts
+
+
+def _names(pattern: re.Pattern[str], code: str) -> set[str]:
+    return {"".join(groups).strip('"') for groups in pattern.findall(code)}
 
 
 def definitions(text: str) -> list[Span]:

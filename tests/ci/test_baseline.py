@@ -1,9 +1,14 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
 import pytest
+from support.command import write
 
 from verifier.ci.baseline import Baseline
 from verifier.ci.policy import Policy, status_of
 from verifier.errors import InputError
-from verifier.findings import Finding, Key, Run
+from verifier.findings import Finding, Invocation, Key, Run
 from verifier.results import Kind, Need, Result, Verdict
 
 WRONG, CRASH = ("refuted", Kind.WRONG_VALUE), ("refuted", Kind.CRASH)
@@ -67,3 +72,34 @@ def test_only_a_need_of_the_refutation_excuses_it():
 
 def test_checking_nothing_is_no_success():
     assert status_of(Run("lit")) == 3
+
+
+def compiled(file, flag, outcomes):
+    return [replace(each, invocation=Invocation("opt", "", ((flag,),))) for each in findings(file, outcomes)]
+
+
+def listed(path, field):
+    return [entry[field] for entry in json.loads(path.read_text())["entries"]]
+
+
+def test_updating_one_pipeline_keeps_the_entries_of_another(tmp_path):
+    path, file = tmp_path / "baseline.json", write(tmp_path / "a.mlir")
+    for flag, outcome, left in [("-a", WRONG, ["-a"]), ("-b", WRONG, ["-a", "-b"]), ("-a", PROVED, ["-b"])]:
+        Baseline(path, may_be_missing=True).update(compiled(file, flag, [outcome]))
+        assert listed(path, "flags") == left
+
+
+@pytest.mark.parametrize(("every_run_line", "left"), [(True, []), (False, ["(module)"])])
+def test_a_mended_run_line_leaves_the_baseline(tmp_path, every_run_line, left):
+    path, file = tmp_path / "baseline.json", write(tmp_path / "a.mlir")
+    Baseline(path, may_be_missing=True).update([Finding.undecided(Key(str(file)), Verdict.UNSUPPORTED, "")])
+    Baseline(path).update(compiled(file, "-a", [PROVED]), every_run_line=every_run_line)
+    assert listed(path, "function") == left
+
+
+def test_updates_at_once_lose_nothing(tmp_path):
+    path, names = tmp_path / "baseline.json", [f"{at:02}.mlir" for at in range(16)]
+    runs = [(Baseline(path, may_be_missing=True), findings(write(tmp_path / name), [WRONG])) for name in names]
+    with ThreadPoolExecutor(len(runs)) as pool:
+        list(pool.map(lambda run: run[0].update(run[1]), runs))
+    assert listed(path, "file") == names

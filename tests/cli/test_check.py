@@ -3,7 +3,6 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from support.command import adds, as_json, mlir_verify, write
@@ -170,11 +169,10 @@ def test_a_full_disk_leaves_the_old_report(pair, tmp_path, monkeypatch):
     report = write(tmp_path / "out/report.json")
     assert as_json("check", pair[0], pair[0], "--output", report).out == ""
 
-    def fill(path, data):
-        path.write_text("half")
+    def fill(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(Path, "write_bytes", fill)
+    monkeypatch.setattr("os.fchmod", fill)
     assert as_json("check", pair[0], pair[0], "--output", report).status == 2
     assert json.loads(report.read_text())["schema"] == 1
     assert list(report.parent.iterdir()) == [report]

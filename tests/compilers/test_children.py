@@ -43,3 +43,12 @@ def test_a_child_that_takes_too_long_is_ended():
     with pytest.raises(subprocess.TimeoutExpired):
         run_child(["sleep", "600"], "", 0.1, None, os.environ)
     assert set(psutil.Process().children()) <= before
+
+
+def test_a_worker_that_is_killed_leaves_no_child_or_grandchild(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    compiler = f"exec > {pipe}; sleep 60 & kill -KILL $PPID; wait; echo survived"
+    worker = "import sys; from verifier.compilers.children import run_child; run_child(sys.argv[1:], '', 600, None, {})"
+    with subprocess.Popen([sys.executable, "-c", worker, "sh", "-c", compiler]) as process:
+        assert pipe.read_text() == ""  # it ends when all who hold it have
+    assert process.returncode == -signal.SIGKILL

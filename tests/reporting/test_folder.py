@@ -5,6 +5,7 @@ from support.command import adds, mlir_verify, write
 from support.findings import HOSTILE, mixed_run, refutation
 
 from verifier.errors import InputError
+from verifier.files import checksum
 from verifier.findings import Run
 from verifier.reporting.folder import ReportFolder
 
@@ -50,9 +51,12 @@ def test_a_second_run_replaces_its_own_files_and_no_others(tmp_path):
 
 def test_an_edited_list_or_a_link_leads_nowhere_outside(tmp_path):
     outside, folder = write(tmp_path / "outside/issue.md", "mine"), tmp_path / "report"
-    write(folder / "results.json", json.dumps({"files": ["../outside/issue.md", str(outside), "wrong/issue.md"]}))
+    ReportFolder(folder).write(Run("check"))
+    report = json.loads((folder / "results.json").read_text())
+    report["files"] = ["../outside/issue.md", str(outside), "wrong/issue.md"]
+    report["checksums"] |= dict.fromkeys(report["files"], checksum(b"mine"))
+    write(folder / "results.json", json.dumps(report))
     (folder / "wrong").symlink_to(outside.parent)
-    (folder / "index.md").symlink_to(outside)
     ReportFolder(folder).write(mixed_run("wrong"))
     assert files_in(outside.parent) == {"issue.md"}
     assert outside.read_text() == "mine"

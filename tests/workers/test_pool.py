@@ -1,4 +1,6 @@
+import faulthandler
 import os
+import resource
 import signal
 import time
 from contextlib import closing
@@ -22,6 +24,11 @@ class Probe(Task):
                 time.sleep(600)
             case "die":
                 os.kill(os.getpid(), signal.SIGKILL)
+            case "abort":
+                faulthandler.disable()
+                os.abort()
+            case "exit":
+                os._exit(7)
             case "eat":
                 bytearray(64 << 30)
             case "raise":
@@ -45,7 +52,9 @@ def outcomes(*tasks, jobs=1):
     ("task", "why"),
     [
         (Probe("hang", deadline=0.2), "out of time"),
-        (Probe("die"), "the worker died"),
+        (Probe("die"), "the worker was killed"),
+        (Probe("abort"), "the worker died (Abort"),
+        (Probe("exit"), "the worker died (exit status 7)"),
         (Probe("eat"), "out of memory"),
         (Probe("raise"), "internal error (KeyError"),
     ],
@@ -68,3 +77,12 @@ def test_bad_input_ends_the_run():
 def test_workers_that_die_at_once_cost_only_their_own_tasks():
     results = outcomes(*(Probe(behaviour, deadline=600) for behaviour in ["die", "live"] * 10), jobs=2)
     assert (len(results), results.count("live")) == (20, 10)
+
+
+def test_a_system_that_refuses_the_limit_of_memory_still_has_workers(monkeypatch):
+    def as_on_macos(kind, limits):
+        if kind == resource.RLIMIT_DATA:
+            raise ValueError("current limit exceeds maximum limit")
+
+    monkeypatch.setattr(resource, "setrlimit", as_on_macos)
+    assert outcomes(Probe("live")) == ["live"]

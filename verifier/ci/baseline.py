@@ -8,13 +8,13 @@ import json
 import os
 import shlex
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from verifier.errors import InputError, Location
-from verifier.files import write_whole
-from verifier.findings import Finding, Standing
+from verifier.files import exclusively, write_whole
+from verifier.findings import WHOLE_CHUNK, Finding, Standing
 from verifier.ir import read_source
 from verifier.results import Verdict
 
@@ -60,23 +60,33 @@ class Baseline:
             elif verdict is not Verdict.PROVED:
                 finding.standing = finding.standing or Standing.NEW
 
-    def update(self, findings: Sequence[Finding]) -> None:
-        """Replaces the entries of the files that were checked, and keeps those of other files that still exist."""
+    def update(self, findings: Sequence[Finding], *, every_run_line: bool = False) -> None:
+        """Replaces the entries of each file and pipeline that was checked, and drops those of files that are gone.
+
+        With `every_run_line`, that includes a file's entries for RUN lines that could not be followed.
+        """
         current = [self._entry(finding) for finding in findings]
-        checked = {entry.file for entry in current}
-        kept = [each for each in self._entries if each.file not in checked and Path(self._folder, each.file).exists()]
-        self._write(kept + [entry for entry in current if entry.verdict != Verdict.PROVED])
+        checked = {(entry.file, entry.flags) for entry in current}
+        unfollowed = {(entry.file, "", WHOLE_CHUNK) for entry in current if every_run_line}
+
+        def stays(entry: Entry) -> bool:
+            is_replaced = (entry.file, entry.flags) in checked or entry.subject in unfollowed
+            return not is_replaced and Path(self._folder, entry.file).exists()
+
+        self._rewrite(lambda old: [*filter(stays, old), *(each for each in current if each.verdict != Verdict.PROVED)])
 
     def __contains__(self, entry: Entry) -> bool:
         return entry in self._entries
 
     def add(self, entries: Iterable[Entry]) -> None:
-        self._write([*self._entries, *(entry for entry in entries if entry not in self)])
+        self._rewrite(lambda old: [*old, *(entry for entry in entries if entry not in old)])
 
-    def _write(self, entries: list[Entry]) -> None:
-        self._entries = sorted(entries)
-        lines = ",\n".join(" " + json.dumps(entry._asdict()) for entry in self._entries)
-        write_whole(self._path, f'{{"version": {VERSION}, "entries": [\n{lines}\n]}}\n')
+    def _rewrite(self, change: Callable[[list[Entry]], list[Entry]]) -> None:
+        """Changes the entries that the file has now, as another run may have updated it since this one began."""
+        with exclusively(self._folder):
+            self._entries = sorted(change(_read(self._path) if self._path.exists() else []))
+            lines = ",\n".join(" " + json.dumps(entry._asdict()) for entry in self._entries)
+            write_whole(self._path, f'{{"version": {VERSION}, "entries": [\n{lines}\n]}}\n')
 
     def _entry(self, finding: Finding) -> Entry:
         file = Path(os.path.relpath(os.path.realpath(finding.key.file), self._folder)).as_posix()

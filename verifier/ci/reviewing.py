@@ -8,7 +8,10 @@ from verifier.results import Result, Verdict
 
 
 def mark_against_base(run: Run, base: Sequence[Finding]) -> None:
-    """Gives each finding its standing. A result is known where the old build did no better."""
+    """Gives each finding its standing. A result is known where the old build did no better.
+
+    One that was lost never is: both builds share the machine, and nothing was learnt of the new one.
+    """
     if not run.interrupted:
         run.findings += list(_lost_proofs(run, base))
         run.sort()
@@ -24,7 +27,7 @@ def mark_against_base(run: Run, base: Sequence[Finding]) -> None:
             is_known = then is not None and then.verdict is not Verdict.PROVED
             if then and now.verdict is Verdict.REFUTED:
                 is_known = then.kind is now.kind
-            finding.standing = Standing.KNOWN if is_known else Standing.NEW
+            finding.standing = Standing.KNOWN if is_known and not finding.is_lost else Standing.NEW
 
 
 def _lost_proofs(run: Run, base: Sequence[Finding]) -> Iterator[Finding]:

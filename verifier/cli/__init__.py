@@ -5,10 +5,13 @@ import gc
 import os
 import signal
 import sys
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 
 from verifier.cli.usage import parse
+
+_REPEAT_SECONDS = 2.0  # within which a signal is the same request, as `timeout` sends each twice
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -22,8 +25,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     from verifier.ci.policy import Status
     from verifier.errors import LocatedError
 
-    # A CI job that is cancelled ends as after Ctrl-C, with no child left running.
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    stop = _Stop()
+    heeded = [number for number in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(number) is not signal.SIG_IGN]
+    previous = {number: signal.signal(number, stop) for number in heeded}
     try:
         try:
             arguments = parse(list(sys.argv[1:] if argv is None else argv))
@@ -41,9 +45,25 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         _complain(f"mlir-verify: error: {error}")
         return Status.BAD_INPUT
+    except Exception as error:  # Python's own status, 1, would say that something is refuted
+        _complain(f"mlir-verify: internal error ({type(error).__name__}: {error})")
+        return Status.BAD_INPUT
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for number, handler in previous.items():
+            signal.signal(number, signal.SIG_IGN if argv is None else handler)
         _discard_unwritten()
+
+
+class _Stop:
+    """The handler of Ctrl-C and SIGTERM. A CI job that is cancelled thus ends with a report, and leaves no child."""
+
+    def __init__(self) -> None:
+        self._last: float | None = None
+
+    def __call__(self, number: int, frame: object) -> None:
+        if self._last is None or time.monotonic() - self._last > _REPEAT_SECONDS:
+            self._last = time.monotonic()
+            raise KeyboardInterrupt
 
 
 def _complain(message: str) -> None:

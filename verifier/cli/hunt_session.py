@@ -15,10 +15,12 @@ from verifier.ci.policy import Status, status_of
 from verifier.cli.session import Session, Work
 from verifier.compilers.compiler import Compiler
 from verifier.errors import InputError
+from verifier.files import uninterrupted
 from verifier.findings import Finding, Run
+from verifier.hunting import JOURNAL
 from verifier.hunting.campaign import Campaign, Limits
 from verifier.hunting.dedup import Deduplicator, finding_of
-from verifier.hunting.journal import FILE, Journal
+from verifier.hunting.journal import Journal
 from verifier.hunting.oracle import CHECKED
 from verifier.hunting.seeds import LitSeeds, seeds_of
 from verifier.hunting.triage import Bug
@@ -53,19 +55,25 @@ class HuntSession(Session):
         campaign = self._campaign
         if not campaign.usable and not interrupted:
             raise InputError(self._why_nothing())
-        self._journal.write(self.arguments.report_dir)
-        for case in self._dedup.gone:
-            _tell(f"finding {case.number} of the earlier run did not show again: {' '.join(case.bug or ())}")
         run = replace(self._run(), interrupted=interrupted)
-        self._write_folder(run)
-        if self._baseline and self.arguments.update_baseline:
+        with uninterrupted():
+            self._journal.write(self.arguments.report_dir)
+            self._write_folder(run)
+        for case in self._dedup.gone:
+            fate = "did not show again" if case.is_repaired else "is undecided now"
+            _tell(f"finding {case.number} of the earlier run {fate}: {' '.join(case.bug or ())}")
+        if self._baseline and self.arguments.update_baseline and not interrupted:
             self._baseline.add(map(_entry, self._dedup.bugs))
             for finding in run.findings:
                 finding.failing = False
         self.emit(hunts.render(run) if self.arguments.format == "text" else render(run, self.arguments.format))
         status = status_of(run)
-        has_checked = any(fate in campaign.fates() for fate in CHECKED)
-        return Status.PROVED if status is Status.UNDECIDED and has_checked else status
+        if status not in (Status.PROVED, Status.UNDECIDED):
+            return status
+        is_open = any(case.bug and not case.is_repaired and not self._is_known(case.bug) for case in self._dedup.gone)
+        if is_open and Verdict.UNKNOWN in (self.arguments.fail_on or Verdict):
+            return Status.UNDECIDED
+        return Status.PROVED if any(fate in campaign.fates() for fate in CHECKED) else status
 
     def _follow(self) -> None:
         saved = told = time.monotonic()
@@ -92,20 +100,21 @@ class HuntSession(Session):
         return Run("hunt", self.options, findings, skipped, summary=summary)
 
     def _write_folder(self, run: Run) -> None:
-        """Writes the report folder, once the earlier run's findings are back: before that it would remove theirs."""
+        """Writes the report folder, once the earlier run's findings are back. Those that are not keep their folders."""
         if self._folder and not self._dedup.restoring:
-            self._folder.write(run)
+            unlisted = self._journal.cases.keys() - {case.number for case in self._dedup.bugs.values()}
+            self._folder.write(run, keep=tuple(f"{number}-" for number in unlisted))
 
     def _sources_of(self, files: list[str], compiler: Compiler) -> Work:
         if not self.arguments.pass_flags:
             return [LitSeeds(file, compiler, self.options) for file in files]
-        requests = [Request.read(file, self.arguments.pass_flags) for file in files]
+        requests = [Request.read(file, self.arguments.pass_flags, compiler) for file in files]
         return [seed for each in requests for seed in seeds_of(each.job(compiler, self.options), each.chunks)]
 
     def _journal_of(self, compiler: Compiler) -> Journal:
         folder, seed = self.arguments.report_dir, self.arguments.seed
         if not self.arguments.resume:
-            if (folder / FILE).exists():
+            if (folder / JOURNAL).exists():
                 raise InputError(f"{folder} holds an earlier hunt: go on with --resume, or name another --report-dir")
             return Journal(seed or 0)
         journal = Journal.read(folder, compiler, self.options)

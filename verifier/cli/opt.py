@@ -27,6 +27,6 @@ def execute(arguments: Namespace) -> int:
     from verifier.sources.optimising import Request
 
     with closing(Session(arguments)) as session:
-        request = Request.read(arguments.input, arguments.pass_flags)
+        request = Request.read(arguments.input, arguments.pass_flags, session.compiler)
         run = session.collect_compiled(partial(request.work, each_pass=arguments.each_pass))
         return session.conclude(run)

@@ -15,10 +15,11 @@ from verifier.ci.policy import Policy, require_used_assumptions, status_of
 from verifier.ci.reviewing import mark_against_base
 from verifier.cli.basics import load_encodings, write_out
 from verifier.cli.flags import options_of
+from verifier.cli.paths import inputs_of, require_harmless_outputs
 from verifier.cli.progress import watching
 from verifier.comparison.comparing import excuse_specialised
 from verifier.errors import InputError
-from verifier.files import require_writable, write_whole
+from verifier.files import require_writable, uninterrupted, write_whole
 from verifier.findings import Finding, Run
 from verifier.options import Options
 from verifier.reporting import render
@@ -37,12 +38,14 @@ class Session:
     def __init__(self, arguments: Namespace) -> None:
         self.arguments = arguments
         self.options = options_of(arguments)
+        self._output = None if arguments.output in (None, "-") else Path(arguments.output)
         self._folder = None
+        inputs = inputs_of(arguments) if self._output or arguments.report_dir else []
+        require_harmless_outputs(arguments, inputs)
         if arguments.report_dir:
             from verifier.reporting.folder import ReportFolder
 
-            self._folder = ReportFolder(arguments.report_dir)
-        self._output = None if arguments.output in (None, "-") else Path(arguments.output)
+            self._folder = ReportFolder(arguments.report_dir, [*inputs, *filter(None, [self._output])])
         if self._output:
             require_writable(self._output)
         self._baseline = _baseline_of(arguments)
@@ -86,13 +89,16 @@ class Session:
         run.sort()
         return run
 
-    def use_compiler(self) -> Compiler:
-        """Finds the compiler. From here on, the ops of dialects that it lacks are unregistered."""
+    @cached_property
+    def compiler(self) -> Compiler:
         from verifier.compilers.compiler import Compiler
 
-        compiler = Compiler.find(self.arguments.mlir_opt, self.options.timeout)
-        self.options = compiler.options_for(self.options)
-        return compiler
+        return Compiler.find(self.arguments.mlir_opt, self.options.timeout)
+
+    def use_compiler(self) -> Compiler:
+        """Gives the compiler. From here on, the ops of dialects that it lacks are unregistered."""
+        self.options = self.compiler.options_for(self.options)
+        return self.compiler
 
     def collect_compiled(self, work: Callable[[Compiler, Options], Work], *, announce: bool = False) -> Run:
         """The same for work that takes a compiler, which with --base-opt is done with both."""
@@ -101,6 +107,8 @@ class Session:
         if not self.arguments.base_opt:
             return self.collect(current, announce=announce)
         old = replace(compiler.find(self.arguments.base_opt, self.options.timeout), also_named=compiler.program)
+        for build in (old, compiler):  # a failure that they share would count as known
+            build.require_working()
         base = self.collect(work(old, replace(old.options_for(self.options), emit_smt=None, cross_check=False)))
         run = (
             self.collect(current, announce=announce) if not base.interrupted else replace(base, findings=[], skipped=[])
@@ -113,7 +121,8 @@ class Session:
         require_used_assumptions(run)
         if self._baseline:
             if self.arguments.update_baseline and not run.interrupted:
-                self._baseline.update(run.findings)
+                every_run_line = run.command == "lit" and not self.arguments.first_run
+                self._baseline.update(run.findings, every_run_line=every_run_line)
             self._baseline.mark(run.findings)
         self.mark_failing(run.findings)
         self.report(run)
@@ -128,10 +137,18 @@ class Session:
 
     def report(self, run: Run) -> None:
         self._explain(run)
-        self.close()
-        self.emit(render(run, self.arguments.format, terminal=not self._output and sys.stdout.isatty()))
-        if self._folder:
-            self._folder.write(run)
+        text = ""
+        try:
+            with uninterrupted():
+                self.close()
+                text = render(run, self.arguments.format, terminal=not self._output and sys.stdout.isatty())
+                if self._folder and run.interrupted and self._folder.has_whole_report:
+                    print(f"the run was stopped, so {self._folder.path} keeps its earlier report", file=sys.stderr)
+                elif self._folder:
+                    self._folder.write(run)
+        finally:  # neither form of the report is lost with the other
+            if text:
+                self.emit(text)
 
     def emit(self, text: str) -> None:
         if self._output:

@@ -181,6 +181,7 @@ class Comparison(Task):
     only: str | None = None  # the one `func.func` to check
     on_unparsed: Callable[[LocatedError], Task] | None = None
     with_rest: bool = True  # whether to check all that is no `func.func` of the source, too
+    is_retry: bool = False  # every function then gets a task, so that a fault costs only the one that causes it
 
     @property
     def deadline(self) -> float:
@@ -254,7 +255,7 @@ class Comparison(Task):
             elif before.type != after.type and self.subject.is_internal(name):
                 reason = "the signature of this private function changed"
                 pairing.append(CheckedByCallers.of(name, before.location, reason))
-            elif source.fingerprint(before) == target.fingerprint(after):
+            elif not self.is_retry and source.fingerprint(before) == target.fingerprint(after):
                 pairing.append(self.subject.result(name))
             else:
                 pairing.append(name)
@@ -294,6 +295,8 @@ class Comparison(Task):
         return products or [Skipped("there is no function to check", self._location)]
 
     def lost(self, why: str) -> Products:
+        if not self.is_retry and why != OUT_OF_TIME:
+            return [replace(self, is_retry=True)]
         reason = f"{why} while parsing"
         results = [Result(name, Verdict.UNKNOWN, reason, location=self._location) for name in self._names()]
         return [self.subject.origin.about(result) for result in results]

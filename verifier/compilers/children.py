@@ -1,4 +1,4 @@
-"""Child processes that end, with all that they started, when their time is up or their worker is told to stop."""
+"""Child processes that end, with all that they started, when their time is up or their worker ends."""
 
 from __future__ import annotations
 
@@ -8,6 +8,9 @@ import subprocess
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+
+# Leads the child's process group, and ends it when our end of its input closes, as it does even after SIGKILL.
+_WATCHDOG = ("/bin/sh", "-c", "read line; kill -s KILL 0")
 
 
 def run_child(
@@ -25,6 +28,7 @@ def run_child(
     pipe = subprocess.PIPE
     with (
         _Guard() as guard,
+        subprocess.Popen(_WATCHDOG, stdin=pipe, env={}, process_group=0) as leader,
         subprocess.Popen(
             command,
             stdin=pipe,
@@ -34,23 +38,23 @@ def run_child(
             errors="surrogateescape",
             cwd=folder,
             env=environment,
-            start_new_session=True,
+            process_group=leader.pid,
         ) as child,
     ):
         try:
-            guard.watch(child)
+            guard.watch(leader)
             if meanwhile:
                 meanwhile()
             output, messages = child.communicate(text, timeout=seconds)
         finally:
-            _kill(child)
+            _kill(leader)
     return subprocess.CompletedProcess(command, child.returncode, output, messages)
 
 
-def _kill(child: subprocess.Popen[str]) -> None:
-    if child.returncode is None:
+def _kill(leader: subprocess.Popen[bytes]) -> None:
+    if leader.returncode is None:
         with suppress(ProcessLookupError, PermissionError):
-            os.killpg(child.pid, signal.SIGKILL)
+            os.killpg(leader.pid, signal.SIGKILL)
 
 
 class _Guard:
@@ -62,7 +66,7 @@ class _Guard:
     def __init__(self) -> None:
         is_main = threading.current_thread() is threading.main_thread()
         self._is_needed = is_main and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
-        self._child: subprocess.Popen[str] | None = None
+        self._leader: subprocess.Popen[bytes] | None = None
         self._is_stopping = False
 
     def __enter__(self) -> _Guard:
@@ -70,15 +74,15 @@ class _Guard:
             signal.signal(signal.SIGTERM, self._stop)
         return self
 
-    def watch(self, child: subprocess.Popen[str]) -> None:
-        self._child = child
+    def watch(self, leader: subprocess.Popen[bytes]) -> None:
+        self._leader = leader
         if self._is_stopping:
-            _kill(child)
+            _kill(leader)
 
     def _stop(self, number: int, frame: object) -> None:
         self._is_stopping = True
-        if self._child:
-            _kill(self._child)
+        if self._leader:
+            _kill(self._leader)
 
     def __exit__(self, *error: object) -> None:
         if self._is_needed and not self._is_stopping:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import re
 import shutil
@@ -21,7 +22,16 @@ _STARTING_SECONDS = 3.0  # that a question may take, however short the time limi
 _ADVICE = "install one (Debian: mlir-22-tools), or name it with --mlir-opt or $MLIR_OPT"
 
 _PRINTING = ("--mlir-print-op-generic", "--mlir-print-debuginfo", "--mlir-disable-threading")
-_OUT_OF_MEMORY = re.compile(r"out of memory|bad_alloc|Allocation failed")
+_OUT_OF_MEMORY = re.compile(r"out of memory|bad_alloc|Allocation failed|Sanitizer failed to allocate")
+# A sanitizer exits with a plain status. A leak is no crash.
+SANITIZER_REPORT = re.compile(
+    r"^(?:==\d+==)?(?:ERROR|WARNING): (?!Leak)(\w+Sanitizer: [\w-]+(?: race)?)|^\S+:\d+: (runtime error: .*)",
+    re.MULTILINE,
+)
+_NO_ROOM = re.compile(
+    r"^LLVM ERROR: IO failure.*|^.*: (?:No space left on device|Dis[kc] quota exceeded)$", re.MULTILINE
+)
+_CANNOT_START = (126, 127)  # the statuses of a shell or a loader that finds no program or library
 _PATH = r"""[^\s,='"{}()]"""
 
 
@@ -91,6 +101,13 @@ class Compiler:
         """The options for checking what this compiler prints."""
         return replace(options, dialects=self.dialects, release=release_in(self.version))
 
+    def require_working(self) -> None:
+        """Raises if the compiler fails even on an empty module."""
+        reply = self.compile((), "module {}", self.patience)
+        if reply.ending not in (Ending.SUCCESS, Ending.OUT_OF_TIME):
+            why = reply.messages.strip().partition("\n")[0] or f"exit status {reply.status}"
+            raise InputError(f"the compiler `{self.program}` fails even on an empty module: {why}")
+
     def ask(self, *flags: str) -> Reply:
         """Runs on an empty input; the output is what the compiler prints."""
         return self.run(flags, "", self.patience)
@@ -100,7 +117,7 @@ class Compiler:
     ) -> Reply:
         """Runs with these flags and no others. The output is what the program prints."""
         with tempfile.TemporaryDirectory(prefix="mlir-verify-") as scratch:
-            return self._start(self._confined(flags, scratch), text, seconds, scratch, meanwhile)
+            return self._start(flags, (), text, seconds, scratch, meanwhile)
 
     def refusal(self, flags: Sequence[str]) -> str | None:
         """The compiler's message, if it accepts these flags for no input at all."""
@@ -118,11 +135,10 @@ class Compiler:
             # of many fails; an open handle still reads the others.
             target = Path(scratch, "output.mlir")
             with target.open("w+", encoding="utf-8", errors="replace") as output:
-                arguments = [*self._confined(flags, scratch), *_PRINTING, "-o", str(target)]
-                reply = self._start(arguments, text, seconds, scratch)
+                reply = self._start(flags, (*_PRINTING, "-o", str(target)), text, seconds, scratch)
                 return replace(reply, output=output.read(), printed=reply.output)
 
-    def _confined(self, flags: Sequence[str], scratch: str) -> list[str]:
+    def _confined(self, flags: Sequence[str], scratch: str, originals: dict[str, str]) -> list[str]:
         """Points each path in a test's flags at a copy in the scratch folder, as any option may write to its path."""
         if self.test_folder is None:
             return list(flags)
@@ -132,6 +148,7 @@ class Compiler:
             if not original.is_absolute() and ".." not in original.parts:
                 return match[0]
             folder = Path(tempfile.mkdtemp(dir=scratch))
+            originals[str(folder)] = str(original if original.is_dir() else original.parent)
             for file in original.glob("*.mlir") if original.is_dir() else [original]:
                 if file.is_file():
                     shutil.copyfile(file, folder / file.name)
@@ -142,13 +159,15 @@ class Compiler:
 
     def _start(
         self,
-        arguments: Sequence[str],
+        flags: Sequence[str],
+        our_flags: Sequence[str],
         text: str,
         seconds: float,
         scratch: str,
         meanwhile: Callable[[], object] | None = None,
     ) -> Reply:
-        command = [self.path, *arguments]
+        originals: dict[str, str] = {}  # the user's folder for each copy, so that messages can name it
+        command = [self.path, *self._confined(flags, scratch, originals), *our_flags]
         environment = os.environ | {"TMPDIR": scratch, "LLVM_DISABLE_SYMBOLIZATION": "1"}
         try:
             done = run_child(command, text, seconds, scratch if self.test_folder else None, environment, meanwhile)
@@ -158,7 +177,16 @@ class Compiler:
             raise InputError(f"cannot run the compiler `{self.program}`: {error.strerror}") from error
         # A wrapper script passes a signal on as 128 and its number.
         status = 128 - done.returncode if 128 < done.returncode < 128 + signal.NSIG else done.returncode
-        return Reply(_ending(status, done.stderr), done.stdout, done.stderr, status)
+        # These are faults of the machine, and must not become a verdict on the pass.
+        if status in _CANNOT_START:
+            raise InputError(f"cannot run the compiler `{self.program}`: {done.stderr.strip() or f'status {status}'}")
+        if status and ((full := _NO_ROOM.search(done.stderr)) or -status == signal.SIGXFSZ):
+            why = full[0].rpartition(": ")[2] if full else signal.strsignal(-status)
+            raise InputError(f"the compiler `{self.program}` cannot write in {os.path.dirname(scratch)}: {why}")
+        messages = done.stderr
+        for copy, original in originals.items():
+            messages = messages.replace(copy, original)
+        return Reply(_ending(status, messages), done.stdout, messages, status)
 
 
 def release_in(version: str) -> int | None:
@@ -168,8 +196,10 @@ def release_in(version: str) -> int | None:
 
 
 def _ending(status: int, messages: str) -> Ending:
-    if status >= 0:
-        return Ending.ERROR if status else Ending.SUCCESS
+    if status == 0:
+        return Ending.SUCCESS
+    if status > 0 and not SANITIZER_REPORT.search(messages):
+        return Ending.ERROR
     if -status == signal.SIGKILL or _OUT_OF_MEMORY.search(messages):
         return Ending.OUT_OF_MEMORY
     if -status in (signal.SIGTERM, signal.SIGXCPU):
@@ -177,9 +207,14 @@ def _ending(status: int, messages: str) -> Ending:
     return Ending.CRASH
 
 
+def programs_on_path(pattern: str) -> list[str]:
+    """The names that fit a glob. Like a shell, it passes over what it cannot search or run."""
+    return [name for folder in os.get_exec_path() for name in glob.glob(pattern, root_dir=folder) if shutil.which(name)]
+
+
 def _newest_on_path() -> str | None:
     if shutil.which("mlir-opt"):
         return "mlir-opt"
-    names = [path.name for folder in os.get_exec_path() for path in Path(folder).glob("mlir-opt-*")]
+    names = programs_on_path("mlir-opt-*")
     versions = [int(match[1]) for name in names if (match := re.fullmatch(r"mlir-opt-(\d+)", name))]
     return f"mlir-opt-{max(versions)}" if versions else None

@@ -24,6 +24,7 @@ _TAKES_VALUE = re.compile(
     r"|mlir-(.*-if-larger|print-ir-(before|after|tree-dir)|.*-display|output-format|(generate|.*-crash)-reproducer)"
 )
 _READING = {"allow-unregistered-dialect", "no-implicit-module", "irdl-file", "load-dialect-plugin", "load-pass-plugin"}
+_REPRODUCER_VERIFIES = re.compile(r"(\bmlir_reproducer\s*:.*?\bverify_each\s*:\s*)(?:true|false)", re.DOTALL)
 _NO_COMPILING = {"help", "h", "help-hidden", "help-list", "version", "show-dialects", "list-passes"}
 
 
@@ -44,6 +45,14 @@ def name_of(flag: str) -> str:
 def reading_flags(flags: Iterable[str]) -> Flags:
     """The flags that the compiler needs just to read the input."""
     return tuple(flag for flag in flags if name_of(flag) in _READING)
+
+
+def with_verifier_of(flags: Flags, text: str) -> str:
+    """Makes a crash reproducer verify as the flags say, since with --run-reproducer its own setting overrules them."""
+    if "run-reproducer" not in map(name_of, flags):
+        return text
+    is_off = any(flag.lstrip("-").lower() in ("verify-each=0", "verify-each=false") for flag in flags)
+    return _REPRODUCER_VERIFIES.sub(rf"\g<1>{'false' if is_off else 'true'}", text)
 
 
 def gives_no_ir(flag: str) -> bool:

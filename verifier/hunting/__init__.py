@@ -1,1 +1,3 @@
 """Varying tests in search of miscompiles."""
+
+JOURNAL = "hunt.json"  # the file from which a hunt goes on

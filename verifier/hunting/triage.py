@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -56,6 +56,7 @@ class Case(Task):
     line: int  # of its seed
     bug: Bug | None = None
     finding: Finding | None = None
+    is_repaired: bool = False  # of an earlier run's finding: its input is now proved
 
     @property
     def deadline(self) -> float:
@@ -75,11 +76,11 @@ class Case(Task):
         return replace(self.job, key=Key("before.mlir"))
 
     def _refutation(self, work: Iterable[Outcome | Task]) -> Finding | None:
+        return next((each for each in self._findings(work) if each.result.verdict is Verdict.REFUTED), None)
+
+    def _findings(self, work: Iterable[Outcome | Task]) -> Iterator[Finding]:
         names = (self.mutant.name, self.mutant.name.rpartition("::")[2], WHOLE_CHUNK)
-        for found in drain(_Inline(), work):
-            if isinstance(found, Finding) and found.result.verdict is Verdict.REFUTED and found.result.name in names:
-                return found
-        return None
+        return (each for each in drain(_Inline(), work) if isinstance(each, Finding) and each.result.name in names)
 
     def _blamed(self) -> Case:
         job, chunk = self._own_job, Chunk(self.mutant.text)
@@ -98,9 +99,10 @@ class Case(Task):
     def _documented(self) -> Case:
         assert self.bug
         options = self.job.options
-        found = self.finding or self._refutation(compilations(self._own_job, [Chunk(self.mutant.text)]))
-        if not found:
-            return self
+        work = [self.finding] if self.finding else compilations(self._own_job, [Chunk(self.mutant.text)])
+        findings = list(self._findings(work))
+        if not (found := self.finding or self._refutation(findings)):
+            return replace(self, is_repaired={each.result.verdict for each in findings} == {Verdict.PROVED})
         add_explanations([found], options, _Inline(), reproduce=True)
         found = found.smallest or found
         assert found.programs and found.invocation

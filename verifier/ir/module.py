@@ -30,6 +30,18 @@ _REFERENCE = re.compile(rf"{STRING}|({_SYMBOL.pattern}(?: ?:: ?{_SYMBOL.pattern}
 _HOLDS_FUNCTION = re.compile(rf'\.func[ "]|^\S+ (?:\w+ )?{_SYMBOL.pattern} \(')
 
 
+def _may_define_function(text: str) -> bool:
+    """Whether an op of unknown syntax may hold a function's body. A declaration of the LLVM dialect holds none."""
+    if not text.startswith("llvm.func "):
+        return bool(_HOLDS_FUNCTION.search(text))
+    depth, previous = 0, ""
+    for token in re.findall(r'"(?:[^"\\]|\\.)*"|[@\w$.]+|\S', text):
+        if token == "{" and depth == 0 and previous != "attributes":
+            return True
+        depth, previous = depth + (token in ("(", "{")) - (token in (")", "}")), token
+    return depth != 0
+
+
 @dataclass(frozen=True, eq=False)
 class Function:
     """A function-like op, such as `func.func` or `gpu.func`: a definition or a declaration."""
@@ -84,7 +96,7 @@ class Module:
                 raise InputError(f"the symbol @{name} is defined twice", op.location)
             is_script = op.name.startswith("transform.")
             is_function = name is not None and "function_type" in op.all_attributes
-            if not is_script and (is_function or (op.unread and _HOLDS_FUNCTION.search(op.unread.text))):
+            if not is_script and (is_function or (op.unread and _may_define_function(op.unread.text))):
                 self._add_function(op, prefix + (op.name if name is None else name))
             elif op.unread:
                 self.skipped.append(op.unread.problem)

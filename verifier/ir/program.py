@@ -20,7 +20,7 @@ class Program:
     @property
     def argument_names(self) -> list[str]:
         body = self.function.body
-        return [argument.name for argument in body.blocks[0].arguments] if body else []
+        return [argument.name for argument in body.blocks[0].arguments] if body and body.blocks else []
 
     def symbols(self) -> list[Operation]:
         """The function, and the functions and globals that inherent attributes refer to, however indirectly."""

@@ -1,6 +1,7 @@
 """Reading a user's file, and the limits on what it may hold."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from verifier.errors import InputError, Location
@@ -12,7 +13,7 @@ MAX_AFFINE_DEPTH = 150
 _BYTECODE_MAGIC = b"ML\xefR"
 
 
-def read_source(path: str | Path) -> str:
+def read_source(path: str | Path, disassemble: Callable[[bytes], str] | None = None) -> str:
     """The text of a file; `-` is standard input. MLIR takes any bytes in comments and strings, so none is refused."""
     start = Location("<stdin>" if str(path) == "-" else str(path))
     try:
@@ -26,7 +27,12 @@ def read_source(path: str | Path) -> str:
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"the file is over the limit of {MAX_FILE_BYTES >> 20} MiB", start)
     if data.startswith(_BYTECODE_MAGIC):
-        raise InputError("this is MLIR bytecode; turn it into text with mlir-opt first", start)
+        if disassemble is None:
+            raise InputError("this is MLIR bytecode; turn it into text with mlir-opt first", start)
+        try:
+            return disassemble(data)
+        except InputError as error:
+            raise InputError(error.message, start) from None
     text = data.decode("utf-8-sig", "surrogateescape")
     if not text.strip():
         raise InputError("the file is empty", start)

@@ -61,6 +61,7 @@ def describe(finding: Finding) -> dict[str, Json]:
         "formula": result.formula and asdict(result.formula),
         "explanation": finding.explanation and asdict(finding.explanation),
         "run_line": key.run_line,
+        "chunk": key.chunk,
         "step": key.step,
         "pass": finding.pass_name,
         "pattern": finding.pattern,

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from verifier.compilers.children import run_child
+from verifier.compilers.compiler import programs_on_path
 from verifier.errors import InputError
 from verifier.reproducer.assembly import NotRunnable
 
@@ -27,7 +28,7 @@ _ENVIRONMENT = {
 
 def runner_name() -> str:
     """The plain name, or else that of the newest version on PATH."""
-    names = [path.name for folder in os.get_exec_path() for path in Path(folder).glob("mlir-runner-[0-9][0-9]")]
+    names = programs_on_path("mlir-runner-[0-9][0-9]")
     return "mlir-runner" if shutil.which("mlir-runner") else max(names, default="mlir-runner")
 
 

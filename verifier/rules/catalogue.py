@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from verifier.errors import InputError
+from verifier.files import files_below
 from verifier.ir import read_source
 from verifier.rules.parser import parse_rules
 from verifier.rules.syntax import Rule
@@ -30,8 +31,8 @@ def select(names: Sequence[str]) -> list[Rule]:
     for name in dict.fromkeys(names):
         if name == "-" or Path(name).is_file() or name.endswith(SUFFIX):
             rules += parse_rules(read_source(name), "<stdin>" if name == "-" else name)
-        elif files := sorted(Path(name).rglob(f"*{SUFFIX}")) if name and Path(name).is_dir() else []:
-            rules += select(list(map(str, files)))
+        elif files := files_below(name, (SUFFIX,)) if name and Path(name).is_dir() else []:
+            rules += select(files)
         else:
             wanted.append(name)
     return rules + _from_catalogue(wanted) if wanted else rules

@@ -116,7 +116,7 @@ def _refused(job: Job, chunks: Sequence[Chunk], refusal: str) -> Outcome:
 
 def _by_function(job: Job, chunk: Chunk, failed: Reply, outcomes: Sequence[Outcome]) -> Products:
     """Replaces what a chunk's failure says of all its functions by a try of each."""
-    if not (parts := _parts(chunk)):
+    if not (parts := _parts(chunk)) or _needs_no_input(job, failed):
         return outcomes
     job = replace(job, error_is_expected=is_expected(job, chunk, failed))
     joint = []
@@ -124,6 +124,14 @@ def _by_function(job: Job, chunk: Chunk, failed: Reply, outcomes: Sequence[Outco
         whole = replace(first.result, name=WHOLE_CHUNK, location=Location(job.key.file, chunk.line))
         joint.append(_JointFault(job, (tuple(parts),), first.about(whole)))
     return [*compilations(job, parts), *joint]
+
+
+def _needs_no_input(job: Job, failed: Reply) -> bool:
+    """Whether an error is the flags' own, such as a library that is missing: an empty module then gives it too."""
+    if failed.ending is not Ending.ERROR or first_error(failed).startswith(f"{job.key.file}:"):
+        return False
+    [reply] = job.transform([Chunk("module {}")])
+    return reply.ending is Ending.ERROR and first_error(reply) == first_error(failed)
 
 
 @dataclass(frozen=True)

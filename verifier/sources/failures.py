@@ -3,9 +3,9 @@
 import re
 import signal
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from verifier.compilers.compiler import Ending, Reply
+from verifier.compilers.compiler import SANITIZER_REPORT, Ending, Reply
 from verifier.errors import InputError, Location
 from verifier.findings import WHOLE_CHUNK, Finding, Skipped
 from verifier.outline import Chunk, definitions
@@ -47,8 +47,14 @@ def failure(job: Job, chunk: Chunk, before: str, failed: Reply, fault: Fault | N
         return [refutation(job, chunk, before, fault)]
     if failed.ending is Ending.ERROR:
         return _declined(job, chunk, "the pass reported an error", failed)
-    lacking = "time" if failed.ending is Ending.OUT_OF_TIME else "memory"
-    return undecided(job, chunk, f"the compiler ran out of {lacking}")
+    return _exhausted(job, chunk, failed)
+
+
+def _exhausted(job: Job, chunk: Chunk, failed: Reply, when: str = "") -> list[Finding]:
+    if failed.ending is Ending.OUT_OF_TIME:
+        return undecided(job, chunk, f"the compiler ran out of time{when}")
+    how = "was killed, by someone or for lack of memory" if failed.status == -signal.SIGKILL else "ran out of memory"
+    return [replace(each, is_lost=True) for each in undecided(job, chunk, f"the compiler {how}{when}")]
 
 
 def refutation(job: Job, chunk: Chunk, before: str, fault: Fault) -> Finding:
@@ -62,7 +68,7 @@ def refutation(job: Job, chunk: Chunk, before: str, fault: Fault) -> Finding:
 def unreadable(job: Job, chunk: Chunk, failed: Reply) -> Sequence[Outcome]:
     """The outcomes of a chunk on which the compiler fails without any pass."""
     if failed.ending in (Ending.OUT_OF_TIME, Ending.OUT_OF_MEMORY):
-        return undecided(job, chunk, "the compiler ran out of time or memory while reading the input")
+        return _exhausted(job, chunk, failed, " while reading the input")
     if failed.ending is Ending.CRASH:
         crash = _crash(failed)
         return [refutation(job, chunk, chunk.text, Fault(crash.kind, f"while reading the input, {crash.reason}"))]
@@ -86,7 +92,9 @@ def first_error(reply: Reply) -> str:
 def _crash(reply: Reply) -> Fault:
     signs = ("Assertion", "LLVM ERROR", "UNREACHABLE")
     said = [line for line in reply.messages.splitlines() if any(sign in line for sign in signs)]
-    how = f" ({signal.strsignal(-reply.status)})" if reply.status else ""
+    if report := SANITIZER_REPORT.search(reply.messages):
+        said.append(report[1] or report[2])
+    how = f" ({signal.strsignal(-reply.status)})" if reply.status < 0 else ""
     return Fault(Kind.CRASH, ": ".join([f"the compiler crashed{how}", *said[:1]]))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from verifier.compilers.compiler import Compiler, Ending, Reply
-from verifier.compilers.flags import reading_flags
+from verifier.compilers.flags import reading_flags, with_verifier_of
 from verifier.findings import Finding, Flags, Invocation, Key, Programs
 from verifier.options import Options
 from verifier.outline import Chunk
@@ -44,6 +44,7 @@ class Job:
         if not chunks:
             return []
         file, text = self.key.file, f"\n{_MARKER}\n".join(chunk.text for chunk in chunks)
+        text = with_verifier_of(flags, text)
         reply = self.compiler.compile(flags + _BATCH * (len(chunks) > 1), text, self.options.timeout)
         if len(chunks) == 1:
             shift = chunks[0].line - 1

@@ -3,10 +3,12 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
+from verifier.compilers.bytecode import disassemble
 from verifier.compilers.compiler import Compiler
 from verifier.errors import InputError, Location
-from verifier.files import mlir_files
+from verifier.files import files_below
 from verifier.findings import Finding, Key, Skipped
 from verifier.ir import read_source
 from verifier.options import Options
@@ -24,7 +26,9 @@ def find_tests(paths: Iterable[str]) -> list[str]:
     for path in paths:
         if not os.path.exists(path):
             raise InputError(f"cannot read {path}: no such file or folder")
-        for file in mlir_files(path) if os.path.isdir(path) else [path]:
+        if not (found := files_below(path, (".mlir",)) if os.path.isdir(path) else [path]):
+            raise InputError(f"{path} holds no .mlir file")
+        for file in found:
             files.setdefault(os.path.realpath(file), file)
     return list(files.values())
 
@@ -52,7 +56,7 @@ class LitTest(Task):
                 continue
             where = Location(self.file, pipe.line)
             try:
-                chunks = split(read_source(pipe.file), pipe.split_marker)
+                chunks = split(read_source(pipe.file, partial(disassemble, compiler)), pipe.split_marker)
             except InputError as error:
                 jobs.append(Unchecked("the input cannot be read", where, str(error)))
                 continue

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
+from verifier.compilers.bytecode import disassemble
 from verifier.compilers.compiler import Compiler
-from verifier.compilers.flags import expand_response_files, parse_stage
+from verifier.compilers.flags import expand_response_files, parse_stage, reading_flags
 from verifier.compilers.pipelines import passes_of
 from verifier.errors import InputError, Location
 from verifier.files import read_input
@@ -28,11 +30,11 @@ class Request:
     flags: Flags
 
     @staticmethod
-    def read(path: str, words: Sequence[str]) -> Request:
+    def read(path: str, words: Sequence[str], compiler: Compiler) -> Request:
         if not words:
             raise InputError("name the passes after `--`, as in: mlir-verify opt test.mlir -- --canonicalize")
         stage = parse_stage(expand_response_files(words))
-        file, text = read_input(path)
+        file, text = read_input(path, partial(disassemble, compiler, flags=reading_flags(stage.flags)))
         chunks = split(text, stage.split_marker)
         if not chunks:
             raise InputError("the input is empty", Location(file))

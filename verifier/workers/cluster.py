@@ -5,17 +5,22 @@ from __future__ import annotations
 import logging
 import multiprocessing
 import os
+import sys
 import threading
+import time
 import uuid
-from concurrent.futures import Future
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
 from verifier.errors import InputError
-from verifier.workers.executor import Products, Task, products_of
+from verifier.workers.executor import Products, Task, WorkerLost, products_of
 from verifier.workers.pool import LocalPool
 
 _CONNECTING_SECONDS = 20
+_DESERTED_SECONDS = 120  # that a run waits for a worker when the last has left
+_POLLING_SECONDS = 2.0
 _TASKS_PER_THREAD = 2  # so that none waits for the network
 _RUNS_AT_ONCE = 2  # that may share a worker's thread without restarting each other's process
 
@@ -32,6 +37,7 @@ class Cluster:
             raise InputError("--scheduler needs Dask: pip install '.[dask]'") from error
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs a traceback for a lost scheduler
         self._address, self._memory_mib, self._run = address, memory_mib, uuid.uuid4().hex
+        self._closed = threading.Event()
         try:
             self._client = Client(address, timeout=_CONNECTING_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -43,11 +49,33 @@ class Cluster:
             raise InputError(f"the Dask scheduler at {address} has no worker") from error
         self.slots: int = _TASKS_PER_THREAD * sum(self._client.nthreads().values())
         self._executor = self._client.get_executor(pure=False)
+        self._unanswered: set[Future[Products]] = set()
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def _watch(self) -> None:
+        """Ends the run when it has had no worker for long, as Dask would keep its tasks for ever."""
+        since = None
+        while not self._closed.wait(_POLLING_SECONDS):
+            try:
+                has_workers = bool(self._client.nthreads())
+            except Exception:  # the tasks report a lost scheduler
+                continue
+            if has_workers:
+                since = None
+            elif since is None:
+                since = time.monotonic()
+                print(f"the last Dask worker has left; waiting {_DESERTED_SECONDS} s for another", file=sys.stderr)
+            elif time.monotonic() - since >= _DESERTED_SECONDS:
+                failure = InputError(f"the Dask scheduler at {self._address} had no worker for {_DESERTED_SECONDS} s")
+                for answer in self._unanswered.copy():
+                    with suppress(InvalidStateError):
+                        answer.set_exception(failure)
 
     def submit(self, task: Task) -> Future[Products]:
         if self._client.status != "running":
             raise self._lost
         answer: Future[Products] = Future()
+        self._unanswered.add(answer)
         remote = self._executor.submit(_in_child, _InFolder(task, os.getcwd()), self._run, self._memory_mib)
         remote.add_done_callback(partial(self._pass_on, answer))
         return answer
@@ -56,10 +84,15 @@ class Cluster:
         """Gives `answer` the outcome of `remote`. A task answers for its own failures, so others are the cluster's."""
         from distributed import KilledWorker
 
+        self._unanswered.discard(answer)
+        if answer.done():
+            return
         try:
             answer.set_result(remote.result())
-        except (InputError, KilledWorker) as error:
+        except InputError as error:
             answer.set_exception(error)
+        except KilledWorker:
+            answer.set_exception(WorkerLost("the connection to each Dask worker that tried it was lost"))
         except BaseException as error:  # Dask cancels with an exception of asyncio's, too
             failure = InputError(f"the Dask cluster at {self._address} failed: {type(error).__name__}: {error}")
             answer.set_exception(self._lost if remote.cancelled() else failure)
@@ -69,6 +102,7 @@ class Cluster:
         return InputError(f"lost the Dask scheduler at {self._address}")
 
     def close(self) -> None:
+        self._closed.set()
         self._client.close()
 
 

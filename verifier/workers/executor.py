@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import errno
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from verifier.errors import InputError
@@ -20,6 +21,11 @@ Outcome = Finding | Skipped | Note
 
 GRACE = 1.5  # seconds past --timeout in which a check may still stop by itself
 OUT_OF_TIME = "out of time"
+_EXHAUSTED = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE)  # every other task would fail too
+
+
+class WorkerLost(Exception):
+    """A worker ended before its task did. The message says how."""
 
 
 class Task(ABC):
@@ -65,7 +71,7 @@ class Progress:
 
 
 def attempt(task: Task) -> Products:
-    """Runs a task. Only bad input raises."""
+    """Runs a task. Only bad input and a full disk raise."""
     try:
         return task.run()
     except InputError as error:
@@ -74,9 +80,15 @@ def attempt(task: Task) -> Products:
     except MemoryError:
         why = "out of memory"
     except Exception as error:  # a fault of ours costs one task, not the run
+        if isinstance(error, OSError) and error.errno in _EXHAUSTED:
+            raise InputError(f"cannot go on: {error}") from None
         lacks_stack = str(error) == "can't start new thread"
         why = "out of memory" if lacks_stack else f"internal error ({type(error).__name__}: {error})"
-    return task.lost(why)
+    return _lost(task, why)
+
+
+def _lost(task: Task, why: str) -> Products:
+    return [replace(each, is_lost=True) if isinstance(each, Finding) else each for each in task.lost(why)]
 
 
 def drain(
@@ -119,5 +131,7 @@ def products_of(future: Future[Products], task: Task) -> Products:
         raise
     except TimeoutError:
         return task.lost(OUT_OF_TIME)
-    except Exception as error:  # each executor has its own errors for a dead worker
-        return task.lost(f"the worker died, perhaps out of memory ({error})")
+    except WorkerLost as error:
+        return _lost(task, str(error))
+    except Exception as error:  # such as an answer that cannot be unpickled
+        return _lost(task, f"internal error ({type(error).__name__}: {error})")

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import pickle
 import signal
+import sys
 import threading
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from verifier.errors import InputError
-from verifier.workers.executor import Products, Task, attempt
+from verifier.workers.executor import Products, Task, WorkerLost, attempt
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
 LAST_WORDS = 5.0  # seconds in which a worker that is told to stop may end its compiler
 LONGEST_WAIT = 2_000_000  # seconds; a longer one overflows
+_NO_MEMORY = 101  # the exit status of a worker that has run out; Z3 uses it too
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -81,32 +83,43 @@ class _Worker:
             with self._no_fork:
                 answer = pickle.loads(data)
         except Exception as error:
-            self.stop()
             has_died = isinstance(error, EOFError | ConnectionError)
-            answer = ChildProcessError(f"exit status {self.process.exitcode}") if has_died else error
+            self.stop(LAST_WORDS if has_died else 0)  # its pipe closes before it has an exit status
+            answer = WorkerLost(_cause(self.process.exitcode)) if has_died else error
         self.busy = False
         if isinstance(answer, Exception):
             future.set_exception(answer)
         else:
             future.set_result(answer)
 
-    def stop(self) -> None:
+    def stop(self, patience: float = 0) -> None:
         with self._stopping:
+            self.process.join(patience)
             self.process.terminate()
             self.process.join(LAST_WORDS)
             self.process.kill()
             self.process.join()
 
 
+def _cause(status: int) -> str:
+    if status == _NO_MEMORY:
+        return "out of memory"
+    if status == -signal.SIGKILL:
+        return "the worker was killed, by someone or for lack of memory,"
+    return f"the worker died ({signal.strsignal(-status) if status < 0 else f'exit status {status}'})"
+
+
 def _serve(pipe: Connection, other_end: Connection, memory_mib: int) -> None:
     other_end.close()  # so that the pipe ends when the command does, however it does
     _limit(memory_mib)
-    with suppress(EOFError, ConnectionError, MemoryError):
+    with suppress(EOFError, ConnectionError):
         while True:
             try:
                 pipe.send(attempt(pipe.recv()))
             except InputError as error:
                 pipe.send(error)
+            except MemoryError:
+                sys.exit(_NO_MEMORY)
 
 
 def _limit(memory_mib: int) -> None:
@@ -121,4 +134,5 @@ def _limit(memory_mib: int) -> None:
         _, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
         limit = memory_mib << 20
         if ceiling == resource.RLIM_INFINITY or limit < ceiling:
-            resource.setrlimit(resource.RLIMIT_DATA, (limit, ceiling))
+            with suppress(ValueError):  # macOS refuses a limit below what is mapped, which is hundreds of GiB there
+                resource.setrlimit(resource.RLIMIT_DATA, (limit, ceiling))
