@@ -27,7 +27,7 @@ jobs:
       - name: Check the rewrites
         run: >
           mlir-verify lit test/ --mlir-opt build/bin/foo-opt
-          --solver-steps 20000000 --timeout 60 --baseline test/baseline.json
+          --timeout 60 --baseline test/baseline.json
           --format sarif --output results.sarif --report-dir report
       - name: Show the findings beside the code
         if: ${{ !cancelled() && hashFiles('results.sarif') != '' }}

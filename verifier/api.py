@@ -25,6 +25,7 @@ class Settings(TypedDict, total=False):
     """The keywords of `check` and `prove`. Each means what the flag of its name does."""
 
     timeout: float
+    effort: float
     index_width: Literal[32, 64]
     poison_inputs: bool
     distinct_memrefs: bool
@@ -118,6 +119,8 @@ def _options(settings: Settings) -> Options:
     options = Options(**given)
     if options.index_width not in (32, 64):
         raise ValueError("index_width must be 32 or 64")
+    if not options.effort > 0:
+        raise ValueError("effort must be above 0")
     if not 0 < options.timeout <= LONGEST_TIMEOUT:
         raise ValueError(f"timeout must be above 0 and at most {LONGEST_TIMEOUT}")
     for problem in Dialects.load(options.encodings).problems:

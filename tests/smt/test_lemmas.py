@@ -9,7 +9,7 @@ from support.expressions import as_term, evaluate, examples, on_constants, sampl
 from verifier import terms
 from verifier.smt import grounding, lemmas
 from verifier.smt.backends import backend
-from verifier.smt.integer_reader import IntegerScript
+from verifier.smt.integer_encoder import IntegerScript
 from verifier.smt.propagation import propagated
 from verifier.smt.script import Floats
 from verifier.terms import INT, Accumulator, Symbol, all_of, integer, substitute, substitute_all
@@ -112,7 +112,7 @@ def test_the_instances_chosen_for_a_query_are_true(effort):
     def check(sample):
         point = sample.points[0]
         right = sample.term == as_term(evaluate(sample.tree, point))
-        found = substitute_all(grounding.Grounding([right], effort).assertions, sample.at(point))
+        found = substitute_all(grounding.Instantiation([right], effort).assertions, sample.at(point))
         for lemma in found:
             if len(chosen := unknowns(lemma)) <= 2:
                 assert holds_at_some_choice(lemma, chosen), lemma
@@ -125,7 +125,7 @@ def test_an_instance_at_an_impossible_index_constrains_nothing():
     fold = summed(terms.variable("n", 0, 2), integer(0), lambda total, _: terms.maximum(total, index()), 0, 1)
     instance = substitute(fold, {index: anything})
     query = [instance >= 1, anything == 5, terms.variable("n", 0, 2) == 2]
-    script = IntegerScript(grounding.Grounding(query, grounding.EFFORTS[0]).assertions, Floats.OPAQUE)
+    script = IntegerScript(grounding.Instantiation(query, grounding.EFFORTS[0]).assertions, Floats.OPAQUE)
     assert backend("z3").check("\n".join(script.lines), False, 20, None) == "sat"
 
 

@@ -1,4 +1,4 @@
-"""What the two readers share: the SMT-LIB script, booleans and floats."""
+"""What the two encoders share: the SMT-LIB script, booleans and floats."""
 
 from __future__ import annotations
 
@@ -73,7 +73,7 @@ class Script(ABC):
 
     @abstractmethod
     def arithmetic(self, term: Term) -> str | None:
-        """An op that takes or gives integers, if this reader knows it."""
+        """An op that takes or gives integers, if this encoder knows it."""
 
     def sort(self, sort: Sort) -> str:
         if not isinstance(sort, FloatFormat):

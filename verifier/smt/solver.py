@@ -1,4 +1,4 @@
-"""Satisfiability, by trying the readers in turn: the coarse and quick ones first."""
+"""Satisfiability, by trying the encoders in turn: the coarse and quick ones first."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ from pathlib import Path
 from verifier.errors import InputError
 from verifier.options import Options
 from verifier.smt.backends import LARGEST_LIMIT, Backend, backend
-from verifier.smt.bit_reader import BitScript
-from verifier.smt.grounding import EFFORTS, Grounding, needs_grounding
-from verifier.smt.integer_reader import IntegerScript
+from verifier.smt.bit_encoder import BitScript
+from verifier.smt.instantiation import EFFORTS, Instantiation, is_quantified
+from verifier.smt.integer_encoder import IntegerScript
 from verifier.smt.lemmas import is_nonlinear
 from verifier.smt.models import Model, read_model
 from verifier.smt.propagation import propagated
@@ -24,7 +24,7 @@ from verifier.terms import FALSE, INT, FloatFormat, Term, all_of, clock, outside
 from verifier.terms.clock import OutOfTime
 
 LAST_MOMENT = 0.5  # seconds past its end in which a query may still fold, or its model be replayed
-FIRST_SLICE = 0.25  # seconds for each reader, before any gets more
+FIRST_SLICE = 0.25  # seconds for each encoder, before any gets more
 FEW_ROUNDINGS, MOST_ROUNDINGS = 2, 32  # float ops that IEEE theory can take in one query
 QUERY, LINE = 1e-3, 3e-5  # seconds of work to start a solver, and to write and read a line of a script
 OVERRUN, LEAST_WALL_SHARE = 1.5, 0.3
@@ -45,16 +45,16 @@ class Reply:
     is_doubted: bool = False  # some encoding of the query has a model, which may give no symbol a value
 
 
-Reader = Callable[[Sequence[Term]], Script]
+Encoder = Callable[[Sequence[Term]], Script]
 
 
 class Manner(Enum):
-    QUICK = "quick"  # only the readers that answer at once or never
+    QUICK = "quick"  # only the encoders that answer at once or never
     THOROUGH = "thorough"
-    HOPEFUL = "hopeful"  # a model is expected, so the exact readers come sooner
+    HOPEFUL = "hopeful"  # a model is expected, so the exact encoders come sooner
 
 
-def readers(assertions: Sequence[Term], manner: Manner = Manner.THOROUGH) -> list[Reader]:
+def encoders(assertions: Sequence[Term], manner: Manner = Manner.THOROUGH) -> list[Encoder]:
     terms = list(postorder(assertions, outside_binders))
     has_floats = any(isinstance(term.sort, FloatFormat) for term in terms)
     bitwise = any(term.op.startswith(("bit_", "shift_", "float_to_", "float_from_")) for term in terms)
@@ -62,7 +62,7 @@ def readers(assertions: Sequence[Term], manner: Manner = Manner.THOROUGH) -> lis
     narrow = all(term.low > -NARROW and term.high < NARROW for term in terms if term.op == "apply" and term.sort is INT)
     coarse, whole = (partial(IntegerScript, floats=Floats.OPAQUE, coarse=coarse) for coarse in (True, False))
     bits = partial(BitScript, floats=Floats.OPAQUE)
-    found: list[Reader] = [bits, coarse, whole] if bitwise and (narrow or not nonlinear) else [coarse, whole, bits]
+    found: list[Encoder] = [bits, coarse, whole] if bitwise and (narrow or not nonlinear) else [coarse, whole, bits]
     if manner is Manner.QUICK:
         return found if bitwise else [coarse, whole]
     if narrow and nonlinear and not bitwise and manner is Manner.HOPEFUL:
@@ -124,9 +124,9 @@ class Solver:
         everything = all_of(assertions)
         if everything.is_constant:
             return Reply(Answer.UNSAT if everything is FALSE else Answer.SAT)
-        quantified = needs_grounding(assertions)
+        quantified = is_quantified(assertions)
         stages = (
-            (Grounding(assertions, effort).assertions for effort in EFFORTS[:efforts])
+            (Instantiation(assertions, effort).assertions for effort in EFFORTS[:efforts])
             if quantified
             else iter([assertions])
         )
@@ -155,7 +155,7 @@ class Solver:
         )
 
     def _attempts(self, stages: Iterator[Sequence[Term]], unfinished: list[Script], manner: Manner) -> Iterator[Script]:
-        """Each reader of each stage briefly, then again those that ran out of time."""
+        """Each encoder of each stage briefly, then again those that ran out of time."""
         waiting: list[Script] = []
         size = 0
         for assertions in stages:
@@ -163,8 +163,8 @@ class Solver:
                 continue
             size = len(assertions)
             tried: list[Script] = []
-            for reader in readers(assertions, manner):
-                script = reader(assertions)
+            for encoder in encoders(assertions, manner):
+                script = encoder(assertions)
                 if not any(_settles(earlier, script) or earlier.lines == script.lines for earlier in tried):
                     yield script
                     tried.append(script)

@@ -46,7 +46,7 @@ _COMPARISONS = ("non_negative", "is_zero")
 Site = tuple[object, int]
 
 
-def needs_grounding(assertions: Sequence[Term]) -> bool:
+def is_quantified(assertions: Sequence[Term]) -> bool:
     return any(
         term.op in BINDERS or (term.op == "apply" and term.data.axiom)
         for term in postorder(assertions, outside_binders)
@@ -70,7 +70,7 @@ def _without_wraps(term: Term) -> Term:
     return sum((n * (atom.args[0] if atom.op == "wrap" else atom) for atom, n in parts.items()), integer(offset))
 
 
-class Grounding:
+class Instantiation:
     def __init__(self, assertions: Sequence[Term], effort: Effort) -> None:
         self.assertions = list(assertions)
         self._effort = effort

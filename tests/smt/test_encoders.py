@@ -1,4 +1,4 @@
-"""Every reader allows a term its true value, and one that calls itself exact allows no other."""
+"""Every encoder allows a term its true value, and one that calls itself exact allows no other."""
 
 from functools import partial
 
@@ -10,8 +10,8 @@ from verifier import terms
 from verifier.options import Options
 from verifier.smt import Answer, Solver
 from verifier.smt.backends import backend
-from verifier.smt.bit_reader import BitScript
-from verifier.smt.integer_reader import IntegerScript
+from verifier.smt.bit_encoder import BitScript
+from verifier.smt.integer_encoder import IntegerScript
 from verifier.smt.models import read_model
 from verifier.smt.script import Floats
 
@@ -39,19 +39,19 @@ def pinned(sample, point):
 
 
 @pytest.mark.parametrize(("solver", "count"), [("z3", 20), ("cvc5", 4)])
-@pytest.mark.parametrize(("family", "reader"), CASES)
-def test_a_reader_agrees_with_plain_python(family, reader, solver, count):
+@pytest.mark.parametrize(("family", "encoder"), CASES)
+def test_a_reader_agrees_with_plain_python(family, encoder, solver, count):
     @examples(count)
     @given(samples(family))
     def check(sample):
         point = sample.points[0]
         right = sample.term == as_term(evaluate(sample.tree, point))
-        script = READERS[reader]([*pinned(sample, point), right])
+        script = READERS[encoder]([*pinned(sample, point), right])
         assert answer(script, solver) == "sat"
         if script.exact:
             model = read_model(backend(solver), script)
             assert all(repr(model[s]) == repr([((), point[s.name])]) for s in (a.data for a in script.applications))
-            assert answer(READERS[reader]([*pinned(sample, point), ~right]), solver) == "unsat"
+            assert answer(READERS[encoder]([*pinned(sample, point), ~right]), solver) == "unsat"
 
     check()
 
@@ -65,7 +65,7 @@ def test_the_solver_never_denies_a_true_value_nor_affirms_a_false_one(family):
     def check(sample):
         point, solver = sample.points[0], Solver(Options())
         right = sample.term == as_term(evaluate(sample.tree, point))
-        # Plain facts would be propagated, and then no reader would see the term.
+        # Plain facts would be propagated, and then no encoder would see the term.
         hidden = terms.variable("hidden", 0, 1) * terms.variable("also", 0, 1) == 1
         facts = [terms.implies(hidden, terms.all_of(pinned(sample, point))), hidden]
         assert solver.check([*facts, right], 20).answer is not Answer.UNSAT
@@ -77,20 +77,20 @@ def test_the_solver_never_denies_a_true_value_nor_affirms_a_false_one(family):
     assert answers.count(Answer.UNSAT) > 0.6 * len(answers)
 
 
-@pytest.mark.parametrize("reader", ["bits", "whole"])
-def test_a_function_is_one_function_whatever_the_widths_of_its_arguments(reader):
+@pytest.mark.parametrize("encoder", ["bits", "whole"])
+def test_a_function_is_one_function_whatever_the_widths_of_its_arguments(encoder):
     f, narrow, wide = terms.Symbol("f", terms.INT, -5, 5), terms.variable("n", -2, 1), terms.variable("w", -300, 300)
-    assert answer(READERS[reader]([narrow == wide, f(narrow) != f(wide)]), "z3") == "unsat"
-    script = READERS[reader]([narrow == -1, wide == 255, f(narrow) == -5, f(wide) == 4])
+    assert answer(READERS[encoder]([narrow == wide, f(narrow) != f(wide)]), "z3") == "unsat"
+    script = READERS[encoder]([narrow == -1, wide == 255, f(narrow) == -5, f(wide) == 4])
     assert answer(script, "z3") == "sat"
     assert sorted(read_model(backend("z3"), script)[f]) == [((-1,), -5), ((255,), 4)]
 
 
-@pytest.mark.parametrize("reader", ["bits", "whole"])
-def test_a_very_wide_wrap_drops_the_high_bits(reader):
+@pytest.mark.parametrize("encoder", ["bits", "whole"])
+def test_a_very_wide_wrap_drops_the_high_bits(encoder):
     x = terms.variable("x", 0, 2**1200)
     sign = terms.signed(x, 1100) // 2**1150 % 2
-    assert answer(READERS[reader]([x == 2**1150, sign == 0]), "z3") == "sat"
+    assert answer(READERS[encoder]([x == 2**1150, sign == 0]), "z3") == "sat"
 
 
 @pytest.mark.parametrize("solver", ["z3", "cvc5"])
