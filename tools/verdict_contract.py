@@ -17,7 +17,7 @@ def places(source, verdict):
         return ast.unparse(node) in (f"Verdict.{verdict}", repr(verdict.lower()), f"Verdict({verdict.lower()!r})")
 
     for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] in BUILDERS:
+        if isinstance(node, ast.Call) and ast.unparse(node.func).removeprefix("dataclasses.") in BUILDERS:
             values = [*node.args, *(keyword.value for keyword in node.keywords)]
         elif isinstance(node, ast.Assign) and any(ast.unparse(each).endswith(".verdict") for each in node.targets):
             values = [node.value]

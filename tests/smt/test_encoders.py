@@ -1,6 +1,6 @@
 """Every encoder allows a term its true value, and one that calls itself exact allows no other."""
 
-from functools import partial
+from functools import cache, partial
 
 import pytest
 from hypothesis import given
@@ -8,8 +8,8 @@ from support.expressions import as_term, evaluate, examples, samples
 
 from verifier import terms
 from verifier.options import Options
-from verifier.smt import Answer, Solver
-from verifier.smt.backends import backend
+from verifier.smt import Answer, Solver, backends
+from verifier.smt.backends import LARGEST_LIMIT
 from verifier.smt.bit_encoder import BitScript
 from verifier.smt.integer_encoder import IntegerScript
 from verifier.smt.models import read_model
@@ -29,8 +29,11 @@ CASES = [
 ]
 
 
+backend = cache(backends.backend)
+
+
 def answer(script, solver):
-    return backend(solver).check("\n".join(script.lines), isinstance(script, BitScript), 20, None)
+    return backend(solver).check("\n".join(script.lines), script.logic, LARGEST_LIMIT, 600)[0]
 
 
 def pinned(sample, point):
@@ -40,7 +43,7 @@ def pinned(sample, point):
 
 @pytest.mark.parametrize(("solver", "count"), [("z3", 20), ("cvc5", 4)])
 @pytest.mark.parametrize(("family", "encoder"), CASES)
-def test_a_reader_agrees_with_plain_python(family, encoder, solver, count):
+def test_an_encoder_agrees_with_plain_python(family, encoder, solver, count):
     @examples(count)
     @given(samples(family))
     def check(sample):

@@ -7,7 +7,7 @@ from hypothesis import given
 from support.expressions import as_term, evaluate, examples, on_constants, samples
 
 from verifier import terms
-from verifier.smt import grounding, lemmas
+from verifier.smt import instantiation, lemmas
 from verifier.smt.backends import backend
 from verifier.smt.integer_encoder import IntegerScript
 from verifier.smt.propagation import propagated
@@ -97,7 +97,7 @@ def two_folds():
 
 def test_fold_congruence_is_valid_and_needs_each_premise():
     ours, theirs, universal = two_folds()
-    lemma = grounding.fold_congruence(ours, theirs, terms.index_below(ours.args[0])())
+    lemma = instantiation.fold_congruence(ours, theirs, terms.index_below(ours.args[0])())
     assert is_valid(lemma, universal)
     # It reads: not (premises, and the folds differ).
     parts = terms.conjuncts(~lemma)
@@ -105,14 +105,14 @@ def test_fold_congruence_is_valid_and_needs_each_premise():
     assert not any(is_valid(~all_of(kept), universal) for kept in itertools.combinations(parts, 3))
 
 
-@pytest.mark.parametrize("effort", grounding.EFFORTS)
+@pytest.mark.parametrize("effort", instantiation.EFFORTS)
 def test_the_instances_chosen_for_a_query_are_true(effort):
     @examples(20)
     @given(samples("binders"))
     def check(sample):
         point = sample.points[0]
         right = sample.term == as_term(evaluate(sample.tree, point))
-        found = substitute_all(grounding.Instantiation([right], effort).assertions, sample.at(point))
+        found = substitute_all(instantiation.Instantiation([right], effort).assertions, sample.at(point))
         for lemma in found:
             if len(chosen := unknowns(lemma)) <= 2:
                 assert holds_at_some_choice(lemma, chosen), lemma
@@ -125,7 +125,7 @@ def test_an_instance_at_an_impossible_index_constrains_nothing():
     fold = summed(terms.variable("n", 0, 2), integer(0), lambda total, _: terms.maximum(total, index()), 0, 1)
     instance = substitute(fold, {index: anything})
     query = [instance >= 1, anything == 5, terms.variable("n", 0, 2) == 2]
-    script = IntegerScript(grounding.Instantiation(query, grounding.EFFORTS[0]).assertions, Floats.OPAQUE)
+    script = IntegerScript(instantiation.Instantiation(query, instantiation.EFFORTS[0]).assertions, Floats.OPAQUE)
     assert backend("z3").check("\n".join(script.lines), False, 20, None) == "sat"
 
 
