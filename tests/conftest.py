@@ -1,5 +1,17 @@
+import tempfile
+from pathlib import Path
+
 import pytest
+from support.environment import isolate
 from support.needs import find_tool, need_module
+
+
+def pytest_configure(config):
+    """Runs before any test module is imported, as some read the environment then."""
+    patch, scratch = pytest.MonkeyPatch(), tempfile.TemporaryDirectory()
+    config.add_cleanup(scratch.cleanup)
+    config.add_cleanup(patch.undo)
+    isolate(patch, Path(scratch.name))
 
 
 @pytest.fixture(scope="session")
@@ -19,8 +31,6 @@ def mlir_runner():
 
 @pytest.fixture(scope="session")
 def toolchain(mlir_opt, mlir_runner):
-    from pathlib import Path
-
     from verifier.reproducer.toolchain import Toolchain
 
     return Toolchain(Path(mlir_opt), Path(mlir_runner).resolve())

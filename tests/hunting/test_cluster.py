@@ -97,6 +97,16 @@ def test_a_scheduler_without_workers_is_an_error(tmp_path, monkeypatch, mlir_opt
     assert (answer.status, "has no worker" in answer.err) == (2, True)
 
 
+def test_a_run_ends_when_its_last_worker_has_left(tmp_path, monkeypatch, mlir_opt):
+    monkeypatch.setattr("verifier.workers.cluster._DESERTED_SECONDS", 0)
+    monkeypatch.setattr("verifier.workers.cluster._POLLING_SECONDS", 0.1)
+    test = write(tmp_path / "t.mlir", "// RUN: mlir-opt %s --cse\n", adds("f", 0))
+    with scheduler_with(1) as (address, [worker]):
+        body = f'case "$*" in *-cse*) kill -KILL {worker.pid};; esac; exec {mlir_opt} "$@"'
+        answer = mlir_verify("lit", test, "--mlir-opt", script(tmp_path / "opt", body), "--scheduler", address)
+    assert (answer.status, "has left; waiting" in answer.err, "had no worker" in answer.err) == (2, True, True)
+
+
 def test_a_lost_scheduler_is_an_error_and_no_verdict(tmp_path, mlir_opt):
     ready = tmp_path / "scheduler.json"
     dask = [sys.executable, "-m", "distributed.cli.dask_scheduler", "--host", LOOPBACK, "--port", "0"]

@@ -1,0 +1,4 @@
+func.func @saturate(%a: i8, %b: i8) -> i8 {
+  %sum = dsp.add_sat %a, %b : i8
+  return %sum : i8
+}
