@@ -10,7 +10,7 @@ ASSOCIATIVE_AND_COMMUTATIVE = frozenset(
     f"arith.{name}"
     for names in ("addi muli andi ori xori", "minsi maxsi minui maxui", "addf mulf minimumf maximumf minnumf maxnumf")
     for name in names.split()
-)
+) | {"complex.add"}
 EQUALITY_PREDICATES = (0, 1)
 
 

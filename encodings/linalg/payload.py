@@ -5,17 +5,28 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from verifier.ir import FloatType, MemRefType, Operation, SSAValue, SymbolRef
+from verifier.ir import MemRefType, Operation, SSAValue, SymbolRef, holds_floats
 from verifier.semantics import Execution, Index, Scalar, Value
 
 from .._floats import COMBINING, FUSABLE
 from .._integers import Flags
 from .._order import ASSOCIATIVE_AND_COMMUTATIVE
 
-QUIET_DIALECTS = ("arith.", "math.", "index.", "ub.", "tensor.", "linalg.", "affine.", "scf.", "func.return")
+QUIET_DIALECTS = (
+    "arith.",
+    "math.",
+    "complex.",
+    "index.",
+    "ub.",
+    "tensor.",
+    "linalg.",
+    "affine.",
+    "scf.",
+    "func.return",
+)
 READS = ("memref.load", "affine.load", "memref.dim")
-SUMS_AND_PRODUCTS = frozenset({"arith.addf", "arith.subf", "arith.mulf", "math.fma"})
-SUMS = {"arith.subf": "arith.addf", "arith.subi": "arith.addi", "math.fma": "arith.addf"}
+SUMS_AND_PRODUCTS = frozenset({"arith.addf", "arith.subf", "arith.mulf", "math.fma", "complex.add", "complex.sub"})
+SUMS = {"arith.subf": "arith.addf", "arith.subi": "arith.addi", "math.fma": "arith.addf", "complex.sub": "complex.add"}
 
 
 class Payload:
@@ -57,7 +68,7 @@ class Payload:
 
     def is_order_free(self, output: int) -> bool:
         """Whether every order gives the same output, or one that the flags of `combining_flags` allow."""
-        is_float = isinstance(self.accumulators[output].type, FloatType)
+        is_float = holds_floats(self.accumulators[output].type)
         if not self.commutes(output):
             return False
         names = [op.name for op in self._chain(output)]

@@ -3,25 +3,27 @@
 import math
 import random
 
-from verifier.ir import I1, FloatType, IndexType, ShapedType
+from verifier.ir import I1, FloatType, IndexType, ShapedType, StructType
 from verifier.terms import BOOL, FORMATS
 
 # Small values keep most runs defined and float sums exact; the others look for faults at the edges.
 STYLES = ("small", "edge", "tiny", "random", "edge", "small")
 
 
-def draw_arguments(types, style, rng):
+def draw_arguments(types, style, rng, model=lambda type: type):
     size = rng.choice([2, 3, 4])
     uneven = rng.random() < 0.4  # most ops want their dynamic sizes to agree
 
     def value(type):
+        if isinstance(type := model(type), StructType):
+            return list(map(value, type.fields))
         if not isinstance(type, ShapedType):
             return _scalar(type, style, rng)
         shape = [dim if dim is not None else rng.randrange(6) if uneven else size for dim in type.shape]
         return nested(shape, type.element)
 
     def nested(shape, element):
-        return [nested(shape[1:], element) for _ in range(shape[0])] if shape else _scalar(element, style, rng)
+        return [nested(shape[1:], element) for _ in range(shape[0])] if shape else value(element)
 
     return [value(type) for type in types]
 

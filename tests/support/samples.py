@@ -23,6 +23,7 @@ from verifier.reproducer.harness import NEXT_INPUT, Harness
 from verifier.reproducer.lowering import lowering_for
 from verifier.reproducer.observations import SEPARATOR
 from verifier.reproducer.printing import flush, printf
+from verifier.results import Unknown
 from verifier.semantics.concrete import execute
 from verifier.semantics.dialects import Dialects
 from verifier.semantics.execution import GiveUp
@@ -88,7 +89,7 @@ def cases_of(sample):
     tried, drawn = set(), []
     for attempt in range(4 * wanted + 20):
         style = STYLES[attempt % len(STYLES)]
-        arguments = draw_arguments(types, style, rng)
+        arguments = draw_arguments(types, style, rng, world.model)
         if repr(arguments) not in tried:
             tried.add(repr(arguments))
             drawn += filter(None, [_case(sample, arguments, style)])
@@ -116,6 +117,8 @@ def _case(sample, arguments, style):
     if finished.hazard or outcome.results is None or ('"first"' in text and style != "given"):
         return None
     if '"poison"' in text and not re.search(r"\d|true|false|nan|inf", text):
+        return None
+    if any("lowerings of complex" in why for why in run.approximations):
         return None
     free = bool(run.fastmath.flags_used) and status.inexact
     if free and style in ("edge", "random"):
@@ -180,5 +183,9 @@ def _agrees(case, line, text):
     slack = 2.0 ** (3 - format.precision)
     if case.outcome.run.fastmath.flags_used:
         return case.approximate and math.isclose(ours, theirs, rel_tol=8 * slack, abs_tol=8 * slack)
+    if (
+        Unknown("the lowering of complex functions") in case.outcome.run.world.unknowns
+    ):  # the error of one part is relative to the whole number
+        return math.isclose(ours, theirs, rel_tol=64 * slack, abs_tol=64 * slack)
     close = math.isclose(ours, theirs, rel_tol=slack, abs_tol=4 * format.smallest)
     return case.approximate and close and not ours == theirs == 0

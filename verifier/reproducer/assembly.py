@@ -5,16 +5,35 @@ One function can serve many rows (inputs, or calls): what differs between them i
 
 from __future__ import annotations
 
+import itertools
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from verifier.ir import I1, INDEX, FloatAttr, FloatType, IndexType, IntegerType, MemRefType, StridedLayout, Type
+from verifier.ir import (
+    I1,
+    INDEX,
+    FloatAttr,
+    FloatType,
+    IndexType,
+    IntegerType,
+    MemRefType,
+    OpaqueType,
+    StridedLayout,
+    StructType,
+    Type,
+    VectorType,
+)
 from verifier.ir.attributes import quoted
+from verifier.reproducer.lowering import has_lowering
 
 
 class NotRunnable(Exception):
     """Stock MLIR cannot execute this. The message completes "It cannot be executed: ..."."""
+
+
+Bits = int | tuple[int, ...]  # of a scalar, or of each part of a struct or vector; 0 is all zeros of any type
 
 
 def any_view(rank: int, element: Type) -> MemRefType:
@@ -46,9 +65,24 @@ class Assembly:
 
     def __init__(self) -> None:
         self.parts: list[str] = []
+        self.model: Callable[[Type], Type] = lambda type: type  # of a dialect's type
         self._support: list[str] = []
         self._shared: dict[object, str] = {}
         self._taken = {"main", "printf", "fflush", "exit", "_exit", "fork", "waitpid", "setitimer"}
+
+    def fields(self, type: Type) -> Sequence[Type]:
+        """Those of a struct, or the lanes of a vector. A scalar has none."""
+        if isinstance(type, VectorType) and not type.scalable:
+            return [type.element] * math.prod(type.shape)
+        is_lowered = isinstance(type, OpaqueType) and has_lowering(f"{type.name.lstrip('!')}.")
+        return model.fields if is_lowered and isinstance(model := self.model(type), StructType) else ()
+
+    def scalars(self, type: Type) -> list[Type]:
+        """The type of each part of an element."""
+        if not (fields := self.fields(type)):
+            width_of(type)
+            return [type]
+        return [part for field in fields for part in self.scalars(field)]
 
     def fresh(self, hint: str) -> str:
         return "@" + _unique(hint, self._taken)
@@ -121,6 +155,8 @@ class Body:
         return self._indices[value]
 
     def constant(self, bits: int, type: Type, hint: str = "v") -> str:
+        if self.assembly.fields(type):
+            return self.lookup([bits], type, "", hint)
         if type == INDEX and hint == "v":
             return self.index(bits)
         if isinstance(type, IntegerType) and type.signedness:
@@ -129,7 +165,35 @@ class Body:
             return self.let(f"builtin.unrealized_conversion_cast {value} : {signless} to {type}", hint)
         return self.let(f"arith.constant {literal(bits, type)}{'' if type == I1 else f' : {type}'}", hint)
 
-    def lookup(self, table: Sequence[int], type: Type, at: str, hint: str = "v") -> str:
+    def lookup(self, table: Sequence[Bits], type: Type, at: str, hint: str = "v") -> str:
+        parts = self.assembly.scalars(type)
+        columns = [[row if isinstance(row, int) else row[k] for row in table] for k in range(len(parts))]
+        return self._packed(iter([self._lookup(*each, at, hint) for each in zip(columns, parts, strict=True)]), type)
+
+    def _packed(self, parts: Iterator[str], type: Type) -> str:
+        """A struct is made as the LLVM struct that its type is lowered to."""
+        if not (fields := self.assembly.fields(type)):
+            return next(parts)
+        values = [self._packed(parts, field) for field in fields]
+        if isinstance(type, VectorType):
+            return self.let(f"vector.from_elements {', '.join(values)} : {type}")
+        whole = self.let(f"llvm.mlir.poison : {_struct(fields)}")
+        for at, value in enumerate(values):
+            whole = self.let(f"llvm.insertvalue {value}, {whole}[{at}] : {_struct(fields)}")
+        return self.let(f"builtin.unrealized_conversion_cast {whole} : {_struct(fields)} to {type}")
+
+    def unpacked(self, value: str, type: Type) -> list[str]:
+        """Each part of an element."""
+        if not (fields := self.assembly.fields(type)):
+            return [value]
+        if isinstance(type, VectorType):
+            lanes = map(list, itertools.product(*map(range, type.shape)))
+            return [self.let(f"vector.extract {value}{lane} : {type.element} from {type}") for lane in lanes]
+        whole = self.let(f"builtin.unrealized_conversion_cast {value} : {type} to {_struct(fields)}")
+        values = [self.let(f"llvm.extractvalue {whole}[{at}] : {_struct(fields)}") for at in range(len(fields))]
+        return [part for each in zip(values, fields, strict=True) for part in self.unpacked(*each)]
+
+    def _lookup(self, table: Sequence[int], type: Type, at: str, hint: str) -> str:
         if len(set(table)) <= 1:
             return self.constant(table[0] if table else 0, type, hint)
         shaped = f"memref<{len(table)}x{type}>"
@@ -142,7 +206,7 @@ class Body:
         values = self.let(f"memref.get_global {name} : {shaped}", "table")
         return self.let(f"memref.load {values}[{at}] : {shaped}", hint)
 
-    def pick(self, rows: Sequence[int], type: Type = INDEX, hint: str = "v") -> str:
+    def pick(self, rows: Sequence[Bits], type: Type = INDEX, hint: str = "v") -> str:
         """The entry of `rows` for the current row, which is chosen at run time."""
         return self.lookup(rows, type, self.row, hint)
 
@@ -185,6 +249,10 @@ class Body:
         with self.nested(f"{result} = scf.for {at} = {bounds} iter_args({carried} = {initial}) -> ({type})"):
             self.do(f"scf.yield {step(at, carried)} : {type}")
         return result
+
+
+def _struct(fields: Sequence[Type]) -> str:
+    return f"!llvm.struct<({', '.join(map(str, fields))})>"
 
 
 def _unique(hint: str, taken: set[str]) -> str:

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from verifier.ir import I1, INDEX, MemRefType, Program, Type
+from verifier.ir import I1, INDEX, MemRefType, Program, Type, element_of
 from verifier.reproducer import inputs
 from verifier.reproducer.assembly import Assembly, Body, NotRunnable, any_view, flat
 from verifier.reproducer.escapes import Escape, Escaped, Slot, escapes_of
@@ -74,6 +74,7 @@ class Harness:
         last_call: int | None = None,
     ) -> None:
         self._assembly, self._program = assembly, program
+        assembly.model = outcomes[0].run.world.model
         self._cases = [_Case.of(outcome) for outcome in outcomes]
         self._views = self._cases[0].views
         self._groups = _overlapping(self._views)
@@ -313,7 +314,7 @@ def _show(
     for row, (moment, expected) in enumerate(zip(moments, values, strict=True)):
         if moment and expected:
             text = label % ((row,) if label.startswith("call %ld") else ())
-            moment[0].seen.append(Observation(text, expected, type, moment[1]))
+            moment[0].seen.append(Observation(text, expected, type, moment[1], body.assembly.scalars(element_of(type))))
 
 
 def _placing(view: MemRef, at: int) -> Scalar:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from verifier.ir import INDEX, MemRefType, ShapedType, TensorType, Type, VectorType, element_of
-from verifier.reproducer.assembly import Body, NotRunnable, any_view, flat, width_of
+from verifier.reproducer.assembly import Bits, Body, NotRunnable, any_view, flat, width_of
 from verifier.reproducer.printing import lanes_of
 from verifier.results import Witness
 from verifier.semantics.records import State, contents_in
@@ -25,7 +25,7 @@ class Image:
     """Consecutive cells of memory. Those that are not listed hold zero."""
 
     size: int = 0
-    cells: dict[int, int] = field(default_factory=dict)
+    cells: dict[int, Bits] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -62,9 +62,13 @@ def numbers(terms: Sequence[Term]) -> tuple[int, ...]:
     return known
 
 
-def bits_of(value: Value | None) -> int:
-    """The bit pattern of a scalar. Poison may be anything, so it is zero."""
-    if not isinstance(value, Scalar) or value.poison is not FALSE or not value.bits.is_constant:
+def bits_of(value: Value | None) -> Bits:
+    """The bit pattern of each part of an element. Poison may be anything, so it is zero."""
+    return tuple(map(_pattern, value.parts)) if isinstance(value, Scalar | Tensor) else 0
+
+
+def _pattern(value: Scalar) -> int:
+    if value.poison is not FALSE or not value.bits.is_constant:
         return 0
     sort = value.bits.sort
     return sort.to_bits(value.bits.data) if isinstance(sort, FloatFormat) else int(value.bits.data)
@@ -112,7 +116,9 @@ def allocate(body: Body, element: Type, images: Sequence[Image], starts: Sequenc
     if not any(starts):
         memories = [body.let(f"memref.alloc({size}) {{alignment = 64}} : {flat(element)}", "memory")] * len(starts)
     else:
-        each = 1 << ((width_of(element) - 1) // 8).bit_length()
+        if len(set(parts := body.assembly.scalars(element))) > 1 or len(parts).bit_count() > 1:
+            raise NotRunnable(f"memrefs of {element} cannot be made to overlap")
+        each = len(parts) << ((width_of(parts[0]) - 1) // 8).bit_length()
         raw = body.let(f"memref.alloc({body.index(largest * each)}) {{alignment = 64}} : memref<?xi8>", "bytes")
         memories = [
             body.let(
@@ -167,11 +173,10 @@ def view_of(body: Body, memory: str, element: Type, layouts: Sequence[Layout]) -
 def feed(body: Body, type: Type, rows: Sequence[tuple[Value, State, Witness] | None], hint: str) -> str:
     """Builds the current row's value; a memref gets a fresh buffer. In a row that is None, any value will do."""
     if not isinstance(type, ShapedType):
-        width_of(type)
         return body.pick([bits_of(row and row[0]) for row in rows], type, hint)
     if isinstance(type, VectorType):
         return _vector(body, type, [row and row[0] for row in rows], hint)
-    width_of(type.element)
+    body.assembly.scalars(type.element)
     layouts, images = [], []
     for row in rows or [None]:
         if row is None or isinstance(row[0], Scalar):

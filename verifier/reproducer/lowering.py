@@ -11,7 +11,7 @@ from verifier.compilers.pipelines import leaves
 from verifier.findings import Invocation
 
 _LOWERED = re.compile(
-    r"(affine|arith|bufferization|builtin|cf|func|index|linalg|math|memref|scf|ub)\.|vector\.(?!vscale)|tensor\.(?!gather|scatter|bitcast)"
+    r"(affine|arith|bufferization|builtin|cf|complex|func|index|linalg|math|memref|scf|ub)\.|vector\.(?!vscale)|tensor\.(?!gather|scatter|bitcast)"
 )
 _SMALL_FLOAT = r"\bf[468]E\d|x(f[468]E\d)"
 _SMALL_FLOAT_OP = rf'"arith\.(?!constant|bitcast|select).*({_SMALL_FLOAT})'
@@ -63,6 +63,7 @@ _STEPS = (
     _Step(r"tensor\.\w*(slice|shape|pad|concat)", (), "memref.subview"),
     _Step(r"bufferization\.(clone|dealloc)", ("convert-bufferization-to-memref",)),
     _Step(r"linalg\.", ("convert-linalg-to-loops", "convert-linalg-to-parallel-loops"), "affine.apply"),
+    _Step(r'"complex\.', ("convert-complex-to-standard",)),
     _Step(r"vector\.transfer_", ("convert-vector-to-scf=full-unroll", "convert-vector-to-scf"), "affine.apply"),
     _Step(r"memref\.realloc", ("expand-realloc",), "memref.subview"),
     _Step(r"(memref|tensor)\.reshape", ("memref-expand",)),
@@ -83,7 +84,7 @@ _STEPS = (
         (
             "convert-to-llvm",
             "convert-math-to-llvm;finalize-memref-to-llvm;convert-func-to-llvm;convert-arith-to-llvm;"
-            "convert-cf-to-llvm;convert-index-to-llvm;convert-ub-to-llvm",
+            "convert-complex-to-llvm;convert-cf-to-llvm;convert-index-to-llvm;convert-ub-to-llvm",
         ),
     ),
     _Step(r"memref\.extract_strided_metadata", ("convert-arith-to-llvm",)),  # its folder leaves constants behind

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from verifier.ir import FloatType, Type, VectorType, element_of
+from verifier.ir import FloatType, Type, VectorType
 from verifier.reproducer.inputs import MOST_LISTED, buffer_of, is_live, listed, numbers
-from verifier.reproducer.printing import DIGITS
+from verifier.reproducer.printing import DIGITS, part_label
 from verifier.results import Witness
 from verifier.semantics.json_values import elements_in
 from verifier.semantics.records import State
@@ -52,6 +52,7 @@ class Observation:
     value: Value | str
     type: Type
     state: State
+    parts: Sequence[Type] = ()  # of an element
 
     def lines(self, witness: Witness, focus: tuple[int, ...] | None) -> Iterator[Line]:
         """The expected lines. A large value has those of some elements, such as the one at `focus`, and a line
@@ -61,7 +62,7 @@ class Observation:
             yield Line(self.label, value)
             return
         if isinstance(value, Scalar):
-            yield Line(self.label, None, value, self.type)
+            yield from self._element(self.label, value)
             return
         shape = numbers(value.shape)
         if not isinstance(self.type, VectorType):
@@ -74,9 +75,13 @@ class Observation:
             elements = value
         inside = focus and len(focus) == len(shape) and all(map(operator.lt, focus, shape))
         for index in dict.fromkeys([*listed(shape, witness), *([focus] if focus and inside else [])]):
-            element = elements.at(index) if elements else None
-            yield Line(f"{self.label}{list(index)}", None, element, element_of(self.type), is_freed=not elements)
+            yield from self._element(f"{self.label}{list(index)}", elements.at(index) if elements else None)
         if math.prod(shape) > MOST_LISTED:
             anywhere = [variable(f"i{at}", 0, size - 1) for at, size in enumerate(shape)]
-            if not elements or elements.at(anywhere).poison is not FALSE:
+            if not elements or any(part.poison is not FALSE for part in elements.at(anywhere).parts):
                 yield Line(self.label)
+
+    def _element(self, label: str, element: Scalar | None) -> Iterator[Line]:
+        for at, type in enumerate(self.parts):
+            part = element.parts[at] if element else None
+            yield Line(label + part_label(at, len(self.parts)), None, part, type, is_freed=not element)

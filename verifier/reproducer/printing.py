@@ -74,8 +74,11 @@ def _print_value(body: Body, type: Type) -> None:
     label, row, value = body.parameters
     body.row = row
     if not isinstance(type, ShapedType):
-        print_indices(body, label, [row])
-        _print_scalar(body, value, type)
+        if body.assembly.fields(type):
+            _print_element(body, value, type, [(label, [row])])
+        else:
+            print_indices(body, label, [row])
+            _print_scalar(body, value, type)
         return
     sizes, element = _vector(body, value, type) if isinstance(type, VectorType) else _memref(body, value, type)
     numbers = f"[{', '.join(['%ld'] * type.rank)}]"
@@ -84,9 +87,20 @@ def _print_value(body: Body, type: Type) -> None:
         print_indices(body, body.string(f" has shape = {numbers}\n"), sizes)
     with ExitStack() as loops:
         index = [loops.enter_context(body.loop(size)) for size in sizes]
-        print_indices(body, label, [row])
-        print_indices(body, body.string(numbers), index)
-        show(body, "", element(index), type.element)
+        _print_element(body, element(index), type.element, [(label, [row]), (body.string(numbers), index)])
+
+
+def _print_element(body: Body, value: str, type: Type, label: Sequence[tuple[str, list[str]]]) -> None:
+    """A line for each part, which starts with the formats of `label`."""
+    types = body.assembly.scalars(type)
+    for at, (part, part_type) in enumerate(zip(body.unpacked(value, type), types, strict=True)):
+        for format, indices in label:
+            print_indices(body, format, indices)
+        show(body, part_label(at, len(types)), part, part_type)
+
+
+def part_label(at: int, count: int) -> str:
+    return f".part{at}" if count > 1 else ""
 
 
 def _memref(body: Body, value: str, type: ShapedType) -> tuple[list[str], Callable[[list[str]], str]]:

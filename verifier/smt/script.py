@@ -118,7 +118,7 @@ class Script(ABC):
 
     def _known(self, term: Term) -> str | None:
         op = term.op
-        if op in ("apply", "fastmath", "fence") or op in BINDERS:
+        if op in ("apply", "library", "fastmath", "fence") or op in BINDERS:
             return None
         if term.sort is INT or any(arg.sort is INT for arg in term.args):
             return self.arithmetic(term)
