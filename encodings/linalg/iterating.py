@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from functools import reduce
 from itertools import permutations
+from typing import cast
 
 from verifier.ir import AffineConstant, AffineDim, AffineMap, MemRefType, Operation, TensorType
 from verifier.semantics import (
@@ -93,7 +94,7 @@ class _Iteration:
     def _step(self, index: Index, arguments: Sequence[Value]) -> list[Scalar]:
         """The payload's results at one point."""
         fastmath, block = self.run.fastmath, self.payload.block
-        inputs = [fastmath.reduction_input(x) if self.flags and isinstance(x, Scalar) else x for x in arguments]
+        inputs = [fastmath.reduction_input(cast(Scalar, x)) if self.flags else x for x in arguments]
         if any(index[loop].known != 0 for loop in self.loops if loop not in self.parallel):
             inputs[self.outputs.start :] = arguments[self.outputs.start :]  # the reduction's own partial results
         yielded = self.payload.evaluate(self.run, index, inputs, self.flags)
@@ -198,7 +199,7 @@ class _Iteration:
             starts = [init.at(apply(self.maps[at], first)) for at, init in zip(self.outputs, inits, strict=True)]
             starts = list(map(run.fastmath.reduction_start, starts)) if self.flags else starts
             shape = tuple([self.extents[loop] for loop in inner])
-            ends = [end for end in run.nest(shape, starts, step) if isinstance(end, Scalar)]
+            ends = cast(list[Scalar], run.nest(shape, starts, step))
             if self.unordered and not self._agrees_in_every_order(shape, starts, step, ends):
                 self._excuse_order()
             return ends

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import cast
 
 from verifier.ir import MemRefType, Operation, SSAValue, SymbolRef, holds_floats
 from verifier.semantics import Execution, Index, Scalar, Value
@@ -135,8 +136,7 @@ class Payload:
                 if op.name == "linalg.index":
                     run.bind(op.results, [Scalar(index[op.int("dim")])])
                 yielded = run.step(op)
-        assert isinstance(yielded, list)
-        return [value for value in yielded if isinstance(value, Scalar)]
+        return list(cast(list[Scalar], yielded))  # or vectors
 
 
 def _is_quiet(run: Execution, op: Operation) -> bool:

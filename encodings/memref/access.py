@@ -16,6 +16,7 @@ from .._elementwise import is_signless
 from .._order import depends_on_order
 from .._regions import all_indices, inside, yields
 from .._slices import require_same_shape
+from .._vector_memory import load_element, store_element
 from .alignment import check_alignment, require_aligned
 
 ELEMENT = "$memref [$indices]"
@@ -42,9 +43,9 @@ def access_types(check: TypeCheck, op: Operation) -> None:
     infer=element_of_memref,
     types=access_types,
 )
-def load(run: Execution, op: Operation, memref: MemRef, indices: list[Scalar]) -> Scalar:
+def load(run: Execution, op: Operation, memref: MemRef, indices: list[Scalar]) -> Value:
     require_aligned(run, op, memref, index := run.indices(indices))
-    return run.memory.load(memref, index)
+    return load_element(run, memref, index)
 
 
 @op(
@@ -58,7 +59,7 @@ def load(run: Execution, op: Operation, memref: MemRef, indices: list[Scalar]) -
 )
 def store(run: Execution, op: Operation, value: Scalar, memref: MemRef, indices: list[Scalar]) -> None:
     require_aligned(run, op, memref, index := run.indices(indices))
-    run.memory.store(memref, index, value)
+    store_element(run, memref, index, value)
 
 
 @op(

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from verifier.errors import Unsupported
 from verifier.ir import Operation, TypeCheck
 from verifier.semantics import Execution, Index, MemRef
 from verifier.terms import TRUE, Term
+
+from .._vector_memory import Recast
 
 
 def check_alignment(check: TypeCheck, op: Operation) -> None:
@@ -18,5 +21,7 @@ def alignment_of(op: Operation) -> int:
 
 
 def require_aligned(run: Execution, op: Operation, memref: MemRef, index: Index, when: Term = TRUE) -> None:
+    if op.has("alignment") and isinstance(memref, Recast):
+        raise Unsupported("an alignment on the result of vector.type_cast", subject="vector.type_cast")
     misaligned = run.memory.misaligned(memref, index, alignment_of(op))
     run.undefined_if(when & misaligned, f"the address is not aligned to {alignment_of(op)} bytes")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from verifier.ir import INDEX, Operation, Region, TensorType, TypeCheck, UnrankedType, element_of
 from verifier.semantics import Execution, Index, Scalar, Tensor, Value, in_range, op, pick
 from verifier.terms import integer, product_of, within
@@ -74,8 +76,7 @@ def check_generator(check: TypeCheck, result: TensorType) -> None:
 
 def generated(run: Execution, region: Region, index: Index) -> Scalar:
     (element,) = run.region(region, [Scalar(at) for at in index])
-    assert isinstance(element, Scalar)
-    return element
+    return cast(Scalar, element)  # or a vector
 
 
 @op(

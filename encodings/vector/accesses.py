@@ -23,6 +23,7 @@ from verifier.semantics import (
 )
 from verifier.terms import Term, integer, ite, product_of
 
+from .._vector_memory import Recast, load_element, store_element
 from ..memref.alignment import check_alignment, require_aligned
 from .masks import blend, both, maskable
 from .transfers import indexed_base
@@ -39,6 +40,8 @@ _MOST_LISTED_LANES = 1024
 
 def _access_types(check: TypeCheck, op: Operation, type: VectorType) -> MemRefType | TensorType:
     base = indexed_base(check, op)
+    if isinstance(base.element, VectorType):
+        raise Unsupported(f"{op.name} on {base}, whose elements are vectors", subject=op.name)
     check.same(base.element, type.element, "the element types of its base and its vector")
     check_alignment(check, op)
     return base
@@ -46,6 +49,10 @@ def _access_types(check: TypeCheck, op: Operation, type: VectorType) -> MemRefTy
 
 def _plain_types(check: TypeCheck, op: Operation) -> None:
     type = vector(check, (op.results or op.operands)[0])
+    if isinstance(element_of(op.operand("base").type), VectorType):
+        check.same(check.expect(indexed_base(check, op), MemRefType).element, type, "its vector and the element")
+        check_alignment(check, op)
+        return
     base = check.expect(_access_types(check, op, type), MemRefType)
     check.require(type.rank <= base.rank, "needs a base of at least the vector's rank")
     if type.scalable or any(size != 1 for size in type.shape):
@@ -101,6 +108,14 @@ def _require_contiguous(op: Operation, rank: int, lanes: Term) -> None:
         raise Unsupported(f"{op.name} on {base}, which has no contiguous rows for it", op.location, op.name)
 
 
+def _is_one_element(op: Operation, base: MemRef) -> bool:
+    """Whether the base is a memref of vectors."""
+    has_vectors = isinstance(element_of(op.operand("base").type), VectorType)
+    if isinstance(base, Recast) and not has_vectors:
+        raise Unsupported(f"{op.name} of scalars from the result of vector.type_cast", subject="vector.type_cast")
+    return has_vectors
+
+
 # `nontemporal` is a hint to the cache.
 @op(
     "vector.load",
@@ -110,9 +125,11 @@ def _require_contiguous(op: Operation, rank: int, lanes: Term) -> None:
     syntax="$base [$indices] attr-dict : type($base), type($result)",
     types=_plain_types,
 )
-def load(run: Execution, op: Operation, base: MemRef, indices: list[Scalar]) -> Tensor:
-    assert isinstance(op.type, VectorType)
-    return _window(run, op, base, indices, run.shape(op.type)).read(run)
+def load(run: Execution, op: Operation, base: MemRef, indices: list[Scalar]) -> Value:
+    if not _is_one_element(op, base):
+        return _window(run, op, base, indices, run.shape(op.type)).read(run)
+    require_aligned(run, op, base, index := run.indices(indices))
+    return load_element(run, base, index)
 
 
 @op(
@@ -125,7 +142,11 @@ def load(run: Execution, op: Operation, base: MemRef, indices: list[Scalar]) -> 
     types=_plain_types,
 )
 def store(run: Execution, op: Operation, value: Tensor, base: MemRef, indices: list[Scalar]) -> None:
-    _window(run, op, base, indices, value.shape).write(run, value)
+    if not _is_one_element(op, base):
+        _window(run, op, base, indices, value.shape).write(run, value)
+        return
+    require_aligned(run, op, base, index := run.indices(indices))
+    store_element(run, base, index, value)
 
 
 _MASKED: dict[str, Any] = {"operands": "base, indices*, mask, value", "attributes": "alignment", "types": _masked_types}

@@ -18,10 +18,12 @@ from verifier.ir import (
     Type,
     TypeCheck,
     VectorType,
+    element_of,
 )
 from verifier.semantics import Execution, Index, Scalar, Tensor, choose_lazily, op
 
 from .._regions import all_indices
+from .._vector_memory import inner
 from .masks import both, maskable
 from .typing_rules import Axis, axes, vector_of
 from .windows import Source, Window
@@ -34,8 +36,6 @@ def indexed_base(check: TypeCheck, op: Operation, indices: str = "indices") -> M
     base = op.operand("base").type
     if not isinstance(base, MemRefType | TensorType):
         check.fail(f"needs a memref or a ranked tensor, not {base}")
-    if isinstance(base.element, ShapedType):
-        raise Unsupported(f"the type {base}, whose elements are shaped", subject="memref of shaped elements")
     check.require(len(op.group(indices)) == base.rank, "needs one index for each dimension")
     all_indices(check, op.group(indices))
     return base
@@ -84,10 +84,14 @@ def _finish_write(p: OpParser) -> None:
 
 def _transfer_types(check: TypeCheck, op: Operation) -> None:
     base, type, map = indexed_base(check, op), _vector_type(op), op.attr("permutation_map", AffineMap)
+    lanes = axes(base.element)
+    if lanes and (axes(type)[-len(lanes) :] != lanes or op.optional("mask") is not None):
+        raise Unsupported(f"a transfer between {base} and {type}", subject="transfer that casts")
+    rank = type.rank - len(lanes)
     check.require(map.dims == base.rank and not map.symbols, "needs a map from the dimensions of its base")
-    check.require(len(map.results) == len(op.ints("in_bounds")) == type.rank, "needs its map and flags to fit its rank")
+    check.require(len(map.results) == len(op.ints("in_bounds")) == rank, "needs its map and flags to fit its rank")
     broadcasts = map.results.count(AffineConstant(0))
-    check.require(len(_walks(op)) + broadcasts == type.rank, "needs a map of distinct dimensions and zeros")
+    check.require(len(_walks(op)) + broadcasts == rank, "needs a map of distinct dimensions and zeros")
     if (mask := op.optional("mask")) is not None:
         check.same(mask, _mask_type(op), "the mask and the lanes in memory order")
     if op.name == "vector.transfer_read":
@@ -95,11 +99,13 @@ def _transfer_types(check: TypeCheck, op: Operation) -> None:
     else:
         check.require(not broadcasts, "cannot broadcast")
         check.same(op.results, [base] if isinstance(base, TensorType) else [], "its result and its base")
-    if type.element != base.element:
+    if type.element != element_of(base.element) or (isinstance(base.element, VectorType) and not lanes):
         raise Unsupported(f"a transfer between {base.element} and {type.element}", subject="transfer that casts")
 
 
 def _window(run: Execution, op: Operation, base: Source, indices: list[Scalar], mask: Tensor | None) -> Window:
+    if mask is not None and isinstance(element_of(op.operand("base").type), VectorType):
+        raise Unsupported("a masked transfer whose elements are vectors", subject=op.name)
     walks, shape, in_bounds = _walks(op), run.shape(_vector_type(op)), op.ints("in_bounds")
     return Window(
         base,
@@ -131,12 +137,12 @@ def transfer_read(
 ) -> Tensor:
     """Under a `vector.mask` without a passthru, masked-off lanes hold the padding, as its lowering has it."""
     found = _window(run, op, base, indices, both(mask, lanes)).read(run, lambda _: padding)
-    order = list(_walks(op).values())
+    order, rank = list(_walks(op).values()), len(op.ints("in_bounds"))
 
     def element(index: Index) -> Scalar:
         lane = [index[at] for at in order]
         if lanes is None or passthru is None:
-            return found.at(lane)
+            return inner(found.at(lane), index[rank:])
         return choose_lazily(lanes.at(lane or [0]).truth, lambda: found.at(lane), lambda: passthru.at(index))
 
     return Tensor(run.shape(_vector_type(op)), element)
@@ -162,7 +168,15 @@ def transfer_write(
 ) -> list[Tensor]:
     window, order = _window(run, op, base, indices, both(mask, lanes)), list(_walks(op).values())
     return window.write(
-        run, Tensor(window.sizes, lambda lane: value.at([lane[order.index(at)] for at in sorted(order)]))
+        run,
+        Tensor(
+            window.sizes,
+            lambda lane: (
+                inner(value, tuple([lane[order.index(at)] for at in sorted(order)]))
+                if lane or value.rank
+                else value.at(())
+            ),
+        ),
     )
 
 

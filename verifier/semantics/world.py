@@ -177,9 +177,14 @@ class World:
             raise Unsupported(f"the unranked type {type}", subject=f"unranked {type.kind}")
         if isinstance(type, TensorType) and type.encoding is not None:
             raise Unsupported(f"the tensor encoding {type.encoding}", subject=str(type.encoding).split("<")[0])
-        if isinstance(type, ShapedType) and isinstance(self.model(type.element), ShapedType):
+        if isinstance(type, ShapedType) and isinstance(element := self.model(type.element), ShapedType):
+            if isinstance(element, VectorType) and not element.scalable and not isinstance(type, VectorType):
+                return type
             kind = "memref" if isinstance(type, MemRefType) else "tensor"
-            raise Unsupported(f"the type {type}, whose elements are shaped", subject=f"{kind} of shaped elements")
+            raise Unsupported(
+                f"the type {type}, whose elements are tensors, memrefs or scalable",
+                subject=f"{kind} of shaped elements",
+            )
         return type
 
     def width(self, type: Type) -> int:
