@@ -9,12 +9,13 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict, Unpack
 
 from verifier.ci.policy import Policy, Status, require_used_assumptions, status_of
-from verifier.comparison.comparing import Comparison, Subject
+from verifier.comparison.comparing import Subject
 from verifier.errors import InputError
 from verifier.findings import Finding, Key, Programs, Run
 from verifier.options import LONGEST_TIMEOUT, Options
 from verifier.reporting import FORMATS, render
 from verifier.semantics import Dialects
+from verifier.sources.generic_form import comparison_of
 from verifier.workers.executor import Progress, drain
 from verifier.workers.pool import LocalPool
 
@@ -89,7 +90,7 @@ def check(before: str, after: str, **settings: Unpack[Settings]) -> Report:
     programs = Programs(before, after, "", "", "<before>", "<after>")
     subject = Subject(Finding.blank(Key(programs.before_file)), programs, run.options)
     with closing(LocalPool(1)) as pool:
-        for outcome in drain(pool, [Comparison(subject)]):
+        for outcome in drain(pool, [comparison_of(subject)]):
             run.add(outcome)
     run.sort()
     return _concluded(run)

@@ -20,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--mlir-opt",
         metavar="PROGRAM",
-        help="verify the target with it (default: $MLIR_OPT, else one on PATH),"
+        help="read unknown syntax and verify the target with it (default: $MLIR_OPT, else one on PATH),"
         " and take the ops of dialects that it lacks as opaque",
     )
     flags.add_common(parser)

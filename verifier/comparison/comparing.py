@@ -43,6 +43,7 @@ class Subject:
     lenient: bool = False  # bad input costs this pair, and not the whole run
     mlir_opt: str | None = None  # the compiler that the user named to verify the target
     objection: Objection | None = None  # that compiler's; applied after the cache, which therefore never holds it
+    why_unread: str = ""  # why no compiler gave the generic form of what we cannot read
 
     @property
     def size(self) -> int:
@@ -50,6 +51,17 @@ class Subject:
 
     def modules(self) -> tuple[Module, Module]:
         return modules_of(self.programs, self.options)
+
+    def unread(self) -> list[str]:
+        """What kept the parser from reading parts of the programs. Transform scripts are no such part."""
+        problems = []
+        try:
+            for module in self.modules():
+                problems += [each.op.unread.problem for each in module.functions.values() if each.op.unread]
+                problems += [each for each in module.skipped if not (each.subject or "").startswith("transform.")]
+        except LocatedError as error:
+            return [error.message]
+        return [problem.message for problem in problems]
 
     def pair(self, name: str) -> Pair:
         return pair_of(self.programs, name, self.options)
@@ -126,6 +138,8 @@ class Subject:
 
             sides = zip(self.modules(), (result.name, self._target_name(result.name)), strict=True)
             result = with_caveat(result, list(sides), self.options.release)
+        if self.why_unread and result.verdict is Verdict.UNSUPPORTED and result.reason in self.unread():
+            result = replace(result, reason=f"{result.reason}; {self.why_unread}")
         finding = self.origin.about(self.objection.applied_to(result) if self.objection else result)
         function = self.modules()[0].functions.get(result.name) if self.options.assume else None
         if function and function.body:
@@ -181,6 +195,7 @@ class Comparison(Task):
     only: str | None = None  # the one `func.func` to check
     on_unparsed: Callable[[LocatedError], Task] | None = None
     with_rest: bool = True  # whether to check all that is no `func.func` of the source, too
+    on_unread: Callable[[Subject], Task] | None = None  # for programs that only a compiler could read in full
     is_retry: bool = False  # every function then gets a task, so that a fault costs only the one that causes it
 
     @property
@@ -203,6 +218,8 @@ class Comparison(Task):
         subject, started = self.subject, time.monotonic()
         known = subject.cache.recall(subject.key, self.only, self.with_rest, "pairing")
         objection = self._objection(parse=not known)
+        if self.on_unread and not known and subject.unread():
+            return [self.on_unread(subject)]
         if known:
             return self._products(known[0], known[1], objection)
         try:
@@ -217,7 +234,7 @@ class Comparison(Task):
             return [subject.origin.about(_beyond_model(name, error)) for name in self._names()]
         parsing = time.monotonic() - started
         pairing = [subject.programs.source_name] if subject.programs.source_name else self._pairing(source, target)
-        if not any(isinstance(each, Result) and each.limit for each in pairing):
+        if not subject.why_unread and not any(isinstance(each, Result) and each.limit for each in pairing):
             subject.cache.keep((pairing, parsing), subject.key, self.only, self.with_rest, "pairing")
         return self._products(pairing, parsing, objection)
 

@@ -12,6 +12,7 @@ from verifier.findings import WHOLE_CHUNK, Finding, Key, Programs, Skipped
 from verifier.options import Options
 from verifier.outline import SPLIT_MARKER, Chunk, definitions, independent_parts, without_comments
 from verifier.results import Result, Verdict
+from verifier.sources.generic_form import comparison_of
 from verifier.workers.executor import GRACE, Outcome, Products, Task, attempt
 
 _SMALL = 50_000  # characters that parse too fast to need a worker's deadline
@@ -67,7 +68,7 @@ def _comparisons(
         programs = Programs(_in_place(source), _in_place(target), *names, file, after_file)
         is_lenient = lenient or len(pairs) > 1
         subject = Subject(Finding.blank(key, source.line), programs, options, lenient=is_lenient, mlir_opt=mlir_opt)
-        work.append(Comparison(subject))
+        work.append(comparison_of(subject))
     return work
 
 
