@@ -15,7 +15,6 @@ from verifier.terms import (
     FloatFormat,
     Rounding,
     Term,
-    all_of,
     any_of,
     float_abs,
     float_add,
@@ -46,7 +45,6 @@ NO_FASTMATH = {"fastmath": "#arith.fastmath<none>"}
 ALL_FLAGS = frozenset({"reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn"})
 # Of a reduction's combining op, and of a product that feeds only that op.
 COMBINING, FUSABLE = frozenset({"reassoc", "contract"}), frozenset({"contract"})
-_OP_NUMBERS: dict[str, int] = {}  # a choice can depend on numbers, and not on names
 ORDERED = ("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord")
 PREDICATES = (*ORDERED, "ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true")
 
@@ -131,14 +129,6 @@ def broken_promise(values: Sequence[Term], flags: Flags) -> Term:
     return any_of(test(value) for test in tests for value in values)
 
 
-def _matched_by_structure(run: Execution, flags: Flags) -> bool:
-    """Whether `nsz` is a flag of the op's term, and no choice.
-
-    A proof compares regrouped sums by their structure, which a choice at each step would hide.
-    """
-    return run.world.witness is None and "nsz" in flags and not flags.isdisjoint(COMBINING)
-
-
 def either_zero(
     run: Execution, value: Term, flags: Flags, name: str, operands: Sequence[Term], folded: Term | None = None
 ) -> Term:
@@ -148,17 +138,9 @@ def either_zero(
     """
     if "nsz" not in flags or (zero := is_zero(value)) is FALSE:
         return value
-    if folded is None and _matched_by_structure(run, flags):
+    if folded is None and run.fastmath.has_nsz_in_term(flags):
         return value
-    run.fastmath.excuse("nsz")
-    if run.world.witness is None:
-        # Only the same op on the same operands is taken to choose alike.
-        op = integer(_OP_NUMBERS.setdefault(name or run.op.name, len(_OP_NUMBERS)))
-        a, b, c = (*operands, value, value, value)[:3]
-        orders = [(a, b), (b, a)] if name in ("float_add", "float_mul", "float_fma") else [(a, b)]
-        keeps = all_of([run.choose("nsz", value, op, *order, c) for order in orders])
-    else:
-        keeps = run.choose("nsz", value)
+    keeps = run.fastmath.keeps_sign(value, name, operands)
     other = float_neg(value) if folded is None else ite(run.choose("nsz in a fold", value), float_neg(folded), folded)
     return ite(zero & ~keeps, other, value)
 
@@ -177,7 +159,7 @@ def finish(
     """The result of an op on `operands`, as its flags leave it. `name` is that of the term, for a sum, product,
     quotient or fma."""
     poison = broken_promise([*operands, result], flags)
-    if folded is None and _matched_by_structure(run, flags):
+    if folded is None and run.fastmath.has_nsz_in_term(flags):
         result = run.fastmath.result(name, result, operands, flags - {"nnan", "ninf"})
     elif rounds:
         result = run.fastmath.result(name, result, operands, flags - {"nnan", "ninf", "nsz"})

@@ -17,14 +17,6 @@ def referenced(check: TypeCheck, symbol: SymbolRef, kind: str) -> Function:
     return function
 
 
-def callee(run: Execution, symbol: SymbolRef) -> Function:
-    """For a meaning: the function that a symbol refers to."""
-    function = run.module.function_of(run.module.lookup(symbol, run.calls[-1]))
-    if function is None:
-        raise run.op.malformed(f"refers to {symbol}, which is no function")
-    return function
-
-
 def require_plain_call(op: Operation) -> None:
     """Refuses attributes on a call's operands and results, which make promises or change the calling convention."""
     for name in op.argument_attribute_names:
@@ -92,4 +84,4 @@ def define_functions(dialect: str) -> None:
     )
     def call(run: Execution, op: Operation, arguments: list[Value]) -> list[Value]:
         require_plain_call(op)
-        return run.call(callee(run, op.attr("callee", SymbolRef)), arguments)
+        return run.call(run.callee(op, "callee"), arguments)

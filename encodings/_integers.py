@@ -5,9 +5,28 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 
-from verifier import terms
 from verifier.semantics import Execution, Scalar
-from verifier.terms import FALSE, Term, fits_signed, fits_unsigned, ite, signed, unsigned, within
+from verifier.terms import (
+    FALSE,
+    Term,
+    bit_and,
+    bit_or,
+    bit_xor,
+    ceil_div,
+    fits_signed,
+    fits_unsigned,
+    ite,
+    maximum,
+    minimum,
+    shift_amount,
+    shift_left,
+    shift_right,
+    signed,
+    trunc_div,
+    trunc_rem,
+    unsigned,
+    within,
+)
 
 Flags = frozenset[str]
 Binary = Callable[[Execution, Scalar, Scalar, int, Flags], Scalar]
@@ -59,7 +78,7 @@ def _division(divide: Exact, *, is_signed: bool) -> Binary:
             run.undefined_if((a.poison | (x == -(1 << width >> 1))) & (y == -1), "signed division overflows")
         else:
             x, y = unsigned(x, width), unsigned(y, width)
-        inexact = terms.trunc_rem(x, y) != 0 if "exact" in flags else FALSE
+        inexact = trunc_rem(x, y) != 0 if "exact" in flags else FALSE
         return Scalar(signed(divide(x, y), width), a.poison | inexact)
 
     return meaning
@@ -67,24 +86,24 @@ def _division(divide: Exact, *, is_signed: bool) -> Binary:
 
 def _shift(shift: Callable[[Term, Term, int, Flags], Scalar]) -> Binary:
     def meaning(run: Execution, a: Scalar, b: Scalar, width: int, flags: Flags) -> Scalar:
-        shifted = shift(a.bits, terms.shift_amount(b.bits, width), width, flags)
+        shifted = shift(a.bits, shift_amount(b.bits, width), width, flags)
         return shifted.poison_if(a.poison | b.poison | ~within(b.bits, width))
 
     return meaning
 
 
 def _left(a: Term, amount: Term, width: int, flags: Flags) -> Scalar:
-    return wrapped(lambda x: terms.shift_left(x, amount), [a], width, width, flags)
+    return wrapped(lambda x: shift_left(x, amount), [a], width, width, flags)
 
 
 def _right(a: Term, amount: Term, width: int, flags: Flags) -> Scalar:
-    result = terms.shift_right(a, amount)
-    return Scalar(signed(result, width), terms.shift_left(result, amount) != a if "exact" in flags else FALSE)
+    result = shift_right(a, amount)
+    return Scalar(signed(result, width), shift_left(result, amount) != a if "exact" in flags else FALSE)
 
 
 def _unsigned_extreme(*, largest: bool) -> Exact:
     def extreme(a: Term, b: Term) -> Term:
-        usual, other = (terms.maximum, terms.minimum) if largest else (terms.minimum, terms.maximum)
+        usual, other = (maximum, minimum) if largest else (minimum, maximum)
         return ite((a < 0) == (b < 0), usual(a, b), other(a, b))
 
     return extreme
@@ -95,18 +114,18 @@ BINARY: dict[str, Binary] = {
     "addi": _wrapping(operator.add),
     "subi": _wrapping(operator.sub),
     "muli": _wrapping(operator.mul),
-    "divsi": _division(terms.trunc_div, is_signed=True),
+    "divsi": _division(trunc_div, is_signed=True),
     "divui": _division(operator.floordiv, is_signed=False),
-    "ceildivsi": _division(terms.ceil_div, is_signed=True),
+    "ceildivsi": _division(ceil_div, is_signed=True),
     "ceildivui": _division(lambda a, b: (a + b - 1) // b, is_signed=False),
     "floordivsi": _division(operator.floordiv, is_signed=True),
-    "remsi": _division(terms.trunc_rem, is_signed=True),
+    "remsi": _division(trunc_rem, is_signed=True),
     "remui": _division(operator.mod, is_signed=False),
-    "andi": _total(terms.bit_and),
-    "ori": _total(terms.bit_or),
-    "xori": _total(terms.bit_xor),
-    "minsi": _total(terms.minimum),
-    "maxsi": _total(terms.maximum),
+    "andi": _total(bit_and),
+    "ori": _total(bit_or),
+    "xori": _total(bit_xor),
+    "minsi": _total(minimum),
+    "maxsi": _total(maximum),
     "minui": _total(_unsigned_extreme(largest=False)),
     "maxui": _total(_unsigned_extreme(largest=True)),
     "shli": _shift(_left),

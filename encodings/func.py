@@ -8,7 +8,7 @@ from verifier.ir import FunctionType, Operation, OpParser, SymbolRef, TypeCheck
 from verifier.semantics import Execution, Scalar, Value, op
 from verifier.terms import Term, integer
 
-from ._functions import CALL_ATTRIBUTES, callee, define_functions, referenced, require_plain_call
+from ._functions import CALL_ATTRIBUTES, define_functions, referenced, require_plain_call
 
 define_functions("func")
 
@@ -30,7 +30,7 @@ def constant_syntax(p: OpParser) -> None:
 
 @op("func.constant", attributes="value", syntax=(constant_syntax, ": type($result)"), types=constant_types)
 def constant(run: Execution, op: Operation) -> Scalar:
-    function = callee(run, op.attr("value", SymbolRef))
+    function = run.callee(op, "value")
     if function.body:
         run.note(f"@{function.name}, whose address is taken, is checked on its own")
     return Scalar(integer(token_of(function.name)))

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
-from functools import reduce
-from itertools import permutations
 from typing import cast
 
 from verifier.ir import AffineConstant, AffineDim, AffineMap, MemRefType, Operation, TensorType
@@ -16,19 +14,13 @@ from verifier.semantics import (
     Tensor,
     Value,
     choose_lazily,
-    is_identical,
-    known_count,
-    positions,
     same_index,
 )
-from verifier.terms import Term, all_of, index_below, integer
+from verifier.terms import Term, all_of, integer
 
 from .._order import depends_on_order
 from .payload import Payload
 from .structure import Structure, apply, is_linear, is_projection, loop_extents, plain_loops, slopes
-
-MOST_PERMUTED = 3  # iterations
-Step = Callable[[Index, Sequence[Value]], list[Scalar]]
 
 
 def iterate(run: Execution, op: Operation, structure: Structure) -> list[Value]:
@@ -101,22 +93,6 @@ class _Iteration:
         for n in self.unordered:
             yielded[n] = fastmath.in_open_order(yielded[n], block.arguments[self.outputs[n]].type)
         return yielded
-
-    def _agrees_in_every_order(self, shape: Index, starts: list[Scalar], step: Step, ends: list[Scalar]) -> bool:
-        """Whether a replay of a few iterations gives `ends` in any order. Then no order explains a difference."""
-        run, count = self.run, known_count(shape)
-        if run.world.witness is None or run.scope or count is None or count > MOST_PERMUTED:
-            return False
-        if any(map(self.payload.has_one_combining_op, self.unordered)):
-            return False  # such an op may also combine partial results, which no permutation does
-        hazards, agrees = len(run.hazards), True
-        with run.ranging(((index_below(integer(1)), integer(1)),)):  # so that nothing here is traced, or ends the run
-            for order in permutations(positions(shape)):
-                values = reduce(lambda values, index: step(index, values), order, starts)
-                agrees &= all(map(is_identical, values, ends))
-        agrees &= len(run.hazards) == hazards
-        del run.hazards[hazards:]
-        return agrees
 
     def _repeating(self, map: AffineMap) -> set[int]:
         """The loops along which an operand's element may come up again."""
@@ -200,7 +176,9 @@ class _Iteration:
             starts = list(map(run.fastmath.reduction_start, starts)) if self.flags else starts
             shape = tuple([self.extents[loop] for loop in inner])
             ends = cast(list[Scalar], run.nest(shape, starts, step))
-            if self.unordered and not self._agrees_in_every_order(shape, starts, step, ends):
+            # One combining op may also combine partial results, which no order of the iterations does.
+            regroups = any(map(self.payload.has_one_combining_op, self.unordered))
+            if self.unordered and (regroups or not run.fastmath.is_any_order_alike(shape, step, starts, ends)):
                 self._excuse_order()
             return ends
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from verifier.ir import I1, INDEX, DenseArray, Operation, OpParser, TypeCheck
-from verifier.semantics import Execution, Scalar, Value, op, select
-from verifier.semantics.records import NeverReturns
+from verifier.semantics import Execution, NeverReturns, Scalar, Value, op, select
 from verifier.terms import all_of, integer
 
 from .._control import if_then_else

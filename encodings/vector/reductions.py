@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from verifier.errors import Unsupported
 from verifier.ir import FloatType, IndexType, IntegerType, Operation, Type, TypeCheck, element_of
-from verifier.semantics import Execution, Index, Scalar, Tensor, Value, op, pick, positions
+from verifier.semantics import Execution, Index, Scalar, Tensor, Value, known_count, op, pick, positions
 from verifier.terms import TRUE, Term, all_of, integer
 
 from .._combiners import arith_name, combine, identity, reduce_step
@@ -75,7 +75,7 @@ def reduction(run: Execution, op: Operation, source: Tensor, acc: Scalar | None,
     kind, flags, shape = op.keyword("kind"), fastmath(op), source.shape
     if isinstance(op.type, FloatType) and kind in ("add", "mul"):
         run.fastmath.excuse("reassoc")  # the manual fixes no order, and MLIR's rewrites change it
-    if lanes is not None and acc is None and run.world.witness is not None:
+    if lanes is not None and acc is None and known_count(shape) is not None:
         run.approximate_if(all_of(~lanes.at(at).truth for at in positions(shape)), "a reduction has no enabled lane")
 
     def step(so_far: Scalar, at: Index) -> Scalar:

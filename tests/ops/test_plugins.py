@@ -7,7 +7,10 @@ import pytest
 from support.command import adds, as_json, write
 
 PAGE = (Path(__file__).parents[2] / "docs" / "encodings.md").read_text(encoding="utf-8")
-EXAMPLE = dict(re.findall(r"```(\w+)\n(.*?)```", PAGE, re.S))
+BLOCKS = re.findall(r"```(\w+)\n(.*?)```", PAGE, re.S)
+EXAMPLE = dict(reversed(BLOCKS))  # the first of each language
+WHOLE_PLUGIN = "\n".join(text for language, text in BLOCKS if language == "python")
+PAIRS = [text for language, text in BLOCKS if language == "mlir"][1:]
 
 SATURATING = """
   %x = arith.extsi %a : i8 to i9
@@ -33,6 +36,18 @@ def test_the_manuals_command_refutes_the_wrapping_sum(tmp_path, monkeypatch):
     (result,) = as_json(*EXAMPLE["sh"].split()[1:]).results
     assert result["kind"] == "wrong-value"
     assert not -128 <= sum(each["value"] for each in result["counterexample"]["inputs"]) <= 127
+
+
+@pytest.mark.parametrize("pair", PAIRS, ids=lambda pair: pair.partition("\n")[0])
+def test_each_pair_of_the_manual_has_the_verdict_in_its_comment(tmp_path, pair):
+    (result,) = check(tmp_path, pair, plugin=WHOLE_PLUGIN).results
+    assert pair.startswith(f"// {result['verdict']}:"), result["reason"]
+
+
+def test_an_assumption_of_the_target_must_be_shown(tmp_path):
+    swapped = PAIRS[0].replace("@src", "@was").replace("@tgt", "@src").replace("@was", "@tgt")
+    files = write(tmp_path / "pair.mlir", swapped), "--encoding", write(tmp_path / "dsp.py", WHOLE_PLUGIN)
+    assert as_json("check", *files, "--effort", "0.05").results[0]["verdict"] == "unknown"
 
 
 def test_a_right_lowering_is_proved(tmp_path):

@@ -6,7 +6,6 @@ To describe an op, read `specs.py`, `parsing/formats.py`, `parsing/op_parser.py`
 from verifier.ir.affine import (
     AffineBinary,
     AffineConstant,
-    AffineConstraint,
     AffineDim,
     AffineExpr,
     AffineMap,
@@ -24,7 +23,6 @@ from verifier.ir.attributes import (
     DenseElements,
     DialectAttr,
     DictAttr,
-    Element,
     ElidedElements,
     FloatAttr,
     IntegerAttr,
@@ -34,7 +32,6 @@ from verifier.ir.attributes import (
     SymbolRef,
     TypeAttr,
     UnitAttr,
-    VerbatimAttr,
 )
 from verifier.ir.module import Function, Module
 from verifier.ir.operations import SEGMENT_SIZES, Block, MalformedOp, Operation, Region, SSAValue, clone
@@ -45,8 +42,8 @@ from verifier.ir.parsing.parser import parse
 from verifier.ir.printer import canonical_text, print_op
 from verifier.ir.program import Program
 from verifier.ir.source import read_source
-from verifier.ir.specs import Inference, OpSpec, Specs, Syntax, SyntaxFunction, TypeRule
-from verifier.ir.type_check import TypeCheck, Violation, equal_dims, equal_types, extent_term
+from verifier.ir.specs import OpSpec, Specs, SyntaxFunction, TypeRule
+from verifier.ir.type_check import TypeCheck, Violation, equal_types, extent_term
 from verifier.ir.types import (
     I1,
     INDEX,
@@ -80,7 +77,6 @@ __all__ = [
     "SEGMENT_SIZES",
     "AffineBinary",
     "AffineConstant",
-    "AffineConstraint",
     "AffineDim",
     "AffineExpr",
     "AffineMap",
@@ -94,7 +90,6 @@ __all__ = [
     "DialectAttr",
     "DictAttr",
     "Dim",
-    "Element",
     "ElidedElements",
     "Extent",
     "FloatAttr",
@@ -102,7 +97,6 @@ __all__ = [
     "Function",
     "FunctionType",
     "IndexType",
-    "Inference",
     "IntegerAttr",
     "IntegerSet",
     "IntegerType",
@@ -123,7 +117,6 @@ __all__ = [
     "StringAttr",
     "StructType",
     "SymbolRef",
-    "Syntax",
     "SyntaxFunction",
     "TensorType",
     "Type",
@@ -133,12 +126,10 @@ __all__ = [
     "UnitAttr",
     "UnrankedType",
     "VectorType",
-    "VerbatimAttr",
     "Violation",
     "canonical_text",
     "clone",
     "element_of",
-    "equal_dims",
     "equal_types",
     "extent_term",
     "function_body",

@@ -4,6 +4,7 @@ from verifier.semantics.control_flow import Jump, Jumps
 from verifier.semantics.dialects import Dialects, op, type_model
 from verifier.semantics.execution import Execution, Turn
 from verifier.semantics.layouts import affine_value, bytes_of, strided_layout
+from verifier.semantics.records import NeverReturns
 from verifier.semantics.values import (
     Index,
     Scalar,
@@ -34,6 +35,7 @@ __all__ = [
     "Jump",
     "Jumps",
     "MemRef",
+    "NeverReturns",
     "Scalar",
     "Struct",
     "Tensor",

@@ -26,6 +26,7 @@ from verifier.ir import (
     Region,
     ShapedType,
     SSAValue,
+    SymbolRef,
     Type,
 )
 from verifier.results import Need, Role, Unknown
@@ -449,6 +450,13 @@ class Execution:
         for op in block.operations[:-1]:
             self.step(op)
         return block.operations[-1]
+
+    def callee(self, op: Operation, attribute: str) -> Function:
+        """The function that a symbol among the op's attributes refers to."""
+        symbol = op.attr(attribute, SymbolRef)
+        if (function := self.module.function_of(self.module.lookup(symbol, self.calls[-1]))) is None:
+            raise op.malformed(f"refers to {symbol}, which is no function")
+        return function
 
     def call(self, function: Function, arguments: Sequence[Value]) -> list[Value]:
         if function.problem is not None:

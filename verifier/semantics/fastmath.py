@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import reduce
+from itertools import permutations
 from typing import TYPE_CHECKING
 
 from verifier.ir import Operation, Type
-from verifier.semantics.values import Scalar
-from verifier.terms import FloatFormat, Term, with_fastmath
+from verifier.semantics.values import Index, Scalar, is_identical, known_count, positions
+from verifier.terms import FloatFormat, Term, all_of, index_below, integer, with_fastmath
 from verifier.terms.fastmath import ORDER, fence
 
 if TYPE_CHECKING:
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 
 Flags = frozenset[str]
 FOLDED = "folded"  # among waived flags, stands for all those of ops that fold, as `x * 1` and `2 + 3` do
+MOST_PERMUTED = 3  # iterations
+_OP_NUMBERS: dict[str, int] = {}  # a choice can depend on numbers, and not on names
 
 
 class Fastmath:
@@ -67,6 +71,43 @@ class Fastmath:
         regroups = name in ("float_add", "float_mul", "float_fma") and flags <= {"reassoc", "contract"}
         self.exactness_margin -= sum(map(_share, (exact, *operands))) if regroups else math.inf
         return exact
+
+    def has_nsz_in_term(self, flags: Flags) -> bool:
+        """Whether `nsz` is a flag of the op's term, and no choice.
+
+        A proof compares regrouped sums by their structure, which a choice at each step would hide.
+        """
+        return self._run.world.witness is None and "nsz" in flags and not flags.isdisjoint(("reassoc", "contract"))
+
+    def keeps_sign(self, zero: Term, name: str, operands: Sequence[Term]) -> Term:
+        """The choice of an op with `nsz`. A proof takes only the same op on the same operands to choose alike."""
+        run = self._run
+        self.excuse("nsz")
+        if run.world.witness is not None:
+            return run.choose("nsz", zero)
+        op = integer(_OP_NUMBERS.setdefault(name or run.op.name, len(_OP_NUMBERS)))
+        a, b, c = (*operands, zero, zero, zero)[:3]
+        orders = [(a, b), (b, a)] if name in ("float_add", "float_mul", "float_fma") else [(a, b)]
+        return all_of([run.choose("nsz", zero, op, *order, c) for order in orders])
+
+    def is_any_order_alike(
+        self,
+        shape: Index,
+        step: Callable[[Index, list[Scalar]], list[Scalar]],
+        starts: list[Scalar],
+        ends: list[Scalar],
+    ) -> bool:
+        """Whether a replay of a few iterations gives `ends` in any order. Then no order explains a difference."""
+        run, count = self._run, known_count(shape)
+        if run.world.witness is None or run.scope or count is None or count > MOST_PERMUTED:
+            return False
+        hazards, agrees = len(run.hazards), True
+        with run.ranging(((index_below(integer(1)), integer(1)),)):  # so that nothing here is traced, or ends the run
+            for order in permutations(positions(shape)):
+                agrees &= all(map(is_identical, reduce(lambda values, index: step(index, values), order, starts), ends))
+        agrees &= len(run.hazards) == hazards
+        del run.hazards[hazards:]
+        return agrees
 
     def in_open_order(self, value: Scalar, type: Type) -> Scalar:
         """What one step of a reduction yields, where the order of the steps is open and matters."""
