@@ -103,7 +103,7 @@ def _read(path: Path) -> list[Entry]:
     try:
         stored = json.loads(read_source(path))
         if stored["version"] != VERSION:
-            raise InputError(f"{path} is a baseline of version {stored['version']}; this release reads {VERSION}")
+            raise InputError(f"{path} is a baseline of version {stored['version']!r}; this release reads {VERSION}")
         return [Entry(*(str(entry[name]) for name in Entry._fields)) for entry in stored["entries"]]
     except json.JSONDecodeError as error:
         raise InputError(f"not a baseline: {error.msg}", Location(str(path), error.lineno, error.colno)) from error

@@ -68,7 +68,7 @@ class Journal:
         try:
             whole = json.loads(path.read_text(encoding="utf-8-sig"))
             if whole["version"] != VERSION:
-                raise InputError(f"{path} is of version {whole['version']}; this release reads {VERSION}")
+                raise InputError(f"{path} is of version {whole['version']!r}; this release reads {VERSION}")
             _require_types(whole)
             efforts = {
                 identity: Effort(Corpus(rounds, tuple(map(tuple, recipes)), tuple(features)), seconds, Counter(counts))
