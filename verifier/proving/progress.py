@@ -36,7 +36,12 @@ class Progress:
 
     @property
     def proofs(self) -> list[Proof]:
-        return list(filter(None, self._stated.values()))
+        """Those about the whole programs, whose failures may lead to a counterexample."""
+        return [proof for proof in self._stated.values() if proof and not proof.first_unmatched]
+
+    @property
+    def simulations(self) -> list[Proof]:
+        return [proof for proof in self._stated.values() if proof and proof.first_unmatched]
 
     @property
     def unrolled(self) -> Proof | None:

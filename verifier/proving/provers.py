@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from verifier.proving.heuristics import closed_forms, invariants
+from verifier.proving.heuristics import closed_forms, invariants, matching
+from verifier.proving.heuristics.divergence import first_unmatched
 from verifier.proving.heuristics.pairings import PAIRINGS
 from verifier.proving.kernel.loops.induction import by_induction
 from verifier.proving.kernel.loops.permutation import by_permutation
@@ -14,7 +15,7 @@ from verifier.proving.kernel.loops.reductions import by_reductions
 from verifier.proving.kernel.loops.solving import Strategy
 from verifier.proving.kernel.loops.summaries import Heuristics
 from verifier.proving.kernel.proof import Proof, stated
-from verifier.proving.merging import Merger
+from verifier.proving.kernel.simulation import Simulation
 from verifier.proving.pair import Pair
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.unrolling import Unroller
@@ -24,7 +25,6 @@ from verifier.terms import clock
 from verifier.terms.clock import OutOfTime
 
 Rule = Callable[[Pair, World, Solver], Proof]
-LONG_FUNCTION = 100  # ops
 FEW_OPS = 1500  # beyond the function's own, for the loops that are called small
 CHEAP_TERMS, TERMS_PER_OP = 15_000, 150
 OPS_PER_SECOND = 40_000  # of symbolic execution of both sides, at best
@@ -52,8 +52,6 @@ class TooDear(GiveUp):
 
 
 def _unrolled(pair: Pair, world: World, solver: Solver, ops: float) -> Proof:
-    if pair.size > LONG_FUNCTION:
-        world.revise = Merger(solver, clock.left() / 4)
     source, target = (pair.run(side, world, Unroller(None), ops) for side in ("source", "target"))
     return stated(source, target)
 
@@ -85,6 +83,14 @@ def with_summaries(
     return lambda pair, world, solver: rule(pair, world, solver, heuristics)
 
 
+def simulated(pair: Pair, world: World, solver: Solver, heuristics: Heuristics) -> Proof:
+    simulation = Simulation(pair, world, solver, heuristics, matching.what_to_name(pair))
+    simulation.sweep(matching.Matching(simulation))
+    proof = simulation.concluded()
+    proof.first_unmatched = partial(first_unmatched, simulation)
+    return proof
+
+
 in_lockstep = partial(by_induction, align=invariants.lockstep)
 aligned = partial(by_induction, align=invariants.alignment)
 regrouped = partial(in_lockstep, state=partial(by_reductions, pairings=PAIRINGS))
@@ -98,6 +104,9 @@ REGROUPING = Prover("regrouping", with_summaries(regrouped))
 REORDERING = Prover("reordering", with_summaries(partial(by_permutation, pairings=PAIRINGS)))
 ALIGNMENT = Prover("alignment", with_summaries(aligned, closed_forms.COUNTING), explains_failure=True)
 UNROLL_INNER = Prover("unrolling of short loops", with_summaries(aligned, unrolled=8, ops=5000), explains_failure=True)
+SIMULATION = Prover("simulation in lockstep", with_summaries(simulated, closed_forms.KEEPING_STORES))
+SIMULATION_OF_CLOSED_FORMS = Prover("simulation of closed forms", with_summaries(simulated))
 
+SIMULATIONS = (SIMULATION, SIMULATION_OF_CLOSED_FORMS)
 WITH_SUMMARIES = (LOCKSTEP, REORDERING, CLOSED_FORMS, REGROUPING, ALIGNMENT)
 ALL = (UNROLL_SMALL, *WITH_SUMMARIES, UNROLL_INNER, UNROLL_FULL)

@@ -19,6 +19,8 @@ from verifier.proving.provers import (
     LOCKSTEP,
     REGROUPING,
     REORDERING,
+    SIMULATION,
+    SIMULATION_OF_CLOSED_FORMS,
     UNROLL_CHEAP,
     UNROLL_FULL,
     UNROLL_INNER,
@@ -65,6 +67,15 @@ def doubted_loops(p: Progress) -> bool:
     return p.unrolled is not None and p.unrolled.source.run.looped and p.unrolled.answer is not Answer.UNKNOWN
 
 
+def longer_than(ops: int) -> Condition:
+    return lambda p: p.inquiry.pair.size > ops
+
+
+def stores_in_loops(p: Progress) -> bool:
+    """A simulation in lockstep has left loops as they are, or did not get that far."""
+    return all(proof.has_recurrences for proof in p.simulations[:1])
+
+
 def has_lead(p: Progress) -> bool:
     return bool(p.lead)
 
@@ -74,10 +85,15 @@ def reassociates(p: Progress) -> bool:
 
 
 SCHEDULE = (
+    # A long program is too much for any prover that takes it whole.
+    Step(Prove(SIMULATION, solving=0.5), 0.4, longer_than(100)),
+    Step(Prove(SIMULATION_OF_CLOSED_FORMS, solving=0.5), 0.4, lambda p: longer_than(100)(p) and stores_in_loops(p)),
     # A brief turn for everything that suits.
     Step(Prove(UNROLL_CHEAP, solving=1), 0.9),
     Step(Test(QUICK_TEST, ops=300), 0.1, summarised, most=0.1),
     Step(Prove(LOCKSTEP, solving=0.7), 0.3, summarised),
+    Step(Prove(SIMULATION, solving=0.3), 0.15, longer_than(30)),
+    Step(Prove(SIMULATION_OF_CLOSED_FORMS, solving=0.3), 0.2, lambda p: longer_than(30)(p) and stores_in_loops(p)),
     Step(Prove(REORDERING, solving=2), 0.7, summarised),
     Step(t.replay_lead_by_closed_forms, 0.2, lambda p: has_lead(p) and p.is_too_long),
     Step(t.follow_lead, 0.2, has_lead),
@@ -101,6 +117,8 @@ SCHEDULE = (
     Step(t.prove_with_overflow_as_poison, 0.3),
     Step(t.prove_with_races_and_fewer_flags, 0.25),
     # The other provers in earnest.
+    Step(Prove(SIMULATION, solving=0.5), 0.3),
+    Step(Prove(SIMULATION_OF_CLOSED_FORMS, solving=0.5), 0.3, stores_in_loops),
     Step(Prove(REGROUPING), 0.6, summarised),
     Step(Prove(CLOSED_FORMS), 0.6, unrolled_loops),
     Step(Prove(ALIGNMENT), 0.6, may_suit_induction),

@@ -28,7 +28,8 @@ class Prove:
     solving: float = math.inf
 
     def __call__(self, progress: Progress) -> None:
-        if proof := progress.state(self.prover):
+        # A simulation that the solver doubts has lost a piece, and more work will not find it.
+        if (proof := progress.state(self.prover)) and not (proof.first_unmatched and proof.is_doubted):
             progress.discharge(proof, self.solving, quick=self.solving < math.inf)
 
 

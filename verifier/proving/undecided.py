@@ -9,12 +9,24 @@ from verifier.smt import Answer
 
 
 def undecided(progress: Progress) -> Result:
+    result = _without_lines(progress)
+    simulations = [(proof.first_unmatched, proof.open[0]) for proof in progress.simulations if proof.open]
+    if partings := [found for first, failed in simulations if first and (found := first(failed.broken))]:
+        source, target = max(partings, key=lambda ops: ops[1].location.line)
+        result.reason += (
+            f"; the programs first part at line {source.location.line} of the source ({source.name})"
+            f" and line {target.location.line} of the target ({target.name})"
+        )
+    return result
+
+
+def _without_lines(progress: Progress) -> Result:
     name, search = progress.inquiry.pair.source_name, progress.search
     require_modelled(*(outcome for proof in progress.proofs for outcome in (proof.source, proof.target)))
     if search.zero_sign:
         reason = f"for some input, {search.zero_sign.words}; no other difference was found, and a reordered sum"
         return Result(name, Verdict.UNKNOWN, f"{reason} is not refuted for the sign of a zero")
-    tried = next((proof for proof in progress.proofs if proof.open), None)
+    tried = next((proof for proof in progress.proofs or progress.simulations if proof.open), None)
     failed = f"it could not be shown that {tried.open[0].claim}" if tried else progress.obstacle
     if tried and tried.failures:
         failed += f" ({tried.failures[-1]})"

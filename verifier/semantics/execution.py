@@ -486,11 +486,10 @@ class Execution:
         outer, self.op = self.op, op
         results: list[Value] | Jumps = []
         try:
-            results = self._meaning(op)
+            cuts = None if self.scope else self.world.cut_points
+            results = cuts(self, partial(self._meaning, op)) if cuts else self._meaning(op)
             if op.results:
                 assert isinstance(results, list)
-                if revise := self.world.revise:
-                    results = [x.map(partial(revise, self.side)) if isinstance(x, Scalar) else x for x in results]
                 self.bind(op.results, results)
             return results
         except LocatedError as error:

@@ -32,6 +32,8 @@ class Fastmath:
         self.flags_used: set[str] = set()
         self.exactness_margin = 1.0  # above 0, the free ops saw integers so small that no order would round
         self.values: dict[Term, None] = {}  # the `fastmath` terms that were made
+        self.count = 0  # of those, with repeats
+        self.reductions: set[Operation] = set()
         self.unordered: dict[Operation, str] = {}  # ops whose open order no term stands for, and what depends on it
         self.continues_reductions = False  # one started from what an enclosing loop carries
         self._added: Mapping[Operation, Flags] = {}
@@ -124,6 +126,7 @@ class Fastmath:
 
     def reduction_input(self, value: Scalar) -> Scalar:
         """An operand of a reduction, which may not regroup the sum or product that made it."""
+        self.reductions.add(self._run.op)
         return value.map(self._fenced)
 
     def _fenced(self, value: Scalar) -> Scalar:
@@ -145,6 +148,7 @@ class Fastmath:
     def _made(self, value: Term) -> Term:
         if value.op == "fastmath":  # a type with one value leaves nothing to choose
             self.values[value] = None
+            self.count += 1
         return value
 
 

@@ -70,7 +70,7 @@ class World:
         self.has_fences = False  # the source has a reduction that takes a sum or product in any order
         self.counts_races = False  # those of the source are excuses, even where the target has none
         self.chooses_alike = False  # the source makes the target's choices
-        self.revise: Callable[[str, Scalar], Scalar] | None = None  # gives an equal of each result of a side's op
+        self.cut_points: Callable[..., Any] | None = None  # runs each op outside loops, and names its large results
         self.witness: Witness | None = None
         self.unknowns: dict[Unknown, Symbol] = {}
         self.most_entries = math.inf  # that are made up for one function; the last then serves for all the others

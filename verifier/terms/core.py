@@ -36,6 +36,7 @@ class Symbol:
     axiom: Callable[[Term], Term] | None = None  # what is true of an application, for any arguments
     meaning: Callable[[tuple[Constant, ...]], Constant] | None = None  # its value on constants, in a replay
     unknown: Unknown | None = None  # the input that it stands for; `name` is only for people
+    reassociated: str | None = None  # where it names a sum or product in any order, the op of that
 
     @property
     def role(self) -> Role | None:

@@ -44,6 +44,8 @@ def reassociated_op(term: Term) -> str | None:
         term = pending.pop()
         if term.op == "fastmath" and term.data.name in COMMUTATIVE and "reassoc" in term.data.flags:
             return "float_mul" if term.data.name == "float_mul" else "float_add"
+        if term.op == "apply" and term.data.reassociated:
+            return str(term.data.reassociated)
         if term not in seen and (term.op == "ite" or (term.op == "fold" and len(term.data) == 2)):
             seen.add(term)
             pending += term.args[1:]

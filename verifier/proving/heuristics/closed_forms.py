@@ -173,6 +173,12 @@ def cell_by_cell(loop: Loop, group: Group) -> Iterator[Guess]:
     yield AsFolds()
 
 
+def reduction(loop: Loop, group: Group) -> Iterator[Guess]:
+    """Scalars that depend on no changing cell are folds."""
+    if not any(x.cells for x in group):
+        yield AsFolds()
+
+
 def trip_counts(again: Term, index: Symbol) -> Iterator[Term]:
     """Guesses at the trip count of a `while` loop: where a comparison in its test first fails."""
     guesses = []
@@ -228,6 +234,7 @@ def _writers(loop: Loop, variable: LoopVariable) -> list[Term]:
 
 # These are quick to check, and leave the rest of a loop as it is, for alignment.
 PLAIN: tuple[Strategy, ...] = (last_iteration, affine_induction, settles_at_once, sticky_flag)
+KEEPING_STORES: tuple[Strategy, ...] = (*PLAIN, reduction)
 COUNTING: tuple[Strategy, ...] = (*PLAIN, last_write, cyclic_counter, guarded_count, any_or_all, full_tiles)
 ALL: tuple[Strategy, ...] = (
     last_iteration,

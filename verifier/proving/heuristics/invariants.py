@@ -47,6 +47,21 @@ def alignment(induction: Induction) -> list[Alignment]:
     return _Search(induction).nests(lockstep_only=False)
 
 
+def as_copy(induction: Induction, loop: Loop, other: Loop) -> Alignment | None:
+    """A nest in lockstep with the source's `other`. Variables and inner loops go together in the order of the text."""
+    inside = _open_loops(loop, induction.target), _open_loops(other, induction.source)
+    kinds = [(len(each.outer), each.again is None, [*map(_kind, each.recurring)]) for each in (loop, other)]
+    if kinds[0] != kinds[1] or len(inside[0]) != len(inside[1]):
+        return None
+    at = Placement(other, tuple(index() for index in loop.outer_indices), loop.iterations())
+    pairs = zip(loop.recurring, other.recurring, strict=True)
+    invariants = [Invariant(a, at, _value(at, b, tuple(cell() for cell in a.cells))) for a, b in pairs]
+    trips = None if loop.again is None else _at(other, at.outer, other.trips)
+    inner = [guess for a, b in zip(*inside, strict=True) if (guess := as_copy(induction, a, b))]
+    note = f"target, line {loop.line}: lockstep: it is the source's nest at line {other.line}"
+    return Alignment(loop, invariants, trips, [at], inner, [note]) if len(inner) == len(inside[0]) else None
+
+
 class _Search:
     def __init__(self, induction: Induction) -> None:
         self._rule, self._source, self._target = induction, induction.source, induction.target
@@ -64,24 +79,10 @@ class _Search:
 
     def _in_lockstep(self, loop: Loop, known: Replacements) -> Found | None:
         for other in _open_loops(None, self._source):
-            guess = self._as_copy(loop, other)
+            guess = as_copy(self._rule, loop, other)
             if guess and (after := self._rule.without_solver().established([guess], known)) is not None:
-                guess.notes = [f"target, line {loop.line}: lockstep: it is the source's nest at line {other.line}"]
                 return guess, after
         return None
-
-    def _as_copy(self, loop: Loop, other: Loop) -> Alignment | None:
-        """Variables and inner loops go together in the order of the text."""
-        inside = _open_loops(loop, self._target), _open_loops(other, self._source)
-        kinds = [(len(each.outer), each.again is None, [*map(_kind, each.recurring)]) for each in (loop, other)]
-        if kinds[0] != kinds[1] or len(inside[0]) != len(inside[1]):
-            return None
-        at = Placement(other, tuple(index() for index in loop.outer_indices), loop.iterations())
-        pairs = zip(loop.recurring, other.recurring, strict=True)
-        invariants = [Invariant(a, at, _value(at, b, tuple(cell() for cell in a.cells))) for a, b in pairs]
-        trips = None if loop.again is None else _at(other, at.outer, other.trips)
-        inner = [guess for guess in map(self._as_copy, *inside) if guess]
-        return Alignment(loop, invariants, trips, [at], inner) if len(inner) == len(inside[0]) else None
 
     def _align(self, loop: Loop, around: Sequence[Placement], known: Replacements) -> Found:
         """Of a `while` loop's trip counts, the first at which it ends, or else the one that explains the most."""

@@ -37,7 +37,7 @@ from verifier.terms.fastmath import COMMUTATIVE, FreeOp, reassociated_op
 from verifier.terms.logic import conjuncts
 from verifier.terms.substitution import instantiate
 
-_FUSABLE = FreeOp("float_mul", frozenset({"contract"}))  # its own value is exact
+FUSABLE = FreeOp("float_mul", frozenset({"contract"}))  # its own value is exact
 
 
 class FreeTerms:
@@ -58,7 +58,7 @@ class FreeTerms:
         """Whether the term's value is open even where those of its operands are settled."""
         if term.op == "fold":
             return any(body in self for body in term.args[len(term.data) :])
-        return term.op == "fastmath" and term.data != _FUSABLE
+        return term.op == "fastmath" and term.data != FUSABLE
 
     def roots(self, terms: Iterable[Term]) -> list[Term]:
         """The choices in `terms` whose values count: not the partial sums of a sum in any order, nor a fold's steps."""

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from verifier.errors import Unsupported
+from verifier.ir import Operation
 from verifier.proving.kernel.fastmath import FastmathRule
 from verifier.proving.kernel.refinement import Obligation, Refinement
 from verifier.results import Role
@@ -36,9 +37,12 @@ class Proof:
     strategies: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     has_loops: bool = False
+    has_recurrences: bool = False  # some loop was left without a closed form
     open: list[Obligation] = field(default_factory=list)
     answer: Answer = Answer.UNKNOWN  # for the first that is open
     is_doubted: bool = False  # some reading of that one has a model
+    # Of a proof by simulation: the ops of the source and the target at which an obligation starts to fail.
+    first_unmatched: Callable[[Term], tuple[Operation, Operation] | None] | None = None
 
     @property
     def overlap_matters(self) -> bool:
