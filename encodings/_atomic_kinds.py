@@ -13,7 +13,7 @@ KINDS = tuple(KIND_WORDS.split())
 
 
 def kind_of(run: Execution, number: int) -> str:
-    release = run.world.options.release
+    release = run.env.options.release
     if release is not None and release < 22 and number > KINDS.index("addi"):
         raise Unsupported(f"MLIR {release} numbers the kinds of {run.op.name} differently", subject=run.op.name)
     return KINDS[number]

@@ -240,8 +240,8 @@ def nan_bits(run: Execution, a: Term) -> Term:
     # A replay knows no payloads: neither those that the source may give, nor those that the target would keep.
     run.approximate_if(TRUE, "a NaN is read as bits, and a replay knows no payloads")
     run.note(f"all NaNs of type {format.name} that are read as bits have one pattern")
-    size = run.world.unknown(f"NaN.{format.name}.bits", low=infinity + 1, high=sign - 1, usual=quiet)()
-    arbitrary = size + sign * run.world.unknown(f"NaN.{format.name}.sign", low=0, high=1, usual=0)()
+    size = run.env.unknown(f"NaN.{format.name}.bits", low=infinity + 1, high=sign - 1, usual=quiet)()
+    arbitrary = size + sign * run.env.unknown(f"NaN.{format.name}.sign", low=0, high=1, usual=0)()
 
     def kept(x: Term) -> Term:
         if x.op == "float_neg":

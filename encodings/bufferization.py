@@ -83,12 +83,12 @@ def has(values: list[SSAValue], kind: type[Type]) -> bool:
 def is_opaque(run: Execution, op: Operation) -> bool:
     """A callee or opaque code needs no operand to reach a buffer."""
     is_call = op.name.endswith((".call", ".call_indirect"))
-    return is_call or op.name.startswith("test.") or run.world.dialects.encoding(op.name) is None
+    return is_call or op.name.startswith("test.") or run.env.dialects.encoding(op.name) is None
 
 
 def may_update(run: Execution, user: Operation) -> bool:
     """Whether an op may write its tensor operands in place, or hand them to one that does."""
-    spec = run.world.dialects.spec(user.name)
+    spec = run.env.dialects.spec(user.name)
     return has(user.results, TensorType) or spec is None or spec.terminator or is_opaque(run, user)
 
 

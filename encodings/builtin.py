@@ -26,12 +26,12 @@ def unrealized_conversion_cast(run: Execution, op: Operation, inputs: list[Value
             run.unmodelled.setdefault(op.name, op)
             if value.bits.op == "apply" and value.bits.data.name == _name(target, sources[0]):
                 return [Scalar(value.bits.args[0], value.poison)]
-            return [Scalar(run.world.scalar(_name(sources[0], target), target, (value.bits,)).bits, value.poison)]
+            return [Scalar(run.env.scalar(_name(sources[0], target), target, (value.bits,)).bits, value.poison)]
     return run.outside.unknown_op(op, inputs)
 
 
 def _is_one_scalar(run: Execution, type: Type) -> bool:
-    return not isinstance(run.world.model(type), ShapedType | StructType)
+    return not isinstance(run.env.model(type), ShapedType | StructType)
 
 
 def _name(source: Type, target: Type) -> str:

@@ -310,7 +310,7 @@ def library(name: str, compute: Callable[..., complex], spec: dict[str, Any]) ->
         is_smooth = float_less(slope(*operands), float_constant(STEEPEST, format_of(operands[0])))
         run.approximate_if(~(is_smooth & is_precise), f"the lowerings of {op.name} may differ on these operands")
         # As an argument, this keeps a proof from taking our value on constants for that of every lowering.
-        lowering = run.world.unknown("the lowering of complex functions", low=0, high=1, usual=0)()
+        lowering = run.env.unknown("the lowering of complex functions", low=0, high=1, usual=0)()
         if spec is TO_REAL:  # no modulus depends on a sign
             return _finished(run, op, real(*map(float_abs, operands), lowering), operands, values)
         return Struct(_finished(run, op, part(*operands, lowering), operands, values) for part in (real, imaginary))

@@ -36,7 +36,7 @@ RELATIONS: dict[str, Callable[[Term, Term], Term]] = {
 
 def within_bounds(run: Execution, op: Operation, value: Term) -> Term:
     """The value, and each bound that the op has, is read in the width of its own type."""
-    value_width = run.world.width(element_of(op.type))
+    value_width = run.env.width(element_of(op.type))
 
     def holds(name: str) -> Term:
         attribute = op.attr(name, IntegerAttr)
@@ -54,10 +54,10 @@ def with_bounds(run: Execution, op: Operation) -> Value:
     element = element_of(op.type)
     name = f"{op.name} {{{', '.join(f'{name} = {op.int(name)}' for name in BOUNDS.split(', '))}}} : {op.type}"
     low, high = (run.constant(op.attr(bound, IntegerAttr)).bits.data for bound in ("smin", "smax"))
-    least, most = run.world.range(element)
+    least, most = run.env.range(element)
     if not least <= low <= high <= most:
         low, high = least, most
-    unknown = run.world.unknown(name, low=low, high=high)
+    unknown = run.env.unknown(name, low=low, high=high)
     run.note("test.with_bounds gives a value within its bounds, and the same one for the same bounds")
 
     def at(index: Index) -> Scalar:
@@ -107,7 +107,7 @@ def reify_bound(run: Execution, op: Operation, value: Value) -> Value:
         run.unmodelled.setdefault(op.name, op)
         return run.outside.unknown_op(op, [value])[0]
     if op.has("scalable"):
-        vscale = run.world.vscale()
+        vscale = run.env.vscale()
         inside = (vscale >= op.int("vscale_min")) & (vscale <= op.int("vscale_max"))
         run.assume(inside, "vscale is within the bounds that test.reify_bound gives it")
     if isinstance(value, Scalar) and not op.has("dim"):

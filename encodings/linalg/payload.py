@@ -140,7 +140,7 @@ class Payload:
 
 
 def _is_quiet(run: Execution, op: Operation) -> bool:
-    if run.world.dialects.encoding(op.name) is None:
+    if run.env.dialects.encoding(op.name) is None:
         return run.outside.is_pure(op.name)
     touches_memory = any(isinstance(value.type, MemRefType) for value in op.operands + op.results)
     return op.name in READS or (op.name.startswith(QUIET_DIALECTS) and not touches_memory)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from verifier.ir import I1, INDEX, IntegerType, Operation, OpParser, TypeCheck
-from verifier.semantics import Execution, Scalar, Turn, Value, op
+from verifier.semantics import Execution, Iteration, Scalar, Value, op
 from verifier.terms import FALSE, Term, unsigned
 
 from .._control import Range, iteration, largest_signed
@@ -93,13 +93,13 @@ def while_types(check: TypeCheck, op: Operation) -> None:
 def while_(run: Execution, op: Operation, inits: list[Value]) -> list[Value]:
     before, after = op.regions
 
-    def turn(carried: list[Value]) -> Turn:
+    def iteration(carried: list[Value]) -> Iteration:
         condition, *passed = run.region(before, carried)
         assert isinstance(condition, Scalar)
         following = run.attempt(condition.truth, lambda: run.region(after, passed))
-        return Turn(FALSE, carried, passed) if following is None else Turn(condition.truth, following, passed)
+        return Iteration(FALSE, carried, passed) if following is None else Iteration(condition.truth, following, passed)
 
-    return run.repeat(inits, turn)
+    return run.repeat(inits, iteration)
 
 
 @op(

@@ -253,7 +253,7 @@ def _scalable_types(check: TypeCheck, op: Operation) -> None:
 def _scalable_offset(run: Execution, op: Operation, part: Type, whole: Tensor) -> tuple[Term, Term]:
     """Where the part starts, and whether it does not fit, which gives poison as in LLVM."""
     assert isinstance(part, VectorType)
-    offset = op.int("pos") * (run.world.vscale() if part.scalable else integer(1))
+    offset = op.int("pos") * (run.env.vscale() if part.scalable else integer(1))
     if (bad := (offset < 0) | (offset + run.shape(part)[0] > whole.shape[0])) is not FALSE:
         run.note("a vector position out of range gives poison")
     return offset, bad
@@ -284,7 +284,7 @@ def scalable_insert(run: Execution, op: Operation, value: Tensor, dest: Tensor) 
 
 @op("vector.vscale", syntax="attr-dict", infer=INDEX, types=lambda check, op: check.same(op.type, INDEX))
 def vscale(run: Execution, op: Operation) -> Scalar:
-    return Scalar(run.world.vscale())
+    return Scalar(run.env.vscale())
 
 
 def _step_types(check: TypeCheck, op: Operation) -> None:

@@ -147,7 +147,7 @@ def mask(run: Execution, op: Operation, lanes: Tensor, passthru: Tensor | None) 
             raise Unsupported("a passthru whose shape is not the mask's", op.location, op.name)
         assert isinstance(values[0], Tensor)
         return blend(lanes, values[0], passthru)
-    encoding = run.world.dialects.encoding(inner.name)
+    encoding = run.env.dialects.encoding(inner.name)
     assert encoding is not None
     keywords = {"lanes": lanes} if passthru is None else {"lanes": lanes, "passthru": passthru}
     return replace(encoding, meaning=partial(encoding.meaning, **keywords)).run(run, inner)

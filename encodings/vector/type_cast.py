@@ -52,7 +52,7 @@ def type_cast(run: Execution, op: Operation, base: MemRef) -> MemRef:
 def _require_dense_rows(run: Execution, base: MemRef, old: MemRefType, new: MemRefType) -> None:
     """In memory each row of a vector is padded to a power of two bytes, and is aligned to as many."""
     scalar, count = element_of(old.element), (_lanes(old.element) or _lanes(new.element))[-1]
-    size = bytes_of(run.world, scalar)
+    size = bytes_of(run.env, scalar)
     if size is None or run.width(scalar) != 8 * size or count.bit_count() != 1:
         raise Unsupported(f"a cast from {old} to {new}, whose rows may be padded or packed", subject="vector.type_cast")
     if _lanes(new.element):

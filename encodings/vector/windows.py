@@ -44,9 +44,9 @@ def undefined_outside(
 
 def require_whole_bytes(run: Execution, element: Type, lanes: Index) -> None:
     """A vector of such elements as i1 is lowered to packed bits, while a memref gives each its own bytes."""
-    size = bytes_of(run.world, element)
+    size = bytes_of(run.env, element)
     if size is not None and run.width(element) != 8 * size:
-        packs = run.world.unknown(f"vectors of {element} are packed", low=0, high=1, usual=0)() == 1
+        packs = run.env.unknown(f"vectors of {element} are packed", low=0, high=1, usual=0)() == 1
         text = f"a vector of {element} lies in memory as a memref's elements do, and is not packed otherwise"
         run.assume(~(packs & (product_of(lanes) > 1)), text)
 

@@ -84,10 +84,10 @@ class AtOneInput:
 
 def proves(approach, source, target, overlapping, given=None):
     pair = pair_of(source, target)
-    solver, world = Solver(OPTIONS), pair.world(OPTIONS, flat=overlapping, aliased=overlapping)
+    solver, env = Solver(OPTIONS), pair.env(OPTIONS, flat=overlapping, aliased=overlapping)
     try:
         with metered(WORK):
-            attempt = approach(pair, world, solver)
+            attempt = approach(pair, env, solver)
     except (GiveUp, OutOfTime):
         return False
     if given:

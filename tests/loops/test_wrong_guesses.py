@@ -43,7 +43,7 @@ def proved(rule, files):
         pair, solver = Pair(module(name), module(name), "source", variant), Solver(Options())
         with metered(SECONDS):
             try:
-                proof = rule(pair, pair.world(Options(), flat=False, aliased=False), solver)
+                proof = rule(pair, pair.env(Options(), flat=False, aliased=False), solver)
             except GiveUp:
                 continue
             found += [f"{name}/{variant}"] * proof.discharge(solver, SECONDS, lambda _: True, quick=True)
@@ -124,9 +124,9 @@ def test_wrong_clocks(strategy, file):
 
 def test_a_closed_form_may_not_depend_on_the_iteration():
     pair = Pair(module("ring_buffer"), module("ring_buffer"), "counter", "counter")
-    world, heuristics = pair.world(Options(), flat=False, aliased=False), Heuristics([only_in_this_iteration], None, 1)
+    env, heuristics = pair.env(Options(), flat=False, aliased=False), Heuristics([only_in_this_iteration], None, 1)
     with metered(SECONDS):
-        (_, summaries), _ = summarised(pair, world, Solver(Options()), heuristics)
+        (_, summaries), _ = summarised(pair, env, Solver(Options()), heuristics)
     assert summaries.loops[0].recurring == summaries.loops[0].variables
 
 

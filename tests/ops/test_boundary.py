@@ -44,7 +44,7 @@ def test_bundled_encodings_keep_to_the_boundary():
         "from verifier.semantics.values import Scalar",
         "from verifier.semantics import values",
         "run.side == 'source'",
-        "run.world.witness is None",
+        "run.env.witness is None",
     ],
 )
 def test_a_breach_is_found(code):

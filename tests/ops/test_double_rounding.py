@@ -22,8 +22,8 @@ def is_narrowed(name, narrow, wide):
           return %c : {narrow}
         }}
         func.func @tgt() {{ return }}""")
-    world = pair.world(Options(), flat=False, aliased=False)
-    return pair.run("source", world, Unroller(None), 100).results[0].bits.op != "float_convert"
+    env = pair.env(Options(), flat=False, aliased=False)
+    return pair.run("source", env, Unroller(None), 100).results[0].bits.op != "float_convert"
 
 
 @pytest.mark.parametrize("name", OPERATIONS)

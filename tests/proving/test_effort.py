@@ -34,7 +34,7 @@ class Counting(Unroller):
 
 def run(loops, budget):
     pair = pair_of(NEST + NEST.replace("@src", "@tgt"))
-    return pair.run("source", pair.world(Options(), flat=False, aliased=False), loops, budget).run
+    return pair.run("source", pair.env(Options(), flat=False, aliased=False), loops, budget).run
 
 
 def test_a_nest_that_will_not_fit_its_budget_is_left_after_its_first_iterations():

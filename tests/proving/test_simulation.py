@@ -168,7 +168,7 @@ def is_proved_recklessly(text, backwards=False, is_large=matching.every_operatio
     pair, solver = pair_of(text), Solver(Options())
     heuristics = Heuristics(strategies, closed_forms.trip_counts, unrolled=1)
     with metered(60):
-        rule = Simulation(pair, pair.world(Options(), flat=False, aliased=False), solver, heuristics, is_large)
+        rule = Simulation(pair, pair.env(Options(), flat=False, aliased=False), solver, heuristics, is_large)
         rule.sweep(Reckless(rule, backwards))
         return rule.concluded().discharge(solver, 10, lambda _: True, quick=True)
 

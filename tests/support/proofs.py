@@ -20,7 +20,7 @@ def is_proved_by(prover, pair, aliased=False, flat=False, **options):
     solver = Solver(options)
     with metered(WORK) as meter:
         try:
-            proof = prover(pair, pair.world(options, flat=flat, aliased=aliased), solver)
+            proof = prover(pair, pair.env(options, flat=flat, aliased=aliased), solver)
         except NeedsFlatMemory:
             return is_proved_by(prover, pair, aliased, True, **vars(options))
         except (GiveUp, Unsupported):

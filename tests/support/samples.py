@@ -26,8 +26,8 @@ from verifier.reproducer.printing import flush, printf
 from verifier.results import Unknown
 from verifier.semantics.concrete import execute
 from verifier.semantics.dialects import Dialects
+from verifier.semantics.environment import CHOICES, Environment
 from verifier.semantics.execution import GiveUp
-from verifier.semantics.world import CHOICES, World
 from verifier.terms import FloatFormat
 from verifier.terms.clock import OutOfTime
 from verifier.terms.floats import status
@@ -80,8 +80,8 @@ def samples_of(file):
 
 def cases_of(sample):
     """Inputs on which our run is defined."""
-    function, world = sample.program.function, World(Options(), Dialects.load())
-    types = [world.model(type) for type in function.type.inputs]
+    function, env = sample.program.function, Environment(Options(), Dialects.load())
+    types = [env.model(type) for type in function.type.inputs]
     rng = random.Random(f"{SEED} {function.name}")
     elements = sum(math.prod(dim or 3 for dim in getattr(type, "shape", ())) for type in types)
     wanted = SOAK * max(3, min(30, 120 // max(elements, 1)))
@@ -89,7 +89,7 @@ def cases_of(sample):
     tried, drawn = set(), []
     for attempt in range(4 * wanted + 20):
         style = STYLES[attempt % len(STYLES)]
-        arguments = draw_arguments(types, style, rng, world.model)
+        arguments = draw_arguments(types, style, rng, env.model)
         if repr(arguments) not in tried:
             tried.add(repr(arguments))
             drawn += filter(None, [_case(sample, arguments, style)])
@@ -123,7 +123,7 @@ def _case(sample, arguments, style):
     free = bool(run.fastmath.flags_used) and status.inexact
     if free and style in ("edge", "random"):
         return None  # cancellation and overflow leave no bound on the difference
-    chose = any(name.role in CHOICES for name in run.world.witness.tables)
+    chose = any(name.role in CHOICES for name in run.env.witness.tables)
     return Case(arguments, outcome, status.approximate or free, chose or bool(run.fastmath.flags_used))
 
 
@@ -184,7 +184,7 @@ def _agrees(case, line, text):
     if case.outcome.run.fastmath.flags_used:
         return case.approximate and math.isclose(ours, theirs, rel_tol=8 * slack, abs_tol=8 * slack)
     if (
-        Unknown("the lowering of complex functions") in case.outcome.run.world.unknowns
+        Unknown("the lowering of complex functions") in case.outcome.run.env.unknowns
     ):  # the error of one part is relative to the whole number
         return math.isclose(ours, theirs, rel_tol=64 * slack, abs_tol=64 * slack)
     close = math.isclose(ours, theirs, rel_tol=slack, abs_tol=4 * format.smallest)

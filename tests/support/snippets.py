@@ -7,8 +7,8 @@ from verifier.options import Options
 from verifier.semantics import Dialects
 from verifier.semantics.concrete import execute
 from verifier.semantics.entry import run_program
+from verifier.semantics.environment import Environment
 from verifier.semantics.unrolling import Unroller
-from verifier.semantics.world import World
 
 
 def function(arguments, body, result=None):
@@ -36,5 +36,5 @@ def outcome(text, arguments):
 def run_as(side, text):
     module, _ = parsed(text)
     return run_program(
-        World(Options(), Dialects.load()), Program(module, module.functions["f"]), Unroller(2), side=side
+        Environment(Options(), Dialects.load()), Program(module, module.functions["f"]), Unroller(2), side=side
     ).run

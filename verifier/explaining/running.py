@@ -20,10 +20,10 @@ from verifier.results import Json, Role
 from verifier.semantics import Dialects, MemRef, Value
 from verifier.semantics.concrete import Finished, execute, zeros
 from verifier.semantics.entry import Outcome
+from verifier.semantics.environment import Filler
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.json_values import to_json
 from verifier.semantics.records import Event, State, term_in
-from verifier.semantics.world import Filler
 from verifier.terms import FALSE, INT, Constant, Symbol, integer, signed
 from verifier.terms.clock import OutOfTime, metered
 
@@ -190,7 +190,7 @@ class _Reporter:
         places = value.places if isinstance(value, MemRef) and value.poison is FALSE else ()
         if places and all((place.when & term_in(state, ("live", place.buffer))) is FALSE for place in places):
             return "freed"
-        return to_json(self._run.world, value, type, state)
+        return to_json(self._run.env, value, type, state)
 
     def _call(self, event: Event) -> Call:
         passed = event.op.operands[len(event.op.operands) - len(event.operands) :]
@@ -205,7 +205,7 @@ class _Reporter:
 
     def _named(self, name: str, value: Value, type: Type, position: int | None) -> Named:
         named = Named(name, str(type), self._json(value, type, self._run.state))
-        seen, end = Seen(self._run.world, value, type, self._run.state), len(self._trace.steps)
+        seen, end = Seen(self._run.env, value, type, self._run.state), len(self._trace.steps)
         if end and named.value != "freed" and seen.holds_poison():
             slice = self._slice(next((cell for cell in seen.cells() if seen.cell(cell) == "poison"), None))
             if position is not None:

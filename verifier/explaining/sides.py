@@ -21,10 +21,10 @@ from verifier.proving.counterexamples.replay import replay
 from verifier.results import Kind, Result, Witness
 from verifier.semantics import Dialects, Scalar
 from verifier.semantics.entry import Outcome
+from verifier.semantics.environment import Environment
 from verifier.semantics.execution import Loops
 from verifier.semantics.records import Ending, Event, Hazard
 from verifier.semantics.views import MemRef
-from verifier.semantics.world import World
 from verifier.terms import TRUE
 
 MOST_CALLS = 8
@@ -58,8 +58,10 @@ def explain(
 
 
 class _Abridged(Pair):
-    def run(self, side: str, world: World, loops: Loops, budget: float = math.inf, *rest: Any, **named: Any) -> Outcome:
-        return super().run(side, world, loops, min(budget, MOST_OPS), *rest, **named)
+    def run(
+        self, side: str, env: Environment, loops: Loops, budget: float = math.inf, *rest: Any, **named: Any
+    ) -> Outcome:
+        return super().run(side, env, loops, min(budget, MOST_OPS), *rest, **named)
 
 
 def _traced(pair: Pair, witness: Witness, kind: Kind | None, options: Options) -> Replay:
@@ -200,7 +202,7 @@ class _Run:
         trace, op = self.trace, self.trace.steps[at].op
         before = trace.state_before(at)
         given = {
-            ssa.name: Seen(trace.world, value, ssa.type, before)
+            ssa.name: Seen(trace.env, value, ssa.type, before)
             for ssa, value in trace.operands(at)
             if every_operand or (ssa in trace.structure.owner and isinstance(value, Scalar) and not op.regions)
         }
@@ -224,17 +226,17 @@ class _Run:
     def _call_text(self, event: Event) -> str:
         given = ", ".join(map(str, self.operands_of(event)))
         results = zip(event.results, event.op.results, strict=False)
-        made = ", ".join(str(Seen(self.trace.world, value, ssa.type, event.state)) for value, ssa in results)
+        made = ", ".join(str(Seen(self.trace.env, value, ssa.type, event.state)) for value, ssa in results)
         callee = event.callee.split()[0] if event.callee.startswith(event.op.name) else event.callee
         return f"{callee}({given})" + (f" -> {made}" if made else "")
 
     def operands_of(self, event: Event) -> list[Seen]:
         operands = zip(event.operands, event.op.operands[-len(event.operands) :], strict=False)
-        return [Seen(self.trace.world, value, ssa.type, event.state) for value, ssa in operands]
+        return [Seen(self.trace.env, value, ssa.type, event.state) for value, ssa in operands]
 
     def results(self) -> list[Seen]:
         results = zip(self.outcome.results or [], self.account.program.function.type.results, strict=False)
-        return [Seen(self.trace.world, value, type, self.outcome.run.state) for value, type in results]
+        return [Seen(self.trace.env, value, type, self.outcome.run.state) for value, type in results]
 
     def buffer(self) -> Seen | None:
         """The argument or global that the difference names, as it is when the difference shows."""
@@ -242,7 +244,7 @@ class _Run:
         for view in (*self.outcome.arguments, *run.memory.globals.values(), *(self.outcome.results or ())):
             if isinstance(view, MemRef) and any(p.buffer.name == self.difference.buffer for p in view.places):
                 type = MemRefType((None,) * view.rank, view.places[0].buffer.element)
-                return Seen(self.trace.world, view, type, self.event.state if self.event else run.state)
+                return Seen(self.trace.env, view, type, self.event.state if self.event else run.state)
         return None
 
 

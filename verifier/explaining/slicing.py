@@ -27,7 +27,7 @@ class Trace:
     """The steps of a replay, each op after those inside it. A moment is an index into them."""
 
     def __init__(self, outcome: Outcome, structure: Structure) -> None:
-        self.world, self.structure, self._initial = outcome.run.world, structure, outcome.initial
+        self.env, self.structure, self._initial = outcome.run.env, structure, outcome.initial
         self.steps: Sequence[Step] = outcome.run.trace or []
         self.moments: dict[Operation, list[int]] = {}
         self.uses: dict[int, list[int]] = {}  # by the identity of a value
@@ -59,7 +59,7 @@ class Trace:
         return _earliest(self.moments.get(op, []), start)
 
     def seen(self, at: int, ssa: SSAValue, value: Value) -> Seen:
-        return Seen(self.world, value, ssa.type, self.steps[at].state)
+        return Seen(self.env, value, ssa.type, self.steps[at].state)
 
     def operands(self, at: int) -> list[tuple[SSAValue, Value]]:
         return list(zip(self.steps[at].op.operands, self.steps[at].operands, strict=True))

@@ -10,11 +10,11 @@ from itertools import islice
 
 from verifier.explaining.model import Grid
 from verifier.ir import ShapedType, Type
+from verifier.semantics.environment import Environment
 from verifier.semantics.json_values import elements_in, to_json
 from verifier.semantics.records import State
 from verifier.semantics.values import Scalar, Tensor, known_values, positions
 from verifier.semantics.views import MemRef, Value
-from verifier.semantics.world import World
 from verifier.terms import FALSE, TRUE
 
 INLINE_ELEMENTS = 8
@@ -28,7 +28,7 @@ Cell = tuple[int, ...]
 class Seen:
     """A value at one moment of a replay."""
 
-    world: World
+    env: Environment
     value: Value
     type: Type
     state: State
@@ -47,11 +47,11 @@ class Seen:
 
     def __str__(self) -> str:
         if isinstance(self.value, Scalar):
-            return _plain(to_json(self.world, self.value, self.type, self.state))
+            return _plain(to_json(self.env, self.value, self.type, self.state))
         if self.tensor is None:
             return "a memref" if isinstance(self.value, MemRef) and self.value.poison is FALSE else "poison"
         if 0 < math.prod(self.shape) <= INLINE_ELEMENTS:
-            return _plain(to_json(self.world, self.value, self.type, self.state))
+            return _plain(to_json(self.env, self.value, self.type, self.state))
         first = [self.cell(cell) for cell in islice(self.cells(), 3)]
         return f"{'x'.join(map(str, self.shape))} [{', '.join([*first, '...'] if first else [])}]"
 
@@ -69,8 +69,8 @@ class Seen:
         return tensor.at(cell) if all(0 <= at < size for at, size in zip(cell, shape, strict=True)) else None
 
     def cell(self, cell: Cell) -> str:
-        element, model = self.element(cell), self.world.model(self.type)
-        return str(Seen(self.world, element, model.element, {})) if element and isinstance(model, ShapedType) else ""
+        element, model = self.element(cell), self.env.model(self.type)
+        return str(Seen(self.env, element, model.element, {})) if element and isinstance(model, ShapedType) else ""
 
     def holds_poison(self, hint: Cell | None = None) -> bool:
         if isinstance(self.value, Scalar | MemRef) and self.value.poison is TRUE:

@@ -62,8 +62,8 @@ def _limited(pair: Pair, options: Options, check: Callable[[], Result]) -> Resul
 
 
 def _check(pair: Pair, options: Options, prefer: Kind | None, minimises: bool, searches: bool) -> Result:
-    world = pair.world(options, flat=False, aliased=False)
-    valid = with_valid_source(pair, violations(pair.before, world))
+    env = pair.env(options, flat=False, aliased=False)
+    valid = with_valid_source(pair, violations(pair.before, env))
     if result := by_identity(pair):
         return result
     from verifier.proving.decide import decide  # with the solver, this is slow to import
@@ -71,8 +71,8 @@ def _check(pair: Pair, options: Options, prefer: Kind | None, minimises: bool, s
     from verifier.smt import Solver
 
     solver = Solver(options, pair.source_name)
-    if (found := violations(pair.after, world)) and (
-        result := invalid_target(valid, found, world, solver, clock.left() / 2)
+    if (found := violations(pair.after, env)) and (
+        result := invalid_target(valid, found, env, solver, clock.left() / 2)
     ):
         return result
     require_comparable(valid)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from verifier.options import Options
 from verifier.proving.pair import Pair
 from verifier.results import Kind, Witness
-from verifier.semantics.world import World
+from verifier.semantics.environment import Environment
 from verifier.smt import Solver
 
 
@@ -22,8 +22,8 @@ class Inquiry:
     flat: bool = False  # memory has addresses
     aliased: bool = False  # buffers from outside may overlap
 
-    def world(self) -> World:
-        return self.pair.world(self.options, flat=self.flat, aliased=self.aliased)
+    def env(self) -> Environment:
+        return self.pair.env(self.options, flat=self.flat, aliased=self.aliased)
 
     def witness(self, summarised: bool = False) -> Witness:
         return Witness(flat=self.flat, aliased=self.aliased, summarised=summarised)

@@ -1,4 +1,4 @@
-"""Two functions to compare, and running both in one world."""
+"""Two functions to compare, and running both in one environment."""
 
 from __future__ import annotations
 
@@ -20,9 +20,9 @@ from verifier.ir import (
 from verifier.options import Options
 from verifier.semantics import Dialects
 from verifier.semantics.entry import Outcome, Precondition, run_program
+from verifier.semantics.environment import Environment
 from verifier.semantics.execution import Execution, Loops
 from verifier.semantics.memory import Memory
-from verifier.semantics.world import World
 
 
 @dataclass(frozen=True)
@@ -93,22 +93,22 @@ class Pair:
     def is_unchanged(self) -> bool:
         return self.source.fingerprint(self.before.function) == self.target.fingerprint(self.after.function)
 
-    def world(self, options: Options, *, flat: bool, aliased: bool) -> World:
-        world = World(options, Dialects.load(options.encodings), flat=flat, aliased=aliased)
-        world.unaliased, world.has_preconditions = self.unaliased, bool(self.requires)
-        return world
+    def env(self, options: Options, *, flat: bool, aliased: bool) -> Environment:
+        env = Environment(options, Dialects.load(options.encodings), flat=flat, aliased=aliased)
+        env.unaliased, env.has_preconditions = self.unaliased, bool(self.requires)
+        return env
 
     def run(
         self,
         side: str,
-        world: World,
+        env: Environment,
         loops: Loops,
         budget: float = math.inf,
         trace: bool = False,
         memory: Callable[[Execution], Memory] = Memory,
     ) -> Outcome:
         return run_program(
-            world,
+            env,
             self.before if side == "source" else self.after,
             loops,
             side=side,

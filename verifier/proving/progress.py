@@ -57,7 +57,7 @@ class Progress:
         """A prover's obligations, or None where it does not suit. One that ran out of work is tried again."""
         if prover not in self._stated and not (self.search.zero_sign and self.proofs):
             try:
-                self._stated[prover] = prover(self.inquiry.pair, self.inquiry.world(), self.inquiry.solver)
+                self._stated[prover] = prover(self.inquiry.pair, self.inquiry.env(), self.inquiry.solver)
             except GiveUp as error:
                 self._gave_up(prover, error)
             except OutOfTime:

@@ -17,14 +17,14 @@ from verifier.proving.kernel.loops.summaries import Heuristics
 from verifier.proving.kernel.proof import Proof, stated
 from verifier.proving.kernel.simulation import Simulation
 from verifier.proving.pair import Pair
+from verifier.semantics.environment import Environment
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.unrolling import Unroller
-from verifier.semantics.world import World
 from verifier.smt import Solver
 from verifier.terms import clock
 from verifier.terms.clock import OutOfTime
 
-Rule = Callable[[Pair, World, Solver], Proof]
+Rule = Callable[[Pair, Environment, Solver], Proof]
 FEW_OPS = 1500  # beyond the function's own, for the loops that are called small
 CHEAP_TERMS, TERMS_PER_OP = 15_000, 150
 OPS_PER_SECOND = 40_000  # of symbolic execution of both sides, at best
@@ -41,50 +41,50 @@ class Prover:
     counts_races: bool = False  # of the source, as excuses
     overflow_is_poison: bool = False  # in the target's affine values, which then need not be shown to fit
 
-    def __call__(self, pair: Pair, world: World, solver: Solver) -> Proof:
-        world.waived, world.counts_races = self.waived, self.counts_races
-        world.overflow_is_poison = self.overflow_is_poison
-        return self.rule(pair, world, solver)
+    def __call__(self, pair: Pair, env: Environment, solver: Solver) -> Proof:
+        env.waived, env.counts_races = self.waived, self.counts_races
+        env.overflow_is_poison = self.overflow_is_poison
+        return self.rule(pair, env, solver)
 
 
 class TooDear(GiveUp):
     """Unrolling builds so many terms that the loops' summaries should be tried first."""
 
 
-def _unrolled(pair: Pair, world: World, solver: Solver, ops: float) -> Proof:
-    source, target = (pair.run(side, world, Unroller(None), ops) for side in ("source", "target"))
+def _unrolled(pair: Pair, env: Environment, solver: Solver, ops: float) -> Proof:
+    source, target = (pair.run(side, env, Unroller(None), ops) for side in ("source", "target"))
     return stated(source, target)
 
 
-def _small(pair: Pair, world: World, solver: Solver) -> Proof:
-    return _unrolled(pair, world, solver, FEW_OPS + pair.size)
+def _small(pair: Pair, env: Environment, solver: Solver) -> Proof:
+    return _unrolled(pair, env, solver, FEW_OPS + pair.size)
 
 
-def _cheap(pair: Pair, world: World, solver: Solver) -> Proof:
+def _cheap(pair: Pair, env: Environment, solver: Solver) -> Proof:
     try:
         with clock.within((CHEAP_TERMS + TERMS_PER_OP * pair.size) * clock.TERM):
-            return _small(pair, world, solver)
+            return _small(pair, env, solver)
     except OutOfTime:
         raise TooDear from None
 
 
-def _full(pair: Pair, world: World, solver: Solver) -> Proof:
-    return _unrolled(pair, world, solver, OPS_PER_SECOND * clock.left())
+def _full(pair: Pair, env: Environment, solver: Solver) -> Proof:
+    return _unrolled(pair, env, solver, OPS_PER_SECOND * clock.left())
 
 
 def with_summaries(
-    rule: Callable[[Pair, World, Solver, Heuristics], Proof],
+    rule: Callable[[Pair, Environment, Solver, Heuristics], Proof],
     strategies: Sequence[Strategy] = closed_forms.ALL,
     unrolled: int = 1,
     ops: float = 200_000,
 ) -> Rule:
     """A rule on summaries of the loops. Those with at most `unrolled` constant trips are unrolled instead."""
     heuristics = Heuristics(strategies, closed_forms.trip_counts, unrolled, ops)
-    return lambda pair, world, solver: rule(pair, world, solver, heuristics)
+    return lambda pair, env, solver: rule(pair, env, solver, heuristics)
 
 
-def simulated(pair: Pair, world: World, solver: Solver, heuristics: Heuristics) -> Proof:
-    simulation = Simulation(pair, world, solver, heuristics, matching.what_to_name(pair))
+def simulated(pair: Pair, env: Environment, solver: Solver, heuristics: Heuristics) -> Proof:
+    simulation = Simulation(pair, env, solver, heuristics, matching.what_to_name(pair))
     simulation.sweep(matching.Matching(simulation))
     proof = simulation.concluded()
     proof.first_unmatched = partial(first_unmatched, simulation)

@@ -15,9 +15,9 @@ from verifier.proving.pair import Pair
 from verifier.proving.schedule import QUICK_TEST
 from verifier.proving.validity import require_comparable
 from verifier.results import Kind, Need, Witness
+from verifier.semantics.acceleration import Replayer
 from verifier.semantics.concrete import first_hazard
 from verifier.semantics.execution import GiveUp
-from verifier.semantics.fast_forward import Replayer
 from verifier.semantics.records import Ending
 from verifier.semantics.views import NeedsFlatMemory
 from verifier.smt import Solver
@@ -46,8 +46,8 @@ def seems_undefined(module: Module, name: str, options: Options) -> bool:
     pair = Pair(module, module, name, name)
     try:
         for seed, style in enumerate(QUICK_TEST):
-            world = pair.world(options, flat=False, aliased=False).fix(Witness(), Sampler(seed, style))
-            hazard = first_hazard(pair.run("source", world, Replayer(), _OPS))
+            env = pair.env(options, flat=False, aliased=False).fix(Witness(), Sampler(seed, style))
+            hazard = first_hazard(pair.run("source", env, Replayer(), _OPS))
             if hazard is None or hazard.ending is not Ending.UNDEFINED:
                 return False
         return True

@@ -33,7 +33,7 @@ def unless_vacuous(proved: Result, proof: Proof, solver: Solver) -> Result:
 def _why_vacuous(proof: Proof, solver: Solver) -> str | None:
     """None where the proof covers a run that is not trivial."""
     source = proof.source
-    races = source.run.world.counts_races
+    races = source.run.env.counts_races
     hazards = [
         hazard
         for hazard in source.run.hazards
@@ -59,7 +59,7 @@ def _why_vacuous(proof: Proof, solver: Solver) -> str | None:
     if never(*defined):
         return _always_undefined(hazards)
     # A rule's `requires` belongs to its text: it may well speak of loops without trips.
-    text = TRUE if source.run.world.options.assume else source.precondition
+    text = TRUE if source.run.env.options.assume else source.precondition
     # A trip count means nothing unless the step that it divides by is positive.
     text &= all_of(term.args[1] > 0 for term in postorder([iterates]) if term.op == "div" and not term.locals)
     for name, condition in filled.items():

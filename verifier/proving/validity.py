@@ -14,18 +14,16 @@ from verifier.proving.kernel.unread import require_same_meaning
 from verifier.proving.pair import Pair
 from verifier.results import Counterexample, Input, Kind, Result, Verdict, Witness
 from verifier.semantics.entry import Precondition
-from verifier.semantics.world import World
+from verifier.semantics.environment import Environment
 from verifier.terms import TRUE, Term, all_of, any_of, integer, postorder, substitute
 
 if TYPE_CHECKING:
     from verifier.smt import Solver
 
 
-def violations(program: Program, world: World) -> list[Violation]:
+def violations(program: Program, env: Environment) -> list[Violation]:
     """The IR verifier's errors in the function and all that it calls."""
-    return [
-        found for function in program.functions() for found in verify(program.module, function, world.dialects.spec)
-    ]
+    return [found for function in program.functions() for found in verify(program.module, function, env.dialects.spec)]
 
 
 def require_comparable(pair: Pair) -> None:
@@ -67,16 +65,18 @@ def with_valid_source(pair: Pair, found: list[Violation]) -> Pair:
         return pair
     valid = ~_any(found)
     return replace(
-        pair, requires=(Precondition("", lambda _world, _arguments: valid, excuses_invalid_ir=True), *pair.requires)
+        pair, requires=(Precondition("", lambda _env, _arguments: valid, excuses_invalid_ir=True), *pair.requires)
     )
 
 
-def invalid_target(pair: Pair, found: list[Violation], world: World, solver: Solver, seconds: float) -> Result | None:
+def invalid_target(
+    pair: Pair, found: list[Violation], env: Environment, solver: Solver, seconds: float
+) -> Result | None:
     """The verdict on a target with violations, or None if it verifies wherever the source does."""
     from verifier.smt import Answer
 
     name = pair.source_name
-    matched = all_of(each.holds(world, {}) for each in pair.requires if each.excuses_invalid_ir)
+    matched = all_of(each.holds(env, {}) for each in pair.requires if each.excuses_invalid_ir)
     query = matched & _any(found)
     extents = list(dict.fromkeys(term for term in postorder([query]) if term.op == "apply"))
     for limit in (6, None):

@@ -36,16 +36,16 @@ class _Case:
 
     @staticmethod
     def of(outcome: Outcome) -> _Case:
-        world = outcome.run.world
-        assert world.witness is not None
+        env = outcome.run.env
+        assert env.witness is not None
         has_gaps = outcome.run.passed_calls or (outcome.run.passed_over and outcome.run.trace)
-        if has_gaps or world.witness.elsewhere:
+        if has_gaps or env.witness.elsewhere:
             raise NotRunnable("its run makes too many calls, or reads too many inputs, to write them out")
-        if world.options.index_width != 64:
-            raise NotRunnable(f"index has 64 bits on this processor, not {world.options.index_width}")
+        if env.options.index_width != 64:
+            raise NotRunnable(f"index has 64 bits on this processor, not {env.options.index_width}")
         values = [*outcome.arguments, *outcome.run.memory.globals.values()]
         views = {_buffer(view).name: view for view in values if isinstance(view, MemRef) and _buffer(view).writable}
-        return _Case(outcome, world.witness, views, escapes_of(outcome.run.events), [])
+        return _Case(outcome, env.witness, views, escapes_of(outcome.run.events), [])
 
     def escaped_by(self, event: Event) -> dict[Slot, Escape]:
         """Those of `escapes` that a call can reach."""
@@ -74,12 +74,12 @@ class Harness:
         last_call: int | None = None,
     ) -> None:
         self._assembly, self._program = assembly, program
-        assembly.model = outcomes[0].run.world.model
+        assembly.model = outcomes[0].run.env.model
         self._cases = [_Case.of(outcome) for outcome in outcomes]
         self._views = self._cases[0].views
         self._groups = _overlapping(self._views)
         self._moved = frozenset(_global_name(name) for group in self._groups if len(group) > 1 for name in group)
-        self._subject = Subject(assembly, program, outcomes[0].run.world.dialects, self._moved)
+        self._subject = Subject(assembly, program, outcomes[0].run.env.dialects, self._moved)
         self._calls = [(case, event) for case in self._cases for event in case.outcome.run.events]
         self._variables: dict[tuple[str, Type], str] = {}  # through which opaque code reaches memory
         self._escaped = Escaped(assembly, [case.escapes for case in self._cases])

@@ -23,14 +23,14 @@ from verifier.reproducer.inputs import MOST_LISTED, buffer_of, is_live, numbers
 from verifier.reproducer.observations import Line
 from verifier.results import Input, Role, Witness
 from verifier.semantics import MemRef, Scalar, Tensor, known_count
+from verifier.semantics.acceleration import Replayer
 from verifier.semantics.concrete import first_hazard
 from verifier.semantics.entry import Outcome
+from verifier.semantics.environment import Filler
 from verifier.semantics.execution import GiveUp
-from verifier.semantics.fast_forward import Replayer
 from verifier.semantics.json_values import elements_in, to_json
 from verifier.semantics.records import Ending
 from verifier.semantics.views import NeedsFlatMemory, Origin
-from verifier.semantics.world import Filler
 from verifier.terms import BOOL, FALSE, INT, Constant, FloatFormat, Symbol
 from verifier.terms.clock import OutOfTime, charge, now, within
 from verifier.terms.floats import status
@@ -61,8 +61,8 @@ class Trial:
 
     @property
     def witness(self) -> Witness:
-        assert self.outcome.run.world.witness is not None
-        return self.outcome.run.world.witness
+        assert self.outcome.run.env.witness is not None
+        return self.outcome.run.env.witness
 
     @property
     def may_take_long(self) -> bool:
@@ -94,12 +94,12 @@ class Trial:
                 given.append((name, MemRefType(numbers(view.shape), buffer.element), view))
         found = []
         for name, type, value in given:
-            found.append(Input(name, str(type), to_json(run.world, value, type, outcome.initial)))
-            if run.world.aliased and isinstance(value, MemRef) and (buffer := buffer_of(value)):
+            found.append(Input(name, str(type), to_json(run.env, value, type, outcome.initial)))
+            if run.env.aliased and isinstance(value, MemRef) and (buffer := buffer_of(value)):
                 found.append(Input(f"address of {name}", "index", (buffer.base + value.offset).known))
         for number, event in enumerate(run.events):
             for at, (value, result) in enumerate(zip(event.results, event.op.results, strict=False)):
-                shown = to_json(run.world, value, result.type, event.after)
+                shown = to_json(run.env, value, result.type, event.after)
                 found.append(Input(f"result {at} of call {number}", str(result.type), shown))
         return found
 
@@ -180,11 +180,11 @@ def _collect(
     most, budget = (MOST_OVERLAPPING, BUDGET / 4) if memory.aliased else (MOST_TRIALS, BUDGET)
     for filler in fillers:
         witness = Witness(flat=memory.flat, aliased=memory.aliased)
-        world = pair.world(options, flat=witness.flat, aliased=witness.aliased).fix(witness, filler)
+        env = pair.env(options, flat=witness.flat, aliased=witness.aliased).fix(witness, filler)
         status.clear()
         try:
             with within(MOST_WORK):
-                trial = _trial(pair, pair.run("source", world, Replayer(every_call=True), MOST_OPS, trace=True))
+                trial = _trial(pair, pair.run("source", env, Replayer(every_call=True), MOST_OPS, trace=True))
             trials.setdefault(repr(witness.tables), trial)
         except (GiveUp, OutOfTime, RecursionError):
             obstacles[_TOO_LARGE] += 1
@@ -230,7 +230,7 @@ def _require_printable(outcome: Outcome) -> None:
     for value, state in passed:
         if isinstance(value, MemRef) and (value.poison is not FALSE or not is_live(state, buffer_of(value))):
             raise NotRunnable("the source passes on a memref that is poison or freed")
-    if run.world.aliased and any(buffer.origin is Origin.FOREIGN for buffer in run.memory.buffers):
+    if run.env.aliased and any(buffer.origin is Origin.FOREIGN for buffer in run.memory.buffers):
         raise NotRunnable("a memref from opaque code cannot be made to overlap")
     for value in outcome.arguments:
         if isinstance(value, MemRef | Tensor) and math.prod(shape := numbers(value.shape)) > MOST_LISTED:
@@ -245,7 +245,7 @@ def _require_printable(outcome: Outcome) -> None:
 
 def _has_small_floats(outcome: Outcome) -> bool:
     """Whether the float inputs are such that no other order of exact arithmetic overflows or cancels badly."""
-    witness = outcome.run.world.witness
+    witness = outcome.run.env.witness
     assert witness is not None
     floats = (value for table in witness.tables.values() for value in table.values() if isinstance(value, float))
     return all(abs(value) <= 32 and (2 * value).is_integer() for value in floats)

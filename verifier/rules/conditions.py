@@ -15,9 +15,9 @@ from verifier.rules.syntax import Node, RuleFile
 from verifier.rules.values import Datum, Misuse, extents_of
 from verifier.semantics import Scalar, Value
 from verifier.semantics.entry import Precondition
+from verifier.semantics.environment import Environment
 from verifier.semantics.layouts import shape_of
 from verifier.semantics.values import Struct
-from verifier.semantics.world import World
 from verifier.terms import INT, TRUE, Term, all_of, lift, substitute, variable
 
 
@@ -74,11 +74,11 @@ class _Actual:
 
 
 def requirement(text: str, node: Node, definitions: Definitions, chosen: Mapping[str, Datum]) -> Precondition:
-    def holds(world: World, values: Mapping[str, Value]) -> Term:
+    def holds(env: Environment, values: Mapping[str, Value]) -> Term:
         arguments = _Actual(values)
-        fresh = replace(definitions, index_width=world.options.index_width, steps=0)
+        fresh = replace(definitions, index_width=env.options.index_width, steps=0)
         truth = lift(Scope(fresh, chosen, arguments).condition(node))
-        return all_of([_with_extents(world, truth, chosen), *arguments.not_poison])
+        return all_of([_with_extents(env, truth, chosen), *arguments.not_poison])
 
     return Precondition(text, holds)
 
@@ -86,16 +86,16 @@ def requirement(text: str, node: Node, definitions: Definitions, chosen: Mapping
 def residue(text: str, node: Node, definitions: Definitions, chosen: Mapping[str, Datum]) -> Precondition:
     """A `when` over symbolic extents. Where it fails, the pattern does not apply, so the target may be ill-typed."""
 
-    def holds(world: World, values: Mapping[str, Value]) -> Term:
-        return _with_extents(world, lift(Scope(replace(definitions, steps=0), chosen).condition(node)), chosen)
+    def holds(env: Environment, values: Mapping[str, Value]) -> Term:
+        return _with_extents(env, lift(Scope(replace(definitions, steps=0), chosen).condition(node)), chosen)
 
     return Precondition(text, holds, excuses_invalid_ir=True)
 
 
-def _with_extents(world: World, term: Term, chosen: Mapping[str, Datum]) -> Term:
+def _with_extents(env: Environment, term: Term, chosen: Mapping[str, Datum]) -> Term:
     """In a replay, an extent is a constant."""
     extents = tuple({extent: None for value in chosen.values() for extent in extents_of(value)})
-    sizes = shape_of(world, TensorType(extents, I1))
+    sizes = shape_of(env, TensorType(extents, I1))
     changed = {extent_term(extent).data: size for extent, size in zip(extents, sizes, strict=True)}
     return substitute(term, changed) if changed else term
 
@@ -108,9 +108,9 @@ def _assumption(text: str) -> tuple[Precondition, frozenset[str]]:
     Scope(definitions, {}, named).condition(node)
     inner = requirement(file.quote(node), node, definitions, {})
 
-    def holds(world: World, values: Mapping[str, Value]) -> Term:
+    def holds(env: Environment, values: Mapping[str, Value]) -> Term:
         try:
-            return inner.holds(world, values) if named.mentioned <= values.keys() else TRUE
+            return inner.holds(env, values) if named.mentioned <= values.keys() else TRUE
         except InputError as error:
             raise Unsupported(f"cannot assume `{inner.text}`: {error.message}", subject="--assume") from None
 

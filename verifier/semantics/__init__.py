@@ -2,7 +2,7 @@
 
 from verifier.semantics.control_flow import Jump, Jumps
 from verifier.semantics.dialects import Dialects, op, type_model
-from verifier.semantics.execution import Execution, Turn
+from verifier.semantics.execution import Execution, Iteration
 from verifier.semantics.layouts import affine_value, bytes_of, strided_layout
 from verifier.semantics.records import NeverReturns
 from verifier.semantics.values import (
@@ -32,6 +32,7 @@ __all__ = [
     "Dialects",
     "Execution",
     "Index",
+    "Iteration",
     "Jump",
     "Jumps",
     "MemRef",
@@ -39,7 +40,6 @@ __all__ = [
     "Scalar",
     "Struct",
     "Tensor",
-    "Turn",
     "Value",
     "affine_value",
     "bytes_of",

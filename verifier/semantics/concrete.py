@@ -10,14 +10,14 @@ from verifier.errors import InputError
 from verifier.ir import Program
 from verifier.options import Options
 from verifier.results import Json, Witness
+from verifier.semantics.acceleration import Replayer
 from verifier.semantics.dialects import Dialects
 from verifier.semantics.entry import Outcome, run_program
+from verifier.semantics.environment import Environment, Filler
 from verifier.semantics.execution import GiveUp
-from verifier.semantics.fast_forward import Replayer
 from verifier.semantics.json_values import give_argument, to_json
 from verifier.semantics.records import Hazard, somewhere
 from verifier.semantics.views import MemRef, NeedsFlatMemory
-from verifier.semantics.world import Filler, World
 from verifier.terms import FALSE, TRUE, Constant, Symbol, Term, any_of, integer, outside_binders, postorder
 from verifier.terms.clock import TERM, spend
 from verifier.terms.substitution import instantiate, rebuild
@@ -25,26 +25,26 @@ from verifier.terms.substitution import instantiate, rebuild
 MOST_ENUMERATED = 4096
 
 
-def decide(condition: Term, world: World) -> bool:
+def decide(condition: Term, env: Environment) -> bool:
     """The truth of a condition about all the elements of a large constant tensor."""
     if not condition.is_constant:
-        condition = _enumerated(condition, world, MOST_ENUMERATED)
+        condition = _enumerated(condition, env, MOST_ENUMERATED)
     if condition.is_constant:
         return condition is TRUE
     from verifier.smt import Answer, Solver
 
-    answer = Solver(world.options).check([condition], seconds=2).answer
+    answer = Solver(env.options).check([condition], seconds=2).answer
     # The solver does not see the tables, so only "never" is certain where the condition reads one.
     reads_table = any(term.op == "apply" and term.data.meaning for term in postorder([condition]))
     if answer is Answer.UNSAT or (answer is Answer.SAT and not reads_table):
         return answer is Answer.SAT
-    condition = _enumerated(condition, world, math.inf)
+    condition = _enumerated(condition, env, math.inf)
     if not condition.is_constant:
         raise GiveUp("a replay could not tell whether a run is defined")
     return condition is TRUE
 
 
-def _enumerated(condition: Term, world: World, limit: float) -> Term:
+def _enumerated(condition: Term, env: Environment, limit: float) -> Term:
     done: dict[Term, Term] = {}
     for term in postorder([condition], outside_binders):
         if term.op != "exists":
@@ -55,7 +55,7 @@ def _enumerated(condition: Term, world: World, limit: float) -> Term:
             cases = []
             for at in range(count):
                 spend(TERM)
-                cases.append(_enumerated(instantiate(term, [integer(at)])[0], world, limit / count))
+                cases.append(_enumerated(instantiate(term, [integer(at)])[0], env, limit / count))
                 if cases[-1] is not FALSE and (cases[-1] is TRUE or limit < math.inf):
                     break
             done[term] = any_of(cases) if all(case.is_constant for case in cases) else term
@@ -64,9 +64,9 @@ def _enumerated(condition: Term, world: World, limit: float) -> Term:
 
 def first_hazard(outcome: Outcome) -> Hazard | None:
     """What ended a run on constants, if it did not return."""
-    world = outcome.run.world
+    env = outcome.run.env
     return next(
-        (hazard for hazard in outcome.run.hazards if decide(somewhere(hazard.scope, hazard.condition), world)), None
+        (hazard for hazard in outcome.run.hazards if decide(somewhere(hazard.scope, hazard.condition), env)), None
     )
 
 
@@ -99,22 +99,20 @@ def execute(
         )
 
     def attempt(flat: bool) -> Finished:
-        world = World(replace(options, poison_inputs=True), Dialects.load(options.encodings), flat=flat)
+        env = Environment(replace(options, poison_inputs=True), Dialects.load(options.encodings), flat=flat)
         witness = Witness(flat=flat)
         for name, type, given in zip(names, signature.inputs, arguments, strict=True):
-            give_argument(world, witness, name, type, given)
-        outcome = run_program(
-            world.fix(witness, filler), program, Replayer(every_call=True), budget=budget, trace=trace
-        )
+            give_argument(env, witness, name, type, given)
+        outcome = run_program(env.fix(witness, filler), program, Replayer(every_call=True), budget=budget, trace=trace)
         hazard, state = first_hazard(outcome), outcome.run.state
         if hazard is not None or outcome.results is None:
             return Finished(outcome, hazard, [], {})
         results = [
-            to_json(world, value, type, state) for value, type in zip(outcome.results, signature.results, strict=True)
+            to_json(env, value, type, state) for value, type in zip(outcome.results, signature.results, strict=True)
         ]
         given_values = zip(names, outcome.arguments, signature.inputs, strict=True)
         memory = {
-            name: to_json(world, value, type, state) for name, value, type in given_values if isinstance(value, MemRef)
+            name: to_json(env, value, type, state) for name, value, type in given_values if isinstance(value, MemRef)
         }
         return Finished(outcome, None, results, memory)
 

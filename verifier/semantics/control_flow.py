@@ -45,7 +45,7 @@ def run_blocks(run: Execution, region: Region, arguments: list[Value]) -> list[V
 
 def _run_block(run: Execution, block: Block, arguments: Sequence[Value]) -> Sequence[Jump]:
     terminator = run.body(block, arguments)
-    if not terminator.successors and run.world.dialects.encoding(terminator.name) is None:
+    if not terminator.successors and run.env.dialects.encoding(terminator.name) is None:
         raise Unsupported(f"the terminator {terminator.name} has no encoding", terminator.location, terminator.name)
     ending = run.step(terminator)
     return ending.ways if isinstance(ending, Jumps) else [Jump(TRUE, None, ending)]
@@ -125,7 +125,7 @@ def _run_acyclic(
 
 
 def _run_loop(run: Execution, graph: _Graph, header: Block, arguments: list[Value]) -> Sequence[Jump]:
-    from verifier.semantics.execution import Turn
+    from verifier.semantics.execution import Iteration
 
     loop = graph.loops[header]
     exits = list(
@@ -133,7 +133,7 @@ def _run_loop(run: Execution, graph: _Graph, header: Block, arguments: list[Valu
     )
     live = graph.used_after(loop)
 
-    def turn(carried: list[Value]) -> Turn:
+    def iteration(carried: list[Value]) -> Iteration:
         jumps = _run_acyclic(run, graph, loop, [Jump(TRUE, header, carried)], header)
         back = [jump for jump in jumps if jump.block is header]
         again, following = _merge(back) if back else (FALSE, carried)
@@ -141,7 +141,7 @@ def _run_loop(run: Execution, graph: _Graph, header: Block, arguments: list[Valu
         if not leaving and again is FALSE:
             raise NeverReturns
         if not leaving:
-            return Turn(again, following, None)
+            return Iteration(again, following, None)
         # Every exit gives the same list: which exit it is, each exit's arguments, and the values used later.
         results: list[Value] = _merge(
             [Jump(j.when, None, [Scalar(integer(exits.index(j.block)))]) for j in leaving if j.block]
@@ -149,9 +149,9 @@ def _run_loop(run: Execution, graph: _Graph, header: Block, arguments: list[Valu
         for block in exits:
             taken = [jump for jump in leaving if jump.block is block]
             results += _merge(taken)[1] if taken else [run.poison(argument.type) for argument in block.arguments]
-        return Turn(again, following, results + [run.value_or_poison(value) for value in live])
+        return Iteration(again, following, results + [run.value_or_poison(value) for value in live])
 
-    which, *results = run.repeat(arguments, turn)
+    which, *results = run.repeat(arguments, iteration)
     assert isinstance(which, Scalar)
     ways = []
     for at, block in enumerate(exits):

@@ -9,11 +9,11 @@ from itertools import chain
 
 from verifier.errors import Unsupported
 from verifier.ir import FunctionType, Operation, Program
+from verifier.semantics.environment import Environment
 from verifier.semantics.execution import Execution, GiveUp, Loops
 from verifier.semantics.memory import Memory
 from verifier.semantics.records import CLOCK, Ending, Hazard, NeverReturns, State, Stopped, term_in
 from verifier.semantics.views import Buffer, MemRef, Value
-from verifier.semantics.world import World
 from verifier.terms import TRUE, Term
 
 
@@ -22,7 +22,7 @@ class Precondition:
     """A condition over the arguments, which it is given by their SSA names."""
 
     text: str
-    holds: Callable[[World, Mapping[str, Value]], Term]
+    holds: Callable[[Environment, Mapping[str, Value]], Term]
     excuses_invalid_ir: bool = False  # it speaks of a rule's extents alone, as the rest of a `when` does
 
 
@@ -38,7 +38,7 @@ class Outcome:
 
 
 def run_program(
-    world: World,
+    env: Environment,
     program: Program,
     loops: Loops,
     *,
@@ -51,7 +51,7 @@ def run_program(
     memory: Callable[[Execution], Memory] = Memory,
 ) -> Outcome:
     """`names` are those of the unknowns for the arguments. `other_globals` exist too, if only for opaque code."""
-    run = Execution(world, program.module, loops, side, budget)
+    run = Execution(env, program.module, loops, side, budget)
     run.memory = memory(run)
     outcome = Outcome(run, program.function.type, [], {}, None)
     run.op = program.function.op
@@ -60,11 +60,11 @@ def run_program(
         for name, type in zip(names, program.function.type.inputs, strict=True):
             outcome.arguments.append(run.outside.argument(name, type))
         for _, op in sorted({**(other_globals or {}), **program.globals()}.items()):
-            if world.dialects.encoding(op.name) is None:
+            if env.dialects.encoding(op.name) is None:
                 raise Unsupported(f"{op.name} has no encoding", op.location, op.name)
             run.step(op)
         for condition in requires:
-            holds = world.adopt(condition.holds(world, dict(zip(names, outcome.arguments, strict=True))))
+            holds = env.adopt(condition.holds(env, dict(zip(names, outcome.arguments, strict=True))))
             outcome.precondition &= holds
             run.restrict(holds)
         outcome.initial = dict(run.state)
@@ -74,7 +74,7 @@ def run_program(
     except (Stopped, NeverReturns):
         pass
     except GiveUp as error:
-        if world.witness is None:
+        if env.witness is None:
             raise
         # What a replay did so far still counts.
         run.hazards.append(Hazard(Ending.UNFINISHED, TRUE, term_in(run.state, CLOCK), str(error), None))
@@ -84,7 +84,7 @@ def run_program(
     if any(place.shift for view in _passed(outcome) for place in view.places):
         raise Unsupported("a shifted memref.view that leaves the function", program.function.location, "memref.view")
     run.memory.list_assumptions()
-    is_replay = side == "source" and world.witness is not None
+    is_replay = side == "source" and env.witness is not None
     if is_replay and (run.memory.sharing.could_show() or _may_share_buffers(outcome, program)):
         run.approximate_if(TRUE, "a clone, a poison memref or equal constants may share a buffer")
     return outcome

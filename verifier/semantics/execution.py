@@ -31,10 +31,11 @@ from verifier.ir import (
 )
 from verifier.results import Need, Role, Unknown
 from verifier.semantics.control_flow import Jumps, run_blocks
+from verifier.semantics.environment import Environment
+from verifier.semantics.externals import Externals
 from verifier.semantics.fastmath import Fastmath
 from verifier.semantics.layouts import shape_of
 from verifier.semantics.memory import Memory
-from verifier.semantics.outside import Outside
 from verifier.semantics.records import (
     CLOCK,
     ESCAPES,
@@ -52,7 +53,6 @@ from verifier.semantics.records import (
 )
 from verifier.semantics.values import Index, Scalar, Tensor, known_count, positions, terms_of, with_terms
 from verifier.semantics.views import BackedTensor, MemRef, NeedsFlatMemory, Value, select
-from verifier.semantics.world import World
 from verifier.terms import (
     BOOL,
     FALSE,
@@ -80,7 +80,7 @@ EAGER_ELEMENTS = 64  # a replay computes a tensor of this size at once, and a la
 
 
 @dataclass(frozen=True, eq=False)
-class Turn:
+class Iteration:
     """One pass through a `while` loop."""
 
     again: Term
@@ -93,7 +93,9 @@ class Loops(Protocol):
 
     def counted(self, run: Execution, trips: Term, carried: list[Value], body: Body, parallel: bool) -> list[Value]: ...
 
-    def repeated(self, run: Execution, carried: list[Value], turn: Callable[[list[Value]], Turn]) -> list[Value]: ...
+    def repeated(
+        self, run: Execution, carried: list[Value], iteration: Callable[[list[Value]], Iteration]
+    ) -> list[Value]: ...
 
     def recursive(self, run: Execution, function: Function, arguments: list[Value]) -> list[Value] | None:
         """The results, or None to enter the function again."""
@@ -109,9 +111,9 @@ class TooLong(GiveUp):
 
 class Execution:
     def __init__(
-        self, world: World, module: Module, loops: Loops, side: str = "source", budget: float = math.inf
+        self, env: Environment, module: Module, loops: Loops, side: str = "source", budget: float = math.inf
     ) -> None:
-        self.world, self.module, self.loops, self.side, self.budget = world, module, loops, side, budget
+        self.env, self.module, self.loops, self.side, self.budget = env, module, loops, side, budget
         self.op: Operation = module.op  # the op being run
         self.guard: Term = TRUE
         self.scope: Scope = ()
@@ -119,7 +121,7 @@ class Execution:
         self.iterations: tuple[int, ...] = ()
         self.calls: list[Function] = []
         self.state: State = {CLOCK: Scalar(integer(0)), ESCAPES: Scalar(integer(0))}
-        self.memory, self.outside, self.fastmath = Memory(self), Outside(self), Fastmath(self)
+        self.memory, self.outside, self.fastmath = Memory(self), Externals(self), Fastmath(self)
         self.ranges: list[Scope] = []  # each scope that was entered
         self.hazards: list[Hazard] = []
         self.events: list[Event] = []
@@ -143,7 +145,7 @@ class Execution:
     # Types and constants
 
     def width(self, type: Type) -> int:
-        return self.world.width(type)
+        return self.env.width(type)
 
     def wrap(self, value: Term, type: Type) -> Term:
         """An exact integer cut down to the type."""
@@ -151,12 +153,12 @@ class Execution:
 
     def shape(self, type: Type, dynamic: Sequence[Term] = ()) -> Index:
         """The run-time shape of a type, given a size for each `?`."""
-        model = self.world.model(type)
+        model = self.env.model(type)
         assert isinstance(model, ShapedType), f"{type} has no shape"
-        return shape_of(self.world, model, dynamic)
+        return shape_of(self.env, model, dynamic)
 
     def constant(self, attribute: IntegerAttr | FloatAttr) -> Scalar:
-        sort = self.world.sort(attribute.type)
+        sort = self.env.sort(attribute.type)
         if isinstance(sort, FloatFormat):
             assert isinstance(attribute, FloatAttr)
             return Scalar(constant(sort.from_bits(attribute.bits), sort))
@@ -167,10 +169,10 @@ class Execution:
         )
 
     def zero(self, type: Type) -> Scalar:
-        return self.world.build(type, lambda part, _: Scalar(constant(0, self.world.sort(part))))
+        return self.env.build(type, lambda part, _: Scalar(constant(0, self.env.sort(part))))
 
     def poison(self, type: Type) -> Value:
-        model = self.world.model(type)
+        model = self.env.model(type)
         if not isinstance(model, ShapedType):
             return self.zero(model).poison_if(TRUE)
         if isinstance(model, MemRefType):
@@ -183,7 +185,7 @@ class Execution:
     def uninitialised(self, element: Type) -> Scalar:
         self.left_uninitialised = True
         self.note("an uninitialised element is poison")
-        return self.zero(element).poison_if(boolean(not self.world.zeroed))
+        return self.zero(element).poison_if(boolean(not self.env.zeroed))
 
     # Undefined behaviour and assumptions
 
@@ -202,7 +204,7 @@ class Execution:
 
         A hint is only for passes, and changes nothing that the op computes. So a replay follows a target past it.
         """
-        if is_hint and self.side == "target" and self.world.witness is not None:
+        if is_hint and self.side == "target" and self.env.witness is not None:
             return
         if text and condition is not TRUE and self.side == "source":
             self.note(text)
@@ -215,7 +217,7 @@ class Execution:
 
     def approximate_if(self, condition: Term, why: str) -> None:
         """Where the encoding is only one reading of MLIR, a replay refutes nothing, and the user is told why."""
-        if self.world.witness is not None and self.guard & condition is not FALSE:
+        if self.env.witness is not None and self.guard & condition is not FALSE:
             self.approximations[why] = None
 
     def affine(self, value: Scalar) -> Scalar:
@@ -224,7 +226,7 @@ class Execution:
         A proof is simpler without that poison. It assumes that the source has no overflow, and shows it of the target.
         """
         overflows = ~value.poison & ~fits_signed(value.bits, self.width(INDEX))
-        if self.world.witness is not None or (self.world.overflow_is_poison and self.side == "target"):
+        if self.env.witness is not None or (self.env.overflow_is_poison and self.side == "target"):
             self.may_overflow |= overflows is not FALSE
             value = value.poison_if(overflows)
         else:
@@ -238,11 +240,11 @@ class Execution:
 
     def boundable(self, *values: Scalar) -> None:
         """Mark sizes, loop bounds or affine values. To rule out affine overflow, a proof may bound the source's."""
-        least = self.world.value_bounds[-1]
+        least = self.env.value_bounds[-1]
         for value in values if self.side == "source" else ():
             if value.bits.low >= -least and value.bits.high <= least:
                 continue
-            if self.world.witness is not None:
+            if self.env.witness is not None:
                 self.may_be_large = True
             elif not value.bits.is_constant:
                 beyond = (value.bits < -VALUE_BOUND()) | (value.bits > VALUE_BOUND())
@@ -274,7 +276,7 @@ class Execution:
     def require_sizes(self, shape: Sequence[Term]) -> None:
         """For a shape that an op makes. A negative size is undefined, and the source's are not huge."""
         self.undefined_if(any_of(dim < 0 for dim in shape), "a size is negative", documented=False)
-        limit = self.world.size_limit
+        limit = self.env.size_limit
         text = f"the source's shapes have fewer than 2^{limit.bit_length() - 1} elements"
         if known_count(shape) is None and self.side == "source":
             self.note(text)
@@ -294,15 +296,15 @@ class Execution:
         """A boolean that the implementation picks."""
         self.note(f"{name} makes the same choice whenever its operands are the same")
         sorts = ",".join(operand.sort.name for operand in operands)
-        side = "target" if self.world.chooses_alike else self.side
+        side = "target" if self.env.chooses_alike else self.side
         self.has_choices |= side == "source"
-        if side == "source" and self.world.witness is not None:
+        if side == "source" and self.env.witness is not None:
             # A replay must try all that the source may do, and there two ops choose apart.
             key = (name, *[operand.id for operand in operands])
             self._choices[key] += 1
             operands = (*operands, integer(self._choices[key]))
         role = Role.SOURCE_CHOICE if side == "source" else Role.TARGET_CHOICE
-        return self.world.unknown(Unknown(f"{name}({sorts})", role), BOOL)(*operands)
+        return self.env.unknown(Unknown(f"{name}({sorts})", role), BOOL)(*operands)
 
     # Control
 
@@ -366,9 +368,9 @@ class Execution:
 
         return list(level((), list(carried)))
 
-    def repeat(self, carried: Sequence[Value], turn: Callable[[list[Value]], Turn]) -> list[Value]:
+    def repeat(self, carried: Sequence[Value], iteration: Callable[[list[Value]], Iteration]) -> list[Value]:
         """A loop that ends when it will, if ever."""
-        return self._carrying(carried, lambda: self.loops.repeated(self, list(carried), turn))
+        return self._carrying(carried, lambda: self.loops.repeated(self, list(carried), iteration))
 
     def _carrying(self, initial: Sequence[Value], loop: Callable[[], list[Value]]) -> list[Value]:
         if (results := self.memory.sharing.carry(initial, loop)) is None:
@@ -406,7 +408,7 @@ class Execution:
         allowed, self._effects_allowed = self._effects_allowed, False
         try:
             size = known_count(shape)
-            if size == 1 or (size and size <= EAGER_ELEMENTS and self.world.witness is not None and not self.scope):
+            if size == 1 or (size and size <= EAGER_ELEMENTS and self.env.witness is not None and not self.scope):
                 rows = [elements(index) for index in positions(shape)]
                 return [Tensor.of(shape, [row[at] for row in rows]) for at in range(count)]
             indices = [self._index_symbol(len(self.scope) + at, dim) for at, dim in enumerate(shape)]
@@ -486,7 +488,7 @@ class Execution:
         outer, self.op = self.op, op
         results: list[Value] | Jumps = []
         try:
-            cuts = None if self.scope else self.world.cut_points
+            cuts = None if self.scope else self.env.cut_points
             results = cuts(self, partial(self._meaning, op)) if cuts else self._meaning(op)
             if op.results:
                 assert isinstance(results, list)
@@ -498,7 +500,7 @@ class Execution:
         except (Stopped, NeverReturns, GiveUp, OutOfTime, NeedsFlatMemory, MemoryError):
             raise
         except Exception as error:
-            raise self.world.dialects.failure(op, error) from error
+            raise self.env.dialects.failure(op, error) from error
         finally:
             self.op = outer
             if self.trace is not None and not self.scope:
@@ -508,8 +510,8 @@ class Execution:
 
     def _meaning(self, op: Operation) -> list[Value] | Jumps:
         for result in op.results:
-            self.world.model(result.type)
-        encoding = self.world.dialects.encoding(op.name)
+            self.env.model(result.type)
+        encoding = self.env.dialects.encoding(op.name)
         if encoding is None:
             return self.outside.unknown_op(op, list(map(self.value, op.operands)))
         return encoding.run(self, op)

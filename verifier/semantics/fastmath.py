@@ -68,7 +68,7 @@ class Fastmath:
         if not flags or (not self._kept(frozenset({FOLDED})) and _folds(exact, operands)):
             return exact
         self.flags_used |= flags
-        if self._run.world.witness is None:
+        if self._run.env.witness is None:
             return self._made(with_fastmath(name, flags, operands, exact))
         regroups = name in ("float_add", "float_mul", "float_fma") and flags <= {"reassoc", "contract"}
         self.exactness_margin -= sum(map(_share, (exact, *operands))) if regroups else math.inf
@@ -79,13 +79,13 @@ class Fastmath:
 
         A proof compares regrouped sums by their structure, which a choice at each step would hide.
         """
-        return self._run.world.witness is None and "nsz" in flags and not flags.isdisjoint(("reassoc", "contract"))
+        return self._run.env.witness is None and "nsz" in flags and not flags.isdisjoint(("reassoc", "contract"))
 
     def keeps_sign(self, zero: Term, name: str, operands: Sequence[Term]) -> Term:
         """The choice of an op with `nsz`. A proof takes only the same op on the same operands to choose alike."""
         run = self._run
         self.excuse("nsz")
-        if run.world.witness is not None:
+        if run.env.witness is not None:
             return run.choose("nsz", zero)
         op = integer(_OP_NUMBERS.setdefault(name or run.op.name, len(_OP_NUMBERS)))
         a, b, c = (*operands, zero, zero, zero)[:3]
@@ -101,7 +101,7 @@ class Fastmath:
     ) -> bool:
         """Whether a replay of a few iterations gives `ends` in any order. Then no order explains a difference."""
         run, count = self._run, known_count(shape)
-        if run.world.witness is None or run.scope or count is None or count > MOST_PERMUTED:
+        if run.env.witness is None or run.scope or count is None or count > MOST_PERMUTED:
             return False
         hazards, agrees = len(run.hazards), True
         with run.ranging(((index_below(integer(1)), integer(1)),)):  # so that nothing here is traced, or ends the run
@@ -113,16 +113,16 @@ class Fastmath:
 
     def in_open_order(self, value: Scalar, type: Type) -> Scalar:
         """What one step of a reduction yields, where the order of the steps is open and matters."""
-        if self._run.world.witness is not None or not self._kept(ORDER):
+        if self._run.env.witness is not None or not self._kept(ORDER):
             return value
         self.flags_used |= ORDER
-        world, parts = self._run.world, iter(value.parts)
+        env, parts = self._run.env, iter(value.parts)
 
         def free(type: Type, _: object) -> Scalar:
             part = next(parts)
-            return Scalar(self._made(with_fastmath("", ORDER, (), part.bits, *world.range(type))), part.poison)
+            return Scalar(self._made(with_fastmath("", ORDER, (), part.bits, *env.range(type))), part.poison)
 
-        return world.build(type, free)
+        return env.build(type, free)
 
     def reduction_input(self, value: Scalar) -> Scalar:
         """An operand of a reduction, which may not regroup the sum or product that made it."""
@@ -130,10 +130,10 @@ class Fastmath:
         return value.map(self._fenced)
 
     def _fenced(self, value: Scalar) -> Scalar:
-        world, bits = self._run.world, fence(value.bits)
-        world.has_fences |= self._run.side == "source" and bits is not value.bits
+        env, bits = self._run.env, fence(value.bits)
+        env.has_fences |= self._run.side == "source" and bits is not value.bits
         # Without a fence the target may only do more, and its tiles of one reduction are the source's term.
-        return Scalar(bits, value.poison) if world.has_fences and bits is not value.bits else value
+        return Scalar(bits, value.poison) if env.has_fences and bits is not value.bits else value
 
     def reduction_start(self, value: Scalar) -> Scalar:
         """`reduction_input` for the initial value. Where a loop carries that, what made it is not yet known."""
@@ -143,7 +143,7 @@ class Fastmath:
 
     def _kept(self, flags: Flags) -> Flags:
         """A proof may have the source do without a freedom."""
-        return flags - self._run.world.waived if self._run.side == "source" else flags
+        return flags - self._run.env.waived if self._run.side == "source" else flags
 
     def _made(self, value: Term) -> Term:
         if value.op == "fastmath":  # a type with one value leaves nothing to choose

@@ -13,11 +13,11 @@ from dataclasses import replace
 from verifier.errors import InputError
 from verifier.ir import I1, IntegerType, MemRefType, ShapedType, StructType, Type, VectorType
 from verifier.results import Json, Role, Unknown, Witness
+from verifier.semantics.environment import VSCALE, Environment
 from verifier.semantics.layouts import strided_layout
 from verifier.semantics.records import State, contents_in
 from verifier.semantics.values import Index, Scalar, Struct, Tensor, known_values
 from verifier.semantics.views import MemRef, Value
-from verifier.semantics.world import VSCALE, World
 from verifier.terms import FALSE, TRUE, FloatFormat, Term, integer, signed
 
 LARGEST_SHOWN = 4096
@@ -29,12 +29,12 @@ def elements_in(state: State, view: MemRef) -> Tensor:
     return Tensor(view.shape, lambda index: contents_in(state, place.buffer.store).at(view.cell(place, index)))
 
 
-def to_json(world: World, value: Value, type: Type, state: State, largest: int = LARGEST_SHOWN) -> Json:
+def to_json(env: Environment, value: Value, type: Type, state: State, largest: int = LARGEST_SHOWN) -> Json:
     """A shaped value of more than `largest` elements is given by its shape and its first elements."""
-    model = world.model(type)
+    model = env.model(type)
     if isinstance(value, Struct):
         assert isinstance(model, StructType)
-        fields = [to_json(world, *field, state) for field in zip(value.fields, model.fields, strict=True)]
+        fields = [to_json(env, *field, state) for field in zip(value.fields, model.fields, strict=True)]
         return "poison" if fields and all(field == "poison" for field in fields) else fields
     if isinstance(value, Scalar):
         return _scalar_json(value, model)
@@ -47,7 +47,7 @@ def to_json(world: World, value: Value, type: Type, state: State, largest: int =
 
     def nested(index: Index) -> Json:
         if len(index) == len(shape):
-            return to_json(world, tensor.at(index), model.element, state)
+            return to_json(env, tensor.at(index), model.element, state)
         return [nested((*index, integer(at))) for at in range(shape[len(index)])]
 
     if math.prod(max(dim, 1) for dim in shape) <= largest:
@@ -77,11 +77,11 @@ def _shortest(number: float, format: FloatFormat) -> float:
     return next(short for digits in range(17) if format.round(short := float(f"{number:.{digits}e}")) == number)
 
 
-def give_argument(world: World, witness: Witness, name: str, type: Type, given: Json) -> None:
+def give_argument(env: Environment, witness: Witness, name: str, type: Type, given: Json) -> None:
     """Put an argument into the witness. A memref whose layout is dynamic gets the most compact one."""
-    model = world.model(type)
+    model = env.model(type)
     if not isinstance(model, ShapedType):
-        _give_element(world, witness, name, model, (), given)
+        _give_element(env, witness, name, model, (), given)
         return
     shape, inner = [], given
     for dim in model.shape:
@@ -96,11 +96,11 @@ def give_argument(world: World, witness: Witness, name: str, type: Type, given: 
             shape[at] = dim * int(vscale)
         elif isinstance(dim, int):
             shape[at] = dim
-    flat = world.flat and isinstance(model, MemRefType)
+    flat = env.flat and isinstance(model, MemRefType)
     strides, offset = _compact_layout(model, shape) if flat and isinstance(model, MemRefType) else ([], 0)
     for index, element in _leaves(name, type, given, shape, ()):
         cell = (offset + sum(map(math.prod, zip(index, strides, strict=True))),) if flat else index
-        _give_element(world, witness, name, model.element, cell, element)
+        _give_element(env, witness, name, model.element, cell, element)
 
 
 def _compact_layout(type: MemRefType, shape: list[int]) -> tuple[list[int], int]:
@@ -125,42 +125,44 @@ def _leaves(
             yield from _leaves(name, type, inner, shape, (*index, at))
 
 
-def _give_element(world: World, witness: Witness, name: str, type: Type, cell: tuple[int, ...], given: Json) -> None:
-    parts = _parts(world, name, type, given)
+def _give_element(
+    env: Environment, witness: Witness, name: str, type: Type, cell: tuple[int, ...], given: Json
+) -> None:
+    parts = _parts(env, name, type, given)
 
     def give(type: Type, at: int | None) -> Scalar:
         part = next(parts)
         witness.tables.setdefault(Unknown(name, Role.POISON, at), {})[cell] = part == "poison"
         if part != "poison":
-            witness.tables.setdefault(Unknown(name, Role.VALUE, at), {})[cell] = _number(world, name, type, part)
+            witness.tables.setdefault(Unknown(name, Role.VALUE, at), {})[cell] = _number(env, name, type, part)
         return Scalar(FALSE)
 
-    world.build(type, give)
+    env.build(type, give)
 
 
-def _parts(world: World, name: str, type: Type, given: Json) -> Iterator[Json]:
-    model = world.model(type)
+def _parts(env: Environment, name: str, type: Type, given: Json) -> Iterator[Json]:
+    model = env.model(type)
     if isinstance(model, VectorType) and model.shape:
         model = StructType((replace(model, shape=model.shape[1:]),) * model.shape[0])
     if not isinstance(model, StructType):
-        yield from _parts(world, name, model.element, given) if isinstance(model, VectorType) else [given]
+        yield from _parts(env, name, model.element, given) if isinstance(model, VectorType) else [given]
         return
     fields = [given] * len(model.fields) if given == "poison" else given
     if not isinstance(fields, list) or len(fields) != len(model.fields):
         raise InputError(f"the argument {name} cannot hold {given!r}: a {type} is a list of {len(model.fields)}")
     for field, inner in zip(model.fields, fields, strict=True):
-        yield from _parts(world, name, field, inner)
+        yield from _parts(env, name, field, inner)
 
 
-def _number(world: World, name: str, type: Type, given: Json) -> int | float:
-    sort = world.sort(type)
+def _number(env: Environment, name: str, type: Type, given: Json) -> int | float:
+    sort = env.sort(type)
     if isinstance(sort, FloatFormat):
         if given in ("nan", "inf", "-inf") or isinstance(given, float):
             return sort.round(float(given))
         if isinstance(given, int) and not isinstance(given, bool) and abs(given) < 1 << 1000:
             return sort.round(float(given))
     elif isinstance(given, int) and (type == I1 or not isinstance(given, bool)):
-        width = world.width(type)
+        width = env.width(type)
         if -(1 << width >> 1) <= given < 1 << width:
             wrapped: Term = signed(integer(int(given)), width)
             return int(wrapped.data)

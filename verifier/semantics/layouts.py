@@ -22,14 +22,14 @@ from verifier.ir import (
     Type,
     VectorType,
 )
+from verifier.semantics.environment import Environment
 from verifier.semantics.values import Index, row_major_strides
-from verifier.semantics.world import World
 from verifier.terms import Term, integer, sum_of, variable
 
 _OPERATIONS = {"+": Term.__add__, "*": Term.__mul__, "floordiv": Term.__floordiv__, "mod": Term.__mod__}
 
 
-def shape_of(world: World, type: ShapedType, dynamic: Iterable[Term] = ()) -> Index:
+def shape_of(env: Environment, type: ShapedType, dynamic: Iterable[Term] = ()) -> Index:
     """The run-time shape, given a size for each `?`."""
     sizes = iter(dynamic)
     shape = []
@@ -37,9 +37,9 @@ def shape_of(world: World, type: ShapedType, dynamic: Iterable[Term] = ()) -> In
         if dim is None:
             shape.append(next(sizes))
         elif isinstance(dim, int):
-            shape.append(dim * world.vscale() if isinstance(type, VectorType) and at in type.scalable else integer(dim))
+            shape.append(dim * env.vscale() if isinstance(type, VectorType) and at in type.scalable else integer(dim))
         else:
-            shape.append(world.unknown(dim.name, low=0, high=(1 << 48) - 1)())
+            shape.append(env.unknown(dim.name, low=0, high=(1 << 48) - 1)())
     return tuple(shape)
 
 
@@ -123,8 +123,8 @@ def memory_space(type: MemRefType) -> str:
     return "" if space in (None, 0) else str(space)
 
 
-def bytes_of(world: World, element: Type) -> int | None:
+def bytes_of(env: Environment, element: Type) -> int | None:
     """The room that an element takes in a memref, which is also its natural alignment. None for a token."""
     if not isinstance(element, IndexType | IntegerType | FloatType):
         return None
-    return 1 << max((world.width(element) - 1).bit_length() - 3, 0)
+    return 1 << max((env.width(element) - 1).bit_length() - 3, 0)

@@ -81,7 +81,7 @@ class Memory:
         """Make a buffer live, and give the view of it that has this layout. Its contents are the caller's job."""
         self.buffers.append(buffer)
         buffer.elements = product_of(shape)
-        buffer.alignment = max(buffer.alignment, bytes_of(self._run.world, buffer.element) or 1)
+        buffer.alignment = max(buffer.alignment, bytes_of(self._run.env, buffer.element) or 1)
         buffer.row_major = _identical((offset, *strides), (integer(0), *row_major_strides(shape)))
         self._run.state["live", buffer] = Scalar(TRUE)
         self._run.state["identity", buffer] = Scalar(identity)
@@ -95,7 +95,7 @@ class Memory:
         def undetermined(_position: int | None, _usual: Term) -> Term:
             raise Unsupported(f"an allocation of {type}, whose layout is dynamic", subject="dynamic layout")
 
-        run.world.model(type)
+        run.env.model(type)
         run.require_sizes(shape)
         run.note("allocation succeeds")
         strides, offset = strides_and_offset(type, shape, undetermined)
@@ -103,11 +103,11 @@ class Memory:
             text = "the layout of an allocation gives no address below its start"
             run.assume(lowest_address(shape, strides, offset) >= 0, text)
         repeats = not static_strides_nest(type, math.inf)
-        if repeats and not run.world.flat:
+        if repeats and not run.env.flat:
             raise NeedsFlatMemory
-        cells = (reach(shape, strides, offset, strided_layout(type) is None),) if run.world.flat else shape
+        cells = (reach(shape, strides, offset, strided_layout(type) is None),) if run.env.flat else shape
         name = run.op.results[0].name if run.op.results else run.op.name
-        buffer = Buffer(name, Origin.STACK if on_stack else Origin.HEAP, type.element, cells, run.world.flat, object())
+        buffer = Buffer(name, Origin.STACK if on_stack else Origin.HEAP, type.element, cells, run.env.flat, object())
         buffer.space, buffer.alignment, buffer.repeats = memory_space(type), alignment, repeats
         run.state["contents", buffer.store] = Tensor.splat(cells, run.uninitialised(type.element))
         if on_stack:
@@ -303,7 +303,7 @@ class Memory:
         for place in a.places + b.places:
             self.use(place.buffer, exclusively=True)
         shape = a.shape + b.shape
-        if (count := known_count(shape)) is not None and count <= FEW_LANES**2 and self._run.world.witness is not None:
+        if (count := known_count(shape)) is not None and count <= FEW_LANES**2 and self._run.env.witness is not None:
             return any_of(self.share_a_cell(a, at[: a.rank], b, at[a.rank :]) for at in positions(shape))
         scope = [(index_below(dim), dim) for dim in shape]
         at = tuple([index() for index, _ in scope])
@@ -358,7 +358,7 @@ class Memory:
         """Whether the address of an element, or with None of the view's buffer, is no multiple of so many bytes."""
         found = FALSE
         for place in view.places if alignment > 1 else ():
-            size = bytes_of(self._run.world, place.buffer.element)
+            size = bytes_of(self._run.env, place.buffer.element)
             if size is None:
                 raise Unsupported(f"the alignment of {place.buffer.element}", subject="alignment of an opaque element")
             cell = place.shift if index is None else place.shift + view.address(index)
@@ -368,12 +368,12 @@ class Memory:
 
     def _start(self, buffer: Buffer, size: int) -> Term:
         """A buffer's address, as far as alignment can tell. One unknown serves all allocations: it may be the worst."""
-        run, world = self._run, self._run.world
-        if buffer.origin is not Origin.GLOBAL and world.aliased and self._is_open(buffer):
+        run, env = self._run, self._run.env
+        if buffer.origin is not Origin.GLOBAL and env.aliased and self._is_open(buffer):
             return buffer.base * size
         name = buffer.name if buffer.is_external else "an allocation"
         args = [term_in(run.state, ("identity", buffer))] if buffer.origin is Origin.FOREIGN else []
-        unknown = world.unknown(f"address of {name}", low=0, high=world.size_limit - 1, usual=0)
+        unknown = env.unknown(f"address of {name}", low=0, high=env.size_limit - 1, usual=0)
         return unknown(*args) * buffer.alignment
 
     # Overlap
@@ -384,7 +384,7 @@ class Memory:
 
     def _is_open(self, buffer: Buffer) -> bool:
         """Whether it may overlap other buffers from outside."""
-        return buffer.is_external and buffer.writable and buffer.name not in self._run.world.unaliased
+        return buffer.is_external and buffer.writable and buffer.name not in self._run.env.unaliased
 
     def _conflicts(self) -> Iterator[tuple[Buffer, Buffer]]:
         """The pairs of used buffers whose overlap would show. Distinct buffers can hold all that read-only ones can."""
@@ -396,15 +396,15 @@ class Memory:
 
     @property
     def overlap_matters(self) -> bool:
-        """Whether this run could go otherwise in a world whose buffers overlap."""
+        """Whether this run could go otherwise in an environment whose buffers overlap."""
         return any(a.kind == b.kind for a, b in self._conflicts())
 
     def list_assumptions(self) -> None:
-        """Note what no world has, where it would have mattered to this run."""
+        """Note what no environment has, where it would have mattered to this run."""
         run = self._run
         if any(a.kind != b.kind for a, b in self._conflicts()):
             run.note("memrefs of different element types or memory spaces do not overlap")
-        if run.world.options.distinct_memrefs and self.overlap_matters:
+        if run.env.options.distinct_memrefs and self.overlap_matters:
             run.note("memref arguments and globals do not overlap")
         if self._stored_to & self.may_repeat:
             run.note("a memref with a dynamic layout does not overlap itself")

@@ -1,7 +1,7 @@
 """Tensors and buffers that an implementation may keep in one piece of memory.
 
 A clone, and the buffer of a tensor, are copies here. MLIR lets them share memory instead, and where a program could
-tell, it is undefined. Whether they share is an unknown of the world, one for each way of telling. So a source that
+tell, it is undefined. Whether they share is an unknown of the env, one for each way of telling. So a source that
 could tell is still compared, and excuses no other fault of the target's.
 """
 
@@ -54,7 +54,7 @@ class Sharing:
         self.is_guessed = False  # a tensor was given a buffer that it need not have
 
     def _choice(self, name: str, *args: Term) -> Term:
-        return self._run.world.unknown(name, low=0, high=1, usual=0)(*args) == 1
+        return self._run.env.unknown(name, low=0, high=1, usual=0)(*args) == 1
 
     def shows_if(self, condition: Term, reason: str, *, certain: bool, documented: bool = False) -> None:
         """The program could tell a copy from shared memory. Unless that is `certain`, it refutes nothing."""
@@ -179,7 +179,7 @@ class Sharing:
         That happens here at once. Unless it is `certain` that the time makes no difference, it refutes nothing.
         """
         run, why = self._run, "a writable tensor may overwrite its buffer"
-        in_place = run.world.unknown("writable tensors are updated in place", low=0, high=1)() == 1
+        in_place = run.env.unknown("writable tensors are updated in place", low=0, high=1)() == 1
         run.approximate_if(~in_place if certain else TRUE, why)
         run.note(why)
         if in_place is not FALSE:
@@ -223,7 +223,7 @@ class Sharing:
         None where the loop changes such a tensor's buffer, which its body might then fail to see.
         """
         backed = [value for value in initial if isinstance(value, BackedTensor)]
-        if not backed or self._run.world.witness is not None:
+        if not backed or self._run.env.witness is not None:
             return loop()
         views = tuple(view for tensor in backed for view in tensor.views)
         before, results = self._changes_to(views), loop()

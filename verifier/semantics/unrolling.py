@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import pairwise
 
 from verifier.ir import Function
-from verifier.semantics.execution import Body, Execution, GiveUp, TooLong, Turn
+from verifier.semantics.execution import Body, Execution, GiveUp, Iteration, TooLong
 from verifier.semantics.records import CLOCK, Access, Ending, NeverReturns, in_iteration, somewhere, term_in
 from verifier.semantics.values import Scalar, known_values, same_index, terms_of
 from verifier.semantics.views import Value, select
@@ -19,7 +19,7 @@ DEEPEST_RECURSION = 600
 TRIAL_ITERATIONS = 2
 
 # From an iteration's number and the carried values: whether the loop goes on, and the values for the next iteration.
-Iteration = Callable[[Term, list[Value]], tuple[Term, Sequence[Value]]]
+LoopBody = Callable[[Term, list[Value]], tuple[Term, Sequence[Value]]]
 # From the same: a later iteration's, or these again. It has done to the run whatever lies between.
 Shortcut = Callable[[int, list[Value]], tuple[int, list[Value]]]
 
@@ -52,7 +52,7 @@ class Unroller:
     def __init__(self, bound: int | None) -> None:
         self.bound = bound
 
-    def shortcut(self, run: Execution, iteration: Iteration, trips: int | None) -> Shortcut | None:
+    def shortcut(self, run: Execution, iteration: LoopBody, trips: int | None) -> Shortcut | None:
         """A quicker way through a loop that starts now, if there is one."""
         return None
 
@@ -71,7 +71,7 @@ class Unroller:
             raise TooLong(f"a loop has {limit} trips")
         races, outer, k = _Races(run), run.iterations, 0
         # The target of a replay may go wrong at any point, so it is followed as far as the budget reaches.
-        must_fit = not shortcut and (run.side == "source" or run.world.witness is None)
+        must_fit = not shortcut and (run.side == "source" or run.env.witness is None)
         costs = [run.executed]
         marks: list[tuple[int, Term]] = []  # the count of calls and the time, where each parallel iteration starts
         try:
@@ -101,14 +101,14 @@ class Unroller:
                     run.events[a:b] = [in_iteration(event, len(run.parallel), times) for event in run.events[a:b]]
         return carried
 
-    def repeated(self, run: Execution, carried: list[Value], turn: Callable[[list[Value]], Turn]) -> list[Value]:
+    def repeated(self, run: Execution, carried: list[Value], body: Callable[[list[Value]], Iteration]) -> list[Value]:
         results: Sequence[Value] | None = None
         alive, undecided, k, outer = TRUE, 0, 0, run.iterations
         landmark: tuple[object, ...] | None = None
         next_landmark = 0
 
         def iteration(_: Term, values: list[Value]) -> tuple[Term, Sequence[Value]]:
-            taken = turn(values)
+            taken = body(values)
             return taken.again, taken.carried
 
         shortcut = self.shortcut(run, iteration, None)
@@ -126,7 +126,7 @@ class Unroller:
                     landmark, next_landmark, _kept = state, 2 * k, (carried, dict(run.state))
                 with run.under(alive):
                     try:
-                        taken = turn(carried)
+                        taken = body(carried)
                     except NeverReturns:
                         break
                 if taken.results is not None and taken.again is not TRUE:

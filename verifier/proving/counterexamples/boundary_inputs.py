@@ -8,7 +8,7 @@ from verifier.ir import IndexType, IntegerType
 from verifier.proving.counterexamples.sampling import Sampler, Style, constants_of
 from verifier.proving.pair import Pair
 from verifier.results import Role, Unknown
-from verifier.semantics.world import Filler
+from verifier.semantics.environment import Filler
 from verifier.terms import INT, Constant, Symbol
 
 SHALLOW = 6  # unrolling reaches this far

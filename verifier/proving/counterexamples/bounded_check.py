@@ -53,11 +53,11 @@ def unroll(search: Search, trips: int) -> None:
 
 def _queries(search: Search, trips: int) -> dict[Kind, list[Term]] | None:
     """For each kind of fault, that a run within the bound shows it."""
-    pair, world = search.inquiry.pair, search.inquiry.world()
-    world.overflow_is_poison = True
+    pair, env = search.inquiry.pair, search.inquiry.env()
+    env.overflow_is_poison = True
     try:
         with clock.within(clock.left() / 2):
-            runs = (pair.run(side, world, Unroller(trips), OPS_PER_TRIP * trips) for side in ("source", "target"))
+            runs = (pair.run(side, env, Unroller(trips), OPS_PER_TRIP * trips) for side in ("source", "target"))
             refinement = Refinement(*runs, bounded=True)
             found = refinement.obligations()
             kinds = dict.fromkeys(each.kind for each in found)

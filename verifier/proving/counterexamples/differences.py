@@ -16,11 +16,11 @@ from verifier.proving.kernel.observations import Observation, of_call, of_memory
 from verifier.proving.kernel.refinement import cell_unknown
 from verifier.results import Json, Kind
 from verifier.semantics import Index, Scalar, Tensor, in_range, known_count, positions
+from verifier.semantics.acceleration import PassedCall, as_event, cells_to_compare, every_call
 from verifier.semantics.entry import Outcome
-from verifier.semantics.fast_forward import PassedCall, as_event, cells_to_compare, every_call
+from verifier.semantics.environment import Environment
 from verifier.semantics.json_values import to_json
 from verifier.semantics.records import Ending, Event, Hazard
-from verifier.semantics.world import World
 from verifier.terms import FALSE, TRUE, FloatFormat, integer
 from verifier.terms.clock import ELEMENT, spend
 from verifier.terms.floats import status
@@ -75,8 +75,8 @@ def _calls(outcome: Outcome, hazard: Hazard | None) -> list[Event | PassedCall]:
 
 
 class Comparison:
-    def __init__(self, runs: Replay, world: World) -> None:
-        self._runs, self._world = runs, world
+    def __init__(self, runs: Replay, env: Environment) -> None:
+        self._runs, self._env = runs, env
 
     def first(self) -> Difference | None:
         runs = self._runs
@@ -198,7 +198,7 @@ class Comparison:
         """Where the solver looked; then all of a small tensor, or of a large one what was written, and a sample."""
         if (count := known_count(source.shape) or 0) <= COMPARED_IN_ORDER:
             return positions(source.shape)
-        hints = self._world.witness.cells if self._world.witness else {}
+        hints = self._env.witness.cells if self._env.witness else {}
         hinted = itertools.product(*[hints.get(cell_unknown(source.rank, at), [0]) for at in range(source.rank)])
         dims, dice = [int(dim.data) for dim in source.shape], random.Random(0)
         if count <= COMPARED_WHOLE:
@@ -229,9 +229,9 @@ class Comparison:
     def _described(
         self, kind: Kind, seen: Observation, index: tuple[int, ...] | None, source: Scalar, target: Scalar
     ) -> Difference:
-        type = seen.type and (seen.type if seen.buffer else element_of(self._world.model(seen.type)))
+        type = seen.type and (seen.type if seen.buffer else element_of(self._env.model(seen.type)))
         a, b = (
-            to_json(self._world, x, type, {}) if type else "poison" if x.poison is TRUE else x.bits.data
+            to_json(self._env, x, type, {}) if type else "poison" if x.poison is TRUE else x.bits.data
             for x in (source, target)
         )
         what = f"element {list(index)} of {seen.what}" if index else seen.what

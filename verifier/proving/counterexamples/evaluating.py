@@ -7,7 +7,7 @@ from collections.abc import Callable
 from verifier.ir import Function
 from verifier.proving.heuristics import closed_forms
 from verifier.proving.kernel.loops.summaries import Heuristics, Summariser
-from verifier.semantics import Execution, Scalar, Tensor, Turn, Value
+from verifier.semantics import Execution, Iteration, Scalar, Tensor, Value
 from verifier.semantics.execution import Body, GiveUp
 from verifier.semantics.unrolling import Unroller
 from verifier.smt import Solver
@@ -48,7 +48,9 @@ class Evaluator(Summariser):
         }
         return [_evaluating(value) if isinstance(value, Scalar | Tensor) else value for value in results]
 
-    def repeated(self, run: Execution, carried: list[Value], turn: Callable[[list[Value]], Turn]) -> list[Value]:
+    def repeated(
+        self, run: Execution, carried: list[Value], iteration: Callable[[list[Value]], Iteration]
+    ) -> list[Value]:
         raise GiveUp("a while loop has no closed form")
 
     def recursive(self, run: Execution, function: Function, arguments: list[Value]) -> list[Value] | None:

@@ -38,7 +38,7 @@ class Refutation:
     def is_speculated(self) -> bool:
         """The target is undefined at an op that passes may hoist, and that stood inside more regions before."""
         op = self.difference.op
-        encoding = op and self.runs.target.run.world.dialects.encoding(op.name)
+        encoding = op and self.runs.target.run.env.dialects.encoding(op.name)
         if op is None or self.difference.part != "ending" or not encoding or not encoding.speculatable:
             return False
         before = _depth(self.pair.before, lambda other: other.name == op.name or other.location == op.location)
@@ -86,5 +86,5 @@ def _rests_on_opaque_op(runs: Replay, difference: Difference) -> bool:
         or run.passed_calls
         for run in (runs.source.run, runs.target.run)
         for event in run.events
-        if not event.callee.startswith("@") and run.world.dialects.encoding(event.op.name) is None
+        if not event.callee.startswith("@") and run.env.dialects.encoding(event.op.name) is None
     )

@@ -17,13 +17,13 @@ from verifier.proving.kernel.assumptions import ASSUMED
 from verifier.proving.pair import Pair
 from verifier.results import Counterexample, Input, Json, Kind, Result, Role, Verdict, Witness
 from verifier.semantics import MemRef
+from verifier.semantics.acceleration import Replayer
 from verifier.semantics.concrete import first_hazard, zeros
 from verifier.semantics.entry import Outcome
+from verifier.semantics.environment import VSCALE, Environment, Filler
 from verifier.semantics.execution import GiveUp, Loops
-from verifier.semantics.fast_forward import Replayer
 from verifier.semantics.json_values import LARGEST_SHOWN, to_json
 from verifier.semantics.records import CLOCK, Hazard, term_in
-from verifier.semantics.world import VSCALE, Filler, World
 from verifier.terms.clock import OutOfTime, metered
 from verifier.terms.floats import status
 
@@ -40,8 +40,8 @@ def refuted(found: Refutation) -> Result:
     source, names = runs.source, pair.before.argument_names
     with metered():
         named = zip(names, source.signature.inputs, source.arguments, strict=False)
-        world = source.run.world
-        inputs = [Input(name, str(type), to_json(world, value, type, source.initial)) for name, type, value in named]
+        env = source.run.env
+        inputs = [Input(name, str(type), to_json(env, value, type, source.initial)) for name, type, value in named]
         inputs += _circumstances(source, names)
         rests_on = needs(found, uninitialised=_needs_uninitialised(found))
     results = _returned(source, runs.source_hazard), _returned(runs.target, runs.target_hazard)
@@ -61,7 +61,7 @@ def _needs_uninitialised(found: Refutation) -> bool:
     target = found.runs.target.run
     if not target.left_uninitialised:
         return False
-    again = refutation(found.pair, found.witness.copy(), Sampler(0, Style.PLAIN), target.world.options, found.ops, True)
+    again = refutation(found.pair, found.witness.copy(), Sampler(0, Style.PLAIN), target.env.options, found.ops, True)
     return again is None or again.difference is None
 
 
@@ -73,8 +73,8 @@ def require_modelled(*outcomes: Outcome) -> None:
 
 def replay(pair: Pair, witness: Witness, options: Options, trace: bool = False) -> Replay:
     """Both runs on a counterexample."""
-    world = pair.world(options, flat=witness.flat, aliased=witness.aliased).fix(witness, zeros)
-    found = _run_both(pair, world, math.inf, trace, thorough=True)
+    env = pair.env(options, flat=witness.flat, aliased=witness.aliased).fix(witness, zeros)
+    found = _run_both(pair, env, math.inf, trace, thorough=True)
     assert found is not None
     difference = found.difference
     if (
@@ -83,7 +83,7 @@ def replay(pair: Pair, witness: Witness, options: Options, trace: bool = False) 
         and difference.part == "call"
         and (found.source.run.passed_calls or found.target.run.passed_calls)
     ):
-        return _run_both(pair, world, math.inf, trace, thorough=True, watched=difference.position) or found
+        return _run_both(pair, env, math.inf, trace, thorough=True, watched=difference.position) or found
     return found
 
 
@@ -100,10 +100,10 @@ def refutation(
     """
 
     def attempt(tables: Witness) -> Replay | None:
-        world = pair.world(options, flat=witness.flat, aliased=witness.aliased).fix(tables, filler)
-        world.zeroed = zeroed
+        env = pair.env(options, flat=witness.flat, aliased=witness.aliased).fix(tables, filler)
+        env.zeroed = zeroed
         try:
-            return _run_both(pair, world, budget, False, thorough=False)
+            return _run_both(pair, env, budget, False, thorough=False)
         except GiveUp:
             return None
 
@@ -129,21 +129,21 @@ def refutation(
 
 
 def _run_both(
-    pair: Pair, world: World, budget: float, trace: bool, thorough: bool, watched: int | None = None
+    pair: Pair, env: Environment, budget: float, trace: bool, thorough: bool, watched: int | None = None
 ) -> Replay | None:
     status.clear()
-    world.most_entries, world.is_compared = MOST_ENTRIES, True
-    summarised = world.witness is not None and world.witness.summarised
-    loops: Loops = _evaluator(world) if summarised else Replayer(watched=watched)
-    source = pair.run("source", world, loops, budget, trace)
+    env.most_entries, env.is_compared = MOST_ENTRIES, True
+    summarised = env.witness is not None and env.witness.summarised
+    loops: Loops = _evaluator(env) if summarised else Replayer(watched=watched)
+    source = pair.run("source", env, loops, budget, trace)
     ended = first_hazard(source)
     if ended and not thorough and (ended.ending in ASSUMED or ended.time.known == 0):
         return None
     most_calls = term_in(source.run.state, CLOCK).high + EXTRA_CALLS
-    loops = _evaluator(world) if summarised else Replayer(watched=watched, most_calls=most_calls)
-    target = pair.run("target", world, loops, max(budget, 20 * source.run.executed), trace)
+    loops = _evaluator(env) if summarised else Replayer(watched=watched, most_calls=most_calls)
+    target = pair.run("target", env, loops, max(budget, 20 * source.run.executed), trace)
     found = Replay(source, target, ended, first_hazard(target))
-    difference = None if "order" in source.run.fastmath.flags_used else Comparison(found, world).first()
+    difference = None if "order" in source.run.fastmath.flags_used else Comparison(found, env).first()
     if difference and found.approximation:
         found.excused = found.approximation
     if difference and not found.is_open and _is_beyond_fastmath(difference, source, pair):
@@ -151,11 +151,11 @@ def _run_both(
     return found
 
 
-def _evaluator(world: World) -> Loops:
+def _evaluator(env: Environment) -> Loops:
     from verifier.proving.counterexamples.evaluating import Evaluator
     from verifier.smt import Solver
 
-    return Evaluator(Solver(replace(world.options, emit_smt=None)))
+    return Evaluator(Solver(replace(env.options, emit_smt=None)))
 
 
 def _is_beyond_fastmath(difference: Difference, source: Outcome, pair: Pair) -> bool:
@@ -169,27 +169,27 @@ def _is_beyond_fastmath(difference: Difference, source: Outcome, pair: Pair) -> 
 
 def _returned(outcome: Outcome, hazard: Hazard | None) -> list[Json]:
     values = list(zip([] if hazard else outcome.results or [], outcome.signature.results, strict=False))
-    world, state = outcome.run.world, outcome.run.state
+    env, state = outcome.run.env, outcome.run.state
     for largest in (LARGEST_SHOWN, 1):
         # The replay computed only the elements that it compared, and the others may be dear.
         with suppress(OutOfTime), metered(SHOWING_SECONDS):
-            return [to_json(world, value, type, state, largest) for value, type in values]
+            return [to_json(env, value, type, state, largest) for value, type in values]
     return ["?"] * len(values)
 
 
 def _circumstances(source: Outcome, names: list[str]) -> list[Input]:
     """What a run depends on beside its arguments' elements."""
-    world = source.run.world
-    assert world.witness is not None
+    env = source.run.env
+    assert env.witness is not None
     found = [
-        Input("vscale", "index", world.vscale().known)
-        for name, table in world.witness.tables.items()
+        Input("vscale", "index", env.vscale().known)
+        for name, table in env.witness.tables.items()
         if name == VSCALE and table
     ]
     for name, view in (*zip(names, source.arguments, strict=False), *source.run.memory.globals.items()):
-        if isinstance(view, MemRef) and world.aliased:
+        if isinstance(view, MemRef) and env.aliased:
             found.append(Input(f"address of {name}", "index", (view.places[0].buffer.base + view.offset).known))
         if isinstance(view, MemRef) and name not in names and view.places[0].buffer.writable:
             type = MemRefType(tuple(dim.known for dim in view.shape), view.places[0].buffer.element)
-            found.append(Input(name, str(type), to_json(world, view, type, source.initial)))
+            found.append(Input(name, str(type), to_json(env, view, type, source.initial)))
     return found

@@ -13,7 +13,7 @@ from verifier.proving.counterexamples.replay import refutation
 from verifier.proving.counterexamples.sampling import Sampler, Style, constants_of
 from verifier.proving.inquiry import Inquiry
 from verifier.results import Kind, Role, Witness
-from verifier.semantics.world import Filler, table_key
+from verifier.semantics.environment import Filler, table_key
 from verifier.smt import Model
 from verifier.terms import Term, clock
 from verifier.terms.clock import OutOfTime

@@ -121,7 +121,7 @@ class Choices:
 
     def __init__(self, target: Outcome, free: FreeTerms, is_logged: bool) -> None:
         self._target, self._free, self._is_logged = target, free, is_logged
-        self._inputs = set(target.run.world.unknowns.values())
+        self._inputs = set(target.run.env.unknowns.values())
         self._steps: dict[Symbol, frozenset[Symbol]] = {}
         self._exact: list[_Choice] = []
         self._others: list[_Choice] = []

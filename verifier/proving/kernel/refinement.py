@@ -56,8 +56,8 @@ class Refinement:
         self._source, self._target, self._bounded = source, target, bounded
         self.fastmath = FastmathRule(target)
         target_races = any(hazard.ending is Ending.RACE for hazard in target.run.hazards)
-        self.assumptions = SourceAssumptions(source.run, races=bounded or target_races or source.run.world.counts_races)
-        self._bounds = list(source.run.world.value_bounds)
+        self.assumptions = SourceAssumptions(source.run, races=bounded or target_races or source.run.env.counts_races)
+        self._bounds = list(source.run.env.value_bounds)
         self.uses_bound = any(hazard.ending is Ending.OVERFLOW for hazard in source.run.hazards)
         self._cells: dict[tuple[int, int, float], Symbol] = {}
 

@@ -39,8 +39,8 @@ from verifier.proving.kernel.proof import Proof, stated
 from verifier.proving.pair import Pair
 from verifier.semantics import Scalar, in_range
 from verifier.semantics.entry import Outcome
+from verifier.semantics.environment import Environment
 from verifier.semantics.execution import GiveUp
-from verifier.semantics.world import World
 from verifier.smt import Answer, Manner, Solver
 from verifier.terms import (
     FALSE,
@@ -91,28 +91,28 @@ class _Equality(FastmathRule):
 class Simulation:
     """Runs both programs, and checks the premises. `known` has the conclusions so far."""
 
-    def __init__(self, pair: Pair, world: World, solver: Solver, heuristics: Heuristics, is_large: IsLarge) -> None:
+    def __init__(self, pair: Pair, env: Environment, solver: Solver, heuristics: Heuristics, is_large: IsLarge) -> None:
         self.definitions, self._solver = Definitions(), solver
         self.known: dict[Symbol, Replacement] = {}
         self.matches: list[Term] = []  # the terms of the source in those
         self.chosen: set[Symbol] = set()  # by premise 2
         self._flags_used: set[str] = set()
         self._notes: dict[str, None] = {}
-        world.chooses_alike = True  # no policy for the source's choices could reach those inside a definition
-        self.source, self.source_pieces, self._source_loops = self._run(pair, "source", world, heuristics, is_large)
+        env.chooses_alike = True  # no policy for the source's choices could reach those inside a definition
+        self.source, self.source_pieces, self._source_loops = self._run(pair, "source", env, heuristics, is_large)
         self._of_source = frozenset(self.definitions)
         if any(loop.has_atomics and loop.again is not None for loop in self._source_loops):
             raise GiveUp("a loop holds an atomic, and may be waiting")
-        self.target, self.target_pieces, self._target_loops = self._run(pair, "target", world, heuristics, is_large)
+        self.target, self.target_pieces, self._target_loops = self._run(pair, "target", env, heuristics, is_large)
         self._assumptions = SourceAssumptions(self.source.run)
 
     def _run(
-        self, pair: Pair, side: str, world: World, heuristics: Heuristics, is_large: IsLarge
+        self, pair: Pair, side: str, env: Environment, heuristics: Heuristics, is_large: IsLarge
     ) -> tuple[Outcome, list[Cut | list[Loop]], list[Loop]]:
         loops = Summariser(self._solver, heuristics)
-        world.cut_points = cuts = CutPoints(self.definitions, loops.loops, is_large)
-        outcome = pair.run(side, world, loops, heuristics.budget)
-        world.cut_points = None
+        env.cut_points = cuts = CutPoints(self.definitions, loops.loops, is_large)
+        outcome = pair.run(side, env, loops, heuristics.budget)
+        env.cut_points = None
         cuts.cut(outcome.run, [])
         self._notes |= loops.notes
         return outcome, cuts.pieces, loops.loops

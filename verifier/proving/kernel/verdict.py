@@ -39,12 +39,12 @@ def by_refinement(pair: Pair, proof: Proof) -> Result | None:
     from verifier.proving.kernel.unread import with_unread_differences
 
     source, target = proof.source.run, proof.target.run
-    world = source.world
-    if proof.open or (proof.overlap_matters and not (world.aliased or world.options.distinct_memrefs)):
+    env = source.env
+    if proof.open or (proof.overlap_matters and not (env.aliased or env.options.distinct_memrefs)):
         return None
     listed = [*pair.required, *(source.notes | target.notes), *proof.refinement.listed()]
     listed += [f"{op} has no encoding, and stands as an opaque call" for op in source.unmodelled | target.unmodelled]
     observable = is_observable(proof.source)
     result = Result(pair.source_name, Verdict.PROVED, observable=observable, assumptions=listed)
     result.strategies = proof.strategies
-    return with_unread_differences(result, pair, world.options)
+    return with_unread_differences(result, pair, env.options)

@@ -29,15 +29,15 @@ class Version:
 
     @staticmethod
     def of(run: Execution, buffer: Buffer, where: str) -> Version:
-        world, symbols = run.world, list[Symbol]()
+        env, symbols = run.env, list[Symbol]()
 
         def part(type: Type, at: int | None) -> Scalar:
             name = str(Unknown(f"{buffer.name}@{where}", position=at))
-            symbols.append(Symbol(name, world.sort(type), *world.range(type), local=True))
+            symbols.append(Symbol(name, env.sort(type), *env.range(type), local=True))
             symbols.append(Symbol(f"poison.{name}", BOOL, local=True))
             return run.zero(type)
 
-        zero = world.build(buffer.element, part)
+        zero = env.build(buffer.element, part)
         return Version(tuple(symbols), zero)
 
     def at(self, arguments: Sequence[Term]) -> Scalar:

@@ -25,9 +25,9 @@ from verifier.proving.kernel.proof import Proof, stated
 from verifier.proving.pair import Pair
 from verifier.semantics import Index
 from verifier.semantics.entry import Outcome
+from verifier.semantics.environment import Environment
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.records import somewhere
-from verifier.semantics.world import World
 from verifier.smt import Solver
 from verifier.terms import (
     FALSE,
@@ -210,14 +210,14 @@ def _claims(loop: Loop, invariant: Invariant, iteration: Term | None, actual: Te
 
 def by_induction(
     pair: Pair,
-    world: World,
+    env: Environment,
     solver: Solver,
     heuristics: Heuristics,
     align: Callable[[Induction], list[Alignment]],
     state: Callable[[Outcome, Outcome], Proof] = stated,
 ) -> Proof:
     """The obligations of both summarised runs, once the target's speak of the source's loops."""
-    (source, source_loops), (target, target_loops) = summarised(pair, world, solver, heuristics)
+    (source, source_loops), (target, target_loops) = summarised(pair, env, solver, heuristics)
     before, after = source_loops.loops, target_loops.loops
     waits = [loop for loop in before if loop.has_atomics and loop.again is not None]
     # A loop without effects may be taken to end, but one with an atomic may be waiting for another thread. So its cut

@@ -33,18 +33,18 @@ from verifier.proving.kernel.proof import Proof, stated
 from verifier.proving.pair import Pair
 from verifier.semantics import Index, Scalar, Tensor, is_identical, same_index, terms_of, with_terms
 from verifier.semantics.entry import Outcome
+from verifier.semantics.environment import Environment
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.records import Ending, Hazard, contents_in
-from verifier.semantics.world import World
 from verifier.smt import Solver
 from verifier.terms import TRUE, Term, all_of, any_of, integer, show
 
 
-def by_permutation(pair: Pair, world: World, solver: Solver, heuristics: Heuristics, pairings: Pairings) -> Proof:
+def by_permutation(pair: Pair, env: Environment, solver: Solver, heuristics: Heuristics, pairings: Pairings) -> Proof:
     """The obligations that are left once the final memory is shown to be the same. Gives up where a premise fails."""
-    trial = summarised(pair, world, None, replace(heuristics, closed_forms=()), partial(AccessLog, written=None))
+    trial = summarised(pair, env, None, replace(heuristics, closed_forms=()), partial(AccessLog, written=None))
     written = {name for outcome, _ in trial for name in stores_written(outcome.run)}
-    (source, before), (target, after) = summarised(pair, world, solver, heuristics, partial(AccessLog, written=written))
+    (source, before), (target, after) = summarised(pair, env, solver, heuristics, partial(AccessLog, written=written))
     runs = LoggedRuns(source, target, [*before.loops, *after.loops], solver)
     source, target = _Permutation(runs, pairings).concluded(written)
     proof = stated(source, target, runs.fastmath)

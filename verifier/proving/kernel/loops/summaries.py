@@ -24,11 +24,11 @@ from verifier.proving.pair import Pair
 from verifier.semantics import (
     Execution,
     Index,
+    Iteration,
     MemRef,
     Scalar,
     Struct,
     Tensor,
-    Turn,
     Value,
     is_identical,
     same_index,
@@ -37,6 +37,7 @@ from verifier.semantics import (
     with_terms,
 )
 from verifier.semantics.entry import Outcome
+from verifier.semantics.environment import Environment
 from verifier.semantics.execution import Body, GiveUp
 from verifier.semantics.memory import Memory
 from verifier.semantics.records import (
@@ -52,7 +53,6 @@ from verifier.semantics.records import (
     term_in,
 )
 from verifier.semantics.unrolling import Unroller, conflict, without_order
-from verifier.semantics.world import World
 from verifier.smt import Solver
 from verifier.terms import (
     BOOL,
@@ -108,15 +108,15 @@ class Heuristics:
 
 def summarised(
     pair: Pair,
-    world: World,
+    env: Environment,
     solver: Solver | None,
     heuristics: Heuristics,
     memory: Callable[[Execution], Memory] = Memory,
 ) -> list[tuple[Outcome, Summariser]]:
     """The runs of the source and of the target, each with its loops."""
-    world.chooses_alike = True  # no policy for the source's choices could reach those inside a recurrence
+    env.chooses_alike = True  # no policy for the source's choices could reach those inside a recurrence
     sides = {side: Summariser(solver, heuristics) for side in ("source", "target")}
-    return [(pair.run(side, world, loops, heuristics.budget, memory=memory), loops) for side, loops in sides.items()]
+    return [(pair.run(side, env, loops, heuristics.budget, memory=memory), loops) for side, loops in sides.items()]
 
 
 class Summariser:
@@ -143,23 +143,25 @@ class Summariser:
         index, iterations = index_below(trips), Symbol("n", INT, 0, trips.high, local=True)
         loop = Loop(run.op, run.scope, self.running, index, iterations, trips, parallel)
 
-        def turn(values: list[Value]) -> Turn:
+        def iteration(values: list[Value]) -> Iteration:
             with without_order(run, trips, parallel):
-                return Turn(TRUE, body(index(), values), None)
+                return Iteration(TRUE, body(index(), values), None)
 
-        return _Summary(self, run, loop, carried).counted(turn)
+        return _Summary(self, run, loop, carried).counted(iteration)
 
-    def repeated(self, run: Execution, carried: list[Value], turn: Callable[[list[Value]], Turn]) -> list[Value]:
+    def repeated(
+        self, run: Execution, carried: list[Value], iteration: Callable[[list[Value]], Iteration]
+    ) -> list[Value]:
         index, iterations = Symbol("k", INT, 0, local=True), Symbol("n", INT, 0, local=True)
         trips = Symbol(f"trips@{run.op.location.line}", INT, 0, local=True)(*[each() for each, _ in run.scope])
         loop = Loop(run.op, run.scope, self.running, index, iterations, trips, again=TRUE)
-        return _Summary(self, run, loop, carried).repeated(turn)
+        return _Summary(self, run, loop, carried).repeated(iteration)
 
     def recursive(self, run: Execution, function: Function, arguments: list[Value]) -> list[Value] | None:
         """By induction on the depth: the inner call is opaque, and both sides must make it alike."""
-        allowed = run.world.options.poison_inputs
+        allowed = run.env.options.poison_inputs
         plain = all(isinstance(value, Scalar) and (allowed or value.poison is FALSE) for value in arguments)
-        if function is not run.calls[0] or not plain or run.world.has_preconditions or run.memory.buffers:
+        if function is not run.calls[0] or not plain or run.env.has_preconditions or run.memory.buffers:
             raise GiveUp(f"@{function.name} is recursive")
         if not all(isinstance(run.poison(type), Scalar) for type in function.type.results):
             raise GiveUp(f"@{function.name} is recursive, and returns a shaped value")
@@ -183,9 +185,9 @@ class _Summary:
         run = self._run
         return [run.hazards, run.events, run.accesses, self._owner.loops, run.memory.buffers]
 
-    def counted(self, turn: Callable[[list[Value]], Turn]) -> list[Value]:
+    def counted(self, iteration: Callable[[list[Value]], Iteration]) -> list[Value]:
         run, loop = self._run, self._loop
-        self._summarise(turn, loop.trips)
+        self._summarise(iteration, loop.trips)
         final = Substitution(loop.phis_after(loop.trips))
         ends = {key: final.value(entry.phi) for key, entry in self._entries.items()}
         if loop.parallel:
@@ -198,13 +200,13 @@ class _Summary:
         self._leave({slot: ends[slot] for slot in self._state if slot in ends})
         return [ends.get(at, value) for at, value in enumerate(self._carried)]
 
-    def repeated(self, turn: Callable[[list[Value]], Turn]) -> list[Value]:
+    def repeated(self, iteration: Callable[[list[Value]], Iteration]) -> list[Value]:
         """The loop is cut after `trips` iterations, whatever that is. A cut where it would go on is a hazard."""
         run, loop, atomics = self._run, self._loop, self._run.memory.atomics
-        taken = self._summarise(turn, loop.trips + 1)
+        taken = self._summarise(iteration, loop.trips + 1)
         loop.has_atomics = run.memory.atomics > atomics
         at_the_end = {loop.index: loop.trips}
-        # The calls of the last turn are recorded, so the target is followed to the end of that.
+        # The calls of the last iteration are recorded, so the target is followed to the end of that.
         cut_at = loop.start_time if run.side == "source" else loop.end_time
         if loop.again is not None:
             bounds = [] if loop.outer else self._guessed_trips(loop.again)
@@ -231,13 +233,13 @@ class _Summary:
             **{slot: _stored(select(self._guard, end, self._state[slot])) for slot, end in ends.items()},
         }
 
-    def _summarise(self, turn: Callable[[list[Value]], Turn], count: Term) -> Turn:
+    def _summarise(self, iteration: Callable[[list[Value]], Iteration], count: Term) -> Iteration:
         run, loop, owner = self._run, self._loop, self._owner
         path, owner.path, run.guard = owner.path, owner.path & self._guard, TRUE
         owner.running = loop
         try:
             with run.ranging(((loop.index, count),)):
-                while (taken := self._execute(turn)) is None:
+                while (taken := self._execute(iteration)) is None:
                     for records, mark in zip(self._records(), self._marks, strict=True):
                         del records[mark:]
                 inner = owner.loops[self._marks[3] :]
@@ -296,7 +298,7 @@ class _Summary:
         """That none of these has ended the run. On either side, a hazard thus excuses only what runs after it."""
         return [~hazard.condition for hazard in list(filter(self._is_fact, hazards))[-RECENT_HAZARDS:]]
 
-    def _execute(self, turn: Callable[[list[Value]], Turn]) -> Turn | None:
+    def _execute(self, iteration: Callable[[list[Value]], Iteration]) -> Iteration | None:
         """Run the body, and make the variables. None if it changed more than was supposed, and must run again."""
         run, loop, changes = self._run, self._loop, self._changes
         before = _by_key(self._carried, self._state)
@@ -313,7 +315,7 @@ class _Summary:
         loop.start_time = self._clock = term_in(run.state, CLOCK)
         values = [phis[at] for at in range(len(self._carried))]
         try:
-            taken = turn(values)
+            taken = iteration(values)
         except NeverReturns:
             raise GiveUp(f"the body of the loop at line {loop.line} never ends") from None
         self._after = run.state

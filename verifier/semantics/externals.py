@@ -31,43 +31,43 @@ if TYPE_CHECKING:
 LARGEST_PURE_OPERAND = 256
 
 
-class Outside:
+class Externals:
     def __init__(self, run: Execution) -> None:
-        self._run, self._world = run, run.world
+        self._run, self._env = run, run.env
         self._shared_stores: dict[str, object] = {}
         self._passed: dict[Buffer, None] = {}  # those that opaque code may have been given
         self._returned_at: dict[Buffer, Term] = {}  # the time of the call that gave a foreign buffer
 
     def arbitrary(self, name: str, type: Type, args: Index = (), may_be_poison: bool = False) -> Scalar | Tensor:
         """Any scalar or tensor of the type, as a function of `args`."""
-        world = self._world
-        model = world.model(type)
+        env = self._env
+        model = env.model(type)
         if not isinstance(model, ShapedType):
-            return world.scalar(name, model, args, may_be_poison)
+            return env.scalar(name, model, args, may_be_poison)
         self._run.zero(model.element)  # an element that has no semantics must fail now, and not lazily
         return Tensor(
-            self._shape(name, model, args), lambda at: world.scalar(name, model.element, (*args, *at), may_be_poison)
+            self._shape(name, model, args), lambda at: env.scalar(name, model.element, (*args, *at), may_be_poison)
         )
 
     def _shape(self, name: str, type: ShapedType, args: Index) -> Index:
-        world = self._world
+        env = self._env
         dynamic = [at for at, dim in enumerate(type.shape) if dim is None]
         shape = shape_of(
-            world,
+            env,
             type,
-            [world.unknown(Unknown(name, Role.SIZE, at), low=0, high=world.size_limit - 1)(*args) for at in dynamic],
+            [env.unknown(Unknown(name, Role.SIZE, at), low=0, high=env.size_limit - 1)(*args) for at in dynamic],
         )
         self._run.require_sizes(shape)
         return shape
 
     def argument(self, name: str, type: Type) -> Value:
-        if isinstance(model := self._world.model(type), MemRefType):
+        if isinstance(model := self._env.model(type), MemRefType):
             return self._buffer(name, model, Origin.ARGUMENT, (), self._identity(name))
         return self.arbitrary(name, type)
 
     def _identity(self, name: str) -> Term:
         """Negative, so that it is no fresh buffer's, and the same on both sides."""
-        identities = self._world.identities
+        identities = self._env.identities
         return integer(identities.setdefault(name, -1 - len(identities)))
 
     def global_(self, name: str, type: MemRefType, constant: Tensor | None, alignment: int) -> None:
@@ -76,10 +76,10 @@ class Outside:
         if constant is None:
             view = self._buffer(name, type, Origin.GLOBAL, (), self._identity(name))
         else:
-            self._world.model(type)
+            self._env.model(type)
             if strided_layout(type) is not None:
                 raise Unsupported(f"a constant global of type {type}", subject="global with a layout")
-            shape, flat = constant.shape, self._world.flat
+            shape, flat = constant.shape, self._env.flat
             buffer = Buffer(
                 name,
                 Origin.GLOBAL,
@@ -99,35 +99,35 @@ class Outside:
         run.memory.globals[name] = view
 
     def _buffer(self, name: str, type: MemRefType, origin: Origin, args: Index, identity: Term) -> MemRef:
-        run, world, limit = self._run, self._world, self._world.size_limit - 1
-        world.model(type)
+        run, env, limit = self._run, self._env, self._env.size_limit - 1
+        env.model(type)
         run.zero(type.element)
         shape = self._shape(name, type, args)
 
         def dynamic(at: int | None, usual: Term) -> Term:
             if at is None:
-                return world.unknown(Unknown(name, Role.OFFSET), low=0, high=limit, usual=usual.known)(*args)
-            return world.unknown(
-                Unknown(name, Role.STRIDE, at), low=-limit, high=limit, usual=max(usual.known or 1, 1)
-            )(*args)
+                return env.unknown(Unknown(name, Role.OFFSET), low=0, high=limit, usual=usual.known)(*args)
+            return env.unknown(Unknown(name, Role.STRIDE, at), low=-limit, high=limit, usual=max(usual.known or 1, 1))(
+                *args
+            )
 
         strides, offset = strides_and_offset(type, shape, dynamic)
-        buffer = Buffer(name, origin, type.element, shape, world.flat, object(), space=memory_space(type))
+        buffer = Buffer(name, origin, type.element, shape, env.flat, object(), space=memory_space(type))
         if strided_layout(type) is not None:
             run.boundable(*map(Scalar, (offset, *strides)))
             self._restrict_layout(buffer, type, strides, offset)
-        if world.flat:
+        if env.flat:
             spare = (
                 integer(0)
                 if origin is Origin.GLOBAL
-                else world.unknown(Unknown(name, Role.SPARE), low=0, high=limit, usual=0)(*args)
+                else env.unknown(Unknown(name, Role.SPARE), low=0, high=limit, usual=0)(*args)
             )
             buffer.shape = (reach(shape, strides, offset, strided_layout(type) is None) + spare,)
         cells, contents_name = buffer.shape, name
-        if world.aliased and name not in world.unaliased:
+        if env.aliased and name not in env.unaliased:
             contents_name = f"memory<{buffer.kind}>"
             buffer.store = self._shared_stores.setdefault(contents_name, buffer.store)
-            buffer.base = world.unknown(Unknown(name, Role.BASE), low=0, high=limit)(*args)
+            buffer.base = env.unknown(Unknown(name, Role.BASE), low=0, high=limit)(*args)
             cells, args = (integer(1 << 120),), ()
             for other in run.memory.buffers:
                 if origin is Origin.GLOBAL and other.origin is Origin.GLOBAL and other.store is buffer.store:
@@ -136,13 +136,13 @@ class Outside:
                     )
         run.state.setdefault(
             ("contents", buffer.store),
-            Tensor(cells, lambda cell: world.scalar(contents_name, type.element, (*args, *cell))),
+            Tensor(cells, lambda cell: env.scalar(contents_name, type.element, (*args, *cell))),
         )
         return run.memory.add(buffer, shape, strides, offset, identity)
 
     def _restrict_layout(self, buffer: Buffer, type: MemRefType, strides: Index, offset: Term) -> None:
         """The elements lie in the buffer. They have distinct addresses, unless the type itself says otherwise."""
-        run, world, shape, layout = self._run, self._world, buffer.shape, strided_layout(type)
+        run, env, shape, layout = self._run, self._env, buffer.shape, strided_layout(type)
         buffer.repeats = not static_strides_nest(type, 2)
         if layout and layout.offset is not None:
             stated = [
@@ -151,36 +151,36 @@ class Outside:
             ]
             if layout.offset + sum(min(max(size - 1, 0) * stride, 0) for size, stride in stated) < 0:
                 raise Unsupported(f"{type} has elements before its base", subject="memref with negative addresses")
-        if buffer.repeats and not world.flat:
+        if buffer.repeats and not env.flat:
             raise NeedsFlatMemory
-        if world.flat or world.witness is not None:
-            run.restrict(reach(shape, strides, offset, False) <= world.size_limit)
+        if env.flat or env.witness is not None:
+            run.restrict(reach(shape, strides, offset, False) <= env.size_limit)
             if any(stride.low < 0 for stride in (offset, *strides)):
                 run.restrict(lowest_address(shape, strides, offset) >= 0, "no element lies before its memref's base")
         if layout and not buffer.repeats and (None in layout.strides or not static_strides_nest(type, math.inf)):
             run.memory.may_repeat.add(buffer)
             # A proof does without the condition. A replay insists on strides that nest, which implies it.
             sizes, steps = known_values(shape), known_values(strides)
-            if world.witness is not None and sizes is not None and steps is not None and 0 not in sizes:
+            if env.witness is not None and sizes is not None and steps is not None and 0 not in sizes:
                 run.restrict(boolean(strides_nest(sizes, steps)))
 
     def _foreign(self, name: str, type: MemRefType, time: Term) -> MemRef:
         """A memref that opaque code returns: one from outside, or a private buffer that the code was given."""
-        run, world = self._run, self._world
+        run, env = self._run, self._env
         view = self._buffer(name, type, Origin.FOREIGN, (time,), integer(0))
         (own,) = view.places
         self._returned_at[own.buffer] = time
         own.buffer.may_be = tuple(
             buffer
             for buffer in self._passed
-            if ("live", buffer) in run.state and (not buffer.is_external or buffer.name in world.unaliased)
+            if ("live", buffer) in run.state and (not buffer.is_external or buffer.name in env.unaliased)
         )
         others = [buffer for buffer in own.buffer.may_be if buffer.kind == own.buffer.kind]
         if others:
             run.note("opaque code returns no shifted memref.view of a buffer that it was given")
-        if not others or not world.aliased:
+        if not others or not env.aliased:
             return view
-        chosen = world.unknown(f"the buffer of {name}", low=-world.size_limit, high=world.size_limit, usual=0)(time)
+        chosen = env.unknown(f"the buffer of {name}", low=-env.size_limit, high=env.size_limit, usual=0)(time)
         extent, places = reach(view.shape, view.strides, view.offset, strided_layout(type) is None), []
         for buffer in others:
             when = (chosen != 0) & (chosen == term_in(run.state, ("identity", buffer)))
@@ -191,21 +191,21 @@ class Outside:
 
     def require_not_freed(self, view: MemRef) -> None:
         """Opaque code may free what it can reach. So the target may use only what the source uses by then."""
-        run, world = self._run, self._world
+        run, env = self._run, self._env
         now = term_in(run.state, CLOCK)
-        if world.witness is not None or now.known == 0:
+        if env.witness is not None or now.known == 0:
             return
         for place in view.places:
             if place.buffer.origin not in (Origin.STACK, Origin.GLOBAL):
                 identity = term_in(run.state, ("identity", place.buffer))
-                freed = (identity != 0) & (world.unknown("the call that frees buffer", low=0)(identity) < now)
+                freed = (identity != 0) & (env.unknown("the call that frees buffer", low=0)(identity) < now)
                 if (since := self._returned_at.get(place.buffer)) is not None:
                     freed &= since + 1 < now
                 run.assume(~(place.when & freed), "opaque code frees no buffer that the source goes on to use")
 
     def is_pure(self, callee: str) -> bool:
         """Whether the user declared this opaque function or op a function of its operands."""
-        return any(fnmatchcase(callee.split()[0].lstrip("@"), glob.lstrip("@")) for glob in self._world.options.pure)
+        return any(fnmatchcase(callee.split()[0].lstrip("@"), glob.lstrip("@")) for glob in self._env.options.pure)
 
     def call(
         self, callee: str, operands: Sequence[Value], types: Sequence[Type], *, may_be_poison: bool = False
@@ -229,12 +229,12 @@ class Outside:
         results: list[Value] = []
         for at, type in enumerate(types):
             name = f"{callee}#{at}: {type}"
-            if isinstance(model := self._world.model(type), MemRefType):
+            if isinstance(model := self._env.model(type), MemRefType):
                 results.append(self._foreign(name, model, time))
             else:
                 results.append(self.arbitrary(name, type, (time,), may_be_poison))
         self.escape(results)
-        after = {} if self._world.witness is None else dict(run.state)
+        after = {} if self._env.witness is None else dict(run.state)
         run.events.append(
             Event(
                 callee, run.guard, time, tuple(operands), seen, run.op, run.scope, run.parallel, tuple(results), after
@@ -251,7 +251,7 @@ class Outside:
         run.require_effects_allowed()
         time = term_in(run.state, CLOCK)
         has_escaped = any(slot[0] == "identity" and term_in(run.state, slot).known != 0 for slot in run.state)
-        seen = dict(run.state) if sees_memory and has_escaped and self._world.witness is None else {}
+        seen = dict(run.state) if sees_memory and has_escaped and self._env.witness is None else {}
         if seen:
             run.note(f"{run.op.name} changes no memory")
         run.events.append(Event(what, run.guard, time, tuple(operands), seen, run.op, run.scope, run.parallel, ()))
@@ -286,12 +286,12 @@ class Outside:
                 run.memory.sharing.changed(buffer)
 
     def _scrambled(self, buffer: Buffer, cells: Index, time: Term, identity: Term) -> Tensor:
-        world = self._world
+        env = self._env
         if buffer.origin in (Origin.ARGUMENT, Origin.GLOBAL) or buffer.store in self._shared_stores.values():
-            return Tensor(cells, lambda cell: world.scalar(f"written.{buffer.name}", buffer.element, (time, *cell)))
+            return Tensor(cells, lambda cell: env.scalar(f"written.{buffer.name}", buffer.element, (time, *cell)))
         return Tensor(
             cells,
-            lambda cell: world.scalar(
+            lambda cell: env.scalar(
                 f"written.{buffer.element}", buffer.element, (time, identity, linearize(cell, cells))
             ),
         )
@@ -318,11 +318,11 @@ class Outside:
         return [result.map(lambda part: Scalar(part.bits, poison)) for result in results]
 
     def _has_memref(self, types: Sequence[Type]) -> bool:
-        return any(isinstance(self._world.model(type), MemRefType) for type in types)
+        return any(isinstance(self._env.model(type), MemRefType) for type in types)
 
     def unknown_op(self, op: Operation, operands: Sequence[Value]) -> list[Value]:
         """An op without an encoding, as opaque code."""
-        run, dialects = self._run, self._world.options.dialects
+        run, dialects = self._run, self._env.options.dialects
         types = [result.type for result in op.results]
         dialect = op.name.partition(".")[0]
         unregistered = "." not in op.name or dialect == "test" or (dialects is not None and dialect not in dialects)

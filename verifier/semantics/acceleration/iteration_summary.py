@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 
 from verifier.errors import Unsupported
 from verifier.ir import Type
+from verifier.semantics.acceleration.overlays import Overlay, Recording, any_value, compacted
 from verifier.semantics.execution import Execution, GiveUp
-from verifier.semantics.fast_forward.overlays import Overlay, Recording, any_value, compacted
-from verifier.semantics.outside import Outside
+from verifier.semantics.externals import Externals
 from verifier.semantics.records import CLOCK, Ending, Event, NeverReturns, Stopped, somewhere
-from verifier.semantics.unrolling import Iteration, Unroller
+from verifier.semantics.unrolling import LoopBody, Unroller
 from verifier.semantics.values import Scalar, Tensor
 from verifier.semantics.views import NeedsFlatMemory, Value
 from verifier.terms import FALSE, INT, TRUE, Symbol, Term, any_of
@@ -28,7 +28,7 @@ class Variable:
 
 
 @dataclass
-class Sketch:
+class IterationSummary:
     """What an iteration does unless `stop` holds, which covers every hazard and the loop's end."""
 
     number: Term
@@ -38,7 +38,7 @@ class Sketch:
     events: list[Event] = field(default_factory=list)
 
 
-class _NoCalls(Outside):
+class _NoCalls(Externals):
     def call(
         self, callee: str, operands: Sequence[Value], types: Sequence[Type], *, may_be_poison: bool = False
     ) -> list[Value]:
@@ -48,7 +48,9 @@ class _NoCalls(Outside):
         raise NeverReturns
 
 
-def sketch(run: Execution, carried: list[Value], iteration: Iteration, last: int, with_calls: bool) -> Sketch | None:
+def summarise_iteration(
+    run: Execution, carried: list[Value], iteration: LoopBody, last: int, with_calls: bool
+) -> IterationSummary | None:
     """Leaves the run as it is. Without `with_calls`, an iteration that makes an opaque call stops."""
     saved, buffers = dict(vars(run)), len(run.memory.buffers)
     run.hazards, run.events, run.trace = [], [], None
@@ -63,7 +65,7 @@ def sketch(run: Execution, carried: list[Value], iteration: Iteration, last: int
         del run.memory.buffers[buffers:]
 
 
-def _on_symbols(run: Execution, carried: list[Value], iteration: Iteration, number: Term) -> Sketch:
+def _on_symbols(run: Execution, carried: list[Value], iteration: LoopBody, number: Term) -> IterationSummary:
     state = run.state
     before = [*map(_varying, carried)]
     before += [_varying(value) if slot[0] in ("clock", "contents") else value for slot, value in state.items()]
@@ -74,7 +76,7 @@ def _on_symbols(run: Execution, carried: list[Value], iteration: Iteration, numb
     ):
         raise GiveUp("a buffer outlives the iteration")
     stops = [~again, *(somewhere(hazard.scope, hazard.condition) for hazard in run.hazards)]
-    found = Sketch(number, FALSE)
+    found = IterationSummary(number, FALSE)
     clock = len(carried) + list(state).index(CLOCK)
     for place, (old, new) in enumerate(zip(before, [*following, *(run.state[slot] for slot in state)], strict=True)):
         if isinstance(old, Scalar) and isinstance(new, Scalar):

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 
+from verifier.semantics.acceleration.calls import PassedCall
+from verifier.semantics.acceleration.compiled import compile_summary
+from verifier.semantics.acceleration.extrapolation import SAMPLES, Extrapolation, State
+from verifier.semantics.acceleration.iteration_summary import MOST_OPS, IterationSummary, summarise_iteration
+from verifier.semantics.acceleration.overlays import overlaid
 from verifier.semantics.execution import Execution, GiveUp
-from verifier.semantics.fast_forward.calls import PassedCall
-from verifier.semantics.fast_forward.compiled import compile_sketch
-from verifier.semantics.fast_forward.leaps import SAMPLES, Leap, State
-from verifier.semantics.fast_forward.overlays import overlaid
-from verifier.semantics.fast_forward.sketches import MOST_OPS, Sketch, sketch
 from verifier.semantics.records import CLOCK, Ending, Stopped, term_in
-from verifier.semantics.unrolling import Iteration, Shortcut, Unroller
+from verifier.semantics.unrolling import LoopBody, Shortcut, Unroller
 from verifier.semantics.values import Scalar
 from verifier.semantics.views import Value
 from verifier.terms import INT, TRUE, clock, constant
@@ -38,7 +38,7 @@ class Replayer(Unroller):
         super().__init__(INNER_BOUND)
         self.watched, self.most_calls, self.every_call = watched, most_calls, every_call
 
-    def shortcut(self, run: Execution, iteration: Iteration, trips: int | None) -> Shortcut | None:
+    def shortcut(self, run: Execution, iteration: LoopBody, trips: int | None) -> Shortcut | None:
         may_hang = trips is None and run.side == "target"
         if (run.budget < SMALLEST_BUDGET and not may_hang) or run.guard is not TRUE or run.scope or run.parallel:
             return None
@@ -46,7 +46,7 @@ class Replayer(Unroller):
 
 
 class _Loop:
-    def __init__(self, settings: Replayer, run: Execution, iteration: Iteration, trips: int | None) -> None:
+    def __init__(self, settings: Replayer, run: Execution, iteration: LoopBody, trips: int | None) -> None:
         self._settings, self._run, self._iteration, self._trips = settings, run, iteration, trips
         self._end = ENDLESS if trips is None else trips - INTERPRETED_PASSES
         self._next_try, self._pause = INTERPRETED_PASSES, INTERPRETED_PASSES
@@ -67,7 +67,7 @@ class _Loop:
         cost, reached = (run.executed - executed) // (k - first) + 1, k
         ways = (True, False) if calls > calls_then and not self._settings.every_call else (False,)
         for with_calls in ways if cost < MOST_OPS // 3 else ():
-            if found := sketch(run, carried, self._iteration, self._end, with_calls):
+            if found := summarise_iteration(run, carried, self._iteration, self._end, with_calls):
                 reached, carried = self._follow(found, k, carried, cost)
                 break
         if reached == k and self._pause > WORTHWHILE and self._trips is not None and not run.passed_over:
@@ -76,7 +76,7 @@ class _Loop:
         self._next_try, self._since = reached + self._pause, (reached, run.executed, self._calls())
         return reached, carried
 
-    def _follow(self, found: Sketch, k: int, carried: list[Value], cost: int) -> tuple[int, list[Value]]:
+    def _follow(self, found: IterationSummary, k: int, carried: list[Value], cost: int) -> tuple[int, list[Value]]:
         run = self._run
         values = [*carried, *run.state.values()]
         start = tuple([getattr(values[variable.place], "bits").data for variable in found.variables])  # noqa: B009
@@ -118,12 +118,12 @@ def _require_hope(run: Execution, ops: int, price: float) -> None:
 
 
 class _Stretch:
-    """Iterations in a row that follow one sketch."""
+    """Iterations in a row that follow one summary."""
 
-    def __init__(self, run: Execution, found: Sketch, cost: int, may_be_endless: bool) -> None:
-        self._run, self._sketch, self._cost = run, found, cost
+    def __init__(self, run: Execution, found: IterationSummary, cost: int, may_be_endless: bool) -> None:
+        self._run, self._summary, self._cost = run, found, cost
         self.calls: list[PassedCall] = []
-        self._advance = compile_sketch(found, run.world, self.calls)
+        self._advance = compile_summary(found, run.env, self.calls)
         self._written = [memory.start.cells for memory in found.memory.values() if memory.writes]
         self._is_counted = not may_be_endless
         self._may_spin = may_be_endless and not found.events
@@ -136,8 +136,8 @@ class _Stretch:
     def run(self, k: int, end: int, state: State, most_calls: float) -> tuple[int, State]:
         run, first = self._run, k
         # Brent's cycle search. Floats are left out, as their two zeros are equal.
-        repeats = self._may_spin and not self._written and all(v.symbol.sort is INT for v in self._sketch.variables)
-        landmark, next_landmark, next_leap, chunks = None, 0, 1, 0
+        repeats = self._may_spin and not self._written and all(v.symbol.sort is INT for v in self._summary.variables)
+        landmark, next_landmark, next_try, chunks = None, 0, 1, 0
         while k < end and len(self.calls) <= most_calls:
             if repeats and chunks == next_landmark:
                 landmark, next_landmark = state, 2 * chunks + 1
@@ -150,8 +150,8 @@ class _Stretch:
             k, chunks = reached, chunks + 1
             if k < goal:
                 break
-            if chunks == next_leap and end - k > WORTH_A_SOLVER and not self._sketch.events:
-                (k, state), next_leap = self._leap(k, end, state), 32 * chunks
+            if chunks == next_try and end - k > WORTH_A_SOLVER and not self._summary.events:
+                (k, state), next_try = self._extrapolate(k, end, state), 32 * chunks
                 landmark, next_landmark = None, chunks
             elif self._is_counted and chunks > 1:
                 _require_hope(run, (end - k) * self._cost, clock.COMPILED_OP)
@@ -160,7 +160,7 @@ class _Stretch:
                 raise GiveUp(f"a loop was left after {k - first} more iterations")
         return k, state
 
-    def _leap(self, k: int, end: int, state: State) -> tuple[int, State]:
+    def _extrapolate(self, k: int, end: int, state: State) -> tuple[int, State]:
         if self._written and not self._may_spin:
             return k, state
         states = [state]
@@ -169,10 +169,10 @@ class _Stretch:
             if reached == at:
                 return at, following
             states.append(following)
-        leap = Leap(self._sketch, self._run.world, k, states)
-        if self._may_spin and leap.never_stops():
+        extrapolation = Extrapolation(self._summary, self._run.env, k, states)
+        if self._may_spin and extrapolation.never_stops():
             self._spin(f"no iteration from number {k} on can leave the loop")
-        count, state = leap.furthest(end - k)
+        count, state = extrapolation.furthest(end - k)
         return (k + count, state) if count >= SAMPLES else (k + SAMPLES - 1, states[-1])
 
     def _spin(self, reason: str) -> None:

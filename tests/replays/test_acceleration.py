@@ -11,12 +11,12 @@ from verifier.ir import Program
 from verifier.options import Options
 from verifier.results import Role, Unknown, Witness
 from verifier.semantics import Dialects, MemRef
+from verifier.semantics.acceleration import Replayer, as_event, every_call, replayer
 from verifier.semantics.concrete import first_hazard
 from verifier.semantics.entry import run_program
-from verifier.semantics.fast_forward import Replayer, as_event, every_call, replayer
+from verifier.semantics.environment import Environment
 from verifier.semantics.records import Ending
 from verifier.semantics.unrolling import Unroller
-from verifier.semantics.world import World
 
 TRIPS = 150
 BUFFER = ", %A: memref<?xindex>"
@@ -33,8 +33,8 @@ def ran(text, n, loops, budget=math.inf):
     module, violations = parsed(text)
     assert not violations
     witness = Witness({Unknown("%n"): {(): n}, Unknown("%A", Role.SIZE, 0): {(): TRIPS - 10}})
-    world = World(Options(), Dialects.load()).fix(witness, lambda _, args, usual: usual or sum(args) * 7 % 11)
-    return run_program(world, Program(module, module.functions["f"]), loops, budget=budget)
+    env = Environment(Options(), Dialects.load()).fix(witness, lambda _, args, usual: usual or sum(args) * 7 % 11)
+    return run_program(env, Program(module, module.functions["f"]), loops, budget=budget)
 
 
 def spelt(scalar):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from verifier.semantics.environment import WIDEST_INTEGER
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.values import Index, Patched, Scalar, Tensor, choose_lazily, same_index
-from verifier.semantics.world import WIDEST_INTEGER
 from verifier.terms import BOOL, INT, TRUE, Constant, Sort, Symbol, Term, lift
 from verifier.terms.python_code import Lookup
 

@@ -52,7 +52,7 @@ MOST_LANES = 1024  # of a vector that is an element or a field
 _SCALARS = (IndexType, IntegerType, FloatType)
 
 
-class World:
+class Environment:
     """Symbolic by default. With a witness, every unknown is a constant."""
 
     def __init__(self, options: Options, dialects: Dialects, *, flat: bool = False, aliased: bool = False) -> None:
@@ -77,7 +77,7 @@ class World:
         self._filler: Filler | None = None
         self._readers: dict[Unknown, _Reader] = {}
 
-    def fix(self, witness: Witness, filler: Filler) -> World:
+    def fix(self, witness: Witness, filler: Filler) -> Environment:
         """Take every unknown from `witness`, which gains the values that `filler` makes up."""
         self.witness, self._filler = witness, filler
         return self
@@ -126,7 +126,7 @@ class World:
         return self._readers.setdefault(key, _Reader(self.unknowns[key], key, self.witness)).__getitem__
 
     def adopt(self, term: Term) -> Term:
-        """A term that was built without this world, as a type rule's is, over this world's unknowns."""
+        """A term that was built without this environment, as a type rule's is, over its unknowns."""
         if self.witness is None:
             return term
         strangers = [each.data for each in postorder([term]) if each.op == "apply" and each.data.unknown]

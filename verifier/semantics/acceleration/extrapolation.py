@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from verifier.semantics.fast_forward.sketches import Sketch
-from verifier.semantics.world import WIDEST_INTEGER, World
+from verifier.semantics.acceleration.iteration_summary import IterationSummary
+from verifier.semantics.environment import WIDEST_INTEGER, Environment
 from verifier.terms import (
     FALSE,
     INT,
@@ -49,14 +49,14 @@ class _Polynomial:
         return signed(self.start + self.step * j + self.growth * pairs, self.width)
 
 
-class Leap:
-    def __init__(self, sketch: Sketch, world: World, first: int, states: Sequence[State]) -> None:
+class Extrapolation:
+    def __init__(self, summary: IterationSummary, env: Environment, first: int, states: Sequence[State]) -> None:
         """`states` are those before the iterations `first`, `first` + 1, and so on."""
         from verifier.smt import Solver
 
-        self._sketch, self._first, self._states = sketch, first, states
-        self._solver = Solver(world.options, "replay")
-        self._widths = _widths(sketch, states[0])
+        self._summary, self._first, self._states = summary, first, states
+        self._solver = Solver(env.options, "replay")
+        self._widths = _widths(summary, states[0])
         fitted = ((at, _fitted([state[at] for state in states], width)) for at, width in self._widths.items())
         self._polynomials = {at: polynomial for at, polynomial in fitted if polynomial}
 
@@ -68,8 +68,8 @@ class Leap:
 
     def furthest(self, most: int) -> tuple[int, State]:
         """How many iterations, up to `most`, are known not to stop, and the state after them."""
-        writes = any(memory.writes for memory in self._sketch.memory.values())
-        if writes or len(self._polynomials) < len(self._sketch.variables):
+        writes = any(memory.writes for memory in self._summary.memory.values())
+        if writes or len(self._polynomials) < len(self._summary.variables):
             return 0, self._states[0]
         count = self._unbroken(most)
         return count, tuple(
@@ -99,11 +99,11 @@ class Leap:
 
     def _broken(self, j: Term, pairs: Term) -> Term:
         """Whether iteration j, from a state of the guessed form, stops or gives one of another form."""
-        sketch = self._sketch
-        now: dict[Symbol, Replacement] = {sketch.number.data: j + self._first}
+        summary = self._summary
+        now: dict[Symbol, Replacement] = {summary.number.data: j + self._first}
         kept_bits = {}
         for at, width in self._widths.items():
-            values, symbol = [state[at] for state in self._states], sketch.variables[at].symbol.data
+            values, symbol = [state[at] for state in self._states], summary.variables[at].symbol.data
             if at in self._polynomials:
                 now[symbol] = self._polynomials[at].at(j, pairs)
             else:  # anything, but for the low bits that have not changed
@@ -111,7 +111,7 @@ class Leap:
                 kept = kept_bits[at] = (changes & -changes).bit_length() - 1
                 free = Symbol(f"free{at}", INT, 0, 1 << width)()
                 now[symbol] = signed(values[0] + free * (1 << kept), width)
-        stop, *following = substitute_all([sketch.stop, *(variable.next for variable in sketch.variables)], now)
+        stop, *following = substitute_all([summary.stop, *(variable.next for variable in summary.variables)], now)
         strays = [following[at] != each.at(j + 1, pairs + j) for at, each in self._polynomials.items()]
         for at, kept in kept_bits.items():
             value, width = following[at], self._widths[at]
@@ -129,9 +129,9 @@ def _fitted(values: list[int], width: int) -> _Polynomial | None:
     )
 
 
-def _widths(sketch: Sketch, state: State) -> dict[int, int]:
+def _widths(summary: IterationSummary, state: State) -> dict[int, int]:
     """A guess at the type of each integer variable: the narrowest that an iteration does not leave."""
-    variables = {at: variable for at, variable in enumerate(sketch.variables) if variable.symbol.sort is INT}
+    variables = {at: variable for at, variable in enumerate(summary.variables) if variable.symbol.sort is INT}
     widths = {at: signed_width(integer(state[at])) for at in variables}
     for _ in range(len(_WIDTHS) + len(variables)):
         rounded = {at: next((each for each in _WIDTHS if each >= width), width) for at, width in widths.items()}
