@@ -15,7 +15,7 @@ from verifier.smt.integer_encoder import IntegerScript
 from verifier.smt.models import read_model
 from verifier.smt.script import Floats
 
-READERS = {
+ENCODERS = {
     "bits": partial(BitScript, floats=Floats.OPAQUE),
     "coarse": partial(IntegerScript, floats=Floats.OPAQUE, coarse=True),
     "whole": partial(IntegerScript, floats=Floats.OPAQUE),
@@ -49,12 +49,12 @@ def test_an_encoder_agrees_with_plain_python(family, encoder, solver, count):
     def check(sample):
         point = sample.points[0]
         right = sample.term == as_term(evaluate(sample.tree, point))
-        script = READERS[encoder]([*pinned(sample, point), right])
+        script = ENCODERS[encoder]([*pinned(sample, point), right])
         assert answer(script, solver) == "sat"
         if script.exact:
             model = read_model(backend(solver), script)
             assert all(repr(model[s]) == repr([((), point[s.name])]) for s in (a.data for a in script.applications))
-            assert answer(READERS[encoder]([*pinned(sample, point), ~right]), solver) == "unsat"
+            assert answer(ENCODERS[encoder]([*pinned(sample, point), ~right]), solver) == "unsat"
 
     check()
 
@@ -83,8 +83,8 @@ def test_the_solver_never_denies_a_true_value_nor_affirms_a_false_one(family):
 @pytest.mark.parametrize("encoder", ["bits", "whole"])
 def test_a_function_is_one_function_whatever_the_widths_of_its_arguments(encoder):
     f, narrow, wide = terms.Symbol("f", terms.INT, -5, 5), terms.variable("n", -2, 1), terms.variable("w", -300, 300)
-    assert answer(READERS[encoder]([narrow == wide, f(narrow) != f(wide)]), "z3") == "unsat"
-    script = READERS[encoder]([narrow == -1, wide == 255, f(narrow) == -5, f(wide) == 4])
+    assert answer(ENCODERS[encoder]([narrow == wide, f(narrow) != f(wide)]), "z3") == "unsat"
+    script = ENCODERS[encoder]([narrow == -1, wide == 255, f(narrow) == -5, f(wide) == 4])
     assert answer(script, "z3") == "sat"
     assert sorted(read_model(backend("z3"), script)[f]) == [((-1,), -5), ((255,), 4)]
 
@@ -93,7 +93,7 @@ def test_a_function_is_one_function_whatever_the_widths_of_its_arguments(encoder
 def test_a_very_wide_wrap_drops_the_high_bits(encoder):
     x = terms.variable("x", 0, 2**1200)
     sign = terms.signed(x, 1100) // 2**1150 % 2
-    assert answer(READERS[encoder]([x == 2**1150, sign == 0]), "z3") == "sat"
+    assert answer(ENCODERS[encoder]([x == 2**1150, sign == 0]), "z3") == "sat"
 
 
 @pytest.mark.parametrize("solver", ["z3", "cvc5"])
@@ -111,5 +111,5 @@ def test_the_ends_of_small_formats(name, solver):
     points += [(n, terms.integer(v), [terms.float_from_integer(n(), format)]) for v in (0, -15, 16, 247, 248, -(2**31))]
     for symbol, value, results in points:
         for result in results:
-            script = READERS["ieee"]([symbol() == value, result == terms.substitute(result, {symbol: value})])
+            script = ENCODERS["ieee"]([symbol() == value, result == terms.substitute(result, {symbol: value})])
             assert answer(script, solver) == "sat", (result, value)

@@ -126,7 +126,7 @@ def test_an_instance_at_an_impossible_index_constrains_nothing():
     instance = substitute(fold, {index: anything})
     query = [instance >= 1, anything == 5, terms.variable("n", 0, 2) == 2]
     script = IntegerScript(instantiation.Instantiation(query, instantiation.EFFORTS[0]).assertions, Floats.OPAQUE)
-    assert backend("z3").check("\n".join(script.lines), False, 20, None) == "sat"
+    assert backend("z3").check("\n".join(script.lines), script.logic, 10**8, 600)[0] == "sat"
 
 
 def test_propagation_keeps_the_models():

@@ -46,7 +46,7 @@ def test_the_second_solver_gives_the_verdict(tmp_path, name, solver):
 @pytest.mark.parametrize("command", ["check", "prove"])
 def test_a_disagreement_is_an_error(tmp_path, monkeypatch, command):
     need_module("cvc5")
-    monkeypatch.setattr(backends.Cvc5, "check", lambda *_: "sat")
+    monkeypatch.setattr(backends.Cvc5, "check", lambda *_: ("sat", 1))
     monkeypatch.setattr(backends.Cvc5, "command", lambda *_: "unknown")
     subject = files(tmp_path, "bits") if command == "check" else ["while-to-for"]
     answer = mlir_verify(command, *subject, "--solver", "both", "--jobs", 1, "--timeout", 60)
