@@ -130,12 +130,12 @@ def signalling(monkeypatch, *names):
 
 
 def test_a_stopped_run_leaves_the_earlier_report(earlier, monkeypatch):
-    signalling(monkeypatch, "drain")
+    signalling(monkeypatch, "drain_with_joins")
     answer = mlir_verify(*SAME, "--report-dir", "R", "--format", "json")
     assert (answer.status, answer.report["interrupted"], contents()) == (130, True, earlier)
 
 
-@pytest.mark.parametrize("steps", [["drain", "excuse_specialised"], ["render"]])
+@pytest.mark.parametrize("steps", [["drain_with_joins", "excuse_specialised"], ["render"]])
 def test_no_signal_loses_the_report(monkeypatch, steps):
     monkeypatch.setattr("verifier.cli._REPEAT_SECONDS", float("inf"))
     signalling(monkeypatch, *steps)

@@ -23,7 +23,8 @@ from verifier.files import require_writable, uninterrupted, write_whole
 from verifier.findings import Finding, Run
 from verifier.options import Options
 from verifier.reporting import render
-from verifier.workers.executor import Executor, Outcome, Progress, Task, drain
+from verifier.workers.executor import Executor, Outcome, Progress, Task
+from verifier.workers.joins import drain_with_joins
 from verifier.workers.pool import LocalPool
 
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ class Session:
         run, progress = Run(self.arguments.command, self.options), Progress()
         try:
             with watching(progress, announce) as show:
-                for outcome in drain(self.executor, work, progress):
+                for outcome in drain_with_joins(self.executor, work, progress):
                     run.add(outcome)
                     if isinstance(outcome, Finding):
                         show(outcome)
