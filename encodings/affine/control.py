@@ -33,7 +33,7 @@ from .._atomic_kinds import KINDS, check_kind, kind_of
 from .._combiners import identity, reduce_step
 from .._control import Range, if_then_else, iteration, largest_signed, parallel_nest
 from .._regions import inside, two_arms, yields
-from .maps import applied, check_affine_operands, check_operands, results_of
+from .maps import applied, check_affine_operands, check_operands, mark_captured, results_of
 
 
 def check_applied(check: TypeCheck, function: AffineMap | IntegerSet, operands: list[SSAValue]) -> None:
@@ -73,6 +73,7 @@ def if_types(check: TypeCheck, op: Operation) -> None:
     types=if_types,
 )
 def if_(run: Execution, op: Operation, operands: list[Scalar]) -> list[Value]:
+    mark_captured(run, op)
     condition = op.attr("condition", IntegerSet)
     sides = AffineMap(condition.dims, condition.symbols, tuple(each.expr for each in condition.constraints))
     values = [run.decided(value) for value in results_of(run, sides, operands)]
@@ -128,6 +129,7 @@ def for_types(check: TypeCheck, op: Operation) -> None:
     types=for_types,
 )
 def for_(run: Execution, op: Operation, lower: list[Scalar], upper: list[Scalar], inits: list[Value]) -> list[Value]:
+    mark_captured(run, op)
     start = reduce(maximum, bounds(run, op, "lowerBoundMap", lower))
     span = Range(start, reduce(minimum, bounds(run, op, "upperBoundMap", upper)), integer(op.int("step")))
     run.undefined_if(span.step <= 0, "the step is not positive")
@@ -205,6 +207,7 @@ def parallel_types(check: TypeCheck, op: Operation) -> None:
     types=parallel_types,
 )
 def parallel(run: Execution, op: Operation, operands: list[Scalar]) -> list[Value]:
+    mark_captured(run, op)
     split = lower_operand_count(op)
     lower = iter(bounds(run, op, "lowerBoundsMap", operands[:split]))
     upper = iter(bounds(run, op, "upperBoundsMap", operands[split:]))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from verifier.ir import (
+    INDEX,
     AffineBinary,
     AffineDim,
     AffineExpr,
@@ -77,6 +78,21 @@ def _not_affine(function: Operation) -> tuple[set[SSAValue], set[SSAValue]]:
         for op in block.operations:
             enter(op)
     return no_dims, no_symbols
+
+
+@lru_cache(maxsize=256)
+def _captured(parent: Operation) -> list[SSAValue]:
+    """The indices from outside that affine ops inside use."""
+    ops = [op for op in parent.walk() if op is not parent]
+    blocks = [block for op in (parent, *ops) for region in op.regions for block in region.blocks]
+    own = {*(x for op in ops for x in op.results), *(x for block in blocks for x in block.arguments)}
+    used = (x for op in ops if op.name.startswith("affine.") for x in op.operands if x.type == INDEX)
+    return [value for value in dict.fromkeys(used) if value not in own]
+
+
+def mark_captured(run: Execution, parent: Operation) -> None:
+    """They are affine values even where the region does not run, as passes hoist its bounds and conditions."""
+    run.boundable(*[value for value in map(run.value, _captured(parent)) if isinstance(value, Scalar)])
 
 
 def exact_value(run: Execution, expr: AffineExpr, dims: int, operands: Sequence[Scalar]) -> Scalar:
