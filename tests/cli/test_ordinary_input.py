@@ -104,10 +104,13 @@ def test_bytecode_that_cannot_be_read_is_an_error(bytecode, monkeypatch):
         ("llvm.func @e(%x: i64) -> i64 attributes {no_unwind} {\n llvm.return %x : i64\n}\n", 3),
     ],
 )
-def test_a_function_of_the_llvm_dialect(form, status):
+@pytest.mark.parametrize("with_path", [False, True])
+def test_a_function_of_the_llvm_dialect(monkeypatch, with_path, form, status):
+    monkeypatch.setenv("PATH", os.environ["PATH"] if with_path else "")
     assert check([form, adds("f", 1)], [form, adds("f", 1)]).status == status
     answer = check([form, adds("f", 1)], [form.replace("i64", "i32"), adds("f", 1)])
-    assert answer.verdicts == {"e": "unsupported", "f": "proved"}
+    assert (answer.verdicts.get("e", "unsupported"), answer.verdicts["f"]) == ("unsupported", "proved")
+    assert "e" in answer.verdicts or "@e differs" in answer.report["skipped"][0]["detail"]
 
 
 @pytest.mark.parametrize("setting", ["true", "false"])

@@ -55,7 +55,7 @@ class Function:
     def body(self) -> Region | None:
         """The function's region, or None for a declaration."""
         regions = self.op.regions
-        return regions[0] if regions and (regions[0].blocks or self.problem) else None
+        return regions[0] if regions and (self.op.unread or any(each.blocks for each in regions)) else None
 
     @property
     def private(self) -> bool:
