@@ -55,7 +55,7 @@ def combine(run: Execution, kind: str, a: Scalar, b: Scalar, type: Type, flags: 
 def reduce_step(run: Execution, kind: str, total: Scalar, element: Scalar, type: Type) -> Scalar:
     """`combine`, as the combining op of a reduction whose order is free."""
     flags = _floats.COMBINING if isinstance(type, FloatType) else NO_FLAGS
-    return combine(run, kind, total, run.fastmath.reduction_input(element), type, flags)
+    return combine(run, kind, total, run.fastmath.reduction_operand(element), type, flags)
 
 
 def identity(run: Execution, kind: str, type: Type) -> Scalar:

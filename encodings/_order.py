@@ -30,6 +30,11 @@ def is_order_free(combiner: Block) -> bool:
     return False
 
 
+def regroups_itself(combiner: Operation) -> bool:
+    """Whether a combining op is written with `reassoc`. Its freedom then goes beyond its reduction."""
+    return not combiner.flags("fastmath").isdisjoint({"reassoc", "fast"})
+
+
 def depends_on_order(run: Execution, op: Operation, what: str) -> None:
     """Record that `what` depends on an open order. A source may take the ascending one; a target is not proved."""
     run.fastmath.excuse("order")

@@ -232,4 +232,4 @@ def parallel(run: Execution, op: Operation, operands: list[Scalar]) -> list[Valu
 
     # MLIR starts a float sum at +0.
     starts = [run.zero(type) if kind == "addf" else identity(run, kind, type) for kind, type in reductions]
-    return parallel_nest(run, spans, starts, body)
+    return list(map(run.fastmath.reduction_result, parallel_nest(run, spans, starts, body)))

@@ -23,6 +23,7 @@ from verifier.terms import float_neg, integer
 from .._casts import convert
 from .._combiners import arith_name, combine
 from .._regions import all_indices
+from .._uses import uses_in
 from ..vector.products import contraction, require_widening
 from ..vector.windows import Window
 
@@ -121,7 +122,6 @@ def _compute_types(check: TypeCheck, op: Operation) -> None:
     check.same_shape((a.shape[0], b.shape[1], a.shape[1]), (*c.shape, b.shape[0]), "the sizes of its matrices")
 
 
-# `a_transpose` and `b_transpose` say how an operand was loaded, to pick an instruction. They change no element.
 @op(
     "gpu.subgroup_mma_compute",
     operands="a, b, c",
@@ -130,10 +130,16 @@ def _compute_types(check: TypeCheck, op: Operation) -> None:
     types=_compute_types,
 )
 def compute(run: Execution, op: Operation, a: Tensor, b: Tensor, c: Tensor) -> Value:
+    """`a_transpose` and `b_transpose` say that an operand was loaded transposed, and may be left out."""
+    makers = uses_in(run.calls[-1].op).maker
+    for flag, operand in zip(("a_transpose", "b_transpose"), op.operands, strict=False):
+        load = makers.get(operand)
+        if op.has(flag) and not (load and load.name == "gpu.subgroup_mma_load_matrix" and load.has("transpose")):
+            raise Unsupported(f"{flag} on a matrix that is not evidently loaded transposed", op.location, op.name)
     left, right, element = (elements_of(value.type).element for value in op.operands)
     require_widening(op, left, element)
     require_widening(op, right, element)
-    run.note("gpu.subgroup_mma_compute is the same sum as vector.contract")
+    run.note("gpu.subgroup_mma_compute is the same sum as vector.contract, with or without a_transpose and b_transpose")
     return contraction(run, [(a, (0, 2), left), (b, (2, 1), right)], c, (0, 1), element)
 
 

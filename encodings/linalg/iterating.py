@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from typing import cast
 
-from verifier.ir import AffineConstant, AffineDim, AffineMap, MemRefType, Operation, TensorType
+from verifier.ir import AffineConstant, AffineDim, AffineMap, MemRefType, Operation, TensorType, holds_floats
 from verifier.semantics import (
     Execution,
     Index,
@@ -16,7 +16,7 @@ from verifier.semantics import (
     choose_lazily,
     same_index,
 )
-from verifier.terms import Term, all_of, integer
+from verifier.terms import FALSE, Term, all_of, integer
 
 from .._order import depends_on_order
 from .payload import Payload
@@ -45,7 +45,14 @@ class _Iteration:
         self.loops = range(structure.loops)
         self.parallel = [loop for loop in self.loops if loop not in structure.reductions]
         self.buffers = {at: value for at, value in self.indexed.items() if isinstance(value, MemRef)}
-        reduced = [n for n, at in enumerate(self.outputs) if self._is_reduced(self.maps[at], structure.reductions)]
+        reduced = [n for n in range(len(self.outputs)) if self._is_reduced(n, structure.reductions)]
+        self.follows = run.fastmath.may_follow_reduction
+        self.summed = {n: self._repeating(self.maps[self.outputs[n]]) for n in reduced}  # the loops of one element
+        for n in [n for n in reduced if self.follows or run.fastmath.has_own_reassoc]:
+            if holds_floats(self.payload.accumulators[n].type) and self._is_tangled(n):
+                depends_on_order(run, op, f"an output of {op.name} that its reduction loops index")
+                reduced.remove(n)  # no fence could say where an element's sum starts and ends
+        self.fenced = [n for n in reduced if self.payload.is_fenced(n)]
         self.flags = {inner: flags for n in reduced for inner, flags in self.payload.combining_flags(n).items()}
         # The outputs, by number, whose values depend on the order of the iterations in other ways.
         self.unordered = [
@@ -68,15 +75,29 @@ class _Iteration:
         reorder = self.buffers and not has_effects
         return self._in_order(sorted(self.loops, key=lambda loop: loop not in self.parallel) if reorder else self.loops)
 
-    def _is_reduced(self, map: AffineMap, reductions: Collection[int]) -> bool:
-        """Whether some reduction loop does not give each of its iterations an element of its own."""
-        indexing = {
+    def _indexing(self, output: int) -> set[int]:
+        """The loops that a linear expression of an output's map has."""
+        map = self.maps[self.outputs[output]]
+        return {
             loop
             for expr in map.results
             for loop, slope in zip(self.loops, slopes(expr, map.dims) if is_linear(expr) else (), strict=False)
             if slope.known != 0
         }
+
+    def _is_reduced(self, output: int, reductions: Collection[int]) -> bool:
+        """Whether some reduction loop does not give each of its iterations an element of its own."""
+        indexing, map = self._indexing(output), self.maps[self.outputs[output]]
         return any(loop not in indexing or loop in self._repeating(map) for loop in reductions)
+
+    def _is_tangled(self, output: int) -> bool:
+        """Whether the steps for one element are not just all iterations of some loops."""
+        is_plain = all(map(is_linear, self.maps[self.outputs[output]].results))
+        return not (is_plain and self.summed[output].isdisjoint(self._indexing(output)))
+
+    def _is_first(self, output: int, index: Index) -> Term:
+        """Whether this step starts an element of the output, where an earlier reduction may have made its value."""
+        return all_of(index[loop] == 0 for loop in sorted(self.summed[output])) if self.follows else FALSE
 
     def _excuse_order(self) -> None:
         """Keep a replay from refuting what another order of the iterations could explain."""
@@ -86,12 +107,10 @@ class _Iteration:
     def _step(self, index: Index, arguments: Sequence[Value]) -> list[Scalar]:
         """The payload's results at one point."""
         fastmath, block = self.run.fastmath, self.payload.block
-        inputs = [fastmath.reduction_input(cast(Scalar, x)) if self.flags else x for x in arguments]
-        if any(index[loop].known != 0 for loop in self.loops if loop not in self.parallel):
-            inputs[self.outputs.start :] = arguments[self.outputs.start :]  # the reduction's own partial results
-        yielded = self.payload.evaluate(self.run, index, inputs, self.flags)
+        yielded = self.payload.evaluate(self.run, index, arguments, self.flags)
         for n in self.unordered:
-            yielded[n] = fastmath.in_open_order(yielded[n], block.arguments[self.outputs[n]].type)
+            type = block.arguments[self.outputs[n]].type
+            yielded[n] = fastmath.in_open_order(yielded[n], type, self._is_first(n, index))
         return yielded
 
     def _repeating(self, map: AffineMap) -> set[int]:
@@ -173,14 +192,14 @@ class _Iteration:
 
             first = self._point(outer, cell)
             starts = [init.at(apply(self.maps[at], first)) for at, init in zip(self.outputs, inits, strict=True)]
-            starts = list(map(run.fastmath.reduction_start, starts)) if self.flags else starts
+            starts = [run.fastmath.reduction_start(x) if n in self.fenced else x for n, x in enumerate(starts)]
             shape = tuple([self.extents[loop] for loop in inner])
             ends = cast(list[Scalar], run.nest(shape, starts, step))
             # One combining op may also combine partial results, which no order of the iterations does.
             regroups = any(map(self.payload.has_one_combining_op, self.unordered))
             if self.unordered and (regroups or not run.fastmath.is_any_order_alike(shape, step, starts, ends)):
                 self._excuse_order()
-            return ends
+            return [run.fastmath.reduction_result(x) if n in self.fenced else x for n, x in enumerate(ends)]
 
         tables = run.tabulate_all([self.extents[loop] for loop in outer], len(inits), elements)
         results = [
@@ -204,8 +223,15 @@ class _Iteration:
 
         def step(index: Index, carried: list[Value]) -> list[Value]:
             values = [*self.values[: self.outputs.start], *carried] if carried else self.values
+            arguments = self._arguments(values, index)
+            for n in self.fenced:
+                at = self.outputs[n]
+                arguments[at] = run.fastmath.reduction_start(arguments[at], self._is_first(n, index))
             with run.memory.stack_frame():
-                yielded = self._step(index, self._arguments(values, index))
+                yielded = self._step(index, arguments)
+            for n in self.fenced:
+                is_last = all_of(index[loop] == self.extents[loop] - 1 for loop in sorted(self.summed[n]))
+                yielded[n] = run.fastmath.reduction_result(yielded[n], is_last)
             updated: list[Value] = []
             for at, element in zip(self.outputs, yielded, strict=True):
                 output, cell = values[at], apply(self.maps[at], index)

@@ -11,7 +11,7 @@ from verifier.semantics import Execution, Index, Scalar, Value
 
 from .._floats import COMBINING, FUSABLE
 from .._integers import Flags
-from .._order import ASSOCIATIVE_AND_COMMUTATIVE
+from .._order import ASSOCIATIVE_AND_COMMUTATIVE, regroups_itself
 
 QUIET_DIALECTS = (
     "arith.",
@@ -126,6 +126,10 @@ class Payload:
                 flags[maker] = FUSABLE
         return flags
 
+    def is_fenced(self, output: int) -> bool:
+        """Whether the output's combining op has its freedom from the reduction alone."""
+        return any(flags is COMBINING and not regroups_itself(op) for op, flags in self.combining_flags(output).items())
+
     def evaluate(
         self, run: Execution, index: Index, arguments: Sequence[Value], flags: Mapping[Operation, Flags]
     ) -> list[Scalar]:
@@ -135,7 +139,12 @@ class Payload:
             for op in self.block.operations:
                 if op.name == "linalg.index":
                     run.bind(op.results, [Scalar(index[op.int("dim")])])
+                is_fenced = flags.get(op) is COMBINING and not regroups_itself(op)
+                operands = [each for each in op.operands if each not in self.accumulators] if is_fenced else []
+                values = list(map(run.value, operands))
+                run.bind(operands, list(map(run.fastmath.reduction_operand, values)))
                 yielded = run.step(op)
+                run.bind(operands, values)
         return list(cast(list[Scalar], yielded))  # or vectors
 
 

@@ -48,7 +48,7 @@ def softmax(run: Execution, op: Operation, source: Value, output: Value) -> Tens
 
             (total,) = run.nest([values.shape[axis]], [number(start, type)], step)
             assert isinstance(total, Scalar)
-            return total
+            return run.fastmath.reduction_result(total)
 
         return run.tabulate(row(values.shape), element)
 

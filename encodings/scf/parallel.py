@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from verifier.errors import Unsupported
@@ -12,7 +12,7 @@ from verifier.terms import FALSE, TRUE, integer
 
 from .._control import Range, parallel_nest
 from .._floats import COMBINING
-from .._order import depends_on_order, is_order_free
+from .._order import depends_on_order, is_order_free, regroups_itself
 from .._regions import all_indices, ending, inside
 from .._slices import check_mixed, insertion
 
@@ -199,19 +199,18 @@ def parallel(
     if len(free) < len(reduce.regions):
         depends_on_order(run, op, "a reduction that is not evidently associative and commutative")
 
-    def operand(value: Value) -> Value:
-        return run.fastmath.reduction_input(value) if isinstance(value, Scalar) else value
+    def fenced(fence: Callable[[Value], Value], values: Sequence[Value]) -> list[Value]:
+        pairs = zip(reduce.regions, values, strict=True)
+        return [x if regroups_itself(combiner.blocks[0].operations[0]) else fence(x) for combiner, x in pairs]
 
     def body(inductions: list[Value], totals: list[Value]) -> list[Value]:
         run.body(block, inductions)
+        operands = fenced(run.fastmath.reduction_operand, list(map(run.value, reduce.operands)))
         with run.fastmath.adding(combining):
-            return [
-                run.region(combiner, [total, operand(run.value(value))])[0]
-                for combiner, total, value in zip(reduce.regions, totals, reduce.operands, strict=True)
-            ]
+            return [run.region(each, pair)[0] for each, *pair in zip(reduce.regions, totals, operands, strict=True)]
 
-    starts = [run.fastmath.reduction_start(value) if isinstance(value, Scalar) else value for value in inits]
-    return parallel_nest(run, list(map(Range, *bounds)), starts, body)
+    ends = parallel_nest(run, list(map(Range, *bounds)), fenced(run.fastmath.reduction_start, inits), body)
+    return fenced(run.fastmath.reduction_result, ends)
 
 
 @op(

@@ -46,9 +46,11 @@ def accumulate(
 
 def for_each_accumulator(run: Execution, acc: Scalar | Tensor, reduce: Callable[[Scalar, Index], Scalar]) -> Value:
     """The results of a reduction whose order is free, each from its own initial value."""
-    if isinstance(acc, Scalar):
-        return reduce(run.fastmath.reduction_start(acc), ())
-    return run.tabulate(acc.shape, lambda at: reduce(run.fastmath.reduction_start(acc.at(at)), at))
+
+    def result(start: Scalar, at: Index) -> Scalar:
+        return run.fastmath.reduction_result(reduce(run.fastmath.reduction_start(start), at))
+
+    return result(acc, ()) if isinstance(acc, Scalar) else run.tabulate(acc.shape, lambda at: result(acc.at(at), at))
 
 
 def _source_mask(op: Operation) -> Type:
@@ -75,8 +77,10 @@ def reduction(run: Execution, op: Operation, source: Tensor, acc: Scalar | None,
     kind, flags, shape = op.keyword("kind"), fastmath(op), source.shape
     if isinstance(op.type, FloatType) and kind in ("add", "mul"):
         run.fastmath.excuse("reassoc")  # the manual fixes no order, and MLIR's rewrites change it
-    if lanes is not None and acc is None and known_count(shape) is not None:
-        run.approximate_if(all_of(~lanes.at(at).truth for at in positions(shape)), "a reduction has no enabled lane")
+    if lanes is not None and acc is None:
+        run.note("a vector.reduction with no enabled lane gives the neutral element")
+        if known_count(shape) is not None:  # as it is in every replay
+            run.approximate_if(all_of(~lanes.at(x).truth for x in positions(shape)), "a reduction has no enabled lane")
 
     def step(so_far: Scalar, at: Index) -> Scalar:
         return combine(run, kind, so_far, source.at(at), op.type, flags)

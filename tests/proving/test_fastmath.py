@@ -89,6 +89,56 @@ AT_I = "%at = tensor.extract %e[%i] : tensor<?xf16>;"
 OWN_AT_I = "%xi = tensor.extract %t[%i] : tensor<?xf16>; %ia = addf %xi, %a; %at = addf %ia, %b;"
 WITH_CELLS = "return %e, %at : tensor<?xf16>, f16"
 FUSED = LANES + "%f0 = math.fma %v2, %w2, %a : f16; %f1 = math.fma %v0, %w0, %f0 : f16;"
+ZEROS = "%c0 = arith.constant 0 : index; %c1 = arith.constant 1 : index; %c2 = arith.constant 2 : index;"
+REASSOC = "%y = addf %acc, %x <reassoc,contract>;"
+OPEN = "%y = subf %x, %acc;"
+
+
+def rows(body):
+    """Like `generic`, but with a reduction of its own for each row."""
+    return (
+        ZEROS + "%rows = tensor.dim %m, %c0 : tensor<?x?xf16>; %columns = tensor.dim %m, %c1 : tensor<?x?xf16>;"
+        "%l = scf.for %j = %c0 to %rows step %c1 iter_args(%so_far = %o) -> tensor<f16> {;"
+        "%row = tensor.extract_slice %m[%j, 0] [1, %columns] [1, 1] : tensor<?x?xf16> to tensor<1x?xf16>;"
+        + generic(body, "%h", "%so_far").replace("%m : tensor<?x?", "%row : tensor<1x?")
+        + "scf.yield %ht : tensor<f16>; }; %g = tensor.extract %l[] : tensor<f16>; return %g"
+    )
+
+
+def into_memory(row):
+    """Adds up the rows of %m in a buffer, each by a reduction of its own. `row` is that of iteration %j."""
+    return (
+        ZEROS + "%rows = tensor.dim %m, %c0 : tensor<?x?xf16>; %last = arith.subi %rows, %c1 : index;"
+        f"scf.for %j = %c0 to %rows step %c1 {{; %back = arith.subi %last, %j : index;"
+        f"%x = tensor.extract %m[{row}, %c0] : tensor<?x?xf16>; %lane = vector.broadcast %x : f16 to vector<1xf16>;"
+        "%old = memref.load %out[%c0] : memref<?xf16>;"
+        "%y = vector.multi_reduction <add>, %lane, %old [0] : vector<1xf16> to f16;"
+        "memref.store %y, %out[%c0] : memref<?xf16>; }; return %a"
+    )
+
+
+def square(body, result):
+    """A matrix whose element %y comes from %x and %z, the elements of %t at its row %j and its column %k."""
+    return (
+        f"{result} = tensor.generate %size, %size {{; ^bb0(%j: index, %k: index):;"
+        "%x = tensor.extract %t[%j] : tensor<?xf16>; %z = tensor.extract %t[%k] : tensor<?xf16>;"
+        f"{body} tensor.yield %y : f16; }} : tensor<?x?xf16>;"
+    )
+
+
+SIZE = ZEROS + "%size = tensor.dim %t, %c0 : tensor<?xf16>;"
+SYMMETRIC = SIZE + square("%xz = addf %x, %z <reassoc>; %y = addf %xz, %a <reassoc>;", "%e")
+BOTH_WAYS = "%p1 = tensor.extract %e[%j, %k] : tensor<?x?xf16>; %p2 = tensor.extract %e[%k, %j] : tensor<?x?xf16>;"
+ON_VECTORS = (
+    ZEROS + "%q = addf %v, %w <reassoc,contract>;%l = scf.parallel (%k) = (%c0) to (%c1) step (%c1) init(%v) -> f16 {;"
+    "scf.reduce(%q : f16) {; ^bb0(%acc: f16, %e: f16):; %y = addf %acc, %e; scf.reduce.return %y : f16; }; };"
+)
+
+
+def on_vectors(body):
+    return re.sub(r"= (add|sub|mul|div)f ([^;<]*)(<[a-z,]*>)?;", _spelt, body).replace("f16", "vector<3xf16>")
+
+
 ONE = "%one = arith.constant 1.0 : f16;"
 
 RIGHT = {
@@ -135,6 +185,13 @@ RIGHT = {
         + multi("%q", "%rv", "%a")
         + multi("%y", "%rw", "%q")
         + "return %y",
+    ),
+    "a reduction cut into rows": (generic(SUM) + "return %g", rows(SUM)),
+    "a reduction for each row, kept": (rows(SUM), rows("%y = addf %x, %acc;")),
+    "rows with reassoc made one reduction": (rows(REASSOC), generic(SUM) + "return %g"),
+    "a sum after a reduction, commuted": (
+        generic(SUM) + "%h = addf %g, %a <reassoc>; return %h",
+        generic(SUM) + "%h = addf %a, %g; return %h",
     ),
     "scf.reduce": (parallel("%y = addf %acc, %e;"), LANES + chain("addf", "%v1", "%v0", "%a") + "return %y"),
     "an order that stays open": (
@@ -203,6 +260,29 @@ WRONG = {
         multi("%q", "%v", "%a") + multi("%y", "%w", "%q") + "return %y",
         "%both = vector.shuffle %v, %w [0, 1, 2, 3, 4, 5] : vector<3xf16>, vector<3xf16>;"
         "%y = vector.multi_reduction <add>, %both, %a [0] : vector<6xf16> to f16; return %y",
+    ),
+    "a reduction for each row made one": (rows(SUM), generic(SUM) + "return %g"),
+    "an open order for each row made one": (rows(OPEN), generic(OPEN) + "return %g"),
+    "reductions into memory in another order": (into_memory("%j"), into_memory("%back")),
+    "two reductions gain reassoc": (
+        generic(SUM, "%h") + generic(SUM, init="%ht") + "return %g",
+        generic(REASSOC, "%h") + generic(REASSOC, init="%ht") + "return %g",
+    ),
+    "a sum after a reduction moved into it": (
+        multi("%q", "%v", "%a") + "%y = addf %q, %b <reassoc>; return %y",
+        LANES + chain("addf", "%a", "%b", "%v0", "%v1", "%v2") + "return %y",
+    ),
+    "a sum with reassoc beside the combining op": (
+        generic("%xa = addf %x, %a <reassoc,contract>; %y = addf %acc, %xa;") + "return %g",
+        generic("%first = addf %acc, %x; %y = addf %first, %a;") + "return %g",
+    ),
+    "the sum that made an operand of scf.reduce on vectors": (
+        on_vectors(ON_VECTORS) + "return %l : vector<3xf16>",
+        on_vectors("%q = addf %v, %v; %l = addf %q, %w;") + "return %l : vector<3xf16>",
+    ),
+    "a symmetric sum, chosen for two cells at once": (
+        SYMMETRIC + square(BOTH_WAYS + "%y = divf %p1, %p2;", "%r") + "return %r : tensor<?x?xf16>",
+        SIZE + square("%xa = addf %x, %a; %q = addf %xa, %z; %y = divf %q, %q;", "%r") + "return %r : tensor<?x?xf16>",
     ),
     "an op without the flag": ("%ab = addf %a, %b; %s = addf %ab, %c <reassoc>; return %s", T + "return %r"),
     "a flag gained where the op folds": (

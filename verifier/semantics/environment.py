@@ -67,7 +67,7 @@ class Environment:
         self.is_compared = False  # the run is one of a replay's two, and not just shown
         self.overflow_is_poison = False  # in a proof too, which otherwise shows that the target has none
         self.waived: frozenset[str] = frozenset()  # float freedoms that the source does not use
-        self.has_fences = False  # the source has a reduction that takes a sum or product in any order
+        self.fences: set[str] = set()  # the kinds that the source's reductions have
         self.counts_races = False  # those of the source are excuses, even where the target has none
         self.chooses_alike = False  # the source makes the target's choices
         self.cut_points: Callable[..., Any] | None = None  # runs each op outside loops, and names its large results

@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import permutations
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar, cast
 
-from verifier.ir import Operation, Type
-from verifier.semantics.values import Index, Scalar, is_identical, known_count, positions
-from verifier.terms import FloatFormat, Term, all_of, index_below, integer, with_fastmath
+from verifier.ir import Operation, Program, Type
+from verifier.semantics.values import Index, Scalar, Tensor, is_identical, known_count, positions
+from verifier.terms import FALSE, TRUE, FloatFormat, Term, all_of, index_below, integer, ite, with_fastmath
 from verifier.terms.fastmath import ORDER, fence
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ Flags = frozenset[str]
 FOLDED = "folded"  # among waived flags, stands for all those of ops that fold, as `x * 1` and `2 + 3` do
 MOST_PERMUTED = 3  # iterations
 _OP_NUMBERS: dict[str, int] = {}  # a choice can depend on numbers, and not on names
+V = TypeVar("V")
 
 
 class Fastmath:
@@ -35,7 +36,6 @@ class Fastmath:
         self.count = 0  # of those, with repeats
         self.reductions: set[Operation] = set()
         self.unordered: dict[Operation, str] = {}  # ops whose open order no term stands for, and what depends on it
-        self.continues_reductions = False  # one started from what an enclosing loop carries
         self._added: Mapping[Operation, Flags] = {}
 
     def flags_dropped_by(self, other: Fastmath) -> Flags:
@@ -111,35 +111,66 @@ class Fastmath:
         del run.hazards[hazards:]
         return agrees
 
-    def in_open_order(self, value: Scalar, type: Type) -> Scalar:
-        """What one step of a reduction yields, where the order of the steps is open and matters."""
+    def in_open_order(self, value: Scalar, type: Type, is_first: Term) -> Scalar:
+        """What one step of a reduction yields, where the order of the steps is open and matters.
+
+        A first step is another term, so that one reduction of the target cannot pass for two of the source.
+        """
         if self._run.env.witness is not None or not self._kept(ORDER):
             return value
         self.flags_used |= ORDER
         env, parts = self._run.env, iter(value.parts)
+        is_marked = is_first is not FALSE and self._has_fences("order")
 
         def free(type: Type, _: object) -> Scalar:
             part = next(parts)
-            return Scalar(self._made(with_fastmath("", ORDER, (), part.bits, *env.range(type))), part.poison)
+            operands = (ite(is_first, 1, 0), part.bits) if is_marked else ()
+            return Scalar(self._made(with_fastmath("", ORDER, operands, part.bits, *env.range(type))), part.poison)
 
         return env.build(type, free)
 
-    def reduction_input(self, value: Scalar) -> Scalar:
-        """An operand of a reduction, which may not regroup the sum or product that made it."""
+    # A reduction's freedom ends at its operands, its start and its result, and fences say so. Each fence is true of its
+    # side. The source has all that matter. The target only claims more freedom without one, so it has just the kinds
+    # that the source has, and then its tiles of one reduction are the source's term.
+
+    def reduction_operand(self, value: V) -> V:
         self.reductions.add(self._run.op)
-        return value.map(self._fenced)
+        return self._fenced("operand", value, TRUE)
 
-    def _fenced(self, value: Scalar) -> Scalar:
-        env, bits = self._run.env, fence(value.bits)
-        env.has_fences |= self._run.side == "source" and bits is not value.bits
-        # Without a fence the target may only do more, and its tiles of one reduction are the source's term.
-        return Scalar(bits, value.poison) if env.has_fences and bits is not value.bits else value
+    def reduction_start(self, value: V, where: Term = TRUE) -> V:
+        return self._fenced("start", value, where)
 
-    def reduction_start(self, value: Scalar) -> Scalar:
-        """`reduction_input` for the initial value. Where a loop carries that, what made it is not yet known."""
-        carried = (each for part in value.parts for each in part.bits.locals)
-        self.continues_reductions |= any(isinstance(each.sort, FloatFormat) for each in carried)
-        return self.reduction_input(value)
+    def reduction_result(self, value: V, where: Term = TRUE) -> V:
+        """Only an op with a `reassoc` of its own needs this fence, as another reduction makes one itself."""
+        return self._fenced("result", value, where) if self._run.side == "target" or self.has_own_reassoc else value
+
+    @property
+    def may_follow_reduction(self) -> bool:
+        """Whether a sum in any order, or a step in an open order, may have been made before this op."""
+        return bool(self._run.scope) or not self.flags_used.isdisjoint({"reassoc", "order"})
+
+    @cached_property
+    def has_own_reassoc(self) -> bool:
+        """Whether some op of the program is written with the flag."""
+        ops = Program(self._run.module, self._run.calls[0]).operations()
+        written = (op.flags(name) for op in ops for name in ("fastmath", "fastmathFlags") if name in op.attributes)
+        return any(not flags.isdisjoint({"reassoc", "fast"}) for flags in written)
+
+    def _fenced(self, kind: str, value: V, where: Term) -> V:
+        def fenced(part: Scalar) -> Scalar:
+            return Scalar(ite(where, fence(part.bits), part.bits), part.poison)
+
+        if self._run.env.witness is not None or not self._kept(frozenset({"reassoc"})):
+            return value
+        if not isinstance(value, Scalar | Tensor):
+            return value
+        is_needed = isinstance(value, Tensor) or any(fenced(part).bits is not part.bits for part in value.parts)
+        return cast("V", value.map(fenced)) if is_needed and self._has_fences(kind) else value
+
+    def _has_fences(self, kind: str) -> bool:
+        if self._run.side == "source":
+            self._run.env.fences.add(kind)
+        return kind in self._run.env.fences
 
     def _kept(self, flags: Flags) -> Flags:
         """A proof may have the source do without a freedom."""

@@ -6,7 +6,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from verifier.terms.core import Bound, Term, by_age, make
+from verifier.terms.core import FALSE, TRUE, Bound, Symbol, Term, by_age, make
+from verifier.terms.ieee import FloatFormat
 
 ASSOCIATIVE = ("float_add", "float_mul")
 COMMUTATIVE = (*ASSOCIATIVE, "float_fma")  # in their first two operands
@@ -52,9 +53,38 @@ def reassociated_op(term: Term) -> str | None:
     return None
 
 
+def may_be_reassociated(term: Term) -> bool:
+    """Whether it is a sum or product in any order, or a symbol that is no input, and so may stand for one."""
+    pending, seen = [term], set()
+    bound: set[Symbol] = set()
+    while pending and isinstance(term.sort, FloatFormat):
+        each = pending.pop()
+        if each.op == "fastmath" and reassociated_op(each):
+            return True
+        if each.op == "apply" and each.data.unknown is None and each.data not in bound and each.data.reassociated != "":
+            return True
+        if each not in seen and each.op in ("ite", "fold"):
+            seen.add(each)
+            bound.update(set(each.data) - term.locals if each.op == "fold" else ())
+            pending += [arg for arg in each.args[1:] if arg.sort is term.sort]
+    return False
+
+
 def fence(a: Term) -> Term:
     """`a`, as an operand that no reassociation may look into, like `llvm.arithmetic.fence`.
 
     To the solver it is an unknown function, so a target that lacks one of the source's is not equal to it.
     """
-    return make("fence", (a,), None, a.sort) if reassociated_op(a) else a
+    return make("fence", (a,), None, a.sort) if may_be_reassociated(a) else a
+
+
+def fenced_where(term: Term) -> tuple[Term, Term]:
+    """The term without its fence, and the condition under which it has one."""
+    if term.op == "fence":
+        return term.args[0], TRUE
+    if term.op == "ite":
+        condition, a, b = term.args
+        for where, fenced, bare in ((condition, a, b), (~condition, b, a)) if "fence" in (a.op, b.op) else ():
+            if fenced.op == "fence" and fenced.args[0] is bare:
+                return bare, where
+    return term, FALSE

@@ -38,10 +38,11 @@ from verifier.terms.logic import conjuncts
 from verifier.terms.substitution import instantiate
 
 FUSABLE = FreeOp("float_mul", frozenset({"contract"}))  # its own value is exact
+_SYMMETRIC = (*COMMUTATIVE, "float_equal", "fastmath")
 
 
 class FreeTerms:
-    """The set of terms that have a `fastmath` term in them."""
+    """The set of terms that have a `fastmath` term or a fence in them."""
 
     def __init__(self) -> None:
         self._known: dict[Term, bool] = {}
@@ -51,7 +52,7 @@ class FreeTerms:
         if root not in known:
             for term in postorder([root], lambda term: () if term in known else term.args):
                 if term not in known:
-                    known[term] = term.op == "fastmath" or any(known[arg] for arg in term.args)
+                    known[term] = term.op in ("fastmath", "fence") or any(known[arg] for arg in term.args)
         return known[root]
 
     def is_choice(self, term: Term) -> bool:
@@ -104,6 +105,20 @@ class _Choice:
         renaming = self._renaming(self.step | {each.data for each in indices if each.op == "apply" and not each.args})
         target, when, *others = substitute_all([self.target, self.when, *indices], renaming)
         return when & all_of(x == y for x, y in zip(indices, others, strict=True)), target
+
+    @cached_property
+    def is_symmetric(self) -> bool:
+        """Whether it may be the same term at other indices, as `x[i] + x[j]` is. It then stands for two executions."""
+        shapes: dict[Term, object] = {}
+        numbers: dict[object, int] = {}
+        for term in postorder([self.source], lambda term: term.args if term.locals else ()):
+            args = [arg for arg in (term.args if term.locals else ()) if arg.sort is not INT]
+            shape = (term.op, term.data if term.op == "apply" else None, *sorted([str(shapes[arg]) for arg in args]))
+            shapes[term] = numbers.setdefault(shape if term.locals else term.id, len(numbers))
+            unordered = set(args if term.op in ("and", "same") else args[:2] if term.op in _SYMMETRIC else ())
+            if len({shapes[arg] for arg in unordered}) < len(unordered):
+                return True
+        return False
 
     def _renaming(self, fixed: frozenset[Symbol]) -> dict[Symbol, Replacement]:
         return {each: local_like(each) for each in (self.source.locals | self.target.locals | self.when.locals) - fixed}
@@ -165,14 +180,19 @@ class Choices:
                 continue
             if choice.is_ground and other.is_ground and choice.source is not other.source:
                 continue
-            if choice.source is other.source:
-                same, target = other.again
-            else:
-                source, target, when = other.elsewhere
-                same = self._may_coincide(choice.source, source) & when
-            if same is not FALSE:
-                conditions.append(implies(same, _given(same, choice.target == target)))
+            for same, target in self._coincidences(choice, other):
+                if same is not FALSE:
+                    conditions.append(implies(same, _given(same, choice.target == target)))
         return all_of(conditions)
+
+    def _coincidences(self, choice: _Choice, other: _Choice) -> Iterator[tuple[Term, Term]]:
+        """Conditions, one of which holds where both are for one execution, each with the other's target there."""
+        if choice.source is other.source and not other.is_symmetric:
+            yield other.again
+            return
+        source, target, when = other.elsewhere
+        for same in _cases(self._may_coincide(choice.source, source)):
+            yield same & when, target
 
     def _may_coincide(self, a: Term, b: Term) -> Term:
         """Necessary for two terms to be one value of the source. Substitution folds no `fastmath` term or input."""
@@ -198,10 +218,13 @@ class Choices:
             is_same_input = a.op == "apply" and a.data is b.data
             return all_of(x == y for x, y in zip(a.args, b.args, strict=True)) if is_same_input else FALSE
         if a.op == "fold" == b.op:
-            return self._may_coincide(_first_step(a), _first_step(b))
-        if "fold" in (a.op, b.op) and (ours_ := self._read_by(a)) and (theirs_ := self._read_by(b)):
-            return FALSE if ours_.isdisjoint(theirs_) else a == b
-        return a == b
+            (ours_first, ours_skip), (theirs_first, theirs_skip) = _first_step(a), _first_step(b)
+            return self._may_coincide(ours_first, theirs_first) | ((ours_skip | theirs_skip) & self._share_inputs(a, b))
+        return self._share_inputs(a, b) if "fold" in (a.op, b.op) else a == b
+
+    def _share_inputs(self, a: Term, b: Term) -> Term:
+        ours, theirs = self._read_by(a), self._read_by(b)
+        return FALSE if ours and theirs and ours.isdisjoint(theirs) else a == b
 
     def _read_by(self, root: Term) -> set[Symbol]:
         """The float inputs that a term is made of; none where a loop hides some."""
@@ -209,12 +232,20 @@ class Choices:
         return {each for each in read if isinstance(each.sort, FloatFormat)} if read <= self._inputs else set()
 
 
-def _first_step(term: Term) -> Term:
-    """Where a chain of folds begins. Two that end in the same execution have that in common."""
+def _first_step(term: Term) -> tuple[Term, Term]:
+    """Where a chain of folds begins, which two that end in the same execution have in common. And the condition that a
+    fold on the way has no step in this cell or iteration: a term for just that one lacks the fold, and begins later."""
+    is_skipped = FALSE
     while term.op == "fold":
-        starts = term.args[1 : len(term.data)]
+        count, *starts = term.args[: len(term.data)]
+        is_skipped |= count <= 0 if count.locals else FALSE
         term = starts[0] if starts[0].op == "fold" else instantiate(term, [integer(0), *starts])[0]
-    return term
+    return term, is_skipped
+
+
+def _cases(condition: Term) -> list[Term]:
+    """The alternatives of a disjunction, so that each may fix indices."""
+    return [~part for part in conjuncts(~condition)] if condition.op == "not" else [condition]
 
 
 def _given(condition: Term, claim: Term) -> Term:

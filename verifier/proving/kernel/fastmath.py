@@ -43,7 +43,7 @@ from verifier.terms import (
     with_fastmath,
     within,
 )
-from verifier.terms.fastmath import ASSOCIATIVE, COMMUTATIVE, reassociated_op
+from verifier.terms.fastmath import ASSOCIATIVE, COMMUTATIVE, fence, fenced_where, may_be_reassociated, reassociated_op
 from verifier.terms.substitution import instantiate
 
 Flags = frozenset[str]
@@ -57,7 +57,7 @@ def is_regrouped(terms: Sequence[Term]) -> bool:
 
 def exact(terms: Sequence[Term]) -> list[Term]:
     """The terms with no freedom used, which is always one of the permitted results."""
-    if not any(term.op == "fastmath" for term in postorder(terms)):
+    if not any(term.op in ("fastmath", "fence") for term in postorder(terms)):
         return list(terms)
     return transform(terms, lambda term: term.args[-1] if term.op in ("fastmath", "fence") else term)
 
@@ -70,7 +70,12 @@ def opened(term: Term) -> tuple[str, Sequence[Term], Flags]:
 
 
 def unfenced(term: Term) -> Term:
-    return term.args[0] if term.op == "fence" else term
+    return fenced_where(term)[0]
+
+
+def operand_of(consumer: Term, operand: Term) -> Term:
+    """An op without `reassoc` is as good as a fence."""
+    return operand if reassociated_op(consumer) else fence(unfenced(operand))
 
 
 class FastmathRule:
@@ -106,9 +111,11 @@ class FastmathRule:
         return is_permitted & self._choices.choose(source, target, is_permitted)
 
     def _permitted(self, source: Term, target: Term) -> Term:
-        if source.op == "fence" and reassociated_op(target):
-            return source == target  # the target may regroup across the source's fence
-        source, target = unfenced(source), unfenced(target)
+        (bare, needed), (other, present) = fenced_where(source), fenced_where(target)
+        if needed is not FALSE and may_be_reassociated(other):
+            # Without a fence of its own, the target may regroup across the source's.
+            return (implies(needed, present) & self._permitted(bare, other)) | (source == target)
+        source, target = bare, other
         if source is target or source not in self._free:
             return source == target
         key = (source.id, target.id)
@@ -189,7 +196,8 @@ class FastmathRule:
             self._choices.enter_step(index, state, theirs)
         steps = implies(within(index(), a.args[0]), all_of(map(self._permitted, ours, theirs)))
         same_range = (a.args[0] == b.args[0]) | ((a.args[0] <= 0) & (b.args[0] <= 0))
-        return all_of([same_range, *map(self._permitted, a.args[1:size], b.args[1:size]), steps])
+        starts = b.args[1:size] if is_regrouped(theirs) else [fence(unfenced(each)) for each in b.args[1:size]]
+        return all_of([same_range, *map(self._permitted, a.args[1:size], starts), steps])
 
     def _in_any_order(self, source: Term, target: Term, op: str, allowed: Flags) -> Term:
         """The source's operands, each used once. Without "reassoc" that is one sum, fused or not."""
@@ -211,7 +219,7 @@ class FastmathRule:
             if term is not target and waiting.get(self._hash(term)):
                 pairs.append((waiting[self._hash(term)].pop(), given))
             elif is_inside and (parts := _parts(term, op, allowed)):
-                pending += parts
+                pending += [operand_of(term, part) for part in parts]
             elif term is target:
                 return FALSE
             else:
@@ -240,8 +248,10 @@ class FastmathRule:
             if term in hashes:
                 continue
             args = [hashes[arg] for arg in term.args] if term.op != "apply" else []
-            if term.op in ("fastmath", "fence"):
+            if term.op == "fastmath":
                 hashes[term] = args[-1]
+            elif unfenced(term) is not term:
+                hashes[term] = hashes[unfenced(term)]
             elif term.op == "float_add":
                 hashes[term] = sum(args)
             elif term.op in ("float_mul", "float_fma"):

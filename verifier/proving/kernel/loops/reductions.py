@@ -12,7 +12,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 
-from verifier.proving.kernel.fastmath import FastmathRule, opened, unfenced
+from verifier.proving.kernel.fastmath import FastmathRule, opened, operand_of, unfenced
 from verifier.proving.kernel.loops.accesses import Statement
 from verifier.proving.kernel.loops.mappings import AccessMapping, Pairings, collide
 from verifier.proving.kernel.proof import Proof, stated
@@ -80,7 +80,7 @@ class _Operands:
             if op != self._combiner or not ("reassoc" in flags or (is_spine and not self._is_source)):
                 return None
             self.flags.append(flags)
-            return operands
+            return operands if self._is_source else [operand_of(term, each) for each in operands]
         if term.op == "wrap" and (term.data < self._width or self._combiner not in ("sum", "product")):
             return None
         if inner.op == "sum" == self._combiner:
@@ -107,7 +107,7 @@ class _Operands:
         return deep[0], product_of([scale, *[each for each in factors if not each.depth]])
 
     def _of(self, term: Term) -> list[tuple[Scope, Term, Term]]:
-        term = term if self._is_source else unfenced(term)
+        given, term = term, term if self._is_source else unfenced(term)
         if term.op == "fold" and len(term.data) == 2 and self._combines(term):
             (index, variable), (body,) = open_binder(term)
             self._accumulators.add(variable())
@@ -116,14 +116,14 @@ class _Operands:
             inside = [part for scope, *rest in others for part in (*rest, *[count for _, count in scope])]
             if len(steps) - len(others) != 1 or any(variable in part.locals for part in inside):
                 raise _Irregular
-            around = (index, term.args[0])
-            return [*self._of(term.args[1]), *[((around, *scope), when, value) for scope, when, value in others]]
+            around, start = (index, term.args[0]), term.args[1] if self._is_source else operand_of(body, term.args[1])
+            return [*self._of(start), *[((around, *scope), when, value) for scope, when, value in others]]
         if term.op == "ite" and (term.depth or any(each.data in term.locals for each in self._accumulators)):
             return _merged(term.args[0], self._of(term.args[1]), self._of(term.args[2]))
         if self._combiner == "sum" and (scaled := self._scaled(term)):
             return [(scope, when, value * scaled[1]) for scope, when, value in self._of(scaled[0])]
         if (parts := self._parts(term)) is None:
-            return [((), TRUE, term)]
+            return [((), TRUE, term if term in self._accumulators else given)]
         found = [operand for part in parts for operand in self._of(part)]
         if len(found) > MOST_OPERANDS:
             raise _Irregular
@@ -168,7 +168,7 @@ def _as_extreme(term: Term) -> Term:
 
 def by_reductions(source: Outcome, target: Outcome, pairings: Pairings) -> Proof:
     """The obligations of two summarised runs, in which folds may be compared by this rule."""
-    rule = _Reductions(source, target, pairings)
+    rule = _Reductions(target, pairings)
     proof = stated(source, target, rule)
     if not rule.notes:
         raise GiveUp("no two reductions were found to pair")
@@ -179,10 +179,9 @@ def by_reductions(source: Outcome, target: Outcome, pairings: Pairings) -> Proof
 class _Reductions(FastmathRule):
     """The fastmath rule, which here also permits a reduction of any length in another order."""
 
-    def __init__(self, source: Outcome, target: Outcome, pairings: Pairings) -> None:
+    def __init__(self, target: Outcome, pairings: Pairings) -> None:
         super().__init__(target)
         self._pairings = pairings
-        self._continues_reductions = source.run.fastmath.continues_reductions
         self.notes: dict[str, None] = {}
 
     def permits(self, source: Term, target: Term) -> Term:
@@ -205,8 +204,7 @@ class _Reductions(FastmathRule):
             return FALSE
         combiner, width = kinds[-1]
         is_float = combiner.startswith("float")
-        # A choice is made for one sum, and not for a selection. Nor is a loop of reductions one reduction.
-        if is_float and (source.op == "ite" or (self._continues_reductions and len(kinds) > 1)):
+        if is_float and source.op == "ite":  # a choice is made for one sum, and not for a selection
             return FALSE
         if width:
             if source.sort is not INT or not (is_bounded(source) and is_bounded(target)):
