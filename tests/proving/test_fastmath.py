@@ -10,7 +10,7 @@ from verifier.proving.provers import UNROLL_SMALL
 
 ARGUMENTS = (
     "%a: f16, %b: f16, %c: f16, %p: i1, %i: index, %n: index, %t: tensor<?xf16>, %u: tensor<?xf16>, %o: tensor<f16>,"
-    " %m: tensor<?x?xf16>, %v: vector<3xf16>, %w: vector<3xf16>, %out: memref<?xf16>"
+    " %m: tensor<?x?xf16>, %v: vector<3xf16>, %w: vector<3xf16>, %out: memref<?xf16>, %cell: tensor<1x1xf16>"
 )
 # The sum of three in the source's order, and in another.
 S = "%ab = addf %a, %b <reassoc>; %s = addf %ab, %c <reassoc>;"
@@ -91,6 +91,7 @@ WITH_CELLS = "return %e, %at : tensor<?xf16>, f16"
 FUSED = LANES + "%f0 = math.fma %v2, %w2, %a : f16; %f1 = math.fma %v0, %w0, %f0 : f16;"
 ZEROS = "%c0 = arith.constant 0 : index; %c1 = arith.constant 1 : index; %c2 = arith.constant 2 : index;"
 REASSOC = "%y = addf %acc, %x <reassoc,contract>;"
+ONE_CELL = "%m : tensor<?x?", "%cell : tensor<1x1"
 OPEN = "%y = subf %x, %acc;"
 
 
@@ -273,8 +274,9 @@ WRONG = {
         LANES + chain("addf", "%a", "%b", "%v0", "%v1", "%v2") + "return %y",
     ),
     "a sum with reassoc beside the combining op": (
-        generic("%xa = addf %x, %a <reassoc,contract>; %y = addf %acc, %xa;") + "return %g",
-        generic("%first = addf %acc, %x; %y = addf %first, %a;") + "return %g",
+        generic("%xa = addf %x, %a <reassoc,contract>; %y = addf %acc, %xa;").replace(*ONE_CELL) + "return %g",
+        "%c0 = arith.constant 0 : index; %x = tensor.extract %cell[%c0, %c0] : tensor<1x1xf16>;"
+        "%acc = tensor.extract %o[] : tensor<f16>;" + chain("addf", "%acc", "%x", "%a") + "return %y",
     ),
     "the sum that made an operand of scf.reduce on vectors": (
         on_vectors(ON_VECTORS) + "return %l : vector<3xf16>",

@@ -54,20 +54,25 @@ def reassociated_op(term: Term) -> str | None:
 
 
 def may_be_reassociated(term: Term) -> bool:
-    """Whether it is a sum or product in any order, or a symbol that is no input, and so may stand for one."""
+    """Whether it is a sum or product in any order, or a symbol that may stand for one."""
     pending, seen = [term], set()
     bound: set[Symbol] = set()
     while pending and isinstance(term.sort, FloatFormat):
         each = pending.pop()
         if each.op == "fastmath" and reassociated_op(each):
             return True
-        if each.op == "apply" and each.data.unknown is None and each.data not in bound and each.data.reassociated != "":
+        if each.op == "apply" and each.data not in bound and _may_stand_for_sum(each):
             return True
         if each not in seen and each.op in ("ite", "fold"):
             seen.add(each)
             bound.update(set(each.data) - term.locals if each.op == "fold" else ())
             pending += [arg for arg in each.args[1:] if arg.sort is term.sort]
     return False
+
+
+def _may_stand_for_sum(term: Term) -> bool:
+    """What a loop carries or reads from a log; a name for such a sum; or any value, as in the solver's inductions."""
+    return bool(term.data.local or term.data.reassociated or not (term.args or term.data.unknown))
 
 
 def fence(a: Term) -> Term:
