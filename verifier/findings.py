@@ -106,6 +106,22 @@ class Reproducer:
     shows: str  # what run.sh can show, in a sentence or two
 
 
+@dataclass(frozen=True, eq=False)
+class PassResult:
+    """What one pass of a pipeline did to a function."""
+
+    name: str
+    result: Result | None  # None where the pass changed nothing in the module
+
+    @property
+    def changed(self) -> bool:
+        return self.result is not None and self.result.changed
+
+    @property
+    def is_proved(self) -> bool:
+        return self.result is None or self.result.verdict is Verdict.PROVED
+
+
 @dataclass
 class Finding:
     """One checked function, or one variant of a rule."""
@@ -116,6 +132,9 @@ class Finding:
     invocation: Invocation | None = None
     pass_name: str | None = None
     pattern: str | None = None
+    passes: tuple[PassResult, ...] = ()  # of a pipeline that was checked by its steps
+    is_paired: bool = False  # both sides define the function, and differ in it
+    is_left_to_callers: bool = False  # a step changed the signature of this private function, or removed it
     callers: tuple[str, ...] = ()  # of a refuted private function: those that reach it and can be called from outside
     arguments: frozenset[str] | None = None  # with --assume: the names of the source's, where it could be read
     standing: Standing | None = None
@@ -136,6 +155,11 @@ class Finding:
         if self.variant.meets is None:
             return Verdict.UNKNOWN if self.result.verdict is Verdict.REFUTED else self.result.verdict
         return Verdict.PROVED if self.variant.meets else Verdict.REFUTED
+
+    @property
+    def culprit(self) -> PassResult | None:
+        """The first pass of the pipeline that is refuted."""
+        return next((each for each in self.passes if each.result and each.result.verdict is Verdict.REFUTED), None)
 
     @staticmethod
     def blank(key: Key, line: int = 1) -> Finding:

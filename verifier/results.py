@@ -125,6 +125,7 @@ class Result:
     observable: bool = True
     needs: list[Need] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
+    established: list[str] = field(default_factory=list)  # shown of the target, so a next step need not assume them
     seconds: float = 0.0
     work: float = 0.0  # in nominal seconds, which do not depend on the machine
     location: Location | None = None

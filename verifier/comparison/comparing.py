@@ -19,7 +19,7 @@ from verifier.loading import modules_of, pair_of
 from verifier.options import CROSS_CHECK_SECONDS, Options
 from verifier.outline import definitions, leaf
 from verifier.proving import Pair, check_function
-from verifier.results import Kind, Result, Verdict
+from verifier.results import Kind, Result, Verdict, Witness
 from verifier.semantics import Dialects
 from verifier.workers.executor import GRACE, OUT_OF_TIME, Outcome, Products, Task
 
@@ -44,10 +44,15 @@ class Subject:
     mlir_opt: str | None = None  # the compiler that the user named to verify the target
     objection: Objection | None = None  # that compiler's; applied after the cache, which therefore never holds it
     why_unread: str = ""  # why no compiler gave the generic form of what we cannot read
+    witness: Witness | None = None  # the one input to try, in place of a check
 
     @property
     def size(self) -> int:
         return len(self.programs.before) + len(self.programs.after or "")
+
+    @property
+    def texts(self) -> tuple[str, str]:
+        return self.programs.before, self.programs.after or ""
 
     def modules(self) -> tuple[Module, Module]:
         return modules_of(self.programs, self.options)
@@ -110,7 +115,12 @@ class Subject:
             return check_function(pair, self.options)
         # The compiler's own verifier accepted both sides, so where ours objects, the model is what falls short.
         try:
-            result = check_function(pair, self.options)
+            if self.witness:
+                from verifier.proving.given_input import check_on_input
+
+                result = check_on_input(pair, self.options, self.witness)
+            else:
+                result = check_function(pair, self.options)
         except InputError as error:
             if self.options.assume or self.options.emit_smt:
                 raise
@@ -129,8 +139,7 @@ class Subject:
 
     @cached_property
     def _may_be_of_another_release(self) -> bool:
-        texts = self.programs.before, self.programs.after or ""
-        return self.origin.invocation is None and any(op in text for op in _RENUMBERED for text in texts)
+        return self.origin.invocation is None and any(op in text for op in _RENUMBERED for text in self.texts)
 
     def finding(self, result: Result) -> Finding:
         if self._may_be_of_another_release:
@@ -149,12 +158,12 @@ class Subject:
     def outcome(self, name: str) -> Outcome | Task:
         if isinstance(result := self.result(name), Skipped):
             return result
-        finding = self.finding(result)
+        finding = replace(self.finding(result), is_paired=True)
         if finding.result.verdict is not Verdict.REFUTED:
             return finding
         finding.programs = replace(self.programs, source_name=name, target_name=self._target_name(name))
         if finding.invocation and finding.result.counterexample:
-            finding.callers = self._entry_points(name)
+            finding.callers = self.entry_points(name)
         return self.on_refuted(finding) if self.on_refuted else finding
 
     @cached_property
@@ -170,7 +179,7 @@ class Subject:
         """Whether a function of both sides is private, and runs only through direct calls in its module."""
         return all(module.functions[name].private for module in self.modules()) and not self.escapes(name)
 
-    def _entry_points(self, name: str) -> tuple[str, ...]:
+    def entry_points(self, name: str) -> tuple[str, ...]:
         """The functions through which alone an internal one can be reached."""
         if not self.is_internal(name):
             return ()
@@ -306,7 +315,7 @@ class Comparison(Task):
                 # A refutation needs its programs, which `outcome` adds.
                 changed.append(str(each))
             else:
-                products.append(subject.finding(known))
+                products.append(replace(subject.finding(known), is_paired=isinstance(each, str)))
         size = len(changed) // _MOST_TASKS + 1
         products += [_Checks(subject, tuple(changed[at : at + size]), parsing) for at in range(0, len(changed), size)]
         return products or [Skipped("there is no function to check", self._location)]
@@ -380,7 +389,7 @@ class _Checks(Task):
         subject, name = self.subject, self.names[0]
         result = Result(name, Verdict.UNKNOWN, f"{why} while checking", location=subject.origin.result.location)
         result.limit = "time" if why == OUT_OF_TIME else None
-        return [subject.origin.about(result)]
+        return [replace(subject.origin.about(result), is_paired=True)]
 
 
 def excuse_specialised(run: Run) -> None:

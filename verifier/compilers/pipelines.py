@@ -1,10 +1,11 @@
 """Splitting a pipeline into its passes."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from verifier.compilers.compiler import Compiler
-from verifier.compilers.flags import name_of
+from verifier.compilers.flags import name_of, reading_flags
 from verifier.findings import Flags
 
 
@@ -16,25 +17,45 @@ class Pass:
     flags: Flags  # run this pass alone
 
 
-def passes_of(compiler: Compiler, flags: Flags) -> list[Pass]:
-    """Asks the compiler which passes each flag stands for. The flags that stand for none go to every pass."""
-    plugins = [flag for flag in flags if name_of(flag).startswith("load-")]
+def passes_of(compiler: Compiler, flags: Flags, *, expand: bool = True) -> list[Pass]:
+    """Asks the compiler which passes each flag stands for. The flags that stand for none go to every pass.
+
+    Without `expand`, the flag of a named pipeline counts as one pass.
+    """
     found: list[tuple[str, str]] = []
     common = []
     for flag in flags:
-        if name_of(flag) in ("pass-pipeline", "p"):
-            inner = leaves(flag.partition("=")[2])
-        else:
-            messages = compiler.ask(*plugins, flag, "--dump-pass-pipeline").messages
-            dump = re.search(r"Pass Manager with \d+ passes:\n(.*?\))\n\n", messages, re.DOTALL)
-            inner = leaves(dump[1]) if dump else []
-            if len(inner) == 1:
-                found.append((name_of(flag), flag))
-                continue
-        found += [(name, f"--pass-pipeline={pipeline}") for name, pipeline in inner]
+        inner = _written_out(flag) or _scheduled(compiler, flags, flag)
         if not inner:
             common.append(flag)
+        elif not _written_out(flag) and (len(inner) == 1 or not expand):
+            found.append((name_of(flag), flag))
+        else:
+            found += [(name, f"--pass-pipeline={pipeline}") for name, pipeline in inner]
     return [Pass(name, (*common, flag)) for name, flag in found]
+
+
+def parts_of(compiler: Compiler, whole: Pass) -> list[Pass]:
+    """The passes that the name of a pipeline stands for."""
+    *common, flag = whole.flags
+    inner = _scheduled(compiler, whole.flags, flag)
+    return [Pass(name, (*common, f"--pass-pipeline={pipeline}")) for name, pipeline in inner]
+
+
+def names_several_passes(flags: Sequence[str]) -> bool:
+    """A guess from the flags alone."""
+    return sum(len(_written_out(flag)) or 1 for flag in flags) - len(reading_flags(flags)) > 1
+
+
+def _written_out(flag: str) -> list[tuple[str, str]]:
+    return leaves(flag.partition("=")[2]) if name_of(flag) in ("pass-pipeline", "p") else []
+
+
+def _scheduled(compiler: Compiler, flags: Flags, flag: str) -> list[tuple[str, str]]:
+    plugins = [each for each in flags if name_of(each).startswith("load-")]
+    messages = compiler.ask(*plugins, flag, "--dump-pass-pipeline").messages
+    dump = re.search(r"Pass Manager with \d+ passes:\n(.*?\))\n\n", messages, re.DOTALL)
+    return leaves(dump[1]) if dump else []
 
 
 def leaves(pipeline: str) -> list[tuple[str, str]]:

@@ -4,8 +4,8 @@ import json
 from collections import Counter
 from dataclasses import asdict
 
-from verifier.findings import Finding, Run
-from verifier.results import Json
+from verifier.findings import Finding, PassResult, Run
+from verifier.results import Json, Result, Verdict
 
 SCHEMA = 1
 
@@ -35,7 +35,7 @@ def report(run: Run) -> dict[str, Json]:
 
 
 def describe(finding: Finding) -> dict[str, Json]:
-    result, key, example = finding.result, finding.key, finding.result.counterexample
+    result, key = finding.result, finding.key
     fields = {
         "name": result.name,
         "verdict": result.verdict,
@@ -48,8 +48,7 @@ def describe(finding: Finding) -> dict[str, Json]:
         "reason": result.reason,
         "seconds": round(result.seconds, 3),
         "location": result.location and asdict(result.location),
-        "counterexample": example
-        and {"inputs": [asdict(each) for each in example.inputs], "source": example.source, "target": example.target},
+        "counterexample": _counterexample(result),
         "file": key.file,
         "failing": finding.failing,
     }
@@ -63,7 +62,8 @@ def describe(finding: Finding) -> dict[str, Json]:
         "run_line": key.run_line,
         "chunk": key.chunk,
         "step": key.step,
-        "pass": finding.pass_name,
+        "pass": finding.culprit.name if finding.culprit else finding.pass_name,
+        "passes": list(map(_pass, finding.passes)),
         "pattern": finding.pattern,
         "standing": finding.standing,
         "base_verdict": finding.base_verdict,
@@ -72,3 +72,24 @@ def describe(finding: Finding) -> dict[str, Json]:
         fields |= {"chunk": key.chunk, "command": finding.invocation.command(key.file)}
         optional["before"] = finding.programs and finding.programs.before
     return fields | {name: value for name, value in optional.items() if value} | finding.extra
+
+
+def _counterexample(result: Result) -> Json:
+    if (example := result.counterexample) is None:
+        return None
+    return {"inputs": [asdict(each) for each in example.inputs], "source": example.source, "target": example.target}
+
+
+def _pass(row: PassResult) -> dict[str, Json]:
+    result = row.result
+    return {
+        "pass": row.name,
+        "verdict": result.verdict if result else Verdict.PROVED,
+        "kind": result and result.kind,
+        "changed": row.changed,
+        "needs": result.needs if result else [],
+        "assumptions": result.assumptions if result else [],
+        "reason": result.reason if result else "",
+        "seconds": round(result.seconds, 3) if result else 0,
+        "counterexample": result and _counterexample(result),
+    }

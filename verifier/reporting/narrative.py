@@ -42,7 +42,24 @@ def headline(finding: Finding) -> str:
 def has_details(finding: Finding) -> bool:
     """Whether there is more to say than fits in its row."""
     result = finding.result
-    return result.verdict is Verdict.REFUTED or result.formula is not None
+    return result.verdict is Verdict.REFUTED or result.formula is not None or _has_passes(finding)
+
+
+def _has_passes(finding: Finding) -> bool:
+    """Where one pass made all the changes and is not refuted, the reason says all."""
+    return finding.culprit is not None or sum(each.changed for each in finding.passes) > 1
+
+
+def _passes(finding: Finding) -> Table:
+    rows = []
+    for number, each in enumerate(finding.passes, 1):
+        if each.result is None or not each.changed:
+            rows.append((str(number), each.name, "unchanged", ""))
+        else:
+            verdict = each.result.verdict.value + (f" ({each.result.kind})" if each.result.kind else "")
+            rows.append((str(number), each.name, verdict, each.result.reason.partition("\n")[0]))
+    marked = finding.passes.index(finding.culprit) if finding.culprit else None
+    return Table("passes", ("", "pass", "verdict", "notes"), rows, marked)
 
 
 def details(finding: Finding) -> list[Block]:
@@ -50,6 +67,8 @@ def details(finding: Finding) -> list[Block]:
     blocks: list[Block] = [Paragraph(headline(finding))] if headline(finding) else []
     if facts := list(_facts(finding)):
         blocks.append(Facts(facts))
+    if _has_passes(finding):
+        blocks.append(_passes(finding))
     if explanation:
         blocks += _explained(explanation)
     return blocks + _formula(result)
@@ -76,7 +95,8 @@ def _facts(finding: Finding) -> Iterator[tuple[str, str]]:
             lines = [f"result {at} = {text}" for at, text in enumerate(texts)] if apart else [", ".join(texts)]
             yield from _labelled(f"{name} gives", lines)
     yield from _labelled("needs", [f"{need}: {NEEDS[need]}" for need in result.needs])
-    yield from _labelled("assumes", result.assumptions)
+    is_in_row = result.verdict is Verdict.PROVED and bool(finding.passes)
+    yield from _labelled("assumes", [] if is_in_row else result.assumptions)
     yield from _labelled("proved by", result.strategies)
     command = finding.invocation and finding.invocation.command(finding.key.file)
     for label, text in (("pass", finding.pass_name), ("pattern", finding.pattern), ("command", command)):

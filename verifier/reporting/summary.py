@@ -76,10 +76,13 @@ def notes_of(finding: Finding) -> list[str]:
     """What stands beside a verdict: for a proof its assumptions, and otherwise the reason."""
     result, variant = finding.result, finding.variant
     notes = [] if variant is None or variant.meets else [expectation_of(finding)]
+    if result.verdict is Verdict.REFUTED and finding.culprit:
+        notes.append(f"first wrong: pass {finding.passes.index(finding.culprit) + 1}, {finding.culprit.name}")
     if result.verdict is not Verdict.PROVED:
         where = f" (line {result.location.line})" if result.verdict is Verdict.UNSUPPORTED and result.location else ""
         notes.append(result.reason.partition("\n")[0] + where)
     elif result.changed:
+        notes += [result.reason] * bool(finding.passes)
         notes += ["nothing to observe"] * (not result.observable)
         if result.cross_checked:
             notes.append(f"cross-checked on {result.cross_checked} input{'s' * (result.cross_checked > 1)}")

@@ -23,6 +23,7 @@ from verifier.sources.failures import (
     unreadable,
 )
 from verifier.sources.jobs import Job
+from verifier.sources.pipelines import by_steps
 from verifier.workers.executor import GRACE, Outcome, Products, Task
 
 _BATCH_CHARACTERS = 1 << 20
@@ -78,7 +79,8 @@ class Compilation(_CompilerTask):
                 failed.append((chunk, before, after))
             else:
                 subject = Subject(job.finding(chunk), job.programs(chunk, before.output, after.output), job.options)
-                products.append(Comparison(subject, chunk.only, partial(_Unparsed, job, chunk), chunk.with_rest))
+                ends = Comparison(subject, chunk.only, partial(_Unparsed, job, chunk), chunk.with_rest)
+                products += by_steps(job, chunk, ends) if job.by_steps else [ends]
         faults = find_faults(job, [each[0] for each in failed], [each[2] for each in failed])
         for (chunk, before, after), fault in zip(failed, faults, strict=True):
             products += _by_function(job, chunk, after, failure(job, chunk, before.output, after, fault))

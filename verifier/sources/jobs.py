@@ -32,6 +32,7 @@ class Job:
     options: Options
     strict: bool = False  # whether an input that the compiler cannot read is the user's error
     pass_name: str | None = None
+    by_steps: bool = False  # whether to check the passes one by one, where the two ends are not proved
     verifies_diagnostics: bool = False  # whether `expected-error` comments announce the compiler's errors
     error_is_expected: bool = False  # set for the functions of a chunk that gave an announced error
 

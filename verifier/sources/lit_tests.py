@@ -76,7 +76,7 @@ class LitTest(Task):
             elif isinstance(each, Skipped):
                 products.append(each)
             else:
-                products += compilations(*each, flags_are_new=True)
+                products += compilations(replace(each[0], by_steps=True), each[1], flags_are_new=True)
         return products
 
     def lost(self, why: str) -> Products:

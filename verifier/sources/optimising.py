@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from verifier.compilers.bytecode import disassemble
@@ -49,4 +49,4 @@ class Request:
         job = self.job(compiler, options)
         if each_pass and (passes := passes_of(compiler, self.flags)):
             return [EachPass(job, tuple(passes), chunk) for chunk in self.chunks]
-        return compilations(job, self.chunks)
+        return compilations(replace(job, by_steps=True), self.chunks)
