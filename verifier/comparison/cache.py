@@ -18,10 +18,24 @@ from verifier.ir import print_op
 from verifier.options import Options
 from verifier.proving import Pair
 from verifier.proving.kernel.unread import namesakes
-from verifier.results import Counterexample, Formula, Input, Kind, Need, Result, Verdict, Witness
+from verifier.results import Counterexample, Formula, Input, Kind, Need, Result, Role, Unknown, Verdict, Witness
 from verifier.semantics.dialects import Dialects, bundled_folder
 
-_STORED = (CheckedByCallers, Counterexample, Formula, Input, Kind, Location, Need, Result, Skipped, Verdict, Witness)
+_STORED = (
+    CheckedByCallers,
+    Counterexample,
+    Formula,
+    Input,
+    Kind,
+    Location,
+    Need,
+    Result,
+    Skipped,
+    Verdict,
+    Witness,
+    Unknown,
+    Role,
+)
 _DIGEST_BYTES = hashlib.sha256().digest_size
 
 
