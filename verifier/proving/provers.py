@@ -79,7 +79,7 @@ def with_summaries(
     ops: float = 200_000,
 ) -> Rule:
     """A rule on summaries of the loops. Those with at most `unrolled` constant trips are unrolled instead."""
-    heuristics = Heuristics(strategies, closed_forms.trip_counts, unrolled, ops)
+    heuristics = Heuristics(strategies, closed_forms.trip_counts, unrolled, ops, closed_forms.counter)
     return lambda pair, env, solver: rule(pair, env, solver, heuristics)
 
 

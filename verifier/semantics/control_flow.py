@@ -151,7 +151,11 @@ def _run_loop(run: Execution, graph: _Graph, header: Block, arguments: list[Valu
             results += _merge(taken)[1] if taken else [run.poison(argument.type) for argument in block.arguments]
         return Iteration(again, following, results + [run.value_or_poison(value) for value in live])
 
-    which, *results = run.repeat(arguments, iteration)
+    outer, run.op = run.op, header.operations[-1]  # the op that stands for the loop
+    try:
+        which, *results = run.repeat(arguments, iteration)
+    finally:
+        run.op = outer
     assert isinstance(which, Scalar)
     ways = []
     for at, block in enumerate(exits):

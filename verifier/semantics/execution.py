@@ -67,6 +67,7 @@ from verifier.terms import (
     constant,
     fits_signed,
     integer,
+    ite,
     lift,
     postorder,
     product_of,
@@ -116,6 +117,7 @@ class Execution:
         self.env, self.module, self.loops, self.side, self.budget = env, module, loops, side, budget
         self.op: Operation = module.op  # the op being run
         self.guard: Term = TRUE
+        self.known: dict[Term, Term] = {}  # conditions whose truth a rule has shown
         self.scope: Scope = ()
         self.parallel: tuple[tuple[Term, Term], ...] = ()
         self.iterations: tuple[int, ...] = ()
@@ -271,7 +273,10 @@ class Execution:
     def decided(self, value: Scalar, what: str = "the condition") -> Term:
         """The bits of a value that control flow depends on."""
         self.end_if(Ending.UNDEFINED, value.poison, f"{what} is poison", Need.BRANCH_ON_POISON)
-        return value.bits
+        bits = value.bits
+        return (
+            ite(self.known[bits.args[0]], *bits.args[1:]) if bits.op == "ite" and bits.args[0] in self.known else bits
+        )
 
     def require_sizes(self, shape: Sequence[Term]) -> None:
         """For a shape that an op makes. A negative size is undefined, and the source's are not huge."""

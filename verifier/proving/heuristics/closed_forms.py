@@ -8,14 +8,15 @@ function and list it at the end.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import reduce
 
 from verifier.proving.heuristics.iterations import tile_size, unwrapped
+from verifier.proving.kernel.loops.counters import Counter
 from verifier.proving.kernel.loops.equations import Loop, LoopVariable, guarded, index_range, linear_in
 from verifier.proving.kernel.loops.folds import in_some_iteration
 from verifier.proving.kernel.loops.solving import AsFlag, AsFolds, Guess, Strategy
-from verifier.semantics import linearize
+from verifier.semantics import Iteration, Scalar, Value, linearize
 from verifier.terms import (
     INT,
     TRUE,
@@ -195,6 +196,23 @@ def trip_counts(again: Term, index: Symbol) -> Iterator[Term]:
         yield ite(always, reduce(minimum, guesses), 0)
 
 
+def counter(starts: Sequence[Value], phis: Sequence[Value], taken: Iteration) -> Counter | None:
+    """The integer of a `while` loop that moves in equal steps, and that its test compares with a bound."""
+    integers = {at: phi.bits.data for at, phi in enumerate(phis) if isinstance(phi, Scalar) and phi is not starts[at]}
+    tested = [at for at, phi in integers.items() if phi in taken.again.locals]
+    if len(tested) != 1 or len(conjuncts(taken.again)) > 1:
+        return None
+    phi, start, following = integers[tested[0]], starts[tested[0]], taken.carried[tested[0]]
+    assert isinstance(start, Scalar) and isinstance(following, Scalar)
+    step = (following.bits.args[0] if following.bits.op == "wrap" else following.bits) - phi()
+    # A test of the next value, which wraps, comes after the body.
+    if not step.known or any(term.op == "wrap" and phi in term.locals for term in postorder([taken.again])):
+        return None
+    index = Symbol("k", INT, 0, local=True)
+    trips = next(trip_counts(substitute(taken.again, {phi: start.bits + index() * step}), index), None)
+    return None if trips is None else Counter(tested[0], phi, step, taken.again, trips)
+
+
 def _added(step: Term, variable: LoopVariable) -> Term:
     return (step.args[0] if step.op == "wrap" else step) - variable.current
 
@@ -234,7 +252,7 @@ def _writers(loop: Loop, variable: LoopVariable) -> list[Term]:
 
 # These are quick to check, and leave the rest of a loop as it is, for alignment.
 PLAIN: tuple[Strategy, ...] = (last_iteration, affine_induction, settles_at_once, sticky_flag)
-KEEPING_STORES: tuple[Strategy, ...] = (*PLAIN, reduction)
+KEEPING_STORES: tuple[Strategy, ...] = (last_iteration, affine_induction, settles_at_once, reduction)
 COUNTING: tuple[Strategy, ...] = (*PLAIN, last_write, cyclic_counter, guarded_count, any_or_all, full_tiles)
 ALL: tuple[Strategy, ...] = (
     last_iteration,

@@ -25,6 +25,7 @@ from verifier.terms import (
     INT,
     TRUE,
     Replacement,
+    Sort,
     Symbol,
     Term,
     constant,
@@ -67,14 +68,15 @@ class Matching:
     def __init__(self, simulation: Simulation) -> None:
         self._rule, self._definitions = simulation, simulation.definitions
         self._signatures = Signatures(self._definitions)
-        cuts = [each for each in simulation.source_pieces if isinstance(each, Cut) and not each.bits.is_constant]
+        cuts = [each for each in simulation.source_pieces if isinstance(each, Cut)]
+        cuts = [each for each in cuts if not (each.bits.is_constant and each.poison.is_constant)]
         self._cuts = list(
             {tuple([term.id for term in (cut.bits, cut.poison, *cut.shape)]): cut for cut in cuts}.values()
         )
-        self._by_signature: dict[int, list[int]] = {}
+        self._by_signature: dict[tuple[Sort, int], list[int]] = {}
         for at, cut in enumerate(self._cuts):
-            self._signatures.of(cut.poison)  # in order, so that none recurses far
-            self._by_signature.setdefault(self._signatures.of(cut.bits), []).append(at)
+            for term in (term for term in (cut.bits, cut.poison) if not term.is_constant):
+                self._by_signature.setdefault((term.sort, self._signatures.of(term)), []).append(at)
         nests = [each for each in simulation.source_pieces if isinstance(each, list)]
         self._nests = [nest[-1] for nest in nests if any(loop.recurring or loop.again is not None for loop in nest)]
         self._cursor = self._next_nest = self._failures = 0
@@ -120,19 +122,28 @@ class Matching:
 
     def _poisons(self, cut: Cut, definition: Definition) -> Iterator[Match]:
         """The poison of the source's value, or none at all, or none but where the source has some."""
-        poison = self._partner[1] if self._partner and self._partner[0] is cut else FALSE
-        guesses = [(poison, FALSE), (FALSE, FALSE), (FALSE, poison)] if poison is not FALSE else [(FALSE, FALSE)]
-        for value, unless in guesses:
+        poisons = [self._partner[1]] if self._partner and self._partner[0] is cut else []
+        for other in [self._cuts[at] for at in self._alike(cut, definition)[:MOST_ALIKE] if not poisons]:
+            poisons.append(
+                substitute(other.poison, dict(zip(other.cells, next(_indexings(cut, other.shape)), strict=True)))
+            )
+        poisons = [each for each in poisons if each is not FALSE]
+        for value, unless in (*[(each, FALSE) for each in (*poisons, FALSE)], *[(FALSE, each) for each in poisons[:1]]):
             if (unfolded := self._to_frontier(definition, value | unless)) is not None:
                 match = Match(value, unfolded, unless)
                 if self._survives_tests(cut, definition, match):
                     yield match
+                    self._failures += 1
 
-    def _candidates(self, cut: Cut, definition: Definition) -> Iterator[tuple[int, Match, Term]]:
-        alike = self._by_signature.get(self._signatures.of(definition.body), [])
+    def _alike(self, cut: Cut, definition: Definition) -> list[int]:
+        """The source's values with the same signature, those after the last match first."""
+        alike = self._by_signature.get((definition.body.sort, self._signatures.of(definition.body)), [])
         middle = bisect_left(alike, self._cursor + 1)
         alike = [*alike[middle : middle + MOST_NEARBY], *reversed(alike[max(middle - MOST_NEARBY, 0) : middle])]
-        alike = [at for at in alike if self._fits(cut, self._cuts[at])]
+        return [at for at in alike if self._fits(cut, self._cuts[at])]
+
+    def _candidates(self, cut: Cut, definition: Definition) -> Iterator[tuple[int, Match, Term]]:
+        alike = self._alike(cut, definition)
         nearby = range(max(self._cursor - 1, 0), min(self._cursor + 1 + MOST_NEARBY, len(self._cuts)))
         others = [at for at in nearby if at not in alike and self._fits(cut, self._cuts[at])]
         doubtful: list[tuple[int, Match, Term]] = []
@@ -211,9 +222,9 @@ class Matching:
 
     def _survives_tests(self, cut: Cut, definition: Definition, match: Match, surely: bool = False) -> bool:
         """Whether the premise holds on some random values. With `surely`, a test that cannot be run fails."""
-        if self._failures >= MOST_FAILURES:
-            return False
         broken, dice = self._rule.broken(cut, definition, match)[0], random.Random(0)
+        if self._failures >= MOST_FAILURES:
+            return broken is FALSE
         if broken.is_constant or broken.depth:
             return broken is FALSE or (broken is not TRUE and not surely)
         symbols = list(dict.fromkeys(term.data for term in postorder([broken]) if term.op == "apply"))

@@ -71,6 +71,7 @@ class Definitions(dict[Symbol, Definition]):
 
     def __init__(self) -> None:
         self.free = FreeTerms()
+        self._axioms: dict[Symbol, Callable[[Term], Term] | None] = {}  # of recurrences
         self._cells: dict[tuple[int, float], Symbol] = {}
 
     def cells(self, shape: Index) -> tuple[Symbol, ...]:
@@ -88,8 +89,15 @@ class Definitions(dict[Symbol, Definition]):
             bodies[each.symbol] = partial(_applied, each, substitute(each.body, bodies) if bodies else each.body)
         return substitute_all(terms, bodies) if bodies else list(terms)
 
+    def hide(self, nest: Sequence[Loop]) -> None:
+        """Make the recurrences of a nest arbitrary, so that no query about a later piece unfolds them."""
+        for symbol in (each.recurrence for loop in nest for each in loop.variables if each.recurrence):
+            self._axioms[symbol], symbol.axiom = symbol.axiom, None
+
     def reveal(self, but: Collection[Symbol]) -> None:
-        """From now on the solver may unfold them."""
+        """From now on the solver may unfold the definitions and the recurrences."""
+        for symbol, axiom in self._axioms.items():
+            symbol.axiom = axiom
         for symbol, each in self.items():
             symbol.axiom = None if symbol in but else partial(_axiom, each)
 
@@ -159,6 +167,7 @@ class CutPoints:
         for end, loop in enumerate(self._loops[loops:], loops + 1):
             if loop.parent is None:
                 self.pieces.append(self._loops[start:end])
+                self._definitions.hide(self._loops[start:end])
                 start = end
         made: list[Definition] = []
         name = partial(self._named, run, made, run.fastmath.count > count)

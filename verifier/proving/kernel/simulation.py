@@ -27,7 +27,7 @@ from copy import copy
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from verifier.proving.kernel.assumptions import SourceAssumptions
+from verifier.proving.kernel.assumptions import Occurrences, SourceAssumptions
 from verifier.proving.kernel.choices import FUSABLE
 from verifier.proving.kernel.definitions import Cut, CutPoints, Definition, Definitions, IsLarge
 from verifier.proving.kernel.fastmath import FastmathRule, unfenced
@@ -99,23 +99,25 @@ class Simulation:
         self._flags_used: set[str] = set()
         self._notes: dict[str, None] = {}
         env.chooses_alike = True  # no policy for the source's choices could reach those inside a definition
-        self.source, self.source_pieces, self._source_loops = self._run(pair, "source", env, heuristics, is_large)
+        before = Summariser(solver, heuristics)
+        after = Summariser(solver, heuristics, before)
+        self._source_loops, self._target_loops = before.loops, after.loops
+        self.source, self.source_pieces = self._run(pair, "source", env, before, is_large)
         self._of_source = frozenset(self.definitions)
         if any(loop.has_atomics and loop.again is not None for loop in self._source_loops):
             raise GiveUp("a loop holds an atomic, and may be waiting")
-        self.target, self.target_pieces, self._target_loops = self._run(pair, "target", env, heuristics, is_large)
+        self.target, self.target_pieces = self._run(pair, "target", env, after, is_large)
         self._assumptions = SourceAssumptions(self.source.run)
 
     def _run(
-        self, pair: Pair, side: str, env: Environment, heuristics: Heuristics, is_large: IsLarge
-    ) -> tuple[Outcome, list[Cut | list[Loop]], list[Loop]]:
-        loops = Summariser(self._solver, heuristics)
+        self, pair: Pair, side: str, env: Environment, loops: Summariser, is_large: IsLarge
+    ) -> tuple[Outcome, list[Cut | list[Loop]]]:
         env.cut_points = cuts = CutPoints(self.definitions, loops.loops, is_large)
-        outcome = pair.run(side, env, loops, heuristics.budget)
+        outcome = pair.run(side, env, loops, loops.heuristics.budget)
         env.cut_points = None
         cuts.cut(outcome.run, [])
         self._notes |= loops.notes
-        return outcome, cuts.pieces, loops.loops
+        return outcome, cuts.pieces
 
     def sweep(self, matcher: Matcher) -> None:
         for piece in self.target_pieces:
@@ -140,9 +142,9 @@ class Simulation:
         for loop in nest:
             sizes = [*[count for _, count in loop.outer], *[dim for each in loop.variables for dim in each.shape]]
             loop.substitute(self._known_in([*loop.terms(), *sizes]))
-        induction = Induction(self._source_loops, nest, self._assumptions, self._solver)
-        for guess in matcher.nests(induction):
-            if (found := induction.established([guess], {})) is not None:
+        rules = [Induction(self._source_loops, nest, x, self._solver) for x in (Occurrences(()), self._assumptions)]
+        for guess in matcher.nests(rules[0]):
+            if found := rules[0].established([guess], {}) or rules[1].established([guess], {}):
                 self.known |= found
                 self.matches += [each.value for each in guess.invariants]
                 self._notes |= dict.fromkeys(guess.notes)

@@ -15,6 +15,7 @@ from typing import Any
 from verifier.ir import Function, Operation
 from verifier.proving.kernel.assumptions import frees_the_target, in_scope
 from verifier.proving.kernel.loops.accesses import AccessLog
+from verifier.proving.kernel.loops.counters import CounterGuess, as_counted, guessed, undone
 from verifier.proving.kernel.loops.equations import Loop, LoopVariable
 from verifier.proving.kernel.loops.folds import WIDEST, of_width
 from verifier.proving.kernel.loops.solving import Equations, Premises, Strategy
@@ -104,6 +105,7 @@ class Heuristics:
     trip_counts: Callable[[Term, Symbol], Iterable[Term]]  # of a `while` loop, from its test and its index
     unrolled: int  # loops of at most this many constant trips are written out
     budget: float = math.inf  # ops
+    counter: CounterGuess | None = None  # of a `while` loop
 
 
 def summarised(
@@ -115,15 +117,18 @@ def summarised(
 ) -> list[tuple[Outcome, Summariser]]:
     """The runs of the source and of the target, each with its loops."""
     env.chooses_alike = True  # no policy for the source's choices could reach those inside a recurrence
-    sides = {side: Summariser(solver, heuristics) for side in ("source", "target")}
+    source = Summariser(solver, heuristics)
+    sides = {"source": source, "target": Summariser(solver, heuristics, source)}
     return [(pair.run(side, env, loops, heuristics.budget, memory=memory), loops) for side, loops in sides.items()]
 
 
 class Summariser:
     """Runs the loops of one program. Without a solver, a side condition holds only where it folds."""
 
-    def __init__(self, solver: Solver | None, heuristics: Heuristics) -> None:
-        self.solver, self.heuristics = solver, heuristics
+    def __init__(self, solver: Solver | None, heuristics: Heuristics, source: Summariser | None = None) -> None:
+        """One that runs the target is given the source's, which runs first."""
+        self.solver, self.heuristics, self._source = solver, heuristics, source
+        self._uncounted: set[Operation] = set()  # `while` loops
         self.loops: list[Loop] = []  # each after those inside it
         self.notes: dict[str, None] = {}
         self.running: Loop | None = None  # the innermost loop whose body is being run
@@ -152,6 +157,20 @@ class Summariser:
     def repeated(
         self, run: Execution, carried: list[Value], iteration: Callable[[list[Value]], Iteration]
     ) -> list[Value]:
+        op, guess = run.op, self.heuristics.counter
+
+        def never(condition: Term) -> bool:
+            return self.impossible(condition, in_scope(run.scope), self.path)
+
+        if guess and op not in self._uncounted and (counter := guessed(run, carried, iteration, guess)):
+            # A counter that may overflow in the source too is left to do so on both sides.
+            may_stop = self._source is not None and not self._source._uncounted
+            with undone(run, self.loops):
+                results = as_counted(run, carried, iteration, counter, never, may_stop)
+                trips = show(counter.trips)
+                self.notes[f"{run.side}, line {op.location.line}: counted loop: makes {trips} trips"] = None
+                return results
+        self._uncounted.add(op)
         index, iterations = Symbol("k", INT, 0, local=True), Symbol("n", INT, 0, local=True)
         trips = Symbol(f"trips@{run.op.location.line}", INT, 0, local=True)(*[each() for each, _ in run.scope])
         loop = Loop(run.op, run.scope, self.running, index, iterations, trips, again=TRUE)
