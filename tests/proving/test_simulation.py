@@ -9,6 +9,7 @@ from support.proofs import is_proved_by
 from verifier.options import Options
 from verifier.proving import provers
 from verifier.proving.heuristics import closed_forms, matching
+from verifier.proving.heuristics.pairings import PAIRINGS
 from verifier.proving.kernel import simulation
 from verifier.proving.kernel.definitions import Cut
 from verifier.proving.kernel.loops import induction
@@ -168,7 +169,7 @@ def is_proved_recklessly(text, backwards=False, is_large=matching.every_operatio
     pair, solver = pair_of(text), Solver(Options())
     heuristics = Heuristics(strategies, closed_forms.trip_counts, unrolled=1)
     with metered(60):
-        rule = Simulation(pair, pair.env(Options(), flat=False, aliased=False), solver, heuristics, is_large)
+        rule = Simulation(pair, pair.env(Options(), flat=False, aliased=False), solver, heuristics, is_large, PAIRINGS)
         rule.sweep(Reckless(rule, backwards))
         return rule.concluded().discharge(solver, 10, lambda _: True, quick=True)
 

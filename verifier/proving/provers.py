@@ -84,7 +84,7 @@ def with_summaries(
 
 
 def simulated(pair: Pair, env: Environment, solver: Solver, heuristics: Heuristics) -> Proof:
-    simulation = Simulation(pair, env, solver, heuristics, matching.what_to_name(pair))
+    simulation = Simulation(pair, env, solver, heuristics, matching.what_to_name(pair), PAIRINGS)
     simulation.sweep(matching.Matching(simulation))
     proof = simulation.concluded()
     proof.first_unmatched = partial(first_unmatched, simulation)
@@ -105,8 +105,9 @@ REORDERING = Prover("reordering", with_summaries(partial(by_permutation, pairing
 ALIGNMENT = Prover("alignment", with_summaries(aligned, closed_forms.COUNTING), explains_failure=True)
 UNROLL_INNER = Prover("unrolling of short loops", with_summaries(aligned, unrolled=8, ops=5000), explains_failure=True)
 SIMULATION = Prover("simulation in lockstep", with_summaries(simulated, closed_forms.KEEPING_STORES))
+SIMULATION_OF_COPIES = Prover("simulation but for copies", with_summaries(simulated, closed_forms.SOLVING_COPIES))
 SIMULATION_OF_CLOSED_FORMS = Prover("simulation of closed forms", with_summaries(simulated))
 
-SIMULATIONS = (SIMULATION, SIMULATION_OF_CLOSED_FORMS)
+SIMULATIONS = (SIMULATION, SIMULATION_OF_COPIES, SIMULATION_OF_CLOSED_FORMS)
 WITH_SUMMARIES = (LOCKSTEP, REORDERING, CLOSED_FORMS, REGROUPING, ALIGNMENT)
 ALL = (UNROLL_SMALL, *WITH_SUMMARIES, UNROLL_INNER, UNROLL_FULL)

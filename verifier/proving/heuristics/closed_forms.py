@@ -11,6 +11,7 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import reduce
 
+from verifier.ir import I1, INDEX, Operation
 from verifier.proving.heuristics.iterations import tile_size, unwrapped
 from verifier.proving.kernel.loops.counters import Counter
 from verifier.proving.kernel.loops.equations import Loop, LoopVariable, guarded, index_range, linear_in
@@ -174,6 +175,17 @@ def cell_by_cell(loop: Loop, group: Group) -> Iterator[Guess]:
     yield AsFolds()
 
 
+def copy_loop(loop: Loop, group: Group) -> Iterator[Guess]:
+    """Disjoint writes by a loop that computes nothing but indices, as a lowered transfer of a vector is."""
+
+    def computes(op: Operation) -> bool:
+        types = {each.type for each in (*op.operands, *op.results)}
+        return bool(op.operands and op.results) and len(types) == 1 and types.isdisjoint((INDEX, I1))
+
+    if loop.op.regions and not any(map(computes, loop.op.walk())):
+        yield from disjoint_writes(loop, group)
+
+
 def reduction(loop: Loop, group: Group) -> Iterator[Guess]:
     """Scalars that depend on no changing cell are folds."""
     if not any(x.cells for x in group):
@@ -253,6 +265,7 @@ def _writers(loop: Loop, variable: LoopVariable) -> list[Term]:
 # These are quick to check, and leave the rest of a loop as it is, for alignment.
 PLAIN: tuple[Strategy, ...] = (last_iteration, affine_induction, settles_at_once, sticky_flag)
 KEEPING_STORES: tuple[Strategy, ...] = (last_iteration, affine_induction, settles_at_once, reduction)
+SOLVING_COPIES: tuple[Strategy, ...] = (*KEEPING_STORES, copy_loop)
 COUNTING: tuple[Strategy, ...] = (*PLAIN, last_write, cyclic_counter, guarded_count, any_or_all, full_tiles)
 ALL: tuple[Strategy, ...] = (
     last_iteration,

@@ -35,7 +35,7 @@ from verifier.terms import (
     with_fastmath,
     within,
 )
-from verifier.terms.fastmath import reassociated_op
+from verifier.terms.fastmath import may_be_reassociated, reassociated_op
 
 IsLarge = Callable[[Term, bool], bool]  # whether to name a term, given also whether it is a tensor's element
 
@@ -235,7 +235,8 @@ class CutPoints:
         if key not in self._by_body:
             definitions = self._definitions
             name = f"{cut.op.results[0].name if cut.op.results else cut.op.name}@{cut.op.location.line}"
-            symbol = Symbol(name, term.sort, term.low, term.high, reassociated=reassociated_op(term))
+            sum_or_product = reassociated_op(term) or ("a hidden op" if may_be_reassociated(term) else None)
+            symbol = Symbol(name, term.sort, term.low, term.high, reassociated=sum_or_product)
             definition = Definition(symbol, cut.cells, term, cut.op, len(definitions), term in definitions.free)
             self._by_body[key] = definitions[symbol] = definition
             cut.definitions.append(definition)

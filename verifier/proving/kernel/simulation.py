@@ -4,7 +4,8 @@ Both programs run with a symbol for each large value (`definitions`). The target
 
 Premises, for each symbol of the target that is given a match:
 1. In every cell of its shape, its definition equals the matched term, but where `unless` holds. This may suppose that
-   the source is defined until the value is made. Any symbol may be unfolded, and the others are arbitrary.
+   the source is defined until the value is made. Any symbol may be unfolded, and the others are arbitrary. An exact
+   reduction may be compared by the rule for reductions.
 2. Or else the matched term is a symbol of the source, whose definition permits the target's by the fastmath rule. That
    definition is private, and no premise has unfolded it before or does so later.
 A nest of loops is matched by the rule of induction, under its premises.
@@ -32,7 +33,10 @@ from verifier.proving.kernel.choices import FUSABLE
 from verifier.proving.kernel.definitions import Cut, CutPoints, Definition, Definitions, IsLarge
 from verifier.proving.kernel.fastmath import FastmathRule, unfenced
 from verifier.proving.kernel.loops.equations import Loop, function_of
+from verifier.proving.kernel.loops.folds import with_narrow_accumulators
 from verifier.proving.kernel.loops.induction import Alignment, Induction
+from verifier.proving.kernel.loops.mappings import Pairings
+from verifier.proving.kernel.loops.reductions import ReductionRule
 from verifier.proving.kernel.loops.substitution import Substitution
 from verifier.proving.kernel.loops.summaries import Heuristics, Summariser
 from verifier.proving.kernel.proof import Proof, stated
@@ -91,8 +95,16 @@ class _Equality(FastmathRule):
 class Simulation:
     """Runs both programs, and checks the premises. `known` has the conclusions so far."""
 
-    def __init__(self, pair: Pair, env: Environment, solver: Solver, heuristics: Heuristics, is_large: IsLarge) -> None:
-        self.definitions, self._solver = Definitions(), solver
+    def __init__(
+        self,
+        pair: Pair,
+        env: Environment,
+        solver: Solver,
+        heuristics: Heuristics,
+        is_large: IsLarge,
+        pairings: Pairings,
+    ) -> None:
+        self.definitions, self._solver, self._pairings = Definitions(), solver, pairings
         self.known: dict[Symbol, Replacement] = {}
         self.matches: list[Term] = []  # the terms of the source in those
         self.chosen: set[Symbol] = set()  # by premise 2
@@ -163,10 +175,11 @@ class Simulation:
             symbols = [each for each in symbols if not (each in self._of_source and definitions[each].is_free)]
         value = definitions.unfolded([match.value], [match.value.data])[0] if match.uses_freedom else match.value
         terms = definitions.unfolded([value, definition.body, match.unless], symbols)
-        if terms[0] is not terms[1] and any(term.op == "fence" for term in postorder(terms)):
-            terms = transform(terms, _without_idle_fences)
+        if terms[0] is not terms[1] and any(term.op in ("fence", "fold") for term in postorder(terms)):
+            terms = transform(terms, lambda term: with_narrow_accumulators(_without_idle_fences(term)))
         expected, made, unless = terms
-        rule = FastmathRule(self._alone(made)) if match.uses_freedom else _Equality()
+        may_regroup = expected is not made and (match.uses_freedom or expected not in definitions.free)
+        rule = ReductionRule(self._alone(made), self._pairings) if may_regroup else _Equality()
         inside = self.rewritten(in_range([cell() for cell in cut.cells], cut.shape))
         return inside & ~unless & ~rule.permits(expected, made), symbols, rule
 

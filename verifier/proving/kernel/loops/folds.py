@@ -34,7 +34,7 @@ from verifier.terms import (
     within,
 )
 from verifier.terms.bits import is_bounded, signed_width
-from verifier.terms.substitution import instantiate
+from verifier.terms.substitution import instantiate, open_binder
 
 WIDEST = 257  # holds every machine integer, with or without a sign
 _WIDTHS = (1, 8, 16, 32, 64, 128, WIDEST)
@@ -64,6 +64,16 @@ def narrowed(group: list[LoopVariable]) -> list[Accumulator]:
         Accumulator(phis.get(v.phi, v.phi), v.initial, signed(steps[v], WIDEST) if v in widths else steps[v])
         for v in group
     ]
+
+
+def with_narrow_accumulators(term: Term) -> Term:
+    """The same value. A fold that started as a phi was given its width, which its actual start may not need."""
+    if term.op != "fold" or not any(each.high >= 1 << (WIDEST - 2) for each in term.data[1:] if each.sort is INT):
+        return term
+    (index, *phis), steps = open_binder(term)
+    group = [LoopVariable("", phi, (), (), *each) for phi, *each in zip(phis, term.args[1:], steps, strict=False)]
+    accumulators = narrowed(group)
+    return fold(index, term.args[0], accumulators, accumulators[0])
 
 
 def in_some_iteration(loop: Loop, condition: Term) -> Term:

@@ -168,7 +168,7 @@ def _as_extreme(term: Term) -> Term:
 
 def by_reductions(source: Outcome, target: Outcome, pairings: Pairings) -> Proof:
     """The obligations of two summarised runs, in which folds may be compared by this rule."""
-    rule = _Reductions(target, pairings)
+    rule = ReductionRule(target, pairings)
     proof = stated(source, target, rule)
     if not rule.notes:
         raise GiveUp("no two reductions were found to pair")
@@ -176,7 +176,7 @@ def by_reductions(source: Outcome, target: Outcome, pairings: Pairings) -> Proof
     return proof
 
 
-class _Reductions(FastmathRule):
+class ReductionRule(FastmathRule):
     """The fastmath rule, which here also permits a reduction of any length in another order."""
 
     def __init__(self, target: Outcome, pairings: Pairings) -> None:
