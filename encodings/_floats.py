@@ -22,6 +22,7 @@ from verifier.terms import (
     float_convert,
     float_div,
     float_equal,
+    float_extreme,
     float_less,
     float_mul,
     float_neg,
@@ -32,7 +33,6 @@ from verifier.terms import (
     integer,
     is_infinite,
     is_nan,
-    is_negative,
     ite,
     unsigned,
 )
@@ -180,9 +180,9 @@ def _extreme(*, largest: bool, ignores_nan: bool) -> Callable[[Execution, Term, 
     def extreme(run: Execution, a: Term, b: Term) -> Term:
         if a is b:
             return a
-        beats = float_less(b, a) if largest else float_less(a, b)
         if not ignores_nan:
-            return ite(is_nan(a) | beats | (float_equal(a, b) & (is_negative(a) ^ largest)), a, b)
+            return float_extreme(a, b, largest=largest)
+        beats = float_less(b, a) if largest else float_less(a, b)
         zeros = is_zero(a) & is_zero(b) & (a != b)
         if zeros is not FALSE:
             beats |= zeros & run.choose("maxnumf" if largest else "minnumf", a, b)

@@ -9,6 +9,7 @@ from fractions import Fraction
 
 from verifier.terms.core import FALSE, Term, boolean, by_age, constant, integer, make
 from verifier.terms.ieee import F32, FloatFormat, Rounding, round_to_integer
+from verifier.terms.logic import ite
 from verifier.terms.sorts import BOOL, INT
 
 
@@ -209,6 +210,12 @@ def float_equal(a: Term, b: Term) -> Term:
     if _is(a, math.nan) or _is(b, math.nan) or (a.is_constant and b.is_constant):
         return boolean(a.is_constant and b.is_constant and a.data == b.data)
     return make("float_equal", tuple(sorted((a, b), key=by_age)), None, BOOL)
+
+
+def float_extreme(a: Term, b: Term, *, largest: bool) -> Term:
+    """IEEE's maximum or minimum: NaN wins, and -0 is below +0. So it is associative and commutative."""
+    beats = float_less(b, a) if largest else float_less(a, b)
+    return ite(is_nan(a) | beats | (float_equal(a, b) & (is_negative(a) ^ largest)), a, b)
 
 
 def is_nan(a: Term) -> Term:

@@ -6,7 +6,8 @@ holds whatever the target makes of its freedoms, and one that only the target ha
 Premises, which `FastmathRule.permits` states as a formula:
 1. The target's term comes from the source's by steps that each op's own flags allow: take its exact result; keep it
    with fewer flags; regroup a sum or product (`reassoc`); fuse it with a product (`contract` on both); multiply by
-   the reciprocal (`arcp`). Every other op stays, on operands that are permitted in turn.
+   the reciprocal (`arcp`); add or drop a zero in a sum (`nsz`, as that changes at most the sign of a zero result).
+   Every other op stays, on operands that are permitted in turn.
 2. Each free value is chosen once (`Choices`).
 
 Conclusion: the source has one run in which all the values that were compared equal the target's.
@@ -17,6 +18,7 @@ free values are taken to be what the target's same op gives, which the source's 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import reduce
 
@@ -29,6 +31,7 @@ from verifier.terms import (
     Term,
     all_of,
     any_of,
+    boolean,
     float_add,
     float_constant,
     float_div,
@@ -43,7 +46,15 @@ from verifier.terms import (
     with_fastmath,
     within,
 )
-from verifier.terms.fastmath import ASSOCIATIVE, COMMUTATIVE, fence, fenced_where, may_be_reassociated, reassociated_op
+from verifier.terms.fastmath import (
+    ASSOCIATIVE,
+    COMMUTATIVE,
+    NSZ_IF_EMPTY,
+    fence,
+    fenced_where,
+    may_be_reassociated,
+    reassociated_op,
+)
 from verifier.terms.substitution import instantiate
 
 Flags = frozenset[str]
@@ -151,7 +162,7 @@ class FastmathRule:
         if source.op != "fastmath":
             return self._same_op(source, target)
         (op, operands, allowed), (other, factors, taken) = opened(source), opened(target)
-        if not taken <= allowed:
+        if not taken - {NSZ_IF_EMPTY} <= allowed:
             return FALSE
         if "reassoc" in allowed and op in COMMUTATIVE:
             found = self._in_any_order(source, target, "float_mul" if op == "float_mul" else "float_add", allowed)
@@ -205,7 +216,7 @@ class FastmathRule:
         while pending:
             term = pending.pop()
             is_inside = term is source or (reassociates and opened(term)[2] >= allowed)
-            if is_inside and (parts := _parts(term, op, allowed)):
+            if is_inside and (parts := parts_of(term, op, allowed)):
                 pending += parts
             else:
                 leaves.append(term)
@@ -218,16 +229,19 @@ class FastmathRule:
             is_inside = (term is target or reassociates) and opened(term)[2] <= allowed
             if term is not target and waiting.get(self._hash(term)):
                 pairs.append((waiting[self._hash(term)].pop(), given))
-            elif is_inside and (parts := _parts(term, op, allowed)):
+            elif is_inside and (parts := parts_of(term, op, allowed)):
                 pending += [operand_of(term, part) for part in parts]
             elif term is target:
                 return FALSE
             else:
                 strays.append(given)
         left = [leaf for group in waiting.values() for leaf in group]
-        if op == "float_add" and reassociates and any(_is_zero(ours) and ours is theirs for ours, theirs in pairs):
-            # A sum that has +0.0 in it once is the same with it any number of times, as when each part starts from it.
-            left, strays = ([each for each in some if not _is_zero(each)] for some in (left, strays))
+        if op == "float_add" and reassociates:
+            # A sum that has +0.0 in it once is the same with any more zeros, as when each part starts from it.
+            has_zero = any(is_plus_zero(ours) and ours is theirs for ours, theirs in pairs)
+            if (has_zero or "nsz" in allowed) and any(zero_where(each, allowed) is TRUE for each in (*left, *strays)):
+                left, strays = ([x for x in some if zero_where(x, allowed) is not TRUE] for some in (left, strays))
+                self.flags_used |= set() if has_zero else {"nsz"}
         if reassociates:  # the target's unflagged ops on the neutral element are folded away
             neutral = float_constant(-0.0 if op == "float_add" else 1.0, format_of(source))
             left, strays = ([each for each in some if each is not neutral] for some in (left, strays))
@@ -261,7 +275,23 @@ class FastmathRule:
         return hashes[root]
 
 
-def _is_zero(term: Term) -> bool:
+def zero_where(term: Term, allowed: Flags) -> Term:
+    """A sufficient condition for an operand of a sum to be a zero, as padding and its products are."""
+    op, operands, flags = opened(unfenced(term))
+    if op == "constant":
+        return boolean(term.data == 0)
+    if op == "ite":
+        return ite(operands[0], *[zero_where(arm, allowed) for arm in operands[1:]])
+    if op in ("float_neg", "float_convert"):
+        return zero_where(operands[0], allowed)
+    if op != "float_mul" or not flags <= allowed:
+        return FALSE
+    a, b = (zero_where(each, allowed) for each in operands)
+    is_finite = [boolean(each.is_constant and math.isfinite(each.data)) for each in operands]
+    return (a & (b | is_finite[1])) | (b & is_finite[0])
+
+
+def is_plus_zero(term: Term) -> bool:
     return term.is_constant and repr(term.data) == "0.0"
 
 
@@ -269,7 +299,7 @@ def _selects(term: Term) -> bool:
     return term.op == "fastmath" and term.args[-1].op == "ite"
 
 
-def _parts(term: Term, op: str, allowed: Flags) -> Sequence[Term]:
+def parts_of(term: Term, op: str, allowed: Flags) -> Sequence[Term]:
     """The operands of a sum or product. The product in an fma has `contract`, so only such a product permits it."""
     name, operands, flags = opened(term)
     if name == op in ASSOCIATIVE:

@@ -2,6 +2,8 @@
 
 Premises: both terms apply one combiner to their operands, and nothing else; it is associative and commutative, or the
 source's flags let it be taken so; and the target's operands are mapped one to one onto equal ones of the source's.
+A float sum may fuse its products where the source's have `contract`. Its zeros need no partner where they cannot show:
+both sums start from +0.0, or the source has `nsz`.
 
 Conclusion: the reductions are equal, as each combines the same multiset. The premises about the mapping are not checked
 here: they take the place of the equation in the obligation.
@@ -10,9 +12,19 @@ here: they take the place of the equation in the obligation.
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Callable, Iterator, Sequence
 
-from verifier.proving.kernel.fastmath import FastmathRule, opened, operand_of, unfenced
+from verifier.proving.kernel.fastmath import (
+    FastmathRule,
+    Flags,
+    is_plus_zero,
+    opened,
+    operand_of,
+    parts_of,
+    unfenced,
+    zero_where,
+)
 from verifier.proving.kernel.loops.accesses import Statement
 from verifier.proving.kernel.loops.mappings import AccessMapping, Pairings, collide
 from verifier.proving.kernel.proof import Proof, stated
@@ -24,8 +36,11 @@ from verifier.terms import (
     FALSE,
     INT,
     TRUE,
+    FloatFormat,
     Term,
     all_of,
+    any_of,
+    float_extreme,
     implies,
     integer,
     ite,
@@ -35,15 +50,20 @@ from verifier.terms import (
     postorder,
     product_of,
     signed,
+    substitute,
     transform,
 )
 from verifier.terms.bits import is_bounded, signed_width
+from verifier.terms.fastmath import NSZ_IF_EMPTY
 from verifier.terms.integers import factors_of
 from verifier.terms.substitution import open_binder
 
 MOST_OPERANDS = 24
 MOST_CASES = 12
+MOST_SUMS = 200
 _NEUTRAL = {"sum": 0, "product": 1, "bit_and": -1, "bit_or": 0, "bit_xor": 0, "float_add": -0.0, "float_mul": 1.0}
+_NEUTRAL |= {"maximumf": -math.inf, "minimumf": math.inf}
+_FREE = ("float_add", "float_mul")  # only flags make these associative
 
 
 class _Irregular(Exception):
@@ -52,6 +72,15 @@ class _Irregular(Exception):
 
 def _bare(term: Term) -> Term:
     return term.args[0] if term.op == "wrap" else term
+
+
+def _float_extreme(term: Term) -> str | None:
+    """Which of `maximumf` and `minimumf` the term is, of its two arms."""
+    if term.op == "ite" and isinstance(term.sort, FloatFormat):
+        for name, arms in itertools.product(("maximumf", "minimumf"), (term.args[1:], term.args[:0:-1])):
+            if term is float_extreme(*arms, largest=name == "maximumf"):
+                return name
+    return None
 
 
 def _folds(term: Term) -> Iterator[Term]:
@@ -65,22 +94,43 @@ class _Operands:
         self._combiner, self._width, self._is_source = combiner, width, is_source
         self._accumulators: set[Term] = set()
         self.flags: list[frozenset[str]] = []  # of each float operation
-        found = self._of(root)
-        self.statements = [
-            Statement(None, (), when, True, False, scope, value=Scalar(signed(value, width) if width else value))
-            for scope, when, value in found
-            if not (value.is_constant and repr(value.data) == repr(_NEUTRAL.get(combiner)))
-        ]
+        self._found = self._of(root)
+
+    def statements(self, is_ignored: Callable[[Term], Term]) -> list[Statement]:
+        """One for each operand that may count."""
+        width, found = self._width, []
+        for scope, when, value in self._found:
+            is_neutral = value.is_constant and repr(value.data) == repr(_NEUTRAL.get(self._combiner))
+            if not is_neutral and (counts := when & ~is_ignored(value)) is not FALSE:
+                operand = Scalar(signed(value, width) if width else value)
+                found.append(Statement(None, (), counts, True, False, scope, value=operand))
+        return found
+
+    @property
+    def has_plus_zero(self) -> Term:
+        """A sufficient condition for +0.0 to be an operand."""
+        return any_of(_at_first(scope, when) for scope, when, value in self._found if is_plus_zero(value))
+
+    @property
+    def has_step(self) -> Term:
+        """A sufficient condition for the combiner to be applied at all: some loop has an operand beside a start."""
+        has_start = any(not scope and when is TRUE for scope, when, _ in self._found)
+        return any_of(_at_first(scope, when) for scope, when, _ in self._found if scope and has_start)
 
     def _parts(self, term: Term) -> Sequence[Term] | None:
         inner = _bare(term)
-        if self._combiner.startswith("float"):
-            op, operands, flags = opened(term)
+        if self._combiner in _FREE:
+            flags = opened(term)[2]
             is_spine = term.depth or any(each.data in term.locals for each in self._accumulators)
-            if op != self._combiner or not ("reassoc" in flags or (is_spine and not self._is_source)):
+            if not ("reassoc" in flags or (is_spine and not self._is_source)):
                 return None
-            self.flags.append(flags)
+            # The product of a target's fma has `contract`, so it is paired only with one that has.
+            if not (operands := parts_of(term, self._combiner, flags if self._is_source else frozenset({"contract"}))):
+                return None
+            self.flags.append(flags | {"contract"} if opened(term)[0] == "float_fma" else flags)
             return operands if self._is_source else [operand_of(term, each) for each in operands]
+        if isinstance(term.sort, FloatFormat):
+            return term.args[1:] if _float_extreme(term) == self._combiner else None
         if term.op == "wrap" and (term.data < self._width or self._combiner not in ("sum", "product")):
             return None
         if inner.op == "sum" == self._combiner:
@@ -118,7 +168,8 @@ class _Operands:
                 raise _Irregular
             around, start = (index, term.args[0]), term.args[1] if self._is_source else operand_of(body, term.args[1])
             return [*self._of(start), *[((around, *scope), when, value) for scope, when, value in others]]
-        if term.op == "ite" and (term.depth or any(each.data in term.locals for each in self._accumulators)):
+        is_selection = term.op == "ite" and _float_extreme(term) is None
+        if is_selection and (term.depth or any(each.data in term.locals for each in self._accumulators)):
             return _merged(term.args[0], self._of(term.args[1]), self._of(term.args[2]))
         if self._combiner == "sum" and (scaled := self._scaled(term)):
             return [(scope, when, value * scaled[1]) for scope, when, value in self._of(scaled[0])]
@@ -128,6 +179,12 @@ class _Operands:
         if len(found) > MOST_OPERANDS:
             raise _Irregular
         return found
+
+
+def _at_first(scope: Scope, when: Term) -> Term:
+    """Whether there is a first iteration, and the condition holds in it."""
+    holds = all_of([when, *[count > 0 for _, count in scope]])
+    return substitute(holds, {index: integer(0) for index, _ in scope})
 
 
 def _merged(
@@ -147,9 +204,11 @@ def _merged(
 
 def _combiner_of(fold: Term) -> tuple[str, int] | None:
     step, accumulator = fold.args[-1], fold.data[1]
-    while step.op in ("ite", "fold"):
-        step = step.args[-1] if step.op == "fold" or step.args[1] is accumulator() else step.args[1]
-    op = opened(_bare(step))[0]
+    while step.op in ("ite", "fold", "fence"):
+        if extreme := _float_extreme(step):
+            return extreme, 0
+        step = step.args[-1] if step.op != "ite" or step.args[1] is accumulator() else step.args[1]
+    op = opened(_bare(step))[0].replace("float_fma", "float_add")
     if op in ("sum", "product"):
         return (op, step.data) if step.op == "wrap" else None
     return (op, 0) if op in ("min", "max", *_NEUTRAL) and step.op != "wrap" else None
@@ -183,6 +242,7 @@ class ReductionRule(FastmathRule):
         super().__init__(target)
         self._pairings = pairings
         self.notes: dict[str, None] = {}
+        self._tries = 0
 
     def permits(self, source: Term, target: Term) -> Term:
         """A sufficient condition. It has fresh variables, and must be shown for all their values."""
@@ -192,20 +252,26 @@ class ReductionRule(FastmathRule):
             plain = FastmathRule.permits(self, a, b)
             if plain is TRUE or not (a.depth and b.depth) or next(budget) > MOST_CASES:
                 return plain
-            return plain | self._rearranged(unfenced(a), b) | _by_cases(a, b, compare)
+            return plain | self._rearranged(a, b, is_free=False) | _by_cases(a, b, compare)
 
         if source.depth and target.depth and source is not target:
             source, target = transform([source, target], _as_extreme)
         return compare(source, target)
 
-    def _rearranged(self, source: Term, target: Term) -> Term:
+    def _by_cases(self, source: Term, target: Term) -> Term:
+        """A sum in any order may stand anywhere in a term. The caller makes the choice of it."""
+        found = super()._by_cases(source, target)
+        is_sum = source.op == "fold" or "reassoc" in opened(source)[2]
+        if found is TRUE or not (is_sum and source.depth and target.depth) or self._tries > MOST_SUMS:
+            return found
+        self._tries += 1
+        return found | self._rearranged(source, target, is_free=True)
+
+    def _rearranged(self, source: Term, target: Term, *, is_free: bool) -> Term:
         kinds = [kind for fold in _folds(source) if len(fold.data) == 2 and (kind := _combiner_of(fold))]
-        if not kinds:
+        if not kinds or is_free != (kinds[-1][0] in _FREE):
             return FALSE
         combiner, width = kinds[-1]
-        is_float = combiner.startswith("float")
-        if is_float and source.op == "ite":  # a choice is made for one sum, and not for a selection
-            return FALSE
         if width:
             if source.sort is not INT or not (is_bounded(source) and is_bounded(target)):
                 return FALSE
@@ -214,25 +280,32 @@ class ReductionRule(FastmathRule):
             expected, made = _Operands(source, combiner, width, True), _Operands(target, combiner, width, False)
         except _Irregular:
             return FALSE
-        if is_float and not (
-            expected.flags and all(taken <= granted for taken in made.flags for granted in expected.flags)
-        ):
+        allowed: Flags = frozenset.intersection(*expected.flags) if expected.flags else frozenset()
+        if is_free and not ("reassoc" in allowed and all(taken - {NSZ_IF_EMPTY} <= allowed for taken in made.flags)):
             return FALSE
-        mappings: list[AccessMapping] = []
-        for operand in made.statements:
-            guess = next(iter(self._pairings.statements(operand, expected.statements, lambda *_: [], mappings)), None)
-            mapping = guess and AccessMapping.of(operand, guess, expected.statements, source.locals | target.locals)
+        # Where the zeros of a sum are sure not to show, they need no partner.
+        hidden = FALSE
+        if combiner == "float_add":
+            hidden = expected.has_plus_zero & made.has_plus_zero
+            if "nsz" in allowed and hidden is not TRUE:
+                hidden |= TRUE if NSZ_IF_EMPTY in allowed else expected.has_step
+                self.flags_used.add("nsz")
+
+        def is_ignored(value: Term) -> Term:
+            return FALSE if hidden is FALSE else hidden & zero_where(value, allowed)
+
+        operands, mappings = expected.statements(is_ignored), list[AccessMapping]()
+        if not any(each.scope for each in operands):
+            return FALSE
+        for operand in made.statements(is_ignored):
+            guess = next(iter(self._pairings.statements(operand, operands, lambda *_: [], mappings)), None)
+            mapping = guess and AccessMapping.of(operand, guess, operands, source.locals | target.locals)
             if mapping is None:
                 return FALSE
             mappings.append(mapping)
-        if not any(each.scope for each in expected.statements):
-            return FALSE
         self.notes[f"reduction: the operands of a {combiner.replace('_', ' ')} are paired, in any order"] = None
-        paired = all_of(self._one_to_one(expected.statements, mappings))
-        if not is_float:
-            return paired
-        self.flags_used.add("reassoc")
-        return self.chosen(source, target, paired)
+        self.flags_used |= allowed & {"reassoc"}.union(*made.flags) & {"reassoc", "contract"}
+        return all_of(self._one_to_one(operands, mappings))
 
     def _one_to_one(self, operands: Sequence[Statement], mappings: Sequence[AccessMapping]) -> Iterator[Term]:
         for at, mapping in enumerate(mappings):
