@@ -11,6 +11,7 @@ from verifier.semantics import Execution, Scalar
 from verifier.terms import (
     FALSE,
     FORMATS,
+    REDUCTION,
     TRUE,
     FloatFormat,
     Rounding,
@@ -44,7 +45,7 @@ FASTMATH = "(fastmath angled($fastmath, #arith.fastmath))?"
 NO_FASTMATH = {"fastmath": "#arith.fastmath<none>"}
 ALL_FLAGS = frozenset({"reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn"})
 # Of a reduction's combining op, and of a product that feeds only that op.
-COMBINING, FUSABLE = frozenset({"reassoc", "contract"}), frozenset({"contract"})
+COMBINING, FUSABLE = frozenset({"reassoc", "contract", REDUCTION}), frozenset({"contract"})
 ORDERED = ("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord")
 PREDICATES = (*ORDERED, "ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true")
 
@@ -54,6 +55,11 @@ def fastmath(op: Operation) -> Flags:
     if unknown := flags - ALL_FLAGS - {"fast"}:
         raise Unsupported(f"the fastmath flag {min(unknown)}", op.location, min(unknown))
     return ALL_FLAGS if "fast" in flags else flags
+
+
+def flags_of(run: Execution, op: Operation) -> Flags:
+    """Those that the op is written with, and those of `--fastmath`."""
+    return fastmath(op) | run.fastmath.given
 
 
 def _small_format(type: Type) -> SmallFormat:
@@ -158,6 +164,7 @@ def finish(
 ) -> Scalar:
     """The result of an op on `operands`, as its flags leave it. `name` is that of the term, for a sum, product,
     quotient or fma."""
+    flags |= run.fastmath.given_to_steps
     poison = broken_promise([*operands, result], flags)
     if folded is None and run.fastmath.has_nsz_in_term(flags):
         result = run.fastmath.result(name, result, operands, flags - {"nnan", "ninf"})
@@ -210,7 +217,7 @@ EXTREMES = {
 def binary(run: Execution, name: str, a: Scalar, b: Scalar, type: Type, flags: Flags = NO_FLAGS) -> Scalar:
     """The op of this name in arith. Small formats compute in f32, which is wide enough that rounding twice is safe."""
     x, y = value_of(a, type), value_of(b, type)
-    folded = _folded_zero(name, x, y)
+    folded, flags = _folded_zero(name, x, y), flags | run.fastmath.given_to_steps
     if name in EXTREMES:
         result = EXTREMES[name](run, x, y)
     else:

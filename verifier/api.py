@@ -12,7 +12,7 @@ from verifier.ci.policy import Policy, Status, require_used_assumptions, status_
 from verifier.comparison.comparing import Subject
 from verifier.errors import InputError
 from verifier.findings import Finding, Key, Programs, Run
-from verifier.options import LONGEST_TIMEOUT, Options
+from verifier.options import LONGEST_TIMEOUT, Options, fastmath_flags
 from verifier.reporting import FORMATS, render
 from verifier.semantics import Dialects
 from verifier.sources.generic_form import comparison_of
@@ -30,6 +30,7 @@ class Settings(TypedDict, total=False):
     index_width: Literal[32, 64]
     poison_inputs: bool
     distinct_memrefs: bool
+    fastmath: Iterable[str]
     pure: Iterable[str]
     assume: Iterable[str]
     encodings: Iterable[str | os.PathLike[str]]
@@ -113,11 +114,11 @@ def _options(settings: Settings) -> Options:
     given: dict[str, Any] = dict(settings)
     for name in given.keys() - Settings.__annotations__:
         raise TypeError(f"unexpected keyword `{name}`; choose from {', '.join(Settings.__annotations__)}")
-    for name in given.keys() & {"pure", "assume", "encodings"}:
+    for name in given.keys() & {"fastmath", "pure", "assume", "encodings"}:
         if isinstance(given[name], str | os.PathLike):
             raise TypeError(f"{name} takes a list")
         given[name] = tuple(map(os.fspath, given[name]))
-    options = Options(**given)
+    options = Options(**given | {"fastmath": fastmath_flags(given.get("fastmath", ()))})
     if options.index_width not in (32, 64):
         raise ValueError("index_width must be 32 or 64")
     if not options.effort > 0:

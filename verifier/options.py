@@ -1,9 +1,12 @@
 """What a check may assume and spend."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 LONGEST_TIMEOUT = 1_000_000  # seconds; timers overflow not far above
 CROSS_CHECK_SECONDS = 60  # the most that a cross-check adds to the time of one function
+
+FASTMATH_FLAGS = ("reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn")
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,7 @@ class Options:
     index_width: int = 64
     poison_inputs: bool = False
     distinct_memrefs: bool = False
+    fastmath: tuple[str, ...] = ()  # flags that every float op of the source has beside its own
     pure: tuple[str, ...] = ()  # globs over the names of declarations and opaque ops
     assume: tuple[str, ...] = ()  # conditions over a function's arguments, in the language of `requires`
     encodings: tuple[str, ...] = ()  # the user's plug-in files
@@ -24,3 +28,11 @@ class Options:
     show_formula: bool = False
     emit_smt: str | None = None  # a folder
     cache: str | None = None  # a folder
+
+
+def fastmath_flags(names: Iterable[str]) -> tuple[str, ...]:
+    """The flags in MLIR's order, with `fast` spelt out. Raises ValueError for any other name."""
+    given = set(names)
+    for name in sorted(given - {*FASTMATH_FLAGS, "fast"}):
+        raise ValueError(f"`{name}` is no fastmath flag; choose from {', '.join(FASTMATH_FLAGS)}, fast")
+    return tuple(flag for flag in FASTMATH_FLAGS if flag in given or "fast" in given)

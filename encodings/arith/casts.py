@@ -22,7 +22,7 @@ from .._elementwise import (
     is_container,
     is_signless,
 )
-from .._floats import FASTMATH, binary, broken_promise, fastmath, finish, rounded_to, value_of
+from .._floats import FASTMATH, binary, broken_promise, finish, flags_of, rounded_to, value_of
 from .._integers import Flags, wrapped
 from .integers import NO_OVERFLOW, OVERFLOW, promises
 
@@ -145,7 +145,7 @@ def rounding(op: Operation) -> Rounding | None:
 @elementwise("arith.extf", operands="in", syntax=f"$in {FASTMATH} {TYPES}", types=widening_types)
 @elementwise("arith.truncf", operands="in", syntax=f"$in {ROUNDING} {FASTMATH} {TYPES}", types=narrowing_types)
 def resize_float(run: Execution, op: Operation, a: Scalar) -> Scalar:
-    return resized(run, a, *ends(op, a), fastmath(op), rounding(op))
+    return resized(run, a, *ends(op, a), flags_of(run, op), rounding(op))
 
 
 def scaling(flags: str, rule: TypeRule) -> dict[str, Any]:
@@ -163,18 +163,18 @@ def scaling(flags: str, rule: TypeRule) -> dict[str, Any]:
 
 def factor(run: Execution, op: Operation, scale: Scalar, type: Type) -> Scalar:
     """The scale as a power of two of this type."""
-    given, flags = element_of(op.operand("scale").type), fastmath(op)
+    given, flags = element_of(op.operand("scale").type), flags_of(run, op)
     return resized(run, scale if given == SCALE else resized(run, scale, given, SCALE, flags), SCALE, type, flags)
 
 
 @elementwise("arith.scaling_extf", **scaling(FASTMATH, widening_types))
 def scaling_extf(run: Execution, op: Operation, a: Scalar, scale: Scalar) -> Scalar:
-    (source, target), flags = ends(op, a), fastmath(op)
+    (source, target), flags = ends(op, a), flags_of(run, op)
     return binary(run, "mulf", resized(run, a, source, target, flags), factor(run, op, scale, target), target, flags)
 
 
 @elementwise("arith.scaling_truncf", **scaling(f"{ROUNDING} {FASTMATH}", narrowing_types))
 def scaling_truncf(run: Execution, op: Operation, a: Scalar, scale: Scalar) -> Scalar:
-    (source, target), flags = ends(op, a), fastmath(op)
+    (source, target), flags = ends(op, a), flags_of(run, op)
     scaled = binary(run, "divf", a, factor(run, op, scale, source), source, flags)
     return resized(run, scaled, source, target, flags, rounding(op))

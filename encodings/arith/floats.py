@@ -8,11 +8,11 @@ from verifier.terms import float_neg
 
 from .. import _floats
 from .._elementwise import FLOATS, booleans_like_operand, elementwise
-from .._floats import FASTMATH, NO_FASTMATH, PREDICATES, fastmath, finish, value_of
+from .._floats import FASTMATH, NO_FASTMATH, PREDICATES, finish, flags_of, value_of
 
 
 def binary(run: Execution, op: Operation, a: Scalar, b: Scalar) -> Scalar:
-    return _floats.binary(run, op.name.removeprefix("arith."), a, b, element_of(op.type), fastmath(op))
+    return _floats.binary(run, op.name.removeprefix("arith."), a, b, element_of(op.type), flags_of(run, op))
 
 
 for name in (*_floats.ARITHMETIC, *_floats.EXTREMES):
@@ -35,7 +35,7 @@ for name in (*_floats.ARITHMETIC, *_floats.EXTREMES):
 def negf(run: Execution, op: Operation, a: Scalar) -> Scalar:
     type = element_of(op.type)
     value = value_of(a, type)
-    return finish(run, float_neg(value), [value], type, fastmath(op), rounds=False).poison_if(a.poison)
+    return finish(run, float_neg(value), [value], type, flags_of(run, op), rounds=False).poison_if(a.poison)
 
 
 def cmpf_types(check: TypeCheck, op: Operation) -> None:
@@ -52,4 +52,4 @@ def cmpf_types(check: TypeCheck, op: Operation) -> None:
     types=cmpf_types,
 )
 def cmpf(run: Execution, op: Operation, a: Scalar, b: Scalar) -> Scalar:
-    return _floats.compare(PREDICATES[op.int("predicate")], a, b, element_of(op.operands[0].type), fastmath(op))
+    return _floats.compare(PREDICATES[op.int("predicate")], a, b, element_of(op.operands[0].type), flags_of(run, op))

@@ -36,8 +36,8 @@ from .._floats import (
     NO_FASTMATH,
     broken_promise,
     either_zero,
-    fastmath,
     finish,
+    flags_of,
     nan_bits,
     value_of,
 )
@@ -53,7 +53,7 @@ def spec(operands: str, results: str = "result") -> dict[str, Any]:
 def apply(
     run: Execution, op: Operation, compute: Callable[..., Term], *operands: Scalar, rounds: bool = True
 ) -> Scalar:
-    type, flags = element_of(op.type), fastmath(op)
+    type, flags = element_of(op.type), flags_of(run, op)
     name = "float_fma" if compute is float_fma else ""
     given = [value_of(operand, type) for operand in operands]
     values = [either_zero(run, value, flags, name, given) for value in given]
@@ -167,7 +167,7 @@ def classification(name: str, holds: Callable[[Term], Term]) -> None:
         if holds is is_normal and str(type) not in FORMATS:
             raise Unsupported(f"{op.name} on {type}", op.location, str(type))
         value = value_of(a, type)
-        return Scalar.of_truth(holds(value), a.poison | broken_promise([value], fastmath(op)))
+        return Scalar.of_truth(holds(value), a.poison | broken_promise([value], flags_of(run, op)))
 
 
 classification("isnan", is_nan)

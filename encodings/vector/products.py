@@ -28,7 +28,7 @@ from verifier.terms import FORMATS, TRUE, float_fma
 from .._casts import convert
 from .._combiners import combine, reduce_step
 from .._elementwise import FLOATS
-from .._floats import FUSABLE
+from .._floats import FUSABLE, finish
 from .._integers import NO_FLAGS
 from .masks import blend, maskable
 from .reductions import accumulate, for_each_accumulator, require_kind
@@ -158,10 +158,12 @@ def contract(
 maskable("vector.contract", lambda op: vector_of([axis for _, axis in sorted(_iteration_space(op).items())], I1))
 
 
-def _fused(op: Operation, a: Scalar, b: Scalar, c: Scalar) -> Scalar:
+def _fused(run: Execution, op: Operation, a: Scalar, b: Scalar, c: Scalar) -> Scalar:
     if str(element_of(op.type)) not in FORMATS:
         raise Unsupported(f"{op.name} on {element_of(op.type)}", op.location, op.name)
-    return Scalar(float_fma(a.bits, b.bits, c.bits), a.poison | b.poison | c.poison)
+    operands = a.bits, b.bits, c.bits
+    result = finish(run, float_fma(*operands), operands, element_of(op.type), NO_FLAGS, name="float_fma")
+    return result.poison_if(a.poison | b.poison | c.poison)
 
 
 def _fma_types(check: TypeCheck, op: Operation) -> None:
@@ -176,7 +178,7 @@ def _fma_types(check: TypeCheck, op: Operation) -> None:
     types=_fma_types,
 )
 def fma(run: Execution, op: Operation, a: Tensor, b: Tensor, c: Tensor) -> Tensor:
-    return run.tabulate(a.shape, lambda at: _fused(op, a.at(at), b.at(at), c.at(at)))
+    return run.tabulate(a.shape, lambda at: _fused(run, op, a.at(at), b.at(at), c.at(at)))
 
 
 def _outer_type(op: Operation) -> VectorType:
@@ -217,7 +219,7 @@ def outerproduct(
         if acc is None:
             return combine(run, "mul", a, b, element)
         if kind == "add" and isinstance(element, FloatType):
-            return _fused(op, a, b, acc.at(at))
+            return _fused(run, op, a, b, acc.at(at))
         return combine(run, kind, acc.at(at), combine(run, "mul", a, b, element), element)
 
     result = run.tabulate(run.shape(_outer_type(op)), product)

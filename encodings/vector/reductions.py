@@ -11,7 +11,7 @@ from verifier.semantics import Execution, Index, Scalar, Tensor, Value, known_co
 from verifier.terms import TRUE, Term, all_of, integer
 
 from .._combiners import arith_name, combine, identity, reduce_step
-from .._floats import FASTMATH, NO_FASTMATH, fastmath
+from .._floats import FASTMATH, NO_FASTMATH, flags_of
 from .masks import maskable, masked
 from .typing_rules import axes, mask_for, same_lanes, vector, vector_of, vector_or_scalar
 
@@ -74,7 +74,7 @@ def _reduction_types(check: TypeCheck, op: Operation) -> None:
 )
 def reduction(run: Execution, op: Operation, source: Tensor, acc: Scalar | None, lanes: Tensor | None = None) -> Scalar:
     """The lanes combined from left to right, as it is lowered. Without an accumulator, the first is the start."""
-    kind, flags, shape = op.keyword("kind"), fastmath(op), source.shape
+    kind, flags, shape = op.keyword("kind"), flags_of(run, op), source.shape
     if isinstance(op.type, FloatType) and kind in ("add", "mul"):
         run.fastmath.excuse("reassoc")  # the manual fixes no order, and MLIR's rewrites change it
     if lanes is not None and acc is None:

@@ -9,7 +9,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TypeVar
 
-from verifier.options import LONGEST_TIMEOUT, Options
+from verifier.options import LONGEST_TIMEOUT, Options, fastmath_flags
 from verifier.reporting import FORMATS
 from verifier.results import Need, Verdict
 
@@ -38,6 +38,7 @@ def add_semantics(parser: argparse.ArgumentParser, assume: bool) -> None:
     add = group.add_argument
     add_index_width(group)
     add("--poison-inputs", action="store_true", help="let arguments and opaque results be poison")
+    add("--fastmath", metavar="FLAG,...", type=_fastmath, action="extend", help="for every float op of the source")
     add("--distinct-memrefs", action="store_true", help="assume that memref arguments do not overlap")
     add(
         "--pure", metavar="GLOB", action="append", help="take these opaque calls and ops as functions of their operands"
@@ -156,6 +157,13 @@ def _members(kind: type[Member]) -> Callable[[str], list[Member]]:
             raise argparse.ArgumentTypeError(f"`{text}`: choose from {', '.join(kind)}") from None
 
     return members
+
+
+def _fastmath(text: str) -> tuple[str, ...]:
+    try:
+        return fastmath_flags(name.strip() for name in text.split(","))
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _cores() -> int:

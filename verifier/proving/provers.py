@@ -19,6 +19,7 @@ from verifier.proving.kernel.simulation import Simulation
 from verifier.proving.pair import Pair
 from verifier.semantics.environment import Environment
 from verifier.semantics.execution import GiveUp
+from verifier.semantics.fastmath import GIVEN
 from verifier.semantics.unrolling import Unroller
 from verifier.smt import Solver
 from verifier.terms import clock
@@ -38,11 +39,13 @@ class Prover:
     rule: Rule
     explains_failure: bool = False  # it suits most loops, so its reason for giving up is the one to report
     waived: frozenset[str] = frozenset()  # fastmath flags that the source does not use
+    has_given_flags: bool = False  # all of the source's ops have those of --fastmath, and not just its reductions
     counts_races: bool = False  # of the source, as excuses
     overflow_is_poison: bool = False  # in the target's affine values, which then need not be shown to fit
 
     def __call__(self, pair: Pair, env: Environment, solver: Solver) -> Proof:
-        env.waived, env.counts_races = self.waived, self.counts_races
+        env.waived = self.waived if self.has_given_flags else self.waived | {GIVEN}
+        env.counts_races = self.counts_races
         env.overflow_is_poison = self.overflow_is_poison
         return self.rule(pair, env, solver)
 
@@ -107,7 +110,10 @@ UNROLL_INNER = Prover("unrolling of short loops", with_summaries(aligned, unroll
 SIMULATION = Prover("simulation in lockstep", with_summaries(simulated, closed_forms.KEEPING_STORES))
 SIMULATION_OF_COPIES = Prover("simulation but for copies", with_summaries(simulated, closed_forms.SOLVING_COPIES))
 SIMULATION_OF_CLOSED_FORMS = Prover("simulation of closed forms", with_summaries(simulated))
+UNROLL_WITH_FLAGS = Prover("unrolling with the given flags", _small, has_given_flags=True)
+REGROUPING_WITH_FLAGS = Prover("regrouping with the given flags", with_summaries(regrouped), has_given_flags=True)
 
+WITH_GIVEN_FLAGS = (UNROLL_WITH_FLAGS, REGROUPING_WITH_FLAGS)
 SIMULATIONS = (SIMULATION, SIMULATION_OF_COPIES, SIMULATION_OF_CLOSED_FORMS)
 WITH_SUMMARIES = (LOCKSTEP, REORDERING, CLOSED_FORMS, REGROUPING, ALIGNMENT)
 ALL = (UNROLL_SMALL, *WITH_SUMMARIES, UNROLL_INNER, UNROLL_FULL)

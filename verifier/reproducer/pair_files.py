@@ -68,6 +68,7 @@ def _semantic_flags(options: Options) -> tuple[str, ...]:
         *[f"--index-width={options.index_width}"] * (options.index_width != Options.index_width),
         *["--poison-inputs"] * options.poison_inputs,
         *["--distinct-memrefs"] * options.distinct_memrefs,
+        *[f"--fastmath={','.join(options.fastmath)}"] * bool(options.fastmath),
         *(f"--pure={glob}" for glob in options.pure),
         *(f"--assume={condition}" for condition in options.assume),
         *(f"--encoding={file}" for file in options.encodings),

@@ -11,14 +11,28 @@ from typing import TYPE_CHECKING, TypeVar, cast
 
 from verifier.ir import Operation, Program, Type
 from verifier.semantics.values import Index, Scalar, Tensor, is_identical, known_count, positions
-from verifier.terms import FALSE, TRUE, FloatFormat, Term, all_of, index_below, integer, ite, with_fastmath
-from verifier.terms.fastmath import ORDER, fence
+from verifier.terms import (
+    FALSE,
+    TRUE,
+    FloatFormat,
+    Term,
+    all_of,
+    constant,
+    float_abs,
+    float_neg,
+    index_below,
+    integer,
+    ite,
+    with_fastmath,
+)
+from verifier.terms.fastmath import NSZ_IF_EMPTY, ORDER, REDUCTION, fence
 
 if TYPE_CHECKING:
     from verifier.semantics.execution import Execution
 
 Flags = frozenset[str]
 FOLDED = "folded"  # among waived flags, stands for all those of ops that fold, as `x * 1` and `2 + 3` do
+GIVEN = "given"  # among waived flags, stands for those of --fastmath on ops that combine no reduction
 MOST_PERMUTED = 3  # iterations
 _OP_NUMBERS: dict[str, int] = {}  # a choice can depend on numbers, and not on names
 V = TypeVar("V")
@@ -37,6 +51,20 @@ class Fastmath:
         self.reductions: set[Operation] = set()
         self.unordered: dict[Operation, str] = {}  # ops whose open order no term stands for, and what depends on it
         self._added: Mapping[Operation, Flags] = {}
+
+    @property
+    def given(self) -> Flags:
+        """The flags of `--fastmath`, which every float op of the source has."""
+        env = self._run.env
+        has_them = env.options.fastmath and self._run.side == "source" and GIVEN not in env.waived
+        return frozenset(env.options.fastmath if has_them else ())
+
+    @property
+    def given_to_steps(self) -> Flags:
+        """`given`, for the steps by which an encoding computes its op. Such a step may meet a NaN or an infinity that
+        the op has not, as a maximum starts from one, so a proof takes no poison from it. A replay may: it refutes less.
+        """
+        return self.given if self._run.env.witness is not None else self.given - {"nnan", "ninf"}
 
     def flags_dropped_by(self, other: Fastmath) -> Flags:
         """The freedoms that this run has and `other` has not. A proof may waive them in the source."""
@@ -64,7 +92,13 @@ class Fastmath:
 
     def result(self, name: str, exact: Term, operands: Sequence[Term], flags: Flags) -> Term:
         """What the op that is being run gives. `flags` are without nnan and ninf, which are a matter of poison."""
-        flags = self._kept(flags | self._added.get(self._run.op, frozenset()))
+        env, flags = self._run.env, flags | self._added.get(self._run.op, frozenset())
+        if REDUCTION in flags and "nsz" in env.options.fastmath and env.witness is None:
+            flags |= {
+                "nsz",
+                NSZ_IF_EMPTY,
+            }  # in the target too: that only asks more, and keeps the terms alike
+        flags = self._kept(flags - {REDUCTION})
         if not flags or (not self._kept(frozenset({FOLDED})) and _folds(exact, operands)):
             return exact
         self.flags_used |= flags
@@ -79,6 +113,7 @@ class Fastmath:
 
         A proof compares regrouped sums by their structure, which a choice at each step would hide.
         """
+        flags |= self._added.get(self._run.op, frozenset())
         return self._run.env.witness is None and "nsz" in flags and not flags.isdisjoint(("reassoc", "contract"))
 
     def keeps_sign(self, zero: Term, name: str, operands: Sequence[Term]) -> Term:
@@ -138,7 +173,15 @@ class Fastmath:
         return self._fenced("operand", value, TRUE)
 
     def reduction_start(self, value: V, where: Term = TRUE) -> V:
+        if "nsz" in self.given and self._run.env.witness is not None and isinstance(value, Scalar):
+            value = cast("V", value.map(self._with_either_zero))  # the reduction has `nsz` even if it makes no step
         return self._fenced("start", value, where)
+
+    def _with_either_zero(self, part: Scalar) -> Scalar:
+        bits = part.bits
+        if not isinstance(bits.sort, FloatFormat) or (is_zero := float_abs(bits) == constant(0.0, bits.sort)) is FALSE:
+            return part
+        return Scalar(ite(is_zero & ~self.keeps_sign(bits, "", ()), float_neg(bits), bits), part.poison)
 
     def reduction_result(self, value: V, where: Term = TRUE) -> V:
         """Only an op with a `reassoc` of its own needs this fence, as another reduction makes one itself."""
@@ -162,7 +205,7 @@ class Fastmath:
 
         if self._run.env.witness is not None or not self._kept(frozenset({"reassoc"})):
             return value
-        if not isinstance(value, Scalar | Tensor):
+        if "reassoc" in self._run.env.options.fastmath or not isinstance(value, Scalar | Tensor):
             return value
         is_needed = isinstance(value, Tensor) or any(fenced(part).bits is not part.bits for part in value.parts)
         return cast("V", value.map(fenced)) if is_needed and self._has_fences(kind) else value

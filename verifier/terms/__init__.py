@@ -34,7 +34,7 @@ from verifier.terms.division import (
     trunc_rem,
     unsigned,
 )
-from verifier.terms.fastmath import with_fastmath
+from verifier.terms.fastmath import REDUCTION, with_fastmath
 from verifier.terms.floats import (
     LibraryFunction,
     float_abs,
@@ -83,6 +83,7 @@ __all__ = [
     "FALSE",
     "FORMATS",
     "INT",
+    "REDUCTION",
     "TRUE",
     "Accumulator",
     "Constant",

@@ -12,6 +12,7 @@ from verifier.terms.ieee import FloatFormat
 ASSOCIATIVE = ("float_add", "float_mul")
 COMMUTATIVE = (*ASSOCIATIVE, "float_fma")  # in their first two operands
 ORDER = frozenset({"order"})
+REDUCTION = "reduction"  # among the flags that an encoding names, marks a combining op
 NSZ_IF_EMPTY = "nsz if empty"  # of a reduction as a whole: its result has no sign of zero even where it makes no step
 
 

@@ -81,6 +81,8 @@ class Refinement:
         if self.uses_bound:
             bounded = "the source's sizes, offsets, bounds and affine values"
             listed.append(f"against affine overflow, {bounded} are within ±2^{self.bound.bit_length() - 1}")
+        if given := self._source.run.env.options.fastmath:
+            listed.append(f"every float op of the source has the flags {', '.join(dict.fromkeys(given))} (--fastmath)")
         if used := self.fastmath.flags_used:
             listed.append(f"the source's float freedoms are used: {', '.join(sorted(used))}")
         if self._target.run.fastmath.values:
