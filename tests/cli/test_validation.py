@@ -60,15 +60,15 @@ def on_target(action, unless="--version"):
 REJECTS = "echo \"<stdin>:3:3: error: 'arith.addi' op is wrong\" >&2; exit 1"
 
 
-def test_an_op_that_does_not_exist_is_invalid_even_where_it_never_runs(check):
-    assert check(SOURCE + adds("g", 1), DEAD + adds("g", 1)) == {"f": "invalid-ir", "g": "proved"}
-    assert verifier.check(SOURCE, DEAD, timeout=60).results[0].kind == "invalid-ir"
+def test_an_op_that_does_not_exist_is_invalid_even_where_it_never_runs(check, mlir_opt):
+    assert check(SOURCE + adds("g", 1), DEAD + adds("g", 1), "--mlir-opt", mlir_opt) == {"f": "invalid-ir", "g": "proved"}
+    assert verifier.check(SOURCE, DEAD, timeout=60).results[0].verdict == "unsupported"  # it may be a newer op
 
 
-def test_one_file_with_both_sides(tmp_path, on_path):
+def test_one_file_with_both_sides(tmp_path, mlir_opt):
     def kinds(source, target):
         file = write(tmp_path / "a.mlir", source.replace("@f", "@src"), target.replace("@f", "@tgt"))
-        return [each["kind"] for each in as_json("check", file, "--timeout", 60).results]
+        return [each["kind"] for each in as_json("check", file, "--timeout", 60, "--mlir-opt", mlir_opt).results]
 
     assert (kinds(SOURCE, DEAD), kinds(DEAD, SOURCE)) == (["invalid-ir"], [None])
 

@@ -27,7 +27,7 @@ from verifier.terms.clock import OutOfTime
 
 Rule = Callable[[Pair, Environment, Solver], Proof]
 FEW_OPS = 1500  # beyond the function's own, for the loops that are called small
-CHEAP_TERMS, TERMS_PER_OP = 15_000, 150
+CHEAP_TERMS, TERMS_PER_OP = 20_000, 200
 OPS_PER_SECOND = 40_000  # of symbolic execution of both sides, at best
 
 

@@ -28,7 +28,7 @@ from verifier.proving.provers import (
 )
 from verifier.proving.techniques import BoundedCheck, Prove, Technique, Test
 from verifier.smt import Answer
-from verifier.terms import clock
+from verifier.terms import FloatFormat, clock
 from verifier.terms.clock import OutOfTime
 
 Condition = Callable[[Progress], bool]
@@ -84,6 +84,12 @@ def reassociates(p: Progress) -> bool:
     return p.first is not None and "reassoc" in p.first.source.run.fastmath.flags_used
 
 
+def only_rounding_varies(p: Progress) -> bool:
+    """Then more samples teach little, as a difference counts only where nothing was rounded."""
+    inputs = p.first.source.run.env.unknowns.values() if p.first else ()
+    return reassociates(p) and all(isinstance(each.sort, FloatFormat) for each in inputs)
+
+
 SCHEDULE = (
     # A long program is too much for any prover that takes it whole.
     Step(Prove(SIMULATION, solving=0.5), 0.4, longer_than(100)),
@@ -101,8 +107,9 @@ SCHEDULE = (
     Step(Prove(UNROLL_SMALL, solving=1), 0.6, lambda p: p.is_dear),
     Step(Prove(CLOSED_FORMS, solving=1), 0.6, summarised),
     Step(Test((Style.ZEROS,) * 4, ops=20_000), 0.1, reassociates, most=0.5),
-    Step(Test((Style.CORNER,) * len(SURVEY), ops=60), 0.05, most=0.1),
-    Step(Test(SURVEY, ops=2000), 0.1, most=0.5),
+    Step(Test((Style.CORNER,) * len(SURVEY), ops=60), 0.05, lambda p: not only_rounding_varies(p), most=0.1),
+    Step(Test(SURVEY[:8], ops=2000), 0.1, most=0.25),
+    Step(Test(SURVEY[8:], ops=2000), 0.1, lambda p: not only_rounding_varies(p), most=0.35),
     Step(t.stop_at_rewritten_opaque_op, 1),
     Step(Prove(REGROUPING, solving=0.3), 0.15, summarised),
     Step(Prove(CLOSED_FORMS, solving=0.3), 0.15, unrolled_loops),

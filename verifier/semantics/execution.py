@@ -142,6 +142,7 @@ class Execution:
         self.left_uninitialised = False
         self._values: dict[SSAValue, Value] = {}
         self._effects_allowed = True
+        self._always_bounded: set[Term] = set()
         self._index_symbols: dict[tuple[int, float], Symbol] = {}
 
     # Types and constants
@@ -248,7 +249,9 @@ class Execution:
                 continue
             if self.env.witness is not None:
                 self.may_be_large = True
-            elif not value.bits.is_constant:
+            elif not value.bits.is_constant and value.bits not in self._always_bounded:
+                if self.guard is TRUE and not self.scope and value.poison is FALSE:
+                    self._always_bounded.add(value.bits)
                 beyond = (value.bits < -VALUE_BOUND()) | (value.bits > VALUE_BOUND())
                 self.end_if(Ending.LARGE, ~value.poison & beyond, "a value is large")
 

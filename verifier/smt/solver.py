@@ -87,6 +87,8 @@ class Solver:
         self._options, self._label = options, label
         # What a solver has seen changes the steps that a query takes, so no check inherits another's.
         self._backends: dict[str, Backend] = {}
+        self._unsat: set[str] = set()  # the scripts that have no model
+        self._spent: dict[str, float] = {}  # the most seconds in which a script was not decided
 
     def impossible(self, assertions: Sequence[Term], seconds: float, efforts: int = 1) -> bool:
         """For side conditions: true only where the assertions cannot all hold."""
@@ -174,6 +176,9 @@ class Solver:
 
     def _run(self, script: Script, seconds: float, models: bool) -> tuple[str, Model]:
         text, options = "\n".join(script.lines), self._options
+        # Provers often state the same obligations. Asking again is worth it only with much more work.
+        if text in self._unsat or seconds < 1.5 * self._spent.get(text, 0):
+            return "unsat" if text in self._unsat else "unknown", {}
         names = ("z3", "cvc5") if options.solver == "both" else (options.solver,)
         answers = {name: self._ask(name, script, text, seconds) for name in names}
         decided = {answer: name for name, answer in answers.items() if answer in ("sat", "unsat")}
@@ -187,6 +192,10 @@ class Solver:
             )
         if "sat" in decided:
             return "sat", read_model(self._backends[decided["sat"]], script) if models else {}
+        if decided:
+            self._unsat.add(text)
+        else:
+            self._spent[text] = seconds
         return next(iter(decided), "unknown"), {}
 
     def _ask(self, name: str, script: Script, text: str, seconds: float) -> str:

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 # What a unit of work is charged. `benchmarks/work.py` compares the totals with processor time.
-TERM, VISIT, ELEMENT, OP, COMPILED_OP = 9e-6, 2e-6, 8e-6, 36e-6, 4e-8
+TERM, VISIT, ELEMENT, OP, COMPILED_OP = 7e-6, 2e-6, 8e-6, 36e-6, 4e-8
 _UNITS_BETWEEN_CHECKS = 64
 
 
