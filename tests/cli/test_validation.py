@@ -61,7 +61,10 @@ REJECTS = "echo \"<stdin>:3:3: error: 'arith.addi' op is wrong\" >&2; exit 1"
 
 
 def test_an_op_that_does_not_exist_is_invalid_even_where_it_never_runs(check, mlir_opt):
-    assert check(SOURCE + adds("g", 1), DEAD + adds("g", 1), "--mlir-opt", mlir_opt) == {"f": "invalid-ir", "g": "proved"}
+    assert check(SOURCE + adds("g", 1), DEAD + adds("g", 1), "--mlir-opt", mlir_opt) == {
+        "f": "invalid-ir",
+        "g": "proved",
+    }
     assert verifier.check(SOURCE, DEAD, timeout=60).results[0].verdict == "unsupported"  # it may be a newer op
 
 

@@ -70,7 +70,7 @@ def test_a_division_made_from_an_inner_loop_is_speculated(tmp_path, mlir_opt):
       return
     }"""
     result = result_of(tmp_path, mlir_opt, text, "--affine-loop-coalescing")
-    assert (result["kind"], result["needs"]) == ("introduces-ub", ["speculated-pure-op"])
+    assert (result["kind"], result["needs"]) == ("introduces-ub", ["speculated-pure-op", "undocumented-ub"])
 
 
 @pytest.mark.parametrize(
