@@ -90,6 +90,7 @@ class Witness:
     flat: bool = False  # which model of memory the tables are for
     aliased: bool = False
     summarised: bool = False  # its loops are too long to run, and are replayed by their closed forms
+    on_arrays: bool = False  # its tensors are too large to interpret, and are computed whole
     elsewhere: dict[Unknown, int | float | bool] = field(default_factory=dict)  # at the points that a table lacks
     cells: dict[Unknown, list[int]] = field(default_factory=dict)  # where the solver saw tensors differ
 

@@ -102,7 +102,7 @@ class _Iteration:
     def _excuse_order(self) -> None:
         """Keep a replay from refuting what another order of the iterations could explain."""
         for n in self.unordered:
-            self.run.fastmath.excuse("reassoc" if self.payload.commutes(n) else "order")
+            self.run.fastmath.excuse_open_order("reassoc" if self.payload.commutes(n) else "order")
 
     def _step(self, index: Index, arguments: Sequence[Value]) -> list[Scalar]:
         """The payload's results at one point."""

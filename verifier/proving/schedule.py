@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 from verifier.proving import techniques as t
 from verifier.proving.counterexamples.sampling import Style
+from verifier.proving.counterexamples.sparse_inputs import FIRST, LATER
 from verifier.proving.progress import Progress
 from verifier.proving.provers import (
     ALIGNMENT,
@@ -76,6 +77,11 @@ def stores_in_loops(p: Progress) -> bool:
     return all(proof.has_recurrences for proof in p.simulations[:1])
 
 
+def has_large_values(p: Progress) -> bool:
+    """Too large for the interpreter to compute many times."""
+    return p.search.most_elements >= 256
+
+
 def has_lead(p: Progress) -> bool:
     return bool(p.lead)
 
@@ -92,14 +98,17 @@ def only_rounding_varies(p: Progress) -> bool:
 
 SCHEDULE = (
     # A long program is too much for any prover that takes it whole.
+    Step(Test(QUICK_TEST[:2], ops=0), 0.1, lambda p: longer_than(100)(p) and not has_large_values(p)),
     Step(Prove(SIMULATION, solving=0.5), 0.4, longer_than(100)),
     Step(Prove(SIMULATION_OF_CLOSED_FORMS, solving=0.5), 0.4, lambda p: longer_than(100)(p) and stores_in_loops(p)),
+    Step(t.TestOnArrays(FIRST), 0.85, lambda p: longer_than(100)(p) and p.search.most_elements > 0),
     # A brief turn for everything that suits.
     Step(Prove(UNROLL_CHEAP, solving=1), 0.9),
     Step(Test(QUICK_TEST, ops=300), 0.1, summarised, most=0.1),
     Step(Prove(LOCKSTEP, solving=0.7), 0.3, summarised),
     Step(Prove(SIMULATION, solving=0.3), 0.15, longer_than(30)),
     Step(Prove(SIMULATION_OF_CLOSED_FORMS, solving=0.3), 0.2, lambda p: longer_than(30)(p) and stores_in_loops(p)),
+    Step(t.TestOnArrays(FIRST), 0.3, lambda p: summarised(p) and has_large_values(p)),
     Step(Prove(REORDERING, solving=2), 0.7, summarised),
     Step(t.replay_lead_by_closed_forms, 0.2, lambda p: has_lead(p) and p.is_too_long),
     Step(t.follow_lead, 0.2, has_lead),
@@ -114,6 +123,7 @@ SCHEDULE = (
     Step(Prove(REGROUPING, solving=0.3), 0.15, summarised),
     Step(Prove(CLOSED_FORMS, solving=0.3), 0.15, unrolled_loops),
     Step(Prove(ALIGNMENT, solving=0.3), 0.15, may_suit_induction),
+    Step(t.TestOnArrays((*FIRST, *LATER)), 0.3, lambda p: has_large_values(p) or reassociates(p)),
     # The first proof with every encoding for the solver, and the solver's own search.
     Step(t.resume_first, 0.3, unrolled),
     Step(BoundedCheck(trips=2), 0.25),

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from verifier.proving.counterexamples import bounded_check, minimising
 from verifier.proving.counterexamples.boundary_inputs import boundary_inputs
 from verifier.proving.counterexamples.sampling import Style
+from verifier.proving.counterexamples.sparse_inputs import Pattern
 from verifier.proving.kernel.proof import Proof
 from verifier.proving.progress import Progress
 from verifier.proving.provers import CLOSED_FORMS, UNROLL_SMALL, Prover
@@ -42,6 +43,16 @@ class Test:
 
     def __call__(self, progress: Progress) -> None:
         progress.search.sample(self.styles, self.ops)
+
+
+@dataclass(frozen=True)
+class TestOnArrays:
+    """Replay both programs on whole tensors, with a sparse input of each pattern."""
+
+    patterns: Sequence[Pattern]
+
+    def __call__(self, progress: Progress) -> None:
+        progress.search.try_patterns(self.patterns)
 
 
 @dataclass(frozen=True)

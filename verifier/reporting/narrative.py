@@ -31,8 +31,26 @@ NEEDS = {
 def show(value: Json, longest: int = LONGEST_VALUE) -> str:
     if isinstance(value, dict) and value.keys() == {"shape", "first"}:
         return f"{'x'.join(map(str, value['shape']))} {show([*value['first'], '...'])}"
+    if isinstance(value, dict) and "elsewhere" in value:
+        value = _mostly(value["elsewhere"], value["exceptions"])
     text = value if isinstance(value, str) else json.dumps(value).replace('"', "")
+    if len(text) > longest and isinstance(value, list):
+        exceptions = [(index, x) for index, x in _elements(value) if repr(x) not in ("0", "0.0")]
+        text = short if len(short := _mostly(0, exceptions)) <= longest else text
     return text if len(text) <= longest else text[:longest].rpartition(" ")[0] + " ..."
+
+
+def _mostly(rest: Json, exceptions: list[Json]) -> str:
+    usual = {0: "zeros", 1: "ones"}.get(rest) or f"{show(rest)} everywhere"
+    listed = ", ".join(f"{index} = {show(value)}" for index, value in exceptions)
+    return f"{usual}, but for {listed}" if exceptions else usual
+
+
+def _elements(value: Json) -> list[tuple[list[int], Json]]:
+    """Of nested lists, each with its index."""
+    if not isinstance(value, list):
+        return [([], value)]
+    return [([at, *index], x) for at, inner in enumerate(value) for index, x in _elements(inner)]
 
 
 def headline(finding: Finding) -> str:

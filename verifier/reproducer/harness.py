@@ -39,7 +39,7 @@ class _Case:
         env = outcome.run.env
         assert env.witness is not None
         has_gaps = outcome.run.passed_calls or (outcome.run.passed_over and outcome.run.trace)
-        if has_gaps or env.witness.elsewhere:
+        if has_gaps or (env.witness.elsewhere and not env.witness.on_arrays):
             raise NotRunnable("its run makes too many calls, or reads too many inputs, to write them out")
         if env.options.index_width != 64:
             raise NotRunnable(f"index has 64 bits on this processor, not {env.options.index_width}")

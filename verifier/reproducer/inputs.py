@@ -22,10 +22,11 @@ MOST_CELLS = 1 << 24
 
 @dataclass(frozen=True)
 class Image:
-    """Consecutive cells of memory. Those that are not listed hold zero."""
+    """Consecutive cells of memory. Those that are not listed hold `rest`."""
 
     size: int = 0
     cells: dict[int, Bits] = field(default_factory=dict)
+    rest: Bits = 0
 
 
 @dataclass(frozen=True)
@@ -93,8 +94,10 @@ def listed(shape: Sequence[int], witness: Witness, start: int = 0) -> Iterable[t
 
 
 def image_of(tensor: Tensor, layout: Layout, witness: Witness) -> Image:
-    indices = listed(layout.shape, witness)
-    return Image(layout.reach, {layout.address(index): bits_of(tensor.at(index)) for index in indices})
+    cells = {index: bits_of(tensor.at(index)) for index in listed(layout.shape, witness)}
+    others = (index for index in itertools.product(*map(range, layout.shape)) if index not in cells)
+    rest = next((bits_of(tensor.at(index)) for index in others), 0) if witness.on_arrays else 0
+    return Image(layout.reach, {layout.address(index): bits for index, bits in cells.items()}, rest)
 
 
 def image_under(views: Sequence[MemRef], state: State, witness: Witness) -> Image:
@@ -105,6 +108,8 @@ def image_under(views: Sequence[MemRef], state: State, witness: Witness) -> Imag
         return image_of(contents, Layout.of(views[0]), witness)
     start = min(numbers([buffer.base for buffer in buffers]))
     size = max(numbers([buffer.base + buffer.shape[0] for buffer in buffers])) - start
+    if witness.on_arrays and not start:
+        return image_of(contents, Layout.compact([size]), witness)
     return Image(size, {at: bits_of(contents.at([integer(start + at)])) for (at,) in listed([size], witness, start)})
 
 
@@ -135,8 +140,9 @@ def allocate(body: Body, element: Type, images: Sequence[Image], starts: Sequenc
 def fill(body: Body, memory: str, element: Type, images: Sequence[Image], hint: str) -> None:
     sparse = any(image.size > MOST_LISTED for image in images)
     if sparse:
+        rest = body.pick([image.rest for image in images], element)
         with body.loop(body.pick([image.size for image in images])) as at:
-            body.do(f"memref.store {body.constant(0, element)}, {memory}[{at}] : {flat(element)}")
+            body.do(f"memref.store {rest}, {memory}[{at}] : {flat(element)}")
     rows = [sorted(image.cells) if sparse else range(image.size) for image in images]
     if not any(rows):
         return

@@ -98,7 +98,8 @@ def _executing(finding: Finding, pair: Pair, options: Options) -> Reproducer:
     shows = " ".join(sentences)
     undefined = _undefined(expected, actual)
     fails = runs.target_hazard is not None
-    run = script.executing(shows, before.flags, after.flags, undefined, aborts=aborts, fails=fails)
+    seconds = script.NETWORK_SECONDS if result.counterexample.witness.on_arrays else script.RUN_SECONDS
+    run = script.executing(shows, before.flags, after.flags, undefined, aborts=aborts, fails=fails, seconds=seconds)
     return Reproducer({"run-before.mlir": before.text, "run-after.mlir": after.text, "run.sh": run}, shows)
 
 

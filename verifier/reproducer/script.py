@@ -12,7 +12,7 @@ from verifier.findings import Invocation
 from verifier.reproducer.toolchain import LIBRARIES, RUNNER_FLAGS, runner_name
 
 SHOWN = 1
-RUN_SECONDS = 5
+RUN_SECONDS, NETWORK_SECONDS = 5, 600
 
 _START = """\
 cd "$(dirname "$0")" || exit 2
@@ -83,7 +83,14 @@ exit 1
 
 
 def executing(
-    about: str, before: Sequence[str], after: Sequence[str], undefined: Sequence[str], *, aborts: bool, fails: bool
+    about: str,
+    before: Sequence[str],
+    after: Sequence[str],
+    undefined: Sequence[str],
+    *,
+    aborts: bool,
+    fails: bool,
+    seconds: int = RUN_SECONDS,
 ) -> str:
     """Lowers each side with its flags, runs both, and compares all but the lines with the `undefined` labels.
 
@@ -93,7 +100,7 @@ def executing(
     doubts += [] if fails else [_DOUBT.format(words="'^the run '", side="after")]
     run = _EXECUTE.format(
         libraries=" ".join(LIBRARIES),
-        seconds=RUN_SECONDS,
+        seconds=seconds,
         flags=shlex.join(RUNNER_FLAGS),
         filter="defined" if undefined else "cat",
     )

@@ -71,6 +71,8 @@ class Environment:
         self.counts_races = False  # those of the source are excuses, even where the target has none
         self.chooses_alike = False  # the source makes the target's choices
         self.cut_points: Callable[..., Any] | None = None  # runs each op outside loops, and names its large results
+        # In a replay on arrays, this stores a computed value. The inputs' elements and all choices then stay symbols.
+        self.tabulated: Callable[[Scalar | Tensor], Scalar | Tensor] | None = None
         self.witness: Witness | None = None
         self.unknowns: dict[Unknown, Symbol] = {}
         self.most_entries = math.inf  # that are made up for one function; the last then serves for all the others
@@ -98,6 +100,8 @@ class Environment:
                 if self.witness is None
                 else Symbol(str(key), sort, low, high, meaning=self._meaning(key, usual), unknown=key)
             )
+            if self.tabulated and key.role in CHOICES:
+                self.unknowns[key].meaning = None
         found = self.unknowns[key]
         assert (found.sort, found.low, found.high) == (sort, low, high), f"two unknowns are called {key}"
         return found
@@ -120,6 +124,14 @@ class Environment:
 
         return meaning
 
+    def read_elements(self, witness: Witness) -> None:
+        """After a replay on arrays: take what it left as symbols from this witness."""
+        self.witness, self.tabulated = witness, None
+        for key, unknown in self.unknowns.items():
+            if unknown.meaning is None:
+                witness.elsewhere.setdefault(key, 0)
+                unknown.meaning = self._meaning(key, None)
+
     def quick_reader(self, key: Unknown) -> Callable[[tuple[Constant, ...]], Constant]:
         """The meaning of a function of integers, for millions of calls."""
         assert self.witness is not None
@@ -135,12 +147,17 @@ class Environment:
     def scalar(self, name: str, type: Type, args: tuple[Term, ...] = (), may_be_poison: bool = False) -> Scalar:
         """An arbitrary value of an element type, as a function of `args`."""
 
+        def applied(unknown: Symbol) -> Term:
+            if args and self.tabulated:
+                unknown.meaning = None
+            return unknown(*args)
+
         def part(type: Type, at: int | None) -> Scalar:
-            bits = self.unknown(Unknown(name, Role.VALUE, at), self.sort(type), *self.range(type))(*args)
+            bits = applied(self.unknown(Unknown(name, Role.VALUE, at), self.sort(type), *self.range(type)))
             if type == TWO_NANS:
                 bits = ite(bits == -1, 127, bits)
             if may_be_poison or self.options.poison_inputs:
-                return Scalar(bits, self.unknown(Unknown(name, Role.POISON, at), BOOL)(*args))
+                return Scalar(bits, applied(self.unknown(Unknown(name, Role.POISON, at), BOOL)))
             return Scalar(bits, FALSE)
 
         return self.build(type, part)

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from verifier.errors import LocatedError, Unsupported
 from verifier.ir import (
@@ -416,13 +416,16 @@ class Execution:
         allowed, self._effects_allowed = self._effects_allowed, False
         try:
             size = known_count(shape)
-            if size == 1 or (size and size <= EAGER_ELEMENTS and self.env.witness is not None and not self.scope):
+            store = None if self.scope else self.env.tabulated
+            is_small = size and size <= EAGER_ELEMENTS and self.env.witness is not None and not self.scope
+            if not store and (size == 1 or is_small):
                 rows = [elements(index) for index in positions(shape)]
                 return [Tensor.of(shape, [row[at] for row in rows]) for at in range(count)]
             indices = [self._index_symbol(len(self.scope) + at, dim) for at, dim in enumerate(shape)]
             with self.ranging(tuple(zip(indices, shape, strict=True))):
                 templates = elements(tuple([index() for index in indices]))
-            return [from_template(shape, indices, template) for template in templates]
+            tensors = [from_template(shape, indices, template) for template in templates]
+            return [cast(Tensor, store(each)) for each in tensors] if store else tensors
         finally:
             self._effects_allowed = allowed
 

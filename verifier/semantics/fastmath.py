@@ -66,6 +66,11 @@ class Fastmath:
         """
         return self.given if self._run.env.witness is not None else self.given - {"nnan", "ninf"}
 
+    @property
+    def _makes_terms(self) -> bool:
+        """A replay on arrays does too, and so knows which values have which freedom."""
+        return self._run.env.witness is None or self._run.env.tabulated is not None
+
     def flags_dropped_by(self, other: Fastmath) -> Flags:
         """The freedoms that this run has and `other` has not. A proof may waive them in the source."""
         dropped = self.flags_used.difference(*[value.data.flags for value in other.values])
@@ -80,6 +85,11 @@ class Fastmath:
         self.flags_used.add(flag)
         if flag != "nsz":
             self.exactness_margin = 0
+
+    def excuse_open_order(self, flag: str) -> None:
+        """`excuse`, for a reduction whose steps go through `in_open_order`. A replay on arrays reads those terms."""
+        if not self._run.env.tabulated:
+            self.excuse(flag)
 
     @contextmanager
     def adding(self, flags: Mapping[Operation, Flags]) -> Iterator[None]:
@@ -102,7 +112,7 @@ class Fastmath:
         if not flags or (not self._kept(frozenset({FOLDED})) and _folds(exact, operands)):
             return exact
         self.flags_used |= flags
-        if self._run.env.witness is None:
+        if self._makes_terms:
             return self._made(with_fastmath(name, flags, operands, exact))
         regroups = name in ("float_add", "float_mul", "float_fma") and flags <= {"reassoc", "contract"}
         self.exactness_margin -= sum(map(_share, (exact, *operands))) if regroups else math.inf
@@ -114,7 +124,7 @@ class Fastmath:
         A proof compares regrouped sums by their structure, which a choice at each step would hide.
         """
         flags |= self._added.get(self._run.op, frozenset())
-        return self._run.env.witness is None and "nsz" in flags and not flags.isdisjoint(("reassoc", "contract"))
+        return self._makes_terms and "nsz" in flags and not flags.isdisjoint(("reassoc", "contract"))
 
     def keeps_sign(self, zero: Term, name: str, operands: Sequence[Term]) -> Term:
         """The choice of an op with `nsz`. A proof takes only the same op on the same operands to choose alike."""
@@ -136,7 +146,7 @@ class Fastmath:
     ) -> bool:
         """Whether a replay of a few iterations gives `ends` in any order. Then no order explains a difference."""
         run, count = self._run, known_count(shape)
-        if run.env.witness is None or run.scope or count is None or count > MOST_PERMUTED:
+        if self._makes_terms or run.scope or count is None or count > MOST_PERMUTED:
             return False
         hazards, agrees = len(run.hazards), True
         with run.ranging(((index_below(integer(1)), integer(1)),)):  # so that nothing here is traced, or ends the run
@@ -151,11 +161,12 @@ class Fastmath:
 
         A first step is another term, so that one reduction of the target cannot pass for two of the source.
         """
-        if self._run.env.witness is not None or not self._kept(ORDER):
+        if not self._makes_terms or not self._kept(ORDER):
             return value
-        self.flags_used |= ORDER
+        if not self._run.env.tabulated:
+            self.flags_used |= ORDER
         env, parts = self._run.env, iter(value.parts)
-        is_marked = is_first is not FALSE and self._has_fences("order")
+        is_marked = is_first is not FALSE and not env.tabulated and self._has_fences("order")
 
         def free(type: Type, _: object) -> Scalar:
             part = next(parts)

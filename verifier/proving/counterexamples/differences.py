@@ -6,7 +6,7 @@ import itertools
 import json
 import math
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from verifier.errors import Unsupported
@@ -52,6 +52,7 @@ class Replay:
     difference: Difference | None = None
     zero_sign: Difference | None = None  # one that no order of a sum explains, and that is not held against the target
     excused: str = ""  # why a difference that the runs show does not count
+    reveal: Callable[[], None] = lambda: None  # of a replay on arrays: from then on, its elements are constants
 
     @property
     def approximation(self) -> str:
@@ -96,7 +97,7 @@ class Comparison:
             if at == len(made):
                 words = f"call {at} is of {a.callee} in the source, and the target returns without it"
                 return (
-                    self._ending(stopped)
+                    self.ending(stopped)
                     if stopped
                     else Difference(Kind.WRONG_EFFECTS, words, "call", at, source=a.callee)
                 )
@@ -107,7 +108,7 @@ class Comparison:
         if extra := [as_event(call, len(expected)) for call in made[len(expected) : len(expected) + 1]]:
             words = f"call {len(expected)} is of {extra[0].callee} in the target, and the source returns without it"
             return Difference(Kind.WRONG_EFFECTS, words, "call", len(expected), target=extra[0].callee, op=extra[0].op)
-        return self._ending(stopped) if stopped else self._at_the_end()
+        return self.ending(stopped) if stopped else self._at_the_end()
 
     def _among_unordered(self, start: int, expected: list[Event], made: list[Event]) -> Difference | None:
         """Calls in a parallel loop come in any order. While none gives the program anything, they are a multiset."""
@@ -131,7 +132,7 @@ class Comparison:
             return None
         return Difference(Kind.WRONG_EFFECTS, f"from call {start} on, the calls differ in every order", "call", start)
 
-    def _ending(self, hazard: Hazard) -> Difference | None:
+    def ending(self, hazard: Hazard) -> Difference | None:
         where = f"{hazard.op.name} at line {hazard.op.location.line}" if hazard.op else "the target"
         if hazard.ending is Ending.SPINS:
             return Difference(
@@ -217,16 +218,16 @@ class Comparison:
             if a.poison is not FALSE or not a.bits.is_constant:
                 continue
             if b.poison is TRUE:
-                yield self._described(Kind.MORE_POISON, seen, index, source, target)
+                yield self.described(Kind.MORE_POISON, seen, index, source, target)
             elif b.poison is FALSE and b.bits.is_constant and self._differ(a, b):
                 kind = Kind.WRONG_MEMORY if seen.buffer else Kind.WRONG_VALUE
-                found = self._described(kind, seen, index, source, target)
+                found = self.described(kind, seen, index, source, target)
                 if a.bits.data != b.bits.data or run.fastmath.flags_used <= {"contract"}:
                     yield found
                 elif run.fastmath.flags_used <= {"reassoc", "contract"} and not (status.inexact or run.has_choices):
                     self._runs.zero_sign = self._runs.zero_sign or found
 
-    def _described(
+    def described(
         self, kind: Kind, seen: Observation, index: tuple[int, ...] | None, source: Scalar, target: Scalar
     ) -> Difference:
         type = seen.type and (seen.type if seen.buffer else element_of(self._env.model(seen.type)))

@@ -20,6 +20,8 @@ MOST_ENTRIES = 60  # of one table
 def minimise(search: Search) -> None:
     """Replace the search's counterexample with a smaller one of the same kind."""
     assert search.best is not None
+    if search.best.witness.on_arrays:
+        return  # its search has thinned it out
     if largest_number(search.best.witness) > READABLE:
         # Shrinking moves one unknown at a time, and may be stuck where a fresh start is not.
         search.wants_small = True

@@ -8,15 +8,15 @@ from contextlib import suppress
 from dataclasses import replace
 
 from verifier.errors import Unsupported
-from verifier.ir import MemRefType
+from verifier.ir import MemRefType, Type
 from verifier.options import Options
 from verifier.proving.counterexamples.differences import Comparison, Difference, Replay
 from verifier.proving.counterexamples.needs import Refutation, needs
 from verifier.proving.counterexamples.sampling import Sampler, Style
 from verifier.proving.kernel.assumptions import ASSUMED
 from verifier.proving.pair import Pair
-from verifier.results import Counterexample, Input, Json, Kind, Result, Role, Verdict, Witness
-from verifier.semantics import MemRef
+from verifier.results import Counterexample, Input, Json, Kind, Result, Role, Unknown, Verdict, Witness
+from verifier.semantics import MemRef, Value
 from verifier.semantics.acceleration import Replayer
 from verifier.semantics.concrete import first_hazard, zeros
 from verifier.semantics.entry import Outcome
@@ -37,11 +37,11 @@ def refuted(found: Refutation) -> Result:
     """The verdict for a replay that differs."""
     pair, runs, difference = found.pair, found.runs, found.difference
     require_modelled(runs.source, runs.target)
+    runs.reveal()
     source, names = runs.source, pair.before.argument_names
     with metered():
         named = zip(names, source.signature.inputs, source.arguments, strict=False)
-        env = source.run.env
-        inputs = [Input(name, str(type), to_json(env, value, type, source.initial)) for name, type, value in named]
+        inputs = [_input(source, name, type, value) for name, type, value in named]
         inputs += _circumstances(source, names)
         rests_on = needs(found, uninitialised=_needs_uninitialised(found))
     results = _returned(source, runs.source_hazard), _returned(runs.target, runs.target_hazard)
@@ -59,7 +59,8 @@ def refuted(found: Refutation) -> Result:
 def _needs_uninitialised(found: Refutation) -> bool:
     """Whether the difference goes when fresh memory holds zeros."""
     target = found.runs.target.run
-    if not target.left_uninitialised:
+    is_of_values = found.difference.kind in (Kind.WRONG_VALUE, Kind.WRONG_MEMORY)
+    if not target.left_uninitialised or (found.witness.on_arrays and is_of_values):
         return False
     again = refutation(found.pair, found.witness.copy(), Sampler(0, Style.PLAIN), target.env.options, found.ops, True)
     return again is None or again.difference is None
@@ -76,6 +77,7 @@ def replay(pair: Pair, witness: Witness, options: Options, trace: bool = False) 
     env = pair.env(options, flat=witness.flat, aliased=witness.aliased).fix(witness, zeros)
     found = _run_both(pair, env, math.inf, trace, thorough=True)
     assert found is not None
+    found.reveal()
     difference = found.difference
     if (
         trace
@@ -131,6 +133,11 @@ def refutation(
 def _run_both(
     pair: Pair, env: Environment, budget: float, trace: bool, thorough: bool, watched: int | None = None
 ) -> Replay | None:
+    if env.witness and env.witness.on_arrays:
+        from verifier.proving.counterexamples.arrays.comparison import compare  # with NumPy, slow to import
+        from verifier.proving.counterexamples.arrays.runs import ArrayRuns
+
+        return compare(ArrayRuns(pair, env, trace), env.witness, keeps_all=thorough)
     status.clear()
     env.most_entries, env.is_compared = MOST_ENTRIES, True
     summarised = env.witness is not None and env.witness.summarised
@@ -172,7 +179,7 @@ def _returned(outcome: Outcome, hazard: Hazard | None) -> list[Json]:
     env, state = outcome.run.env, outcome.run.state
     for largest in (LARGEST_SHOWN, 1):
         # The replay computed only the elements that it compared, and the others may be dear.
-        with suppress(OutOfTime), metered(SHOWING_SECONDS):
+        with suppress(OutOfTime, GiveUp), metered(SHOWING_SECONDS):
             return [to_json(env, value, type, state, largest) for value, type in values]
     return ["?"] * len(values)
 
@@ -191,5 +198,25 @@ def _circumstances(source: Outcome, names: list[str]) -> list[Input]:
             found.append(Input(f"address of {name}", "index", (view.places[0].buffer.base + view.offset).known))
         if isinstance(view, MemRef) and name not in names and view.places[0].buffer.writable:
             type = MemRefType(tuple(dim.known for dim in view.shape), view.places[0].buffer.element)
-            found.append(Input(name, str(type), to_json(env, view, type, source.initial)))
+            found.append(_input(source, name, type, view))
+    for unknown, points in env.witness.tables.items():
+        if unknown.owner.startswith("dense_resource<") and unknown.role is Role.VALUE and points:
+            name, _, spelt = unknown.owner.partition(" : ")
+            found.append(Input(name, spelt, _in_short(env.witness, unknown)))
     return found
+
+
+def _input(source: Outcome, name: str, type: Type, value: Value) -> Input:
+    """Of a large input, the JSON has the first elements, and the exceptions where it is otherwise one value."""
+    env = source.run.env
+    assert env.witness is not None
+    shown = to_json(env, value, type, source.initial)
+    if isinstance(shown, dict) and env.witness.on_arrays and not env.flat and Unknown(name) in env.witness.tables:
+        shown |= _in_short(env.witness, Unknown(name))
+    return Input(name, str(type), shown)
+
+
+def _in_short(witness: Witness, unknown: Unknown) -> dict[str, Json]:
+    points = sorted(witness.tables[unknown].items())
+    exceptions = [[list(index), x if math.isfinite(x) else repr(x)] for index, x in points]
+    return {"elsewhere": witness.elsewhere.get(unknown, 0), "exceptions": exceptions}

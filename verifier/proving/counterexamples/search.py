@@ -6,11 +6,12 @@ import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from verifier.ir import holds_floats
+from verifier.ir import ShapedType, holds_floats
 from verifier.proving.counterexamples.differences import PRIORITY, Difference
 from verifier.proving.counterexamples.needs import HUGE, Refutation, is_disputable, largest_number
 from verifier.proving.counterexamples.replay import refutation
 from verifier.proving.counterexamples.sampling import Sampler, Style, constants_of
+from verifier.proving.counterexamples.sparse_inputs import Pattern, SparseSearch
 from verifier.proving.inquiry import Inquiry
 from verifier.results import Kind, Role, Witness
 from verifier.semantics.environment import Filler, table_key
@@ -40,6 +41,7 @@ class Search:
         self._models: dict[object, float] = {}  # that showed nothing, with the work that each had if too little
         self._compared = self._groundless = 0  # replays, and those of them in which no difference could count
         self._seeds: dict[Style, int] = {}
+        self._sparse = SparseSearch(inquiry)
         self.unrolled: dict[int, dict[Kind, list[Term]] | None] = {}  # the queries of bounded checks, by their bound
         self.best: Refutation | None = None
         self.zero_sign: Difference | None = None  # it rules out a proof, and is no ground for a refutation
@@ -101,6 +103,13 @@ class Search:
         results = (result for op in self._pair.before.operations() for result in op.results)
         return any(holds_floats(result.type) for result in results)
 
+    @cached_property
+    def most_elements(self) -> int:
+        """Of a shaped value of the source, in its static dimensions. Without one, 0."""
+        values = (value for op in self._pair.before.operations() for value in (*op.operands, *op.results))
+        shapes = (value.type.shape for value in values if isinstance(value.type, ShapedType))
+        return max((math.prod(dim for dim in shape if isinstance(dim, int)) for shape in shapes), default=0)
+
     def sample(self, styles: Sequence[Style], ops: int, summarised: bool = False) -> None:
         """Replay a made-up input of each style."""
         for style in styles:
@@ -108,7 +117,12 @@ class Search:
                 return
             seed = self._seeds[style] = self._seeds.get(style, -1) + 1
             sampler = Sampler(seed + 1024 * list(Style).index(style), style, self._constants, poison=seed % 6 == 5)
-            self._keep(self.replay(self.inquiry.witness(summarised), sampler, ops))
+            self._keep(self.replay(self.inquiry.witness(summarised), sampler, ops + self._pair.size))
+
+    def try_patterns(self, patterns: Sequence[Pattern]) -> None:
+        """Replay whole tensors on a sparse input of each pattern, until one refutes."""
+        if self.inquiry.searches and not (self.inquiry.aliased or self.best):
+            self._keep(self._sparse.first(patterns))
 
     def try_fillers(self, fillers: Iterable[Filler]) -> None:
         """Replay the input that each makes up, until one refutes."""
