@@ -54,7 +54,7 @@ def parallel_nest(
     body: Callable[[list[Value], list[Value]], Sequence[Value]],
 ) -> list[Value]:
     """`carried = body(induction values, carried)`, once for each point."""
-    run.undefined_if(any_of(span.step <= 0 for span in spans), "a step is not positive")
+    run.undefined_if(any_of(span.step <= 0 for span in spans), "a step is not positive", documented=False)
     largest = largest_signed(run.width(INDEX))
     run.boundable(*[Scalar(bound) for span in spans for bound in (span.lower, span.upper, span.step)])
     run.overflow_if(any_of(span.passes(largest) for span in spans))

@@ -135,6 +135,7 @@ def slice_of(run: Execution, op: Operation, whole: Index, part: ShapedType) -> S
     offsets, sizes, strides = (mixed_terms(run, op, name, f"static_{name}") for name in ("offsets", "sizes", "strides"))
     region = Slice(offsets, sizes, strides, kept_dims(mixed_dims(op, "static_sizes"), part.shape))
     run.boundable(*map(Scalar, (*offsets, *strides)))
+    run.strided_by(strides)
     documented = isinstance(part, MemRefType)
     run.undefined_if(any_of(size < 0 for size in sizes), "a size is negative", documented=documented)
     run.undefined_if(~region.inside(whole), "the slice is out of range", documented=documented)

@@ -34,5 +34,12 @@ def ops_after(function: Operation, op: Operation) -> list[Operation]:
     return [inner for later in ops[ops.index(op) + 1 :] for inner in later.walk()]
 
 
-def is_used_after(function: Operation, value: SSAValue, op: Operation) -> bool:
-    return any(value in later.operands for later in ops_after(function, op))
+def live_after(function: Operation, op: Operation) -> list[SSAValue]:
+    """The values from before the op that are used after it, in its block or in one around that."""
+    uses = uses_in(function)
+    around = [each for each in function.walk() if each is not function and op in each.walk()]
+    later = dict.fromkeys(inner for each in around for inner in ops_after(function, each))
+    blocks, unmade = {uses.block[each] for each in around}, {*later, *around}
+    dominating = blocks | {function.regions[0].blocks[0]}
+    used = (value for each in later for value in each.operands)
+    return list(dict.fromkeys(x for x in used if uses.block[x] in dominating and uses.maker.get(x) not in unmade))

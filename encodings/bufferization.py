@@ -304,7 +304,8 @@ def dealloc(
 
     for memref, condition in zip(memrefs, conditions, strict=True):
         run.defined(condition, "a condition")
-        run.undefined_if(condition.truth & any_of(x.poison for x in (memref, *retained)), "a memref is poison")
+        is_poison = any_of(each.poison for each in (memref, *retained))
+        run.undefined_if(condition.truth & is_poison, "a memref is poison", documented=False)
         is_kept = any_of(run.memory.share_a_buffer(memref, other) for other in retained)
         if (frees := condition.truth & ~is_kept & ~is_owned(memref)) is not FALSE:
             with run.under(frees):

@@ -45,6 +45,7 @@ class Need(StrEnum):
     UNINITIALISED_MEMORY = "uninitialised-memory"
     OPAQUE_OP = "opaque-op"
     UNDOCUMENTED_UB = "undocumented-ub"
+    NON_POSITIVE_STRIDE = "non-positive-stride"
 
 
 @dataclass(frozen=True)

@@ -132,7 +132,7 @@ def for_(run: Execution, op: Operation, lower: list[Scalar], upper: list[Scalar]
     mark_captured(run, op)
     start = reduce(maximum, bounds(run, op, "lowerBoundMap", lower))
     span = Range(start, reduce(minimum, bounds(run, op, "upperBoundMap", upper)), integer(op.int("step")))
-    run.undefined_if(span.step <= 0, "the step is not positive")
+    run.undefined_if(span.step <= 0, "a step is not positive", documented=False)
     run.overflow_if(span.passes(largest_signed(run.width(INDEX))))
     return run.loop(span.trips, inits, lambda k, carried: iteration(run, op.regions[0], [Scalar(span.at(k)), *carried]))
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import cast
 
-from verifier.ir import MemRefType, Operation, SSAValue, SymbolRef, holds_floats
+from verifier.ir import MemRefType, Operation, SSAValue, SymbolRef, TensorType, holds_floats
 from verifier.semantics import Execution, Index, Scalar, Value
 
 from .._floats import COMBINING, FUSABLE
@@ -43,7 +43,8 @@ class Payload:
 
     @property
     def loads(self) -> bool:
-        return any(isinstance(value.type, MemRefType) for value in self.uses) or any(
+        """Whether it may read memory that is no operand's element. A tensor may live in a buffer."""
+        return any(isinstance(value.type, MemRefType | TensorType) for value in self.uses) or any(
             inner.name == "func.call" for inner in self.operations
         )
 

@@ -128,7 +128,7 @@ def _require_in_range(run: Execution, expr: AffineExpr, size: Term, extents: Ind
 
     def positive_divisor(part: AffineBinary, right: Term, _: Term) -> None:
         if part.operator not in "+*":
-            run.undefined_if(right <= 0, "an affine divisor is not positive")
+            run.undefined_if(right <= 0, "an affine divisor is not positive", documented=False)
 
     if not is_linear(expr):
         run.for_all(

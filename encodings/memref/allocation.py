@@ -19,14 +19,14 @@ from verifier.ir import (
     TypeCheck,
     UnitAttr,
 )
-from verifier.semantics import Execution, MemRef, Scalar, Tensor, Value, op
-from verifier.terms import TRUE, integer
+from verifier.semantics import Execution, Index, MemRef, Scalar, Tensor, Value, bytes_of, op
+from verifier.terms import all_of, any_of, integer
 
 from .._buffers import any_memref, entries, is_identity, memref_type, sliced
 from .._constants import constant_value
 from .._regions import all_indices, inside, yields
 from .._slices import Slice
-from .._uses import is_used_after
+from .._uses import live_after
 from .alignment import alignment_of, check_alignment
 from .arenas import arenas, bytes_in
 
@@ -41,13 +41,21 @@ def alloc_types(check: TypeCheck, op: Operation) -> None:
     check_alignment(check, op)
 
 
+def allocated(run: Execution, op: Operation, type: MemRefType, shape: Index) -> MemRef:
+    view = run.memory.allocate(type, shape, on_stack=op.name == "memref.alloca", alignment=alignment_of(op))
+    cells = view.address(tuple([size - 1 for size in shape])) + 1
+    with run.under(all_of(size > 0 for size in shape)):
+        run.require_addressable(cells * (bytes_of(run.env, type.element) or 1))
+    return view
+
+
 def alloc(run: Execution, op: Operation, sizes: list[Scalar], _symbols: list[Scalar]) -> MemRef:
     type = memref_type(op.type)
     shape = run.shape(type, [run.defined(size, "a size") for size in sizes])
     if element := arenas(run.calls[-1].op).get(op.results[0]):
         run.require_sizes(shape)
         type, shape = MemRefType((None,), element, None, type.space), (shape[0] // (bytes_in(element) or 1),)
-    return run.memory.allocate(type, shape, on_stack=op.name == "memref.alloca", alignment=alignment_of(op))
+    return allocated(run, op, type, shape)
 
 
 for name in ("memref.alloc", "memref.alloca"):
@@ -92,18 +100,28 @@ def realloc(run: Execution, op: Operation, source: MemRef, size: Scalar | None) 
     type = memref_type(op.type)
     shape = run.shape(type, [run.defined(size, "the size")] if size else [])
     run.require_sizes(shape)
-    run.note("memref.realloc moves a buffer just if it grows, as its lowering does")
-    if is_used_after(run.calls[-1].op, op.operands[0], op):
-        run.memory.sharing.shows_if(TRUE, "a memref is used after its memref.realloc", certain=False)
+    grows = shape[0] > source.shape[0]
+    may_move = run.env.unknown("memref.realloc always moves", low=0, high=1, usual=0)() == 1
+    run.assume(grows | ~may_move, "memref.realloc moves a buffer just if it grows, as its lowering does")
+    later = [run.value(each) for each in live_after(run.calls[-1].op, op) if isinstance(each.type, MemRefType)]
+    is_used = any_of(
+        p.when & q.when
+        for view in later
+        if isinstance(view, MemRef)
+        for p in view.places
+        for q in source.places
+        if p.buffer is q.buffer
+    )
+    run.memory.sharing.shows_if(is_used, "a memref is used after its memref.realloc", certain=False)
 
     def move() -> list[MemRef]:
-        grown = run.memory.allocate(type, shape, alignment=alignment_of(op))
+        grown = allocated(run, op, type, shape)
         start = sliced(grown, Slice((integer(0),), source.shape, (integer(1),), (0,)))
         run.memory.write(start, run.memory.read(source))
         run.memory.free(source)
         return [grown]
 
-    return run.branch(shape[0] > source.shape[0], move, lambda: [source.reinterpreted(shape, [integer(1)], 0)])
+    return run.branch(grows, move, lambda: [source.reinterpreted(shape, [integer(1)], 0)])
 
 
 @op(

@@ -14,11 +14,12 @@ from verifier.semantics import (
     Value,
     delinearize,
     linearize,
+    memory_space,
     op,
     pick,
     row_major_strides,
 )
-from verifier.terms import FALSE, Term, integer, product_of, within
+from verifier.terms import FALSE, Term, integer, ite, product_of, within
 
 from .._buffers import always_has_layout, any_memref, entries, is_identity, memref_type, static_layout, typed
 from .._regions import all_indices
@@ -49,7 +50,7 @@ def query_types(check: TypeCheck, op: Operation) -> None:
 def dim(run: Execution, op: Operation, source: MemRef, index: Scalar) -> Scalar:
     position = run.defined(index, "the dimension")
     run.undefined_if(~within(position, integer(source.rank)), "the memref has no such dimension")
-    return pick(position, source.rank, lambda at: Scalar(source.shape[at], source.poison))
+    return pick(position, source.rank, lambda at: Scalar(run.size(source.shape[at]), source.poison))
 
 
 @op("memref.rank", operands="source", syntax="$source attr-dict : type($source)", infer=INDEX, types=query_types)
@@ -81,6 +82,12 @@ def space_cast_types(check: TypeCheck, op: Operation) -> None:
 
 @op("memref.memory_space_cast", operands="source", syntax=CAST, types=space_cast_types)
 def memory_space_cast(run: Execution, op: Operation, source: MemRef) -> MemRef:
+    """Whether one space can reach another's memory is up to the machine. A buffer's own space always can."""
+    space = memory_space(memref_type(op.type))
+    for place in source.places:
+        if (own := place.buffer.space) != space:
+            text = f"memory of space {own or 0} can be reached from space {space or 0}"
+            run.assume(~place.when | (run.env.unknown(text, low=0, high=1, usual=1)() == 1), text)
     return source
 
 
@@ -193,6 +200,7 @@ def reinterpret_cast(run: Execution, op: Operation, source: MemRef, *_lists: lis
     offset, sizes, strides = (mixed_terms(run, op, name, f"static_{name}") for name in ("offsets", "sizes", "strides"))
     run.require_sizes(sizes)
     run.boundable(*map(Scalar, (*offset, *strides)))
+    run.strided_by([ite(size > 1, stride, 1) for size, stride in zip(sizes, strides, strict=True)])
     if memref_type(op.operands[0].type).rank:  # a base buffer has no layout
         run.memory.sharing.rely_on_layout(source)
     return typed(run, source.reinterpreted(sizes, strides, offset[0]), op.type)

@@ -54,7 +54,7 @@ def for_(run: Execution, op: Operation, lower: Scalar, upper: Scalar, step: Scal
         run.decided(step, "the step"),
     ]
     span = Range(*(unsigned(bound, width) if is_unsigned else bound for bound in bounds))
-    run.undefined_if(span.step <= 0, "the step is not positive")
+    run.undefined_if(span.step <= 0, "a step is not positive", documented=False)
     run.boundable(lower, upper, step)
 
     def body(trip: Term, carried: list[Value]) -> list[Value]:
@@ -63,7 +63,7 @@ def for_(run: Execution, op: Operation, lower: Scalar, upper: Scalar, step: Scal
 
     results = run.loop(span.trips, inits, body)
     largest = (1 << width) - 1 if is_unsigned else largest_signed(width)
-    run.undefined_if(span.passes(largest), "the induction variable overflows")
+    run.undefined_if(span.passes(largest), "the induction variable overflows", documented=False)
     return results
 
 

@@ -6,18 +6,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from verifier.errors import Unsupported
-from verifier.ir import DYNAMIC, INDEX, ArrayAttr, DenseArray, Operation, OpParser, TensorType, TypeCheck
-from verifier.semantics import Execution, Index, Scalar, Tensor, Value, choose_lazily, op
-from verifier.terms import FALSE, TRUE, integer
+from verifier.ir import DYNAMIC, INDEX, ArrayAttr, DenseArray, Operation, OpParser, SSAValue, TensorType, TypeCheck
+from verifier.semantics import Execution, Index, Scalar, Tensor, Value, choose_lazily, op, same_index
+from verifier.terms import FALSE, TRUE, Term, all_of, any_of, boolean, integer
 
 from .._control import Range, parallel_nest
 from .._floats import COMBINING
 from .._order import depends_on_order, is_order_free, regroups_itself
 from .._regions import all_indices, ending, inside
-from .._slices import check_mixed, insertion
+from .._slices import check_mixed, insertion, mixed_terms
+from .._uses import uses_in
 
 # The operand group and the attribute of each of a forall's mixed lists.
 BOUNDS = tuple((f"dynamic{name}", f"static{name}") for name in ("LowerBound", "UpperBound", "Step"))
+INSERT = "tensor.parallel_insert_slice"
 
 
 def forall_syntax(p: OpParser) -> None:
@@ -90,6 +92,31 @@ class Output:
         return Output(Tensor(old.shape, element), Tensor(old.shape, is_inserted))
 
 
+def reads_beyond_its_slice(run: Execution, shared: SSAValue) -> Term:
+    """Whether the thread that has just run may have read a part of a shared output that it does not insert itself."""
+    uses = uses_in(run.calls[-1].op)
+    users = [user for user in uses.users.get(shared, ()) if user.name != "tensor.dim"]
+    inserts = [user for user in users if user.name == INSERT and user.operand("dest") is shared]
+
+    def lists(op: Operation) -> list[Index]:
+        return [mixed_terms(run, op, name, f"static_{name}") for name in ("offsets", "sizes", "strides")]
+
+    def is_inside(read: Operation, insert: Operation) -> Term:
+        return all_of(
+            same_index(part, own) | ((part[2] == 1) & (own[2] == 1) & (part[0] >= own[0]) & ends_inside)
+            for part, own in zip(zip(*lists(read), strict=True), zip(*lists(insert), strict=True), strict=True)
+            for ends_inside in [part[0] + part[1] <= own[0] + own[1]]
+        )
+
+    def is_own(user: Operation) -> Term:
+        if user in inserts:
+            return boolean(user.operand("source") is not shared)
+        is_slice = user.name == "tensor.extract_slice" and uses.block[user] is uses.block[shared]
+        return any_of(is_inside(user, insert) for insert in inserts) if is_slice else FALSE
+
+    return ~all_of(map(is_own, users)) if inserts else FALSE
+
+
 @op(
     "scf.forall",
     operands="dynamicLowerBound*, dynamicUpperBound*, dynamicStep*, outputs*",
@@ -103,22 +130,30 @@ class Output:
 def forall(
     run: Execution, op: Operation, lower: list[Scalar], upper: list[Scalar], step: list[Scalar], initial: list[Tensor]
 ) -> list[Tensor]:
-    """An element that is inserted twice is poison. A thread that reads a shared output sees its initial value."""
+    """An element that is inserted twice is poison. A thread that reads a shared output sees its initial value.
+
+    Once bufferized, it may see another thread's insertion instead, unless it reads only the slice that it inserts.
+    """
     bounds = [forall_bounds(run, op, name, each) for (_, name), each in zip(BOUNDS, (lower, upper, step), strict=True)]
     block = op.regions[0].blocks[0]
-    shared = block.arguments[len(bounds[0]) :]
+    shared, spans = block.arguments[len(bounds[0]) :], list(map(Range, *bounds))
+    has_rivals = any_of(span.trips > 1 for span in spans)
 
     def thread(inductions: list[Value], carried: list[Value]) -> list[Value]:
         outputs = dict(zip(shared, Output.all_of(carried), strict=True))
         for insert in run.body(block, [*inductions, *initial]).regions[0].blocks[0].operations:
-            if insert.name != "tensor.parallel_insert_slice":
+            if insert.name != INSERT:
                 raise Unsupported(f"{insert.name} inside scf.forall.in_parallel", insert.location, insert.name)
             dest = insert.operand("dest")
             outputs[dest] = outputs[dest].insert(run, insert)
+            run.note("an element that scf.forall inserts twice, as in a race, is poison")
+        if (strays := has_rivals & any_of(reads_beyond_its_slice(run, each) for each in shared)) is not FALSE:
+            in_place = run.env.unknown("threads insert in place", low=0, high=1, usual=0)() == 1
+            run.assume(~(strays & in_place), "no thread of scf.forall sees what another inserts into a shared output")
         return [tensor for output in outputs.values() for tensor in (output.elements, output.inserted)]
 
     untouched = [each for tensor in initial for each in (tensor, Tensor.splat(tensor.shape, Scalar(FALSE)))]
-    final = parallel_nest(run, list(map(Range, *bounds)), untouched, thread)
+    final = parallel_nest(run, spans, untouched, thread)
     return [output.elements for output in Output.all_of(final)]
 
 
@@ -127,7 +162,7 @@ def in_parallel_types(check: TypeCheck, op: Operation) -> None:
     block, shared = check.block(), check.block(0, check.parent).arguments
     check.require(not block.arguments, "takes no block arguments")
     for insert in block.operations:
-        if insert.name == "tensor.parallel_insert_slice":
+        if insert.name == INSERT:
             check.require(insert.operand("dest") in shared, "may insert only into a shared output")
 
 

@@ -160,7 +160,7 @@ def dim_types(check: TypeCheck, op: Operation) -> None:
 def dim(run: Execution, op: Operation, source: Tensor, index: Scalar) -> Scalar:
     at = run.defined(index)
     run.undefined_if(~within(at, source.rank), "the tensor has no such dimension")
-    return pick(at, source.rank, lambda chosen: Scalar(source.shape[chosen]))
+    return pick(at, source.rank, lambda chosen: Scalar(run.size(source.shape[chosen])))
 
 
 def rank_types(check: TypeCheck, op: Operation) -> None:

@@ -185,7 +185,7 @@ class _Lanes:
     def _check(self, lane: Index) -> None:
         run, mask = self._run, self._mask.at(lane)
         run.defined(mask, "a lane of the mask")
-        run.undefined_if(mask.truth & self._offsets.at(lane).poison, "an index is poison")
+        run.undefined_if(mask.truth & self._offsets.at(lane).poison, "an index is poison", documented=False)
         undefined_outside(run, self._base, self._index(lane), mask.truth, by_address=True, documented=True)
         if self._aligns_each and isinstance(self._base, MemRef):
             require_aligned(run, self._op, self._base, self._index(lane), mask.truth)

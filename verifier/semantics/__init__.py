@@ -3,7 +3,7 @@
 from verifier.semantics.control_flow import Jump, Jumps
 from verifier.semantics.dialects import Dialects, op, type_model
 from verifier.semantics.execution import Execution, Iteration
-from verifier.semantics.layouts import affine_value, bytes_of, strided_layout
+from verifier.semantics.layouts import affine_value, bytes_of, memory_space, strided_layout
 from verifier.semantics.records import NeverReturns
 from verifier.semantics.values import (
     Index,
@@ -50,6 +50,7 @@ __all__ = [
     "known_count",
     "known_values",
     "linearize",
+    "memory_space",
     "op",
     "pick",
     "positions",

@@ -64,7 +64,6 @@ class Environment:
         self.unaliased: frozenset[str] = frozenset()  # arguments that promise to overlap nothing
         self.identities: dict[str, int] = {}  # of arguments and globals, by name
         self.has_preconditions = False
-        self.is_compared = False  # the run is one of a replay's two, and not just shown
         self.overflow_is_poison = False  # in a proof too, which otherwise shows that the target has none
         self.waived: frozenset[str] = frozenset()  # float freedoms that the source does not use
         self.fences: set[str] = set()  # the kinds that the source's reductions have

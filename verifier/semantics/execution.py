@@ -140,6 +140,7 @@ class Execution:
         self.has_choices = False
         self._choices: Counter[tuple[object, ...]] = Counter()
         self.left_uninitialised = False
+        self.has_disputed_stride = False  # in a replay
         self._values: dict[SSAValue, Value] = {}
         self._effects_allowed = True
         self._always_bounded: set[Term] = set()
@@ -267,7 +268,7 @@ class Execution:
 
     def defined(self, value: Scalar, what: str = "an index") -> Term:
         """The bits of an index, size or bound, which must not be poison."""
-        self.undefined_if(value.poison, f"{what} is poison")
+        self.undefined_if(value.poison, f"{what} is poison", documented=False)
         return value.bits
 
     def indices(self, values: Sequence[Scalar]) -> Index:
@@ -297,6 +298,25 @@ class Execution:
             fit = all_of(dim < 1 << self.width(INDEX) - 1 for dim in shape)
             self.end_if(Ending.ASSUMED_AWAY, ~fit, "a size does not fit index")
         self.boundable(*map(Scalar, shape))
+
+    def size(self, extent: Term) -> Term:
+        """An extent that is read as an `index`. One that an op multiplied together need not fit, as the source's do."""
+        if self.side == "target":
+            self.end_if(Ending.ASSUMED_AWAY, ~fits_signed(extent, self.width(INDEX)), "a size does not fit index")
+        return extent
+
+    def require_addressable(self, span: Term) -> None:
+        """For an allocation of so many bytes, which the machine computes in `index` and would wrap.
+
+        A product of dynamic sizes is beyond the solver, and is left to the assumption that allocation succeeds.
+        """
+        if self.side == "target" and not any(term.op == "product" for term in postorder([span])):
+            self.end_if(Ending.OVERFLOW, ~fits_signed(span, self.width(INDEX)), "the size of an allocation overflows")
+
+    def strided_by(self, strides: Sequence[Term]) -> None:
+        """A stride of 0 or less is defined, but MLIR's maintainers dispute that, so a counterexample tells of it."""
+        if self.env.witness is not None:
+            self.has_disputed_stride |= self.guard & any_of(stride <= 0 for stride in strides) is not FALSE
 
     # Choices
 

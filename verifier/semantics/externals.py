@@ -115,6 +115,7 @@ class Externals:
         buffer = Buffer(name, origin, type.element, shape, env.flat, object(), space=memory_space(type))
         if strided_layout(type) is not None:
             run.boundable(*map(Scalar, (offset, *strides)))
+            run.strided_by([ite(size > 1, stride, 1) for size, stride in zip(shape, strides, strict=True)])
             self._restrict_layout(buffer, type, strides, offset)
         if env.flat:
             spare = (
@@ -123,6 +124,8 @@ class Externals:
                 else env.unknown(Unknown(name, Role.SPARE), low=0, high=limit, usual=0)(*args)
             )
             buffer.shape = (reach(shape, strides, offset, strided_layout(type) is None) + spare,)
+        if name in env.unaliased:
+            run.note("an argument with llvm.noalias overlaps nothing, even where the source only reads")
         cells, contents_name = buffer.shape, name
         if env.aliased and name not in env.unaliased:
             contents_name = f"memory<{buffer.kind}>"

@@ -34,6 +34,11 @@ class Refutation:
         hazard = self.runs.target_hazard
         return hazard.need if hazard and self.difference.part == "ending" else None
 
+    @property
+    def has_disputed_stride(self) -> bool:
+        """The source meets a stride of 0 or less, so it is undefined to those who forbid one."""
+        return self.runs.source.run.has_disputed_stride
+
     @cached_property
     def is_speculated(self) -> bool:
         """The target is undefined at an op that passes may hoist, and that stood inside more regions before."""
@@ -56,7 +61,8 @@ def _uses_poison(witness: Witness) -> bool:
 
 def is_disputable(found: Refutation) -> bool:
     """Whether it has a need that another counterexample may lack."""
-    return _uses_poison(found.witness) or found.is_speculated or found.need_of_hazard is not None
+    is_disputed = found.is_speculated or found.has_disputed_stride
+    return _uses_poison(found.witness) or is_disputed or found.need_of_hazard is not None
 
 
 def needs(found: Refutation, *, uninitialised: bool = False) -> list[Need]:
@@ -67,6 +73,7 @@ def needs(found: Refutation, *, uninitialised: bool = False) -> list[Need]:
         Need.SPECULATED_PURE_OP: found.is_speculated,
         Need.UNINITIALISED_MEMORY: uninitialised,
         Need.OPAQUE_OP: _rests_on_opaque_op(found.runs, found.difference),
+        Need.NON_POSITIVE_STRIDE: found.has_disputed_stride,
     }
     return [need for need in Need if holds.get(need) or need is found.need_of_hazard]
 

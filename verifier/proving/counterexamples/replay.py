@@ -139,7 +139,7 @@ def _run_both(
 
         return compare(ArrayRuns(pair, env, trace), env.witness, keeps_all=thorough)
     status.clear()
-    env.most_entries, env.is_compared = MOST_ENTRIES, True
+    env.most_entries = MOST_ENTRIES
     summarised = env.witness is not None and env.witness.summarised
     loops: Loops = _evaluator(env) if summarised else Replayer(watched=watched)
     source = pair.run("source", env, loops, budget, trace)

@@ -9,7 +9,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from verifier.proving.kernel.assumptions import ASSUMED, Occurrences, SourceAssumptions, frees_the_target, in_scope
+from verifier.proving.kernel.assumptions import ASSUMED, Occurrences, SourceAssumptions, in_scope
 from verifier.proving.kernel.fastmath import FastmathRule
 from verifier.proving.kernel.observations import Observation, keeps_order, of_call, of_memory, of_values, same_callee
 from verifier.results import Kind, Role, Unknown
@@ -205,7 +205,7 @@ class Refinement:
         def by_now(hazard: Hazard) -> Term:
             return somewhere(hazard.scope, hazard.condition & (hazard.time <= now))
 
-        known = {by_now(hazard) for hazard in self._source.run.hazards if frees_the_target(hazard, races=True)}
+        known = {by_now(hazard) for hazard in self.assumptions.hazards}
         lemmas: list[Hazard] = []
         groups: dict[tuple[object, ...], list[tuple[Hazard, Term]]] = {}
         for hazard in self._target.run.hazards:
