@@ -12,7 +12,7 @@ from verifier.ci.policy import Policy, Status, require_used_assumptions, status_
 from verifier.comparison.comparing import Subject
 from verifier.errors import InputError
 from verifier.findings import Finding, Key, Programs, Run
-from verifier.options import LONGEST_TIMEOUT, Options, fastmath_flags
+from verifier.options import CONVENTIONS, LONGEST_TIMEOUT, Options, fastmath_flags
 from verifier.reporting import FORMATS, render
 from verifier.semantics import Dialects
 from verifier.sources.generic_form import comparison_of
@@ -33,6 +33,7 @@ class Settings(TypedDict, total=False):
     fastmath: Iterable[str]
     pure: Iterable[str]
     assume: Iterable[str]
+    conventions: Iterable[str]
     encodings: Iterable[str | os.PathLike[str]]
 
 
@@ -114,13 +115,15 @@ def _options(settings: Settings) -> Options:
     given: dict[str, Any] = dict(settings)
     for name in given.keys() - Settings.__annotations__:
         raise TypeError(f"unexpected keyword `{name}`; choose from {', '.join(Settings.__annotations__)}")
-    for name in given.keys() & {"fastmath", "pure", "assume", "encodings"}:
+    for name in given.keys() & {"fastmath", "pure", "assume", "conventions", "encodings"}:
         if isinstance(given[name], str | os.PathLike):
             raise TypeError(f"{name} takes a list")
         given[name] = tuple(map(os.fspath, given[name]))
     options = Options(**given | {"fastmath": fastmath_flags(given.get("fastmath", ()))})
     if options.index_width not in (32, 64):
         raise ValueError("index_width must be 32 or 64")
+    for name in set(options.conventions).difference(CONVENTIONS):
+        raise ValueError(f"there is no convention `{name}`; choose from {', '.join(CONVENTIONS)}")
     if not options.effort > 0:
         raise ValueError("effort must be above 0")
     if not 0 < options.timeout <= LONGEST_TIMEOUT:

@@ -61,6 +61,7 @@ class Programs:
     target_name: str
     before_file: str
     after_file: str
+    passes: tuple[str, ...] | None = None  # the names of those that made the target, where they are known
 
 
 class Standing(StrEnum):

@@ -26,7 +26,9 @@ def modules_of(programs: Programs, options: Options) -> tuple[Module, Module]:
 def pair_of(programs: Programs, name: str, options: Options) -> Pair:
     """The source's function `name` and its counterpart, under --assume."""
     source, target = modules_of(programs, options)
-    pair = Pair(source=source, target=target, source_name=name, target_name=programs.target_name or name)
+    pair = Pair(
+        source=source, target=target, source_name=name, target_name=programs.target_name or name, passes=programs.passes
+    )
     if options.assume:
         from verifier.rules import preconditions
 

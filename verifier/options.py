@@ -5,6 +5,10 @@ from dataclasses import dataclass
 
 LONGEST_TIMEOUT = 1_000_000  # seconds; timers overflow not far above
 CROSS_CHECK_SECONDS = 60  # the most that a cross-check adds to the time of one function
+CONVENTIONS = (
+    *("identity", "buffers", "out-parameters", "ownership", "descriptors", "bare-pointers", "index", "structs"),
+    *("layouts", "flat-vectors", "wide-integers", "narrow-integers", "dead-arguments"),
+)
 
 FASTMATH_FLAGS = ("reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn")
 
@@ -21,6 +25,7 @@ class Options:
     fastmath: tuple[str, ...] = ()  # flags that every float op of the source has beside its own
     pure: tuple[str, ...] = ()  # globs over the names of declarations and opaque ops
     assume: tuple[str, ...] = ()  # conditions over a function's arguments, in the language of `requires`
+    conventions: tuple[str, ...] = ()  # the calling conventions that the user named
     encodings: tuple[str, ...] = ()  # the user's plug-in files
     dialects: frozenset[str] | None = None  # those of the compiler in use, if there is one
     release: int | None = None  # of the LLVM in that compiler

@@ -9,7 +9,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TypeVar
 
-from verifier.options import LONGEST_TIMEOUT, Options, fastmath_flags
+from verifier.options import CONVENTIONS, LONGEST_TIMEOUT, Options, fastmath_flags
 from verifier.reporting import FORMATS
 from verifier.results import Need, Verdict
 
@@ -45,6 +45,14 @@ def add_semantics(parser: argparse.ArgumentParser, assume: bool) -> None:
     )
     if assume:
         add("--assume", metavar="CONDITION", action="append", help="about the arguments, such as '%%n > 0'")
+        add(
+            "--convention",
+            metavar="NAME",
+            dest="conventions",
+            action="append",
+            choices=CONVENTIONS,
+            help=f"how the target passes values, where that cannot be inferred: {', '.join(CONVENTIONS)}",
+        )
     add_encodings(group)
 
 

@@ -19,6 +19,8 @@ from verifier.loading import modules_of, pair_of
 from verifier.options import CROSS_CHECK_SECONDS, Options
 from verifier.outline import definitions, leaf
 from verifier.proving import Pair, check_function
+from verifier.proving.inference import DEALLOCATION_PASSES
+from verifier.reproducer.lowering import passes_of
 from verifier.results import Kind, Result, Verdict, Witness
 from verifier.semantics import Dialects
 from verifier.workers.executor import GRACE, OUT_OF_TIME, Outcome, Products, Task
@@ -69,7 +71,12 @@ class Subject:
         return [problem.message for problem in problems]
 
     def pair(self, name: str) -> Pair:
-        return pair_of(self.programs, name, self.options)
+        return pair_of(self._with_passes, name, self.options)
+
+    @cached_property
+    def _with_passes(self) -> Programs:
+        made = self.origin.invocation
+        return replace(self.programs, passes=tuple(sorted(passes_of(made)))) if made else self.programs
 
     @property
     def cache(self) -> Cache:
@@ -78,9 +85,10 @@ class Subject:
     @property
     def _circumstances(self) -> object:
         """What a result depends on, besides the programs and the options."""
-        made = self.origin.invocation
+        made, passes = self.origin.invocation, self._with_passes.passes
+        frees = passes and not DEALLOCATION_PASSES.isdisjoint(passes)
         # A cross-check lowers with other passes than those under test.
-        return self.lenient, made and (made.verifies, self.options.cross_check and made.stages)
+        return self.lenient, made and (made.verifies, bool(frees), self.options.cross_check and made.stages)
 
     @cached_property
     def key(self) -> str:
@@ -158,10 +166,13 @@ class Subject:
     def outcome(self, name: str) -> Outcome | Task:
         if isinstance(result := self.result(name), Skipped):
             return result
+        if self._is_left_to_callers(result):
+            location = self.modules()[0].functions[name].location
+            return CheckedByCallers.of(name, location, "the signature of this private function changed")
         finding = replace(self.finding(result), is_paired=True)
         if finding.result.verdict is not Verdict.REFUTED:
             return finding
-        finding.programs = replace(self.programs, source_name=name, target_name=self._target_name(name))
+        finding.programs = replace(self._with_passes, source_name=name, target_name=self._target_name(name))
         if finding.invocation and finding.result.counterexample:
             finding.callers = self.entry_points(name)
         return self.on_refuted(finding) if self.on_refuted else finding
@@ -178,6 +189,20 @@ class Subject:
     def is_internal(self, name: str) -> bool:
         """Whether a function of both sides is private, and runs only through direct calls in its module."""
         return all(module.functions[name].private for module in self.modules()) and not self.escapes(name)
+
+    def has_own_signature(self, name: str) -> bool:
+        """Whether it is an internal function whose signature changed, which a pass may have fitted to its callers."""
+        before, after = (module.functions.get(name) for module in self.modules())
+        return bool(before and after and before.type != after.type and self.is_internal(name))
+
+    def _is_left_to_callers(self, result: Result) -> bool:
+        if result.verdict is Verdict.PROVED or not self.has_own_signature(result.name):
+            return False
+        return result.verdict is not Verdict.REFUTED or bool(result.counterexample and self._is_called(result.name))
+
+    def _is_called(self, name: str) -> bool:
+        source = self.modules()[0]
+        return any(source.functions[name] in Program(source, each).callees() for each in source.functions.values())
 
     def entry_points(self, name: str) -> tuple[str, ...]:
         """The functions through which alone an internal one can be reached."""
@@ -278,9 +303,6 @@ class Comparison(Task):
                 pairing.append(_one_sided(name, before, after, self.subject.escapes(name)))
             elif before.body is None:
                 continue
-            elif before.type != after.type and self.subject.is_internal(name):
-                reason = "the signature of this private function changed"
-                pairing.append(CheckedByCallers.of(name, before.location, reason))
             elif not self.is_retry and source.fingerprint(before) == target.fingerprint(after):
                 pairing.append(self.subject.result(name))
             else:
@@ -311,7 +333,7 @@ class Comparison(Task):
             known = subject.cache.recall(subject.key, each) if isinstance(each, str) else each
             if isinstance(known, Skipped):
                 products.append(known)
-            elif isinstance(each, str) and (known is None or known.verdict is Verdict.REFUTED or objection):
+            elif isinstance(each, str) and (known is None or objection or self._needs_task(known)):
                 # A refutation needs its programs, which `outcome` adds.
                 changed.append(str(each))
             else:
@@ -319,6 +341,10 @@ class Comparison(Task):
         size = len(changed) // _MOST_TASKS + 1
         products += [_Checks(subject, tuple(changed[at : at + size]), parsing) for at in range(0, len(changed), size)]
         return products or [Skipped("there is no function to check", self._location)]
+
+    def _needs_task(self, known: Result) -> bool:
+        is_open = known.verdict is not Verdict.PROVED
+        return known.verdict is Verdict.REFUTED or (is_open and self.subject.has_own_signature(known.name))
 
     def lost(self, why: str) -> Products:
         if not self.is_retry and why != OUT_OF_TIME:

@@ -67,7 +67,7 @@ class _Abridged(Pair):
 def _traced(pair: Pair, witness: Witness, kind: Kind | None, options: Options) -> Replay:
     """What follows a wrong call does not matter, so the start of two long runs may be enough."""
     if kind is Kind.WRONG_EFFECTS:
-        abridged = _Abridged(pair.source, pair.target, pair.source_name, pair.target_name, pair.requires)
+        abridged = _Abridged(pair.source, pair.target, pair.source_name, pair.target_name, pair.requires, pair.passes)
         runs = replay(abridged, witness, options, trace=True)
         if runs.difference and runs.difference.part == "call":
             return runs
@@ -133,6 +133,12 @@ class _Run:
         position = difference.position if difference.part == "call" else None
         self.event = next((event for event in self.events if event.time.known == position), None)
 
+    @property
+    def _returned(self) -> int | None:
+        """The operand of the return that differs, unless a calling convention has moved the results."""
+        is_moved = len(self.outcome.signature.results) != len(self.account.program.function.type.results)
+        return self.difference.position if self.difference.part == "result" and not is_moved else None
+
     def tell(self, seek_poison: bool) -> None:
         account, side = self.account, self.account.side
         culprits = self._slice_from_difference()
@@ -166,9 +172,7 @@ class _Run:
             at, operands = self._moment_of(self.hazard.op), None
         else:
             at = end - 1 if end and difference.part != "memory" else None
-            operands = (
-                [difference.position] if difference.part == "result" and difference.position is not None else None
-            )
+            operands = None if self._returned is None else [self._returned]
         culprits = [] if at is None else [at]
         if at is not None:
             self.slice.add(at, operands)
@@ -206,10 +210,8 @@ class _Run:
             for ssa, value in trace.operands(at)
             if every_operand or (ssa in trace.structure.owner and isinstance(value, Scalar) and not op.regions)
         }
-        if every_operand and self.difference.part == "result" and op in trace.structure.terminators:
-            given = {
-                name: seen for name, seen in given.items() if name == op.operands[self.difference.position or 0].name
-            }
+        if every_operand and self._returned is not None and op in trace.structure.terminators:
+            given = {name: seen for name, seen in given.items() if name == op.operands[self._returned].name}
         made = {ssa.name: trace.seen(at, ssa, value) for ssa, value in trace.results(at)}
         for ssa, value in trace.operands(at):
             if isinstance(value, MemRef) and trace.changes(at, value):
@@ -225,17 +227,18 @@ class _Run:
 
     def _call_text(self, event: Event) -> str:
         given = ", ".join(map(str, self.operands_of(event)))
-        results = zip(event.results, event.op.results, strict=False)
-        made = ", ".join(str(Seen(self.trace.env, value, ssa.type, event.state)) for value, ssa in results)
+        types = event.signature.results if event.signature else [ssa.type for ssa in event.op.results]
+        results = zip(event.results, types, strict=False)
+        made = ", ".join(str(Seen(self.trace.env, value, type, event.state)) for value, type in results)
         callee = event.callee.split()[0] if event.callee.startswith(event.op.name) else event.callee
         return f"{callee}({given})" + (f" -> {made}" if made else "")
 
     def operands_of(self, event: Event) -> list[Seen]:
-        operands = zip(event.operands, event.op.operands[-len(event.operands) :], strict=False)
-        return [Seen(self.trace.env, value, ssa.type, event.state) for value, ssa in operands]
+        operands = zip(event.operands, event.operand_types, strict=False)
+        return [Seen(self.trace.env, value, type, event.state) for value, type in operands]
 
     def results(self) -> list[Seen]:
-        results = zip(self.outcome.results or [], self.account.program.function.type.results, strict=False)
+        results = zip(self.outcome.results or [], self.outcome.signature.results, strict=False)
         return [Seen(self.trace.env, value, type, self.outcome.run.state) for value, type in results]
 
     def buffer(self) -> Seen | None:

@@ -75,5 +75,5 @@ def _check(pair: Pair, options: Options, prefer: Kind | None, minimises: bool, s
         result := invalid_target(valid, found, env, solver, clock.left() / 2)
     ):
         return result
-    require_comparable(valid)
+    require_comparable(valid, options)
     return decide(Inquiry(valid, options, solver, prefer, searches, minimises))

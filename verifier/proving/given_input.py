@@ -25,7 +25,7 @@ def check_on_input(pair: Pair, options: Options, witness: Witness) -> Result:
     result = Result(pair.source_name, Verdict.UNKNOWN, "the functions agree on this input")
     failures = Unsupported, NeedsFlatMemory, OutOfTime, RecursionError
     with suppress(*failures), metered(work_budget(pair, options), options.timeout):
-        require_comparable(pair)
+        require_comparable(pair, options)
         witness = witness.copy()
         runs = refutation(pair, witness, Sampler(0, Style.PLAIN), options, math.inf)
         if runs and runs.difference:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from verifier.ir import (
     ArrayAttr,
@@ -18,11 +18,15 @@ from verifier.ir import (
     holds_floats,
 )
 from verifier.options import Options
+from verifier.proving.inference import infer
 from verifier.semantics import Dialects
+from verifier.semantics.block_types import guess_block_types, has_pointers
+from verifier.semantics.conventions import Convention
 from verifier.semantics.entry import Outcome, Precondition, run_program
 from verifier.semantics.environment import Environment
 from verifier.semantics.execution import Execution, Loops
 from verifier.semantics.memory import Memory
+from verifier.semantics.pointers import BlockType
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,7 @@ class Pair:
     source_name: str
     target_name: str
     requires: tuple[Precondition, ...] = ()
+    passes: tuple[str, ...] | None = ()  # the names of those that made the target; None where they are not known
 
     @cached_property
     def before(self) -> Program:
@@ -98,6 +103,29 @@ class Pair:
         env.unaliased, env.has_preconditions = self.unaliased, bool(self.requires)
         return env
 
+    @cached_property
+    def _conventions(self) -> dict[object, Convention]:
+        return {}
+
+    @cached_property
+    def _block_types(self) -> dict[object, dict[object, BlockType] | None]:
+        return {}
+
+    def convention(self, options: Options) -> Convention:
+        """Raises `Unsupported` where a signature changed, and no calling convention fits."""
+        if (key := _setting(options)) not in self._conventions:
+            env = self.env(options, flat=False, aliased=False)
+            self._conventions[key] = infer(self.before, self.after, self.passes, env)
+        return self._conventions[key]
+
+    def block_types(self, options: Options) -> dict[object, BlockType] | None:
+        """Both sides share one guess, as they share the blocks that come from outside."""
+        if (key := _setting(options)) not in self._block_types:
+            env = self.env(options, flat=True, aliased=False)
+            sides = [side for side, x in (("source", self.before), ("target", self.after)) if has_pointers(x, env)]
+            self._block_types[key] = guess_block_types(env, [partial(self._run, side) for side in sides])
+        return self._block_types[key]
+
     def run(
         self,
         side: str,
@@ -106,6 +134,18 @@ class Pair:
         budget: float = math.inf,
         trace: bool = False,
         memory: Callable[[Execution], Memory] = Memory,
+    ) -> Outcome:
+        env.block_types = self.block_types(env.options)
+        return self._run(side, env, loops, memory, budget, trace)
+
+    def _run(
+        self,
+        side: str,
+        env: Environment,
+        loops: Loops,
+        memory: Callable[[Execution], Memory],
+        budget: float = math.inf,
+        trace: bool = False,
     ) -> Outcome:
         return run_program(
             env,
@@ -118,4 +158,10 @@ class Pair:
             budget=budget,
             trace=trace,
             memory=memory,
+            convention=self.convention(env.options),
         )
+
+
+def _setting(options: Options) -> object:
+    """The options that bear on what types mean, and on how they are passed."""
+    return options.index_width, *map(tuple, (options.encodings, options.conventions))

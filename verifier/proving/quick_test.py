@@ -31,7 +31,7 @@ def quick_test(pair: Pair, options: Options) -> tuple[Kind, list[Need]] | None:
     """How two valid functions differ on made-up inputs, if they do. It is a hint: `check_function` gives verdicts."""
     try:
         with suppress(Unsupported, NeedsFlatMemory, RecursionError), metered(timeout=options.timeout):
-            require_comparable(pair)
+            require_comparable(pair, options)
             search = Search(Inquiry(pair, options, Solver(options, pair.source_name)))
             search.sample(QUICK_TEST, _OPS)
             if (best := search.best) and best.runs.is_modelled:

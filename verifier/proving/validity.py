@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from verifier.errors import InputError, Unsupported
 from verifier.ir import Program, Violation, verify
+from verifier.options import Options
 from verifier.proving.kernel.unread import require_same_meaning
 from verifier.proving.pair import Pair
 from verifier.results import Counterexample, Input, Kind, Result, Verdict, Witness
@@ -26,16 +27,12 @@ def violations(program: Program, env: Environment) -> list[Violation]:
     return [found for function in program.functions() for found in verify(program.module, function, env.dialects.spec)]
 
 
-def require_comparable(pair: Pair) -> None:
-    """Raises `Unsupported` unless both sides were read in full, and agree on signatures and on what is declared."""
+def require_comparable(pair: Pair, options: Options) -> None:
+    """Raises `Unsupported` unless both sides were read in full, and can be called and call out alike."""
     before, after = pair.before.function, pair.after.function
     for function in (*pair.before.functions(), *pair.after.functions()):
         if function.problem:
             raise function.problem
-    if before.type != after.type:
-        raise Unsupported(
-            f"the signature changed from {before.type} to {after.type}", after.location, "changed signature"
-        )
     if before.body is None or after.body is None:
         raise Unsupported("one side only declares the function", after.location, "declaration")
     theirs = {function.name: function for function in pair.after.functions()[1:] if function.body is None}
@@ -44,12 +41,8 @@ def require_comparable(pair: Pair) -> None:
         for function in other.functions()[1:]:
             if function.body is not None and function.name in declared:
                 raise Unsupported(f"one side only declares @{function.name}", function.location, "declaration")
-    for a, b in [(before, after), *[(mine[name], theirs[name]) for name in mine if name in theirs]]:
-        if a.type != b.type:
-            raise Unsupported(
-                f"the signature of @{a.name} changed from {a.type} to {b.type}", b.location, "changed signature"
-            )
-    require_same_meaning(pair)
+    require_same_meaning(pair, options)
+    pair.block_types(options)  # now, so that no one technique pays for it
 
 
 def _any(found: list[Violation]) -> Term:

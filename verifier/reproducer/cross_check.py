@@ -52,6 +52,8 @@ def cross_checked(pair: Pair, result: Result, options: Options, invocation: Invo
     """
     if result.verdict is not Verdict.PROVED or not result.changed:
         return result
+    if pair.convention(options).listed:
+        return replace(result, not_cross_checked="the native harness does not follow calling conventions")
     try:
         [found] = compare_natively(pair.before, [pair.after], draw_trials(pair, options), passes_of(invocation))
         if found.trial is None:

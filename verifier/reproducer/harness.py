@@ -41,6 +41,10 @@ class _Case:
         has_gaps = outcome.run.passed_calls or (outcome.run.passed_over and outcome.run.trace)
         if has_gaps or (env.witness.elsewhere and not env.witness.on_arrays):
             raise NotRunnable("its run makes too many calls, or reads too many inputs, to write them out")
+        if outcome.run.convention.listed:
+            raise NotRunnable("the native harness does not follow calling conventions")
+        if any(map(env.holds_pointer, (*outcome.signature.inputs, *outcome.signature.results))):
+            raise NotRunnable("the native harness passes no pointers")
         if env.options.index_width != 64:
             raise NotRunnable(f"index has 64 bits on this processor, not {env.options.index_width}")
         values = [*outcome.arguments, *outcome.run.memory.globals.values()]

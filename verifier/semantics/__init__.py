@@ -5,6 +5,7 @@ from verifier.semantics.dialects import Dialects, op, type_model
 from verifier.semantics.execution import Execution, Iteration
 from verifier.semantics.layouts import affine_value, bytes_of, memory_space, strided_layout
 from verifier.semantics.records import NeverReturns
+from verifier.semantics.representations import converted
 from verifier.semantics.values import (
     Index,
     Scalar,
@@ -25,9 +26,10 @@ from verifier.semantics.values import (
     terms_of,
     with_terms,
 )
-from verifier.semantics.views import BackedTensor, MemRef, Value, rearranged, select
+from verifier.semantics.views import POINTER, BackedTensor, MemRef, Pointer, Value, rearranged, select
 
 __all__ = [
+    "POINTER",
     "BackedTensor",
     "Dialects",
     "Execution",
@@ -37,6 +39,7 @@ __all__ = [
     "Jumps",
     "MemRef",
     "NeverReturns",
+    "Pointer",
     "Scalar",
     "Struct",
     "Tensor",
@@ -44,6 +47,7 @@ __all__ = [
     "affine_value",
     "bytes_of",
     "choose_lazily",
+    "converted",
     "delinearize",
     "in_range",
     "is_identical",

@@ -11,6 +11,7 @@ from verifier.ir import Program
 from verifier.options import Options
 from verifier.results import Json, Witness
 from verifier.semantics.acceleration import Replayer
+from verifier.semantics.block_types import guess_block_types, has_pointers
 from verifier.semantics.dialects import Dialects
 from verifier.semantics.entry import Outcome, run_program
 from verifier.semantics.environment import Environment, Filler
@@ -100,6 +101,8 @@ def execute(
 
     def attempt(flat: bool) -> Finished:
         env = Environment(replace(options, poison_inputs=True), Dialects.load(options.encodings), flat=flat)
+        if has_pointers(program, env):
+            env.block_types = guess_block_types(env, [lambda w, loops, m: run_program(w, program, loops, memory=m)])
         witness = Witness(flat=flat)
         for name, type, given in zip(names, signature.inputs, arguments, strict=True):
             give_argument(env, witness, name, type, given)

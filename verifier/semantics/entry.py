@@ -9,11 +9,12 @@ from itertools import chain
 
 from verifier.errors import Unsupported
 from verifier.ir import FunctionType, Operation, Program
+from verifier.semantics.conventions import Convention
 from verifier.semantics.environment import Environment
 from verifier.semantics.execution import Execution, GiveUp, Loops
 from verifier.semantics.memory import Memory
 from verifier.semantics.records import CLOCK, Ending, Hazard, NeverReturns, State, Stopped, term_in
-from verifier.semantics.views import Buffer, MemRef, Value
+from verifier.semantics.views import Buffer, MemRef, NeedsFlatMemory, Value
 from verifier.terms import TRUE, Term
 
 
@@ -29,7 +30,7 @@ class Precondition:
 @dataclass
 class Outcome:
     run: Execution
-    signature: FunctionType
+    signature: FunctionType  # the source's on both sides, as are the types of the values below
     arguments: list[Value]  # as far as the run got
     initial: State
     results: list[Value] | None  # None where the function cannot return
@@ -49,15 +50,18 @@ def run_program(
     budget: float = math.inf,
     trace: bool = False,
     memory: Callable[[Execution], Memory] = Memory,
+    convention: Convention | None = None,
 ) -> Outcome:
     """`names` are those of the unknowns for the arguments. `other_globals` exist too, if only for opaque code."""
+    if env.block_types is not None and not env.flat:
+        raise NeedsFlatMemory
     run = Execution(env, program.module, loops, side, budget)
-    run.memory = memory(run)
-    outcome = Outcome(run, program.function.type, [], {}, None)
+    run.memory, run.convention = memory(run), convention or run.convention
+    outcome = Outcome(run, run.convention.observed_type(program.function), [], {}, None)
     run.op = program.function.op
-    outcome.names = names = names or program.argument_names
+    outcome.names = names = program.argument_names if names is None else names
     try:
-        for name, type in zip(names, program.function.type.inputs, strict=True):
+        for name, type in zip(names, outcome.signature.inputs, strict=True):
             outcome.arguments.append(run.outside.argument(name, type))
         for _, op in sorted({**(other_globals or {}), **program.globals()}.items()):
             if env.dialects.encoding(op.name) is None:
@@ -69,8 +73,7 @@ def run_program(
             run.restrict(holds)
         outcome.initial = dict(run.state)
         run.trace = [] if trace else None
-        outcome.results = run.call(program.function, outcome.arguments)
-        run.outside.escape(outcome.results)
+        outcome.results = run.outside.escape(run.convention.run(run, program.function, names, outcome.arguments))
     except (Stopped, NeverReturns):
         pass
     except GiveUp as error:

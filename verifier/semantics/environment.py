@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from verifier.errors import Unsupported
 from verifier.ir import (
@@ -25,6 +25,7 @@ from verifier.options import Options
 from verifier.results import Role, Unknown, Witness
 from verifier.semantics.dialects import Dialects
 from verifier.semantics.values import Scalar, Struct, Tensor
+from verifier.semantics.views import POINTER, Pointer
 from verifier.terms import (
     BOOL,
     FALSE,
@@ -40,6 +41,9 @@ from verifier.terms import (
     substitute,
     symbol,
 )
+
+if TYPE_CHECKING:
+    from verifier.semantics.pointers import BlockType
 
 # Makes up a value that a witness lacks, from the symbol, the arguments, and the usual value if there is one.
 Filler = Callable[[Symbol, tuple[Constant, ...], int | None], Constant]
@@ -64,6 +68,7 @@ class Environment:
         self.unaliased: frozenset[str] = frozenset()  # arguments that promise to overlap nothing
         self.identities: dict[str, int] = {}  # of arguments and globals, by name
         self.has_preconditions = False
+        self.block_types: dict[object, BlockType] | None = None  # of raw blocks; None where no side has a pointer
         self.overflow_is_poison = False  # in a proof too, which otherwise shows that the target has none
         self.waived: frozenset[str] = frozenset()  # float freedoms that the source does not use
         self.fences: set[str] = set()  # the kinds that the source's reductions have
@@ -159,6 +164,8 @@ class Environment:
                 return Scalar(bits, applied(self.unknown(Unknown(name, Role.POISON, at), BOOL)))
             return Scalar(bits, FALSE)
 
+        if self.holds_pointer(type):
+            raise Unsupported(f"a pointer from outside, in {type}", subject="pointer in memory or in a vector")
         return self.build(type, part)
 
     def build(self, type: Type, part: Callable[[Type, int | None], Scalar]) -> Scalar:
@@ -169,7 +176,7 @@ class Environment:
 
         def built(model: Type, is_whole: bool = False) -> Any:
             if isinstance(model, StructType):
-                return Struct([built(self.model(field)) for field in model.fields])
+                return (Pointer if model == POINTER else Struct)([built(self.model(field)) for field in model.fields])
             if isinstance(model, VectorType) and not model.scalable and math.prod(model.shape) <= MOST_LANES:
                 return Tensor.of(model.shape, [built(self.model(model.element)) for _ in range(math.prod(model.shape))])
             if isinstance(model, ShapedType):
@@ -202,6 +209,14 @@ class Environment:
                 subject=f"{kind} of shaped elements",
             )
         return type
+
+    def holds_pointer(self, type: Type) -> bool:
+        """Whether it is a pointer, or has one among its fields or elements."""
+        if isinstance(type, OpaqueType):
+            return (model := self.dialects.type_model(type)) != type and self.holds_pointer(model)
+        if isinstance(type, StructType):
+            return type == POINTER or any(map(self.holds_pointer, type.fields))
+        return isinstance(type, ShapedType) and self.holds_pointer(type.element)
 
     def width(self, type: Type) -> int:
         """Of a scalar type, in bits."""

@@ -31,6 +31,7 @@ from verifier.ir import (
 )
 from verifier.results import Need, Role, Unknown
 from verifier.semantics.control_flow import Jumps, run_blocks
+from verifier.semantics.conventions import Convention
 from verifier.semantics.environment import Environment
 from verifier.semantics.externals import Externals
 from verifier.semantics.fastmath import Fastmath
@@ -124,6 +125,7 @@ class Execution:
         self.calls: list[Function] = []
         self.state: State = {CLOCK: Scalar(integer(0)), ESCAPES: Scalar(integer(0))}
         self.memory, self.outside, self.fastmath = Memory(self), Externals(self), Fastmath(self)
+        self.convention = Convention()
         self.ranges: list[Scope] = []  # each scope that was entered
         self.hazards: list[Hazard] = []
         self.events: list[Event] = []
@@ -292,7 +294,8 @@ class Execution:
         self.restrict(all_of(dim < limit for dim in shape), text)
         count, before = product_of(shape), len(self.hazards)
         self.restrict(count < limit, text)
-        if len(self.hazards) > before and any(term.op == "product" for term in postorder([count])):
+        is_dear = len(self.hazards) > before and self.env.block_types is None  # with pointers, every access needs it
+        if is_dear and any(term.op == "product" for term in postorder([count])):
             self.hazards[-1] = replace(self.hazards[-1], limits=count)
         if self.side == "target":
             fit = all_of(dim < 1 << self.width(INDEX) - 1 for dim in shape)
@@ -495,7 +498,7 @@ class Execution:
         if function.problem is not None:
             raise function.problem
         if function.body is None:
-            return self.outside.call(f"@{function.name}", arguments, function.type.results)
+            return self.convention.call(self, function, arguments)
         if function in self.calls and (results := self.loops.recursive(self, function, list(arguments))) is not None:
             return results
         values, self._values = self._values, {}

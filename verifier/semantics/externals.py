@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 from verifier.errors import Unsupported
-from verifier.ir import MemRefType, OpaqueType, Operation, ShapedType, Type
+from verifier.ir import MemRefType, OpaqueType, Operation, ShapedType, StructType, Type
 from verifier.results import Role, Unknown
 from verifier.semantics.layouts import (
     memory_space,
@@ -20,15 +20,28 @@ from verifier.semantics.layouts import (
     strides_nest,
 )
 from verifier.semantics.memory import lowest_address, reach
+from verifier.semantics.pointers import BYTE
 from verifier.semantics.records import CLOCK, ESCAPES, Event, contents_in, term_in
-from verifier.semantics.values import Index, Scalar, Tensor, known_count, known_values, linearize
-from verifier.semantics.views import Buffer, MemRef, NeedsFlatMemory, Origin, Place, Value, address_finder, select
+from verifier.semantics.representations import Supplier
+from verifier.semantics.values import Index, Scalar, Struct, Tensor, in_range, known_count, known_values, linearize
+from verifier.semantics.views import (
+    POINTER,
+    Buffer,
+    MemRef,
+    NeedsFlatMemory,
+    Origin,
+    Place,
+    Value,
+    address_finder,
+    select,
+)
 from verifier.terms import FALSE, Term, any_of, boolean, integer, ite, product_of
 
 if TYPE_CHECKING:
     from verifier.semantics.execution import Execution
 
 LARGEST_PURE_OPERAND = 256
+ROOMY_BLOCK = 1 << 26  # elements behind a pointer from outside, in a test
 
 
 class Externals:
@@ -63,7 +76,55 @@ class Externals:
     def argument(self, name: str, type: Type) -> Value:
         if isinstance(model := self._env.model(type), MemRefType):
             return self._buffer(name, model, Origin.ARGUMENT, (), self._identity(name))
+        if self._env.holds_pointer(type):
+            return self._with_pointers(name, type, None)
         return self.arbitrary(name, type)
+
+    def _with_pointers(self, name: str, type: Type, time: Term | None) -> Scalar | Tensor:
+        """An argument, or the result of the call at this time. Each pointer in it has a block of its own."""
+        env, model, pointers = self._env, self._env.model(type), self._run.memory.pointers
+        if not isinstance(model, StructType) or not env.holds_pointer(model):
+            return self.arbitrary(name, type, () if time is None else (time,))
+        if model != POINTER:
+            return Struct(self._with_pointers(f"{name}.{at}", field, time) for at, field in enumerate(model.fields))
+        block = MemRefType((None,), pointers.block_type(name).element or BYTE)
+        env.unknown(Unknown(name, Role.SIZE, 0), low=0, high=env.size_limit - 1, usual=ROOMY_BLOCK)
+        if time is None:
+            return pointers.from_outside(name, self._buffer(name, block, Origin.ARGUMENT, (), self._identity(name)))
+        return pointers.from_outside(name, self._foreign(name, block, time))
+
+    def holding(self, value: Tensor, type: MemRefType, supplier: Supplier) -> MemRef:
+        """A buffer with these elements that overlaps no other. Its layout is any that the type allows."""
+        run, env, name, shape = self._run, self._env, supplier.name, value.shape
+
+        def dynamic(at: int | None, usual: Term) -> Term:
+            key, least = (Unknown(name, Role.OFFSET), 0) if at is None else (Unknown(name, Role.STRIDE, at), 1)
+            usually = max(usual.known or 0, least)
+            return env.unknown(key, low=least, high=env.size_limit - 1, usual=usually)(*supplier.args)
+
+        strides, offset = strides_and_offset(type, shape, dynamic)
+        if not static_strides_nest(type, 2) or any(each.low < 0 for each in (offset, *strides)):
+            raise Unsupported(f"a tensor in {type}, whose elements overlap or run backwards", subject="memref layout")
+        is_dense, sizes, steps = strided_layout(type) is None, known_values(shape), known_values(strides)
+        if env.witness is not None and not is_dense and sizes and steps and 0 not in sizes:
+            run.assume(boolean(strides_nest(sizes, steps)), "")  # a proof takes the elements to be distinct
+        cells = (reach(shape, strides, offset, is_dense),) if env.flat else shape
+        buffer = Buffer(name, supplier.origin, type.element, cells, env.flat, object(), space=memory_space(type))
+        buffer.writable = supplier.writable
+        view = run.memory.add(buffer, shape, strides, offset, integer(0))
+        if (find := view.places[0].find) is None:
+            from verifier.semantics.execution import GiveUp
+
+            raise GiveUp(f"the buffer of {name} has dynamic strides, and is accessed by address")
+
+        def element(cell: Index) -> Scalar:
+            assert find is not None
+            if is_dense or not env.flat:
+                return value.at(find(cell))
+            return value.at(find(cell)).poison_if(~in_range(find(cell), shape) | (view.address(find(cell)) != cell[0]))
+
+        run.state["contents", buffer.store] = Tensor(cells, element)
+        return view
 
     def _identity(self, name: str) -> Term:
         """Negative, so that it is no fresh buffer's, and the same on both sides."""
@@ -102,6 +163,10 @@ class Externals:
         run, env, limit = self._run, self._env, self._env.size_limit - 1
         env.model(type)
         run.zero(type.element)
+        if env.holds_pointer(type):
+            raise Unsupported(
+                f"{name} holds pointers that come from outside", subject="pointer in memory or in a vector"
+            )
         shape = self._shape(name, type, args)
 
         def dynamic(at: int | None, usual: Term) -> Term:
@@ -127,7 +192,7 @@ class Externals:
         if name in env.unaliased:
             run.note("an argument with llvm.noalias overlaps nothing, even where the source only reads")
         cells, contents_name = buffer.shape, name
-        if env.aliased and name not in env.unaliased:
+        if env.aliased and buffer.is_external and name not in env.unaliased:
             contents_name = f"memory<{buffer.kind}>"
             buffer.store = self._shared_stores.setdefault(contents_name, buffer.store)
             buffer.base = env.unknown(Unknown(name, Role.BASE), low=0, high=limit)(*args)
@@ -196,7 +261,7 @@ class Externals:
         """Opaque code may free what it can reach. So the target may use only what the source uses by then."""
         run, env = self._run, self._env
         now = term_in(run.state, CLOCK)
-        if env.witness is not None or now.known == 0:
+        if env.witness is not None or now.known == 0 or run.convention.ownership:
             return
         for place in view.places:
             if place.buffer.origin not in (Origin.STACK, Origin.GLOBAL):
@@ -224,19 +289,27 @@ class Externals:
         run = self._run
         run.require_effects_allowed()
         time = term_in(run.state, CLOCK)
-        self.escape(operands)
+        is_call, before = run.op.name.endswith((".call", ".call_indirect")), dict(run.state)
+        operands = self.escape(operands)
         run.memory.sharing.before_exposure(None)
         seen = dict(run.state)
         run.state[CLOCK] = Scalar(time + ite(run.guard, 1, 0))
         self._scramble_escaped_memory(time)
+        only_borrows = run.convention.ownership and (is_call or not self._has_memref(types))
+        if only_borrows:
+            run.state.update({slot: old for slot, old in before.items() if slot[0] in ("identity", "escapes")})
         results: list[Value] = []
         for at, type in enumerate(types):
             name = f"{callee}#{at}: {type}"
             if isinstance(model := self._env.model(type), MemRefType):
-                results.append(self._foreign(name, model, time))
+                owned = only_borrows and self._buffer(name, model, Origin.HEAP, (time,), integer(0))
+                results.append(owned or self._foreign(name, model, time))
+            elif self._env.holds_pointer(type):
+                results.append(self._with_pointers(name, type, time))
             else:
                 results.append(self.arbitrary(name, type, (time,), may_be_poison))
-        self.escape(results)
+        if not only_borrows:
+            self.escape(results)
         after = {} if self._env.witness is None else dict(run.state)
         run.events.append(
             Event(
@@ -253,6 +326,8 @@ class Externals:
         run = self._run
         run.require_effects_allowed()
         time = term_in(run.state, CLOCK)
+        if any(map(run.memory.pointers.views_in, operands)):
+            raise Unsupported(f"{run.op.name} shows a pointer", subject=run.op.name)
         has_escaped = any(slot[0] == "identity" and term_in(run.state, slot).known != 0 for slot in run.state)
         seen = dict(run.state) if sees_memory and has_escaped and self._env.witness is None else {}
         if seen:
@@ -260,19 +335,25 @@ class Externals:
         run.events.append(Event(what, run.guard, time, tuple(operands), seen, run.op, run.scope, run.parallel, ()))
         run.state[CLOCK] = Scalar(time + ite(run.guard, 1, 0))
 
-    def escape(self, values: Sequence[Value]) -> None:
-        state = self._run.state
-        for view in (value for value in values if isinstance(value, MemRef)):
+    def escape(self, values: Sequence[Value]) -> list[Value]:
+        """Let other code reach the buffers of these values. Gives the values as it sees them."""
+        state, pointers = self._run.state, self._run.memory.pointers
+        for view in (
+            x for value in values for x in ([value] if isinstance(value, MemRef) else pointers.views_in(value))
+        ):
             for place in view.places:
                 buffer = place.buffer
                 if not (buffer.flat or buffer.row_major or buffer.is_external):
                     raise NeedsFlatMemory  # it is compared by address with a buffer of perhaps another layout
+                if self._env.holds_pointer(buffer.element):
+                    raise Unsupported("memory that holds pointers escapes", subject="pointer in memory or in a vector")
                 self._passed[buffer] = None
                 identity, escapes = term_in(state, ("identity", buffer)), term_in(state, ESCAPES)
                 if (now := self._run.guard & place.when & (identity == 0)) is not FALSE:
                     state["identity", buffer] = Scalar(ite(now, escapes + 1, identity))
                     state[ESCAPES] = Scalar(escapes + ite(now, 1, 0))
             self._run.memory.sharing.before_exposure(view)
+        return list(map(pointers.as_observed, values))
 
     def _scramble_escaped_memory(self, time: Term) -> None:
         run = self._run
@@ -312,8 +393,8 @@ class Externals:
                 raise Unsupported(
                     f"{callee} cannot be pure: an operand is a memref or a large tensor", subject="pure call"
                 )
-        if self._has_memref(types):
-            raise Unsupported(f"{callee} cannot be pure: it returns a memref", subject="pure call")
+        if self._has_memref(types) or any(map(self._run.memory.pointers.views_in, operands)):
+            raise Unsupported(f"{callee} cannot be pure: it returns a memref, or takes a pointer", subject="pure call")
         self._run.note(f"{callee.split()[0]} is a function of its operands, and gives poison just where one is poison")
         poison, args = any_of(scalar.poison for scalar in scalars), tuple(scalar.bits for scalar in scalars)
         names = [callee if len(types) == 1 else f"{callee}#{at}" for at in range(len(types))]
@@ -321,7 +402,7 @@ class Externals:
         return [result.map(lambda part: Scalar(part.bits, poison)) for result in results]
 
     def _has_memref(self, types: Sequence[Type]) -> bool:
-        return any(isinstance(self._env.model(type), MemRefType) for type in types)
+        return any(isinstance(self._env.model(x), MemRefType) or self._env.holds_pointer(x) for x in types)
 
     def unknown_op(self, op: Operation, operands: Sequence[Value]) -> list[Value]:
         """An op without an encoding, as opaque code."""
@@ -330,7 +411,7 @@ class Externals:
         dialect = op.name.partition(".")[0]
         unregistered = "." not in op.name or dialect == "test" or (dialects is not None and dialect not in dialects)
         # A registered op that makes one memref from another is probably a view, which opaque code cannot stand for.
-        is_view = self._has_memref(types) and any(isinstance(x, MemRef) for x in operands)
+        is_view = self._has_memref(types) and self._has_memref([x.type for x in op.operands])
         if op.regions or op.successors or (is_view and not unregistered):
             raise Unsupported(f"{op.name} has no encoding", op.location, op.name)
         if not unregistered:

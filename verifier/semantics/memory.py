@@ -6,11 +6,13 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import combinations
+from itertools import count as count_from
 from typing import TYPE_CHECKING
 
 from verifier.errors import Unsupported
 from verifier.ir import MemRefType, Type
 from verifier.semantics.layouts import bytes_of, memory_space, static_strides_nest, strided_layout, strides_and_offset
+from verifier.semantics.pointers import Pointers
 from verifier.semantics.records import Access, contents_in, somewhere, term_in
 from verifier.semantics.sharing import Sharing
 from verifier.semantics.values import (
@@ -39,6 +41,7 @@ from verifier.terms import (
     maximum,
     minimum,
     product_of,
+    signed,
     sum_of,
     within,
 )
@@ -55,7 +58,8 @@ def reach(shape: Index, strides: Index, offset: Term, layout_is_identity: bool) 
     """One more than the highest address."""
     if layout_is_identity:
         return product_of(shape)
-    return offset + 1 + sum_of(maximum((dim - 1) * stride, 0) for dim, stride in zip(shape, strides, strict=True))
+    last = offset + sum_of(maximum((dim - 1) * stride, 0) for dim, stride in zip(shape, strides, strict=True))
+    return ite(any_of(dim == 0 for dim in shape), offset, last + 1)
 
 
 def lowest_address(shape: Index, strides: Index, offset: Term) -> Term:
@@ -69,7 +73,8 @@ class Memory:
         self._run = run
         self.buffers: list[Buffer] = []
         self.globals: dict[str, MemRef] = {}
-        self.sharing = Sharing(run)
+        self.sharing, self.pointers = Sharing(run), Pointers(run)
+        self._numbers = count_from(1)
         self.may_repeat: set[Buffer] = set()  # those whose dynamic layout could give two elements one address
         self._used: dict[Buffer, bool] = {}  # with whether a use would notice another buffer in the same memory
         self._stored_to: set[Buffer] = set()
@@ -81,6 +86,8 @@ class Memory:
         """Make a buffer live, and give the view of it that has this layout. Its contents are the caller's job."""
         self.buffers.append(buffer)
         buffer.elements = product_of(shape)
+        buffer.number, buffer.scope = next(self._numbers), tuple([index() for index, _ in self._run.scope])
+        buffer.address_width = 0 if self._run.env.block_types is None else self._run.env.options.index_width
         buffer.alignment = max(buffer.alignment, bytes_of(self._run.env, buffer.element) or 1)
         buffer.row_major = _identical((offset, *strides), (integer(0), *row_major_strides(shape)))
         self._run.state["live", buffer] = Scalar(TRUE)
@@ -106,6 +113,8 @@ class Memory:
         if repeats and not run.env.flat:
             raise NeedsFlatMemory
         cells = (reach(shape, strides, offset, strided_layout(type) is None),) if run.env.flat else shape
+        if run.env.block_types is not None:  # in the normal form, as the size that a lowering computes is
+            cells = (signed(cells[0], run.env.options.index_width),)
         name = run.op.results[0].name if run.op.results else run.op.name
         buffer = Buffer(name, Origin.STACK if on_stack else Origin.HEAP, type.element, cells, run.env.flat, object())
         buffer.space, buffer.alignment, buffer.repeats = memory_space(type), alignment, repeats
@@ -126,6 +135,7 @@ class Memory:
                     self._run.state["live", buffer] = Scalar(FALSE)
                     self.use(buffer, exclusively=True)
                     self.sharing.changed(buffer)
+                    self._freed_before.setdefault(buffer, self.buffers[-1].serial + 1)
             del self._stack[depth:]
 
     def free(self, view: MemRef) -> None:
@@ -138,6 +148,7 @@ class Memory:
             run.undefined_if(
                 place.when & (buffer.origin in (Origin.STACK, Origin.GLOBAL)), "frees memory that is not on the heap"
             )
+            run.undefined_if(place.when & (buffer.origin is Origin.LENT), "frees an argument, which the caller owns")
             self.use(buffer, exclusively=True)
             self.sharing.before_change(place, frees=True)
             self._freed_before.setdefault(buffer, self.buffers[-1].serial + 1)
@@ -151,7 +162,7 @@ class Memory:
 
     def _require_live(self, view: MemRef) -> None:
         run = self._run
-        run.undefined_if(view.poison, "the memref is poison")
+        run.undefined_if(view.poison, "the memref is poison", documented=False)
         dead = any_of(place.when & ~term_in(run.state, ("live", place.buffer)) for place in view.places)
         run.undefined_if(dead, "the buffer's lifetime has ended")
         run.outside.require_not_freed(view)
@@ -161,21 +172,30 @@ class Memory:
         self.atomics += atomic
         run = self._run
         self._require_live(view)
+        if run.env.block_types is not None:
+            run.restrict(_monotone(view, index))
         for place in view.places:
             buffer, cell = place.buffer, view.cell(place, index)
             if place.raw:
-                run.undefined_if(
-                    place.when & ~within(cell[0] - buffer.base, buffer.shape[0]), "the address is outside the buffer"
-                )
+                self._require_inside(place, cell[0] - buffer.base)
             self.use(buffer, exclusively=writes)
             if writes:
-                run.undefined_if(place.when & (not buffer.writable), "writes a constant global")
+                what = "an argument that is not writable" if buffer.origin is Origin.LENT else "a constant global"
+                run.undefined_if(place.when & (not buffer.writable), f"writes {what}")
                 self.sharing.before_change(place)
                 self._stored_to.add(buffer)
             else:
                 self.sharing.before_read(place, cell)
             if run.parallel:
                 run.accesses.append(Access(buffer.store, cell, run.guard & place.when, writes, atomic, run.scope))
+
+    def _require_inside(self, place: Place, address: Term) -> None:
+        buffer, outside = place.buffer, place.when & ~within(address, place.buffer.shape[0])
+        if buffer.slack is not None and (buffer.slack + buffer.tail).known != 0:
+            size = self.pointers.size_of(buffer.element)
+            is_padding = (address * size >= -buffer.slack) & ((address + 1 - buffer.shape[0]) * size <= buffer.tail)
+            self._run.assume(~(outside & is_padding), "the bytes that were added to align a block are not accessed")
+        self._run.undefined_if(outside, "the address is outside the buffer")
 
     def load(self, view: MemRef, index: Sequence[Term], *, atomic: bool = False) -> Scalar:
         self._run.undefined_if(~in_range(index, view.shape), "the index is out of range")
@@ -410,6 +430,15 @@ class Memory:
             run.note("a memref with a dynamic layout does not overlap itself")
         if any(buffer.origin in (Origin.ARGUMENT, Origin.FOREIGN) for buffer in self._stored_to):
             run.note("the memrefs that the function is given are writable")
+
+
+def _monotone(view: MemRef, index: Index) -> Term:
+    """A tautology, with which linear reasoning shows that an address stays within its memref."""
+    return all_of(
+        ~within(at, size) | (stride < 0) | ((at * stride >= 0) & (at * stride <= (size - 1) * stride))
+        for at, size, stride in zip(index, view.shape, view.strides, strict=True)
+        if not (stride.is_constant or at.is_constant)
+    )
 
 
 def _identical(a: Index, b: Index) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Literal
 
-from verifier.ir import Operation
+from verifier.ir import FunctionType, Operation, Type
 from verifier.results import Need
 from verifier.semantics.values import Index, Scalar, Tensor
 from verifier.semantics.views import Value
@@ -84,6 +84,14 @@ class Event:
     unordered: tuple[Index, ...]
     results: tuple[Value, ...]
     after: State = field(default_factory=dict)  # as the callee leaves it; kept only in a run on constants
+    signature: FunctionType | None = None  # the source's, where a calling convention has adapted the op's
+
+    @property
+    def operand_types(self) -> Sequence[Type]:
+        """An op may have operands before those that it passes on, such as an indirect callee."""
+        if self.signature:
+            return self.signature.inputs
+        return [operand.type for operand in self.op.operands[len(self.op.operands) - len(self.operands) :]]
 
 
 def in_iteration(event: Event, depth: int, times: tuple[Term, Term, Term]) -> Event:

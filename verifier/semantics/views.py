@@ -6,16 +6,17 @@ computes addresses, or arguments overlap, memory is flat: a cell is one address.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from itertools import count
 from typing import NoReturn
 
-from verifier.ir import MemRefType, Type
+from verifier.ir import IntegerType, MemRefType, StructType, Type
 from verifier.semantics.values import (
     Index,
     Scalar,
+    Struct,
     Tensor,
     choose_lazily,
     delinearize,
@@ -23,7 +24,7 @@ from verifier.semantics.values import (
     row_major_strides,
     select_scalar,
 )
-from verifier.terms import FALSE, TRUE, Term, integer, ite, lift, sum_of
+from verifier.terms import FALSE, TRUE, Term, integer, ite, lift, signed, sum_of
 
 Mapping = Callable[[Index], Index]
 
@@ -38,6 +39,7 @@ class Origin(Enum):
     HEAP = "heap"
     STACK = "stack"
     FOREIGN = "foreign"  # returned by opaque code
+    LENT = "lent"  # by the caller, to hold a tensor or a result under a calling convention
 
 
 @dataclass(eq=False)
@@ -57,6 +59,11 @@ class Buffer:
     row_major: bool = True  # its coordinates, in row-major order, are its addresses
     repeats: bool = False  # its type gives several coordinates one address, so memory is flat
     may_be: tuple[Buffer, ...] = ()  # of a foreign one: the function's own buffers that opaque code may hand back
+    number: int = 0  # among those of its run, from 1: the block of a pointer into it
+    scope: tuple[Term, ...] = ()  # the indices of the loops in which it was made
+    address_width: int = 0  # where there are pointers, addresses are in the normal form of integers of this width
+    slack: Term | None = None  # of a block of raw bytes: those before its first cell
+    tail: Term = field(default_factory=lambda: integer(0))  # and those after its last
 
     @property
     def is_external(self) -> bool:
@@ -105,7 +112,10 @@ class MemRef:
         return self.offset + sum_of(at * stride for at, stride in zip(index, self.strides, strict=True))
 
     def cell(self, place: Place, index: Index) -> Index:
-        return (place.buffer.base + place.shift + self.address(index),) if place.buffer.flat else place.locate(index)
+        if not (buffer := place.buffer).flat:
+            return place.locate(index)
+        address = place.shift + self.address(index)
+        return (buffer.base + (signed(address, buffer.address_width) if buffer.address_width else address),)
 
     def reindexed(
         self, shape: Sequence[Term], strides: Sequence[Term], offset: Term, to_old: Mapping, to_new: Mapping | None
@@ -129,6 +139,42 @@ class MemRef:
             replace(p, locate=_needs_flat, find=address_finder(view, p.buffer, p.shift), raw=True) for p in self.places
         ]
         return replace(view, places=tuple(places))
+
+
+@dataclass(frozen=True, slots=True)
+class PointerType(StructType):
+    """The model of a dialect's pointer type. `POINTER` is the only one."""
+
+    def __str__(self) -> str:
+        return "pointer"
+
+
+POINTER = PointerType((IntegerType(64), IntegerType(64)))
+
+
+class Pointer(Struct):
+    """A block, by the number of its buffer, and an offset in bytes. `run.memory.pointers` makes and follows them."""
+
+    __slots__ = ()
+
+    @staticmethod
+    def into(block: Term, offset: Term, poison: Term = FALSE) -> Pointer:
+        return Pointer((Scalar(block, poison), Scalar(offset, poison)))
+
+    @property
+    def block(self) -> Term:
+        return self.parts[0].bits
+
+    @property
+    def offset(self) -> Term:
+        return self.parts[1].bits
+
+    @property
+    def is_null(self) -> Term:
+        return (self.block == 0) & (self.offset == 0)
+
+    def rebuilt(self, parts: Iterator[Scalar]) -> Scalar:
+        return Pointer((next(parts), next(parts)))
 
 
 def _needs_flat(_: Index) -> NoReturn:

@@ -16,7 +16,7 @@ from verifier.proving.counterexamples.sampling import Sampler, Style
 from verifier.proving.kernel.assumptions import ASSUMED
 from verifier.proving.pair import Pair
 from verifier.results import Counterexample, Input, Json, Kind, Result, Role, Unknown, Verdict, Witness
-from verifier.semantics import MemRef, Value
+from verifier.semantics import MemRef, Tensor, Value
 from verifier.semantics.acceleration import Replayer
 from verifier.semantics.concrete import first_hazard, zeros
 from verifier.semantics.entry import Outcome
@@ -51,7 +51,7 @@ def refuted(found: Refutation) -> Result:
         difference.words,
         difference.kind,
         needs=rests_on,
-        assumptions=pair.required,
+        assumptions=[*pair.required, *source.run.convention.listed],
         counterexample=Counterexample(inputs, *results, found.witness),
     )
 
@@ -193,6 +193,13 @@ def _circumstances(source: Outcome, names: list[str]) -> list[Input]:
         for name, table in env.witness.tables.items()
         if name == VSCALE and table
     ]
+    for name, value in zip(names, source.arguments, strict=False):
+        if isinstance(value, Tensor):  # the target may have it in a buffer
+            keys = [key for key in env.unknowns if key.owner == name and key.role in (Role.OFFSET, Role.STRIDE)]
+            found += [Input(str(key), "index", env.unknowns[key]().known) for key in keys]
+    for name, block in source.run.memory.pointers.arguments.items():
+        type = MemRefType((None,), block.places[0].buffer.element)
+        found.append(Input(f"memory at {name}", str(type), to_json(env, block, type, source.initial)))
     for name, view in (*zip(names, source.arguments, strict=False), *source.run.memory.globals.items()):
         if isinstance(view, MemRef) and env.aliased:
             found.append(Input(f"address of {name}", "index", (view.places[0].buffer.base + view.offset).known))

@@ -115,18 +115,13 @@ def of_memory(source: State, target: State) -> Iterator[Observation]:
             yield Observation(what, paired & live, cells, other_cells, buffer=a, type=a.element)
 
 
-def _operand_types(event: Event) -> list[Type]:
-    """An op may have operands before those that it passes on, such as an indirect callee."""
-    return [operand.type for operand in event.op.operands[len(event.op.operands) - len(event.operands) :]]
-
-
 def same_callee(source: Event, target: Event) -> bool:
-    return source.callee == target.callee and _operand_types(source) == _operand_types(target)
+    return source.callee == target.callee and [*source.operand_types] == [*target.operand_types]
 
 
 def of_call(source: Event, target: Event) -> Iterator[Observation]:
     yield from of_values(
-        "operand", source.operands, target.operands, _operand_types(source), (source.state, target.state)
+        "operand", source.operands, target.operands, source.operand_types, (source.state, target.state)
     )
     yield from of_memory(source.state, target.state)
 

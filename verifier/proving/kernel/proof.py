@@ -52,6 +52,9 @@ class Proof:
         """Go on with the open obligations, and stop at the first that resists. `accept` is shown each model."""
         end = clock.now() + seconds
         while self.open:
+            if self._holds_in_lockstep(self.open[0], solver, end - clock.now()):
+                del self.open[0]
+                continue
             # A choice of the source's must suit all obligations at once.
             batch = self.open if self.source.run.has_choices else _batch(self.open)
             query = self.refinement.any_broken(batch)
@@ -73,6 +76,10 @@ class Proof:
                 return False
             self.open = [each for each in self.open if each not in batch]
         return True
+
+    def _holds_in_lockstep(self, obligation: Obligation, solver: Solver, seconds: float) -> bool:
+        query = None if self.source.run.has_choices else self.refinement.in_the_same_iteration(obligation)
+        return query is not None and solver.impossible(query, seconds / 2)
 
 
 def _batch(obligations: list[Obligation]) -> list[Obligation]:

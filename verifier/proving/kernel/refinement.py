@@ -43,6 +43,7 @@ class Obligation:
     broken: Term
     time: Term  # when it matters
     is_overflow: bool = False  # of an affine value in the target
+    scope: Scope = ()  # of the target's hazards that it is about
 
 
 def cell_unknown(rank: int, position: int) -> Unknown:
@@ -107,6 +108,21 @@ class Refinement:
             self.uses_bound = True
             return [broken, ~(excused | exceeds), *_bounds_of_products(broken, self.bound)]
         return [broken, ~excused]
+
+    def in_the_same_iteration(self, obligation: Obligation) -> list[Term] | None:
+        """A small query whose impossibility is enough: of the source's assumptions, it has one instance each.
+
+        That is the iteration with the obligation's indices, in the loops that have its trip counts. None where the
+        source has no such nest.
+        """
+        scope, excuses, is_matched = obligation.scope, [], False
+        for hazard in self.assumptions.hazards if scope and not obligation.is_overflow else ():
+            around = list(zip(hazard.scope, scope, strict=False))
+            same = {index: other() for (index, _), (other, _) in around}
+            if len(hazard.scope) <= len(scope) and all(substitute(a, same) is b for (_, a), (_, b) in around):
+                excuses.append(substitute(hazard.condition & (hazard.time <= obligation.time), same))
+                is_matched |= len(hazard.scope) == len(scope)
+        return [in_scope(scope), obligation.broken, ~any_of(excuses)] if is_matched else None
 
     def any_broken(self, obligations: Sequence[Obligation]) -> list[Term]:
         if len({(each.time.id, each.is_overflow) for each in obligations}) == 1:
@@ -229,9 +245,8 @@ class Refinement:
             elif all(hazard.ending is Ending.ASSUMED_AWAY for hazard, _ in group):
                 claim = f"the target keeps to what it assumes{where}" + f" ({first.reason})" * bool(first.reason)
             broken = in_scope(first.scope) & any_of(condition for _, condition in group)
-            yield Obligation(
-                Kind.NON_TERMINATION if endless else Kind.INTRODUCES_UB, claim, broken, first.time, overflows
-            )
+            failure = Kind.NON_TERMINATION if endless else Kind.INTRODUCES_UB
+            yield Obligation(failure, claim, broken, first.time, overflows, first.scope)
 
 
 def _bounds_of_products(goal: Term, bound: int) -> Iterator[Term]:

@@ -11,6 +11,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import count, islice
 
 from verifier.errors import Location, Unsupported
 from verifier.ir import Attribute, Function, Operation, Program, Specs, SymbolRef, is_acted_on
@@ -18,6 +19,7 @@ from verifier.options import Options
 from verifier.proving.pair import Pair
 from verifier.results import Result, Verdict
 from verifier.semantics import Dialects
+from verifier.semantics.conventions import Signature, attributes_at
 
 # Of a function: its name and type are compared on their own, and inlining changes no behaviour.
 _NOT_COMPARED = frozenset(("sym_name", "function_type", "sym_visibility", "no_inline"))
@@ -31,9 +33,9 @@ _BIG_ENDIAN = re.compile(r'dlti\.endianness"\s*[=,]\s*"big"|^llvm\.data_layout =
 Difference = Unsupported | str  # a text is listed beside a proof
 
 
-def require_same_meaning(pair: Pair) -> None:
+def require_same_meaning(pair: Pair, options: Options) -> None:
     """Raises where attributes may give the source another meaning than ours, so that no verdict would hold."""
-    for difference in (*_interfaces(pair), *_callee_attributes(pair.before)):
+    for difference in (*_interfaces(pair, options), *_callee_attributes(pair.before)):
         if isinstance(difference, Unsupported):
             raise difference
 
@@ -61,7 +63,7 @@ def with_unread_differences(result: Result, pair: Pair, options: Options) -> Res
         return result
     specs, listed = Dialects.load(options.encodings).spec, list(result.assumptions)
     for difference in (
-        *_interfaces(pair),
+        *_interfaces(pair, options),
         *_visibility(pair.before.function.op, pair.after.function.op, f"@{pair.source_name}"),
         *_access_promises(pair.after.function),
         *_callee_attributes(pair.before),
@@ -104,7 +106,7 @@ def namesakes(pair: Pair) -> Iterator[tuple[Operation | None, Operation | None]]
             yield old, new
 
 
-def _interfaces(pair: Pair) -> Iterator[Difference]:
+def _interfaces(pair: Pair, options: Options) -> Iterator[Difference]:
     """The modules around the function, the function itself, and the declarations that it reaches."""
     before, after = pair.before.function, pair.after.function
     around: list[dict[str, list[Attribute]]] = [{}, {}]
@@ -112,15 +114,40 @@ def _interfaces(pair: Pair) -> Iterator[Difference]:
         for name, value in program.module.enclosing_attributes(program.function.op):
             found.setdefault(name, []).append(value)
     yield from _compare(around[0], around[1], "an enclosing module", after.location)
-    functions = [(before, after)]
+    convention = pair.convention(options)
+    functions = [(before, after, convention.entry)]
     for old, new in namesakes(pair):
         a, b = pair.source.function_of(old), pair.target.function_of(new)
         if a and b and a.body is None and b.body is None:
-            functions.append((a, b))
-    for a, b in functions:
+            functions.append((a, b, convention.callees.get(a.name)))
+    for a, b, signature in functions:
         if a.op.name != b.op.name:
             yield Unsupported(f"@{a.name} changed from {a.op.name} to {b.op.name}", b.location, "changed signature")
-        yield from _compare(_without(a.op, _NOT_COMPARED), _without(b.op, _NOT_COMPARED), f"@{a.name}", b.location)
+        ignored = _NOT_COMPARED | {"arg_attrs", "res_attrs"} if signature else _NOT_COMPARED
+        yield from _compare(_without(a.op, ignored), _without(b.op, ignored), f"@{a.name}", b.location)
+        for attributes in _passed_attributes(signature, b) if signature else ():
+            yield from _compare(*attributes, f"an argument or result of @{a.name}", b.location)
+
+
+def _passed_attributes(signature: Signature, target: Function) -> Iterator[tuple[dict[str, object], dict[str, object]]]:
+    """Those of each argument and result of the source, with those of the target's that hold it."""
+    arguments, results = count(), count()
+    passed = [(at, "arg_attrs", how, "arg_attrs") for at, how in enumerate(signature.inputs) if how.targets]
+    passed += [
+        (at, "res_attrs", how, "arg_attrs" if at in signature.outs else "res_attrs")
+        for at, how in enumerate(signature.results)
+    ]
+    for at, among, how, now_among in passed:
+        old: dict[str, object] = {**attributes_at(signature.source, at, among)}
+        positions = islice(arguments if now_among == "arg_attrs" else results, len(how.targets))
+        news = [attributes_at(target, position, now_among) for position in positions]
+        for new in [each for each in news if each] or news[:1]:
+            # These say how a tensor is to be passed, which the convention has read in the source.
+            yield _not_for_bufferization(old), _not_for_bufferization(new)
+
+
+def _not_for_bufferization(attributes: Mapping[str, object]) -> dict[str, object]:
+    return {name: value for name, value in attributes.items() if not name.startswith("bufferization.")}
 
 
 def _visibility(old: Operation, new: Operation | None, owner: str) -> Iterator[Difference]:

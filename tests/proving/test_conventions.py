@@ -1,0 +1,147 @@
+"""Calling conventions as a user meets them: on real passes, on calls of declarations, and in reports."""
+
+import pytest
+from support.command import as_json, mlir_verify, write
+
+M = "memref<4xf32>"
+USE = f"func.func private @use({M})\nfunc.func private @make() -> {M}\n"
+ALLOC = f"%m = memref.alloc() : {M}\nmemref.copy %a, %m : {M} to {M}\n"
+CALL = f"func.call @use(%m) : ({M}) -> ()\n"
+FREE = f"memref.dealloc %m : {M}\n"
+SCRATCH = f"%s = memref.alloc() : {M}\nmemref.dealloc %s : {M}\n"
+
+
+def function(body, *returned, above=USE):
+    types = ", ".join([M] * len(returned))
+    end = f"return {', '.join(returned)} : {types}" if returned else "return"
+    return f"{above}func.func @f(%a: {M}) -> ({types}) {{\n{body}{end}\n}}\n"
+
+
+@pytest.fixture
+def check(tmp_path):
+    def run(before, after, *flags):
+        files = write(tmp_path / "before.mlir", before), write(tmp_path / "after.mlir", after)
+        [result] = as_json("check", *files, "--timeout", 600, *flags).results
+        return result
+
+    return run
+
+
+@pytest.fixture
+def opt(tmp_path, mlir_opt):
+    return lambda text, *flags: as_json(
+        "opt", write(tmp_path / "in.mlir", text), "--mlir-opt", mlir_opt, "--timeout", 600, "--", *flags
+    )
+
+
+def verdict(result):
+    return result["kind"] or result["verdict"]
+
+
+DEALLOCATED = {
+    "returns its argument": function("", "%a"),
+    "frees after a call": function(ALLOC + CALL),
+    "frees what a call gave": function(f"%m = func.call @make() : () -> {M}\nmemref.copy %m, %a : {M} to {M}\n"),
+    "returns one buffer twice": function(ALLOC + f"%s = memref.alloc() : {M}\n", "%m", "%m"),
+}
+
+
+@pytest.mark.parametrize("name", DEALLOCATED)
+def test_the_deallocation_pipeline_is_proved(opt, name):
+    [result] = opt(DEALLOCATED[name], "--buffer-deallocation-pipeline").results
+    assert result["verdict"] == "proved", result["reason"]
+    assert any("by ownership" in each for each in result["assumptions"])
+
+
+COPY = f"%n = memref.alloc() : {M}\nmemref.copy %a, %n : {M} to {M}\n"
+OWNERSHIP = {
+    "a buffer is freed after a call": (function(ALLOC + CALL), function(ALLOC + CALL + FREE), "proved"),
+    "an argument is still returned": (function("", "%a"), function(SCRATCH, "%a"), "proved"),
+    "a double free": (function(ALLOC + CALL), function(ALLOC + CALL + FREE + FREE), "introduces-ub"),
+    "a use after free": (function(ALLOC + CALL), function(ALLOC + FREE + CALL), "wrong-effects"),
+    "a freed argument": (function(""), function(f"memref.dealloc %a : {M}\n"), "wrong-memory"),
+    "a freed result": (function(ALLOC, "%m"), function(ALLOC + FREE, "%m"), "introduces-ub"),
+    "the argument for its copy": (function(ALLOC, "%m"), function(SCRATCH, "%a"), "introduces-ub"),
+    "one buffer for two": (function(ALLOC + COPY, "%m", "%n"), function(ALLOC + SCRATCH, "%m", "%m"), "introduces-ub"),
+}
+
+
+@pytest.mark.parametrize("name", OWNERSHIP)
+def test_check_infers_ownership(check, name):
+    before, after, expected = OWNERSHIP[name]
+    assert verdict(check(before, after)) == expected
+
+
+def test_ownership_can_be_named_or_ruled_out(check):
+    assert verdict(check(function("", "%a"), function(ALLOC, "%m"))) == "wrong-value"
+    assert verdict(check(function("", "%a"), function(ALLOC, "%m"), "--convention", "ownership")) == "proved"
+    assert verdict(check(function("", "%a"), function(SCRATCH, "%a"), "--convention", "ownership")) == "introduces-ub"
+    assert check(function(ALLOC + CALL), function(ALLOC + CALL + FREE), "--convention", "identity")["kind"]
+
+
+TENSORS = """
+func.func private @see(tensor<4xf32> {access})
+func.func @f(%t: tensor<4xf32>, %i: index) -> f32 {{
+  func.call @see(%t) : (tensor<4xf32>) -> ()
+  %r = tensor.extract %t[%i] : tensor<4xf32>
+  return %r : f32
+}}
+"""
+IN_PLACE = TENSORS.replace("tensor.extract", "memref.load").replace("tensor<", "memref<")
+READS = '{bufferization.access = "read"}'
+
+
+def test_a_declaration_may_write_the_buffer_of_a_tensor_unless_it_says_otherwise(check, opt):
+    assert verdict(check(TENSORS.format(access=READS), IN_PLACE.format(access=READS))) == "proved"
+    assert verdict(check(TENSORS.format(access=""), IN_PLACE.format(access=""))) == "more-poison"
+    assert opt(TENSORS.format(access=""), "--one-shot-bufferize=bufferize-function-boundaries").status == 0
+
+
+def test_a_declaration_gets_an_out_parameter(opt):
+    body = f"%m = func.call @make() : () -> {M}\nmemref.copy %m, %a : {M} to {M}\n"
+    passes = "--buffer-results-to-out-params=modify-public-functions"
+    assert opt(function(body, "%m"), passes).verdicts == {"f": "proved"}
+
+
+def test_a_private_function_is_left_to_its_callers_unless_it_is_proved(opt):
+    text = """
+    func.func private @g(%a: i32, %dead: i32) -> i32 {
+      %r = arith.addi %a, %a : i32
+      return %r : i32
+    }
+    func.func private @h(%a: i32) -> (i32, i32) {
+      %r = arith.addi %a, %a : i32
+      return %r, %a : i32, i32
+    }
+    func.func @f(%a: i32, %b: i32) -> (i32, i32) {
+      %r = func.call @g(%a, %b) : (i32, i32) -> i32
+      %s:2 = func.call @h(%a) : (i32) -> (i32, i32)
+      return %r, %s#0 : i32, i32
+    }
+    """
+    answer = opt(text, "--remove-dead-values")
+    assert answer.verdicts == {"f": "proved", "g": "proved"}
+    assert [each["function"] for each in answer.report["skipped"]] == ["h"]
+
+
+def test_reports_explain_a_refutation_and_say_that_it_cannot_be_run(tmp_path):
+    source = """func.func @f(%t: tensor<2xi32>, %u: tensor<2xi32>) -> (tensor<2xi32>, tensor<2xi32>) {
+      return %t, %u : tensor<2xi32>, tensor<2xi32>
+    }"""
+    target = """func.func @f(%t: memref<2xi32>, %u: memref<2xi32>, %a: memref<2xi32>, %b: memref<2xi32>) {
+      memref.copy %t, %a : memref<2xi32> to memref<2xi32>
+      memref.copy %t, %b : memref<2xi32> to memref<2xi32>
+      return
+    }"""
+    files = write(tmp_path / "before.mlir", source), write(tmp_path / "after.mlir", target)
+    answer = mlir_verify("check", *files, "--jobs", 1, "--timeout", 600, "--report-dir", tmp_path / "report")
+    assert answer.status == 1
+    assert "of result 1 is" in answer.out
+    [script] = (tmp_path / "report").rglob("run.sh")
+    assert "cannot be executed" in script.read_text()
+
+
+def test_a_cross_check_says_that_it_did_not_run(check, mlir_runner):
+    result = check(TENSORS.format(access=READS), IN_PLACE.format(access=READS), "--cross-check")
+    assert (result["verdict"], result["cross_checked"]) == ("proved", 0)
+    assert "calling convention" in result["not_cross_checked"]

@@ -1,0 +1,223 @@
+"""Calling conventions: how the target is given the source's inputs, and how its outputs are read back.
+
+Under one, both runs have the source's signature, so refinement and replay compare them like any others. A convention
+is trusted, and is listed beside every verdict that rests on it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import combinations, islice
+from typing import TYPE_CHECKING, Any
+
+from verifier.ir import (
+    Attribute,
+    DictAttr,
+    Function,
+    FunctionType,
+    IntegerAttr,
+    MemRefType,
+    StringAttr,
+    TensorType,
+    Type,
+)
+from verifier.semantics.records import CLOCK, term_in
+from verifier.semantics.representations import InBuffer, Representation, Supplier
+from verifier.semantics.values import Struct, Tensor
+from verifier.semantics.views import MemRef, Origin, Value
+from verifier.terms import FALSE, TRUE, Term, all_of, any_of
+
+if TYPE_CHECKING:
+    from verifier.semantics.execution import Execution
+
+OUT_PARAMETERS = "results are written to out-parameters, which overlap nothing, and are compared by their contents"
+OWNERSHIP = (
+    "by ownership, callees neither keep nor free a buffer and return fresh ones, and results are compared by contents"
+)
+POSITIVE_STRIDES = "no stride of a memref argument is negative, as addresses are computed without a sign"
+
+
+@dataclass(frozen=True)
+class Signature:
+    """How one function of the target passes the arguments and results of the source's."""
+
+    source: Function
+    inputs: tuple[Representation, ...]
+    results: tuple[Representation, ...]
+    outs: tuple[int, ...] = ()  # the results that are trailing arguments instead. Each is an `InBuffer`
+    packed: Type | None = None  # the struct in which the target returns several results
+
+    def parts(self) -> list[Representation]:
+        """Those that change something. An out-parameter is in a buffer even where the source has no tensor."""
+        found = [part for each in (*self.inputs, *self.results) for part in each.chain() if part.name]
+        has_tensors = any(isinstance(x, TensorType) for x in (*self.source.type.inputs, *self.source.type.results))
+        return [part for part in found if has_tensors or not isinstance(part, InBuffer)]
+
+    def enter(self, run: Execution, function: Function, names: Sequence[str], arguments: Sequence[Value]) -> list[Any]:
+        """Call the target's function on the source's arguments."""
+        given = []
+        for at, (how, name, value) in enumerate(zip(self.inputs, names, arguments, strict=True)):
+            flag = attributes_at(self.source, at).get("bufferization.writable")
+            given += how.lower(
+                run, value, Supplier(name, writable=not isinstance(flag, IntegerAttr) or flag.value != 0)
+            )
+        outs = {}
+        for at, how in self._outs():
+            supplier = Supplier(f"result {at}")
+            assert isinstance(how.source, TensorType)
+            outs[at] = how.buffer(
+                run, Tensor.splat(run.shape(how.source), run.uninitialised(how.source.element)), supplier
+            )
+            given += how.inner.lower(run, outs[at], supplier)
+        returned: Any = run.call(function, given)
+        left = iter(returned[0].fields if self.packed else returned)
+        return [
+            run.memory.read(outs[at]) if at in outs else how.lift(run, _take(left, how))
+            for at, how in enumerate(self.results)
+        ]
+
+    def call_from_target(self, run: Execution, values: Sequence[Value]) -> list[Value]:
+        """Call the declared function on the target's operands, as the source would on its own."""
+        left, time = iter(values), term_in(run.state, CLOCK)
+        groups = [_take(left, how) for how in self.inputs]
+        outs = {at: how.inner.lift(run, _take(left, how)) for at, how in self._outs()}
+        results = self._call(run, [how.lift(run, group) for how, group in zip(self.inputs, groups, strict=True)])
+        for at, (how, group) in enumerate(zip(self.inputs, groups, strict=True)):
+            if isinstance(how, InBuffer) and self._access(at) in ("write", "read-write"):
+                view = how.inner.lift(run, group)
+                run.memory.write(view, run.memory.peek(view).poison_if(TRUE))
+        returned = []
+        for at, (how, value) in enumerate(zip(self.results, results, strict=True)):
+            if at in outs:
+                run.memory.write(outs[at], value)
+            else:
+                returned += how.lower(run, value, Supplier(f"@{self.source.name}#{at}", (time,), Origin.HEAP))
+        return [run.zero(self.packed).rebuilt(iter(Struct(returned).parts))] if self.packed else returned
+
+    def call_from_source(self, run: Execution, values: Sequence[Value]) -> list[Value]:
+        time, results = term_in(run.state, CLOCK), self._call(run, values)
+        for at in self.outs:
+            if isinstance(type := self.source.type.results[at], MemRefType):
+                supplier = Supplier(f"@{self.source.name}#{at}", (time,), Origin.HEAP)
+                results[at] = run.outside.holding(results[at], type, supplier)
+        return results
+
+    def _call(self, run: Execution, operands: Sequence[Any]) -> list[Any]:
+        seen = [
+            value.poison_if(TRUE) if isinstance(how, InBuffer) and self._access(at) in ("write", "none") else value
+            for at, (how, value) in enumerate(zip(self.inputs, operands, strict=True))
+        ]
+        count = len(run.events)
+        results = run.outside.call(f"@{self.source.name}", seen, [how.source for how in self.results])
+        run.events[count:] = [replace(event, signature=self.source.type) for event in run.events[count:]]
+        return results
+
+    def _access(self, position: int) -> str:
+        """What a declaration does with the buffer of a tensor."""
+        access = attributes_at(self.source, position).get("bufferization.access")
+        return access.value if isinstance(access, StringAttr) else "read-write"
+
+    def _outs(self) -> Iterator[tuple[int, InBuffer]]:
+        return ((at, how) for at, how in enumerate(self.results) if at in self.outs and isinstance(how, InBuffer))
+
+
+def attributes_at(function: Function, position: int, among: str = "arg_attrs") -> dict[str, Attribute]:
+    """Those of one argument, or among "res_attrs" of one result."""
+    entries = function.op.array(among, DictAttr) if function.op.has(among) else []
+    return dict(entries[position].entries) if position < len(entries) else {}
+
+
+def _take(values: Iterator[Any], how: Representation) -> list[Any]:
+    return list(islice(values, len(how.targets)))
+
+
+@dataclass(frozen=True)
+class Convention:
+    """All the conventions of one pair. As it stands here, it is the identity."""
+
+    entry: Signature | None = None
+    callees: Mapping[str, Signature] = field(default_factory=dict)  # the declarations whose signature changed
+    ownership: bool = False
+    returns_owned: bool = False  # the target returns no argument or global, even where the source does
+    lowers_memrefs: bool = False  # to pointers
+    doubt: str = ""  # why it is a guess, under which a difference refutes nothing
+
+    @property
+    def signatures(self) -> list[Signature]:
+        return [*filter(None, [self.entry]), *self.callees.values()]
+
+    @property
+    def listed(self) -> list[str]:
+        texts = [part.text for each in self.signatures for part in each.parts()]
+        texts += [OUT_PARAMETERS] * any(each.outs for each in self.signatures) + [OWNERSHIP] * self.ownership
+        return [f"calling convention: {text}" for text in dict.fromkeys(texts)]
+
+    def observed_type(self, function: Function) -> FunctionType:
+        """The source's type, with a tensor for each memref that is compared by its contents."""
+        type, outs = (self.entry.source.type, self.entry.outs) if self.entry else (function.type, ())
+        results = [
+            TensorType(x.shape, x.element) if isinstance(x, MemRefType) and (self.ownership or at in outs) else x
+            for at, x in enumerate(type.results)
+        ]
+        return FunctionType(type.inputs, tuple(results))
+
+    def run(self, run: Execution, function: Function, names: Sequence[str], arguments: Sequence[Value]) -> list[Value]:
+        """Call one side's function on the source's arguments. The results are those of `observed_type`."""
+        for text in self.listed:
+            run.note(text)
+        if self.doubt:
+            run.approximate_if(TRUE, self.doubt)
+        for view in (each for each in arguments if isinstance(each, MemRef) and self.lowers_memrefs):
+            run.restrict(all_of(stride >= 0 for stride in view.strides if not stride.is_constant), POSITIVE_STRIDES)
+        is_adapted = self.entry is not None and run.side == "target"
+        results = (
+            self.entry.enter(run, function, names, arguments)
+            if self.entry and is_adapted
+            else run.call(function, arguments)
+        )
+        views = {
+            at: value
+            for at, (value, type) in enumerate(zip(results, self.observed_type(function).results, strict=True))
+            if isinstance(value, MemRef) and isinstance(type, TensorType)
+        }
+        if self.ownership:
+            self._hand_over(run, views)
+        return [_contents(run, views[at]) if at in views else value for at, value in enumerate(results)]
+
+    def _hand_over(self, run: Execution, views: Mapping[int, MemRef]) -> None:
+        """What comparing contents would miss: the caller will write each result, and free it."""
+        for at, view in views.items():
+            _only_as_the_source(run, view.poison | ~run.memory.sharing.is_live(view), f"result {at} is no live buffer")
+            for buffer in dict.fromkeys(p.buffer for p in view.places if p.buffer.origin in _NOT_OWNED):
+                is_it = ~view.poison & any_of(p.when for p in view.places if p.buffer is buffer)
+                if self.returns_owned and run.side == "target":
+                    run.undefined_if(is_it, f"result {at} is {buffer.name}, which the caller cannot own")
+                else:
+                    _only_as_the_source(run, is_it, f"result {at} is {buffer.name}")
+        for (i, a), (j, b) in combinations(views.items(), 2):
+            is_shared = any_of(p.when & q.when for p in a.places for q in b.places if p.buffer is q.buffer)
+            _only_as_the_source(run, is_shared, f"results {i} and {j} are one buffer")
+
+    def call(self, run: Execution, declaration: Function, operands: Sequence[Value]) -> list[Value]:
+        """Call a function that has no body."""
+        if (signature := self.callees.get(declaration.name)) is None:
+            return run.outside.call(f"@{declaration.name}", operands, declaration.type.results)
+        return (signature.call_from_source if run.side == "source" else signature.call_from_target)(run, operands)
+
+
+_NOT_OWNED = (Origin.ARGUMENT, Origin.GLOBAL, Origin.FOREIGN, Origin.LENT)
+
+
+def _only_as_the_source(run: Execution, condition: Term, what: str) -> None:
+    """The target may meet the condition only where the source does. An unknown says whether it does."""
+    if condition is not FALSE:
+        unless_allowed = condition & (run.env.unknown(f"in the source, {what}", low=0, high=1, usual=0)() == 0)
+        if run.side == "source":
+            run.restrict(~unless_allowed)
+        else:
+            run.undefined_if(unless_allowed, f"{what}, unlike the source's")
+
+
+def _contents(run: Execution, view: MemRef) -> Tensor:
+    return run.memory.peek(view).poison_if(view.poison | ~run.memory.sharing.is_live(view))
