@@ -15,6 +15,7 @@ from verifier.ir import (
     Operation,
     OpParser,
     SparseElements,
+    SymbolicAttr,
     TypeCheck,
     VectorType,
 )
@@ -28,20 +29,23 @@ from .._elementwise import each_element, is_container, with_element
 def constant_types(check: TypeCheck, op: Operation) -> None:
     value = op.attr("value", Attribute)
     check.require(hasattr(value, "type"), "needs a value that has a type")
-    if not isinstance(value, IntegerAttr | FloatAttr | DenseElements | SparseElements | ElidedElements):
+    if not isinstance(value, IntegerAttr | FloatAttr | DenseElements | SparseElements | ElidedElements | SymbolicAttr):
         check.require(is_container(op.type), "needs an integer, a float or elements as its value")
         return
     check.same(value.type, op.type, "its value and its result")
     check.require(not (isinstance(op.type, IntegerType) and op.type.signedness), "needs a signless integer type")
     if isinstance(op.type, VectorType) and op.type.scalable:
-        check.require(
-            isinstance(value, DenseElements) and value.splat is not None, "needs a splat for a scalable vector"
-        )
+        is_splat = isinstance(value, SymbolicAttr) or (isinstance(value, DenseElements) and value.splat is not None)
+        check.require(is_splat, "needs a splat for a scalable vector")
 
 
 @op("arith.constant", syntax="attr-dict $value", infer="value", types=constant_types)
 def constant(run: Execution, op: Operation) -> Value:
-    return constant_value(run, op.attr("value", Attribute))
+    value = op.attr("value", Attribute)
+    if not isinstance(value, SymbolicAttr):
+        return constant_value(run, value)
+    number = Scalar(value.term(run.env))
+    return Tensor.splat(run.shape(op.type), number) if is_container(op.type) else number
 
 
 def select_type_syntax(p: OpParser) -> None:

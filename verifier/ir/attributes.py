@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 from verifier.errors import Unsupported
 from verifier.ir import floats
@@ -67,6 +68,18 @@ class IntegerAttr(Attribute):
 
     def __str__(self) -> str:
         return self.spelling if self.type == I1 else f"{self.spelling} : {self.type}"
+
+
+@dataclass(frozen=True, slots=True)
+class SymbolicAttr(Attribute):
+    """A number, or a splat of one, that a rewrite rule leaves symbolic. No IR spells it."""
+
+    name: str  # the same only for the same value
+    type: Type
+    term: Callable[[Any], Any] = field(compare=False)  # its value in the environment of a run
+
+    def __str__(self) -> str:
+        return f"{self.name} : {self.type}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,21 +13,30 @@ symbolic `Extent`, and then the requirement becomes a condition for the solver.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import NoReturn, TypeVar
 
 from verifier.errors import Location
 from verifier.ir.attributes import SymbolRef
 from verifier.ir.module import Function, Module
 from verifier.ir.operations import Block, Operation, SSAValue
-from verifier.ir.types import Dim, Extent, FunctionType, ShapedType, Type
-from verifier.terms import FALSE, TRUE, Term, all_of, integer, variable
+from verifier.ir.types import Dim, FunctionType, ShapedType, Type
+from verifier.terms import FALSE, TRUE, Term, all_of, integer, maximum, minimum, variable
 
 K = TypeVar("K")
 Typed = Type | SSAValue
 
 MAX_EXTENT = 2**48 - 1
+_EXTENT_OPERATORS: dict[str, Callable[[Term, Term], Term]] = {
+    "sum": Term.__add__,
+    "product": Term.__mul__,
+    "div": Term.__floordiv__,
+    "mod": Term.__mod__,
+    "min": minimum,
+    "max": maximum,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +51,15 @@ class Violation:
         return f"{self.location}: {self.message}"
 
 
-def extent_term(dim: Dim) -> Term:
-    """A static dimension as an integer term."""
+def extent_term(dim: Dim, unknown: Callable[[str, int, int], Term] = variable) -> Term:
+    """A static dimension as an integer term. `unknown` makes the term for a name and a range."""
     if dim is None:
         raise ValueError("a dynamic dimension has no static extent")
-    return variable(dim.name, 0, MAX_EXTENT) if isinstance(dim, Extent) else integer(dim)
+    if isinstance(dim, int):
+        return integer(dim)
+    if dim.operator:
+        return reduce(_EXTENT_OPERATORS[dim.operator], [extent_term(each, unknown) for each in dim.operands])
+    return unknown(dim.name, 0, MAX_EXTENT)
 
 
 def equal_dims(a: Dim, b: Dim) -> Term:

@@ -47,9 +47,11 @@ class FloatType(Type):
 
 @dataclass(frozen=True, slots=True)
 class Extent:
-    """A static size of a dimension that a rewrite rule leaves symbolic."""
+    """A static size of a dimension that a rewrite rule leaves symbolic, or computes from such sizes."""
 
     name: str
+    operator: str = ""  # of a computed one: sum, product, div, mod, min or max. It is never negative
+    operands: tuple[int | Extent, ...] = ()
 
     def __str__(self) -> str:
         return self.name

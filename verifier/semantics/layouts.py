@@ -21,6 +21,7 @@ from verifier.ir import (
     StridedLayout,
     Type,
     VectorType,
+    extent_term,
 )
 from verifier.semantics.environment import Environment
 from verifier.semantics.values import Index, row_major_strides
@@ -39,7 +40,7 @@ def shape_of(env: Environment, type: ShapedType, dynamic: Iterable[Term] = ()) -
         elif isinstance(dim, int):
             shape.append(dim * env.vscale() if isinstance(type, VectorType) and at in type.scalable else integer(dim))
         else:
-            shape.append(env.unknown(dim.name, low=0, high=(1 << 48) - 1)())
+            shape.append(extent_term(dim, lambda name, low, high: env.unknown(name, low=low, high=high)()))
     return tuple(shape)
 
 
