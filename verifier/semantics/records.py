@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
-from typing import Literal
+from itertools import compress
+from operator import is_not
+from typing import Literal, TypeVar
 
 from verifier.ir import FunctionType, Operation, Type
 from verifier.results import Need
@@ -24,12 +26,18 @@ ESCAPES: Slot = ("escapes", None)
 
 # Stands in the hazards LARGE for one of the bounds that a proof may choose.
 VALUE_BOUND = Symbol("bound", INT, 1 << 15, 1 << 48)
+_Key = TypeVar("_Key")
 
 
 def somewhere(scope: Sequence[tuple[Symbol, Term]], condition: Term) -> Term:
     for index, count in reversed(scope):
         condition = exists(index, count, condition)
     return condition
+
+
+def changed(before: Mapping[_Key, Value], after: Mapping[_Key, Value]) -> list[_Key]:
+    """The keys of `before` that have another value afterwards. This is quick, as a state may have thousands."""
+    return list(compress(before, map(is_not, before.values(), map(after.__getitem__, before))))
 
 
 def term_in(state: State, slot: Slot) -> Term:

@@ -15,14 +15,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
-from verifier.ir import Function
-from verifier.proving.kernel.loops.folds import of_width
+from verifier.proving.kernel.loops.dry_runs import arbitrary, dry_run
 from verifier.semantics import Execution, Iteration, Scalar, Value
-from verifier.semantics.execution import Body
-from verifier.semantics.records import Ending, NeverReturns
-from verifier.terms import FALSE, INT, TRUE, Symbol, Term, boolean, index_below, integer, substitute, within
+from verifier.semantics.records import Ending
+from verifier.terms import FALSE, TRUE, Symbol, Term, boolean, index_below, substitute, within
 
 Iterate = Callable[[list[Value]], Iteration]
 
@@ -46,51 +43,10 @@ class NotCounted(Exception):
     """A premise fails."""
 
 
-@contextmanager
-def undone(run: Execution, *others: list[Any], always: bool = False) -> Iterator[None]:
-    """Takes back what the run records inside, if that ends in NotCounted or NeverReturns."""
-    records: list[list[Any]] = [run.hazards, run.events, run.accesses, run.memory.buffers, run.ranges, *others]
-    marks, state = list(map(len, records)), dict(run.state)
-    try:
-        yield
-    except (NotCounted, NeverReturns):
-        always = True
-    if always:
-        run.state = state
-        for each, mark in zip(records, marks, strict=True):
-            del each[mark:]
-
-
-def _arbitrary(carried: Sequence[Value]) -> list[Value]:
-    return [
-        Scalar(of_width("counter", 64)()) if type(each) is Scalar and each.bits.sort is INT else each
-        for each in carried
-    ]
-
-
-class _Skipping:
-    """Runs no loop to its end. What it computes only serves a guess."""
-
-    def counted(self, run: Execution, trips: Term, carried: list[Value], body: Body, parallel: bool) -> list[Value]:
-        return carried
-
-    def repeated(self, run: Execution, carried: list[Value], iteration: Iterate) -> list[Value]:
-        if (results := iteration(_arbitrary(carried)).results) is None:
-            raise NeverReturns
-        return list(results)
-
-    def recursive(self, run: Execution, function: Function, arguments: list[Value]) -> list[Value] | None:
-        raise NeverReturns
-
-
 def guessed(run: Execution, carried: list[Value], iteration: Iterate, guess: CounterGuess) -> Counter | None:
-    """Shows the heuristic one iteration, of which nothing is kept."""
-    loops, run.loops, phis, found = run.loops, _Skipping(), _arbitrary(carried), None
-    try:
-        with undone(run, always=True), run.ranging(((index_below(integer(2)), integer(2)),)):
-            found = guess(carried, phis, iteration(phis))
-    finally:
-        run.loops = loops
+    phis, found = arbitrary(carried), None
+    with dry_run(run):
+        found = guess(carried, phis, iteration(phis))
     return found
 
 

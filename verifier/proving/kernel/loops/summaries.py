@@ -8,14 +8,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from verifier.ir import Function, Operation
 from verifier.proving.kernel.assumptions import frees_the_target, in_scope
 from verifier.proving.kernel.loops.accesses import AccessLog
-from verifier.proving.kernel.loops.counters import CounterGuess, as_counted, guessed, undone
+from verifier.proving.kernel.loops.counters import CounterGuess, NotCounted, as_counted, guessed
+from verifier.proving.kernel.loops.dry_runs import arbitrary, dry_run, undone
 from verifier.proving.kernel.loops.equations import Loop, LoopVariable
 from verifier.proving.kernel.loops.folds import WIDEST, of_width
 from verifier.proving.kernel.loops.solving import Equations, Premises, Strategy
@@ -49,6 +52,7 @@ from verifier.semantics.records import (
     NeverReturns,
     Slot,
     State,
+    changed,
     in_iteration,
     somewhere,
     term_in,
@@ -76,7 +80,8 @@ from verifier.terms import (
 from verifier.terms.clock import check_time
 
 SIDE_CONDITION_SECONDS = 1.0
-RECENT_HAZARDS = 24
+RECENT_HAZARDS, FARTHEST_HAZARD = 24, 500
+FEW_BUFFERS = 6  # for which a loop has variables even if it stores to none
 Key = int | Slot  # the position of a carried value, or a slot of the state
 
 
@@ -128,6 +133,7 @@ class Summariser:
     def __init__(self, solver: Solver | None, heuristics: Heuristics, source: Summariser | None = None) -> None:
         """One that runs the target is given the source's, which runs first."""
         self.solver, self.heuristics, self._source = solver, heuristics, source
+        self.idle: set[Slot] = set()  # what the running nest is supposed to leave alone
         self._uncounted: set[Operation] = set()  # `while` loops
         self.loops: list[Loop] = []  # each after those inside it
         self.notes: dict[str, None] = {}
@@ -165,7 +171,7 @@ class Summariser:
         if guess and op not in self._uncounted and (counter := guessed(run, carried, iteration, guess)):
             # A counter that may overflow in the source too is left to do so on both sides.
             may_stop = self._source is not None and not self._source._uncounted
-            with undone(run, self.loops):
+            with suppress(NotCounted, NeverReturns), undone(run, self.loops):
                 results = as_counted(run, carried, iteration, counter, never, may_stop)
                 trips = show(counter.trips)
                 self.notes[f"{run.side}, line {op.location.line}: counted loop: makes {trips} trips"] = None
@@ -216,7 +222,7 @@ class _Summary:
             ]
         if loop.parallel and not isinstance(run.memory, AccessLog):
             self._races()
-        self._leave({slot: ends[slot] for slot in self._state if slot in ends})
+        self._leave({key: _stored(end) for key, end in ends.items() if not isinstance(key, int)})
         return [ends.get(at, value) for at, value in enumerate(self._carried)]
 
     def repeated(self, iteration: Callable[[list[Value]], Iteration]) -> list[Value]:
@@ -254,6 +260,10 @@ class _Summary:
 
     def _summarise(self, iteration: Callable[[list[Value]], Iteration], count: Term) -> Iteration:
         run, loop, owner = self._run, self._loop, self._owner
+        if loop.parent is None and len(run.memory.buffers) > FEW_BUFFERS:
+            with dry_run(run):
+                iteration(arbitrary(self._carried))
+                owner.idle = set(self._state).difference(changed(self._state, run.state))
         path, owner.path, run.guard = owner.path, owner.path & self._guard, TRUE
         owner.running = loop
         try:
@@ -267,6 +277,7 @@ class _Summary:
                 trips = self._exact_trips()
         finally:
             owner.path, owner.running, run.guard = path, loop.parent, self._guard
+            owner.idle = owner.idle if loop.parent else set()
         owner.notes.update(dict.fromkeys(f"{run.side}, line {loop.line}: {note}" for note in equations.notes))
         phis = loop.phis_after(loop.index())
         if trips is not None:
@@ -315,22 +326,21 @@ class _Summary:
 
     def _facts(self, hazards: Sequence[Hazard]) -> list[Term]:
         """That none of these has ended the run. On either side, a hazard thus excuses only what runs after it."""
-        return [~hazard.condition for hazard in list(filter(self._is_fact, hazards))[-RECENT_HAZARDS:]]
+        recent = islice(filter(self._is_fact, reversed(hazards[-FARTHEST_HAZARD:])), RECENT_HAZARDS)
+        return [~hazard.condition for hazard in recent][::-1]
 
     def _execute(self, iteration: Callable[[list[Value]], Iteration]) -> Iteration | None:
         """Run the body, and make the variables. None if it changed more than was supposed, and must run again."""
         run, loop, changes = self._run, self._loop, self._changes
-        before = _by_key(self._carried, self._state)
-        varies: list[Key] = [
-            *range(len(self._carried)),
-            CLOCK,
-            *[s for s in self._state if s[0] == "contents" or s in changes.slots],
-        ]
+        before, idle = _by_key(self._carried, self._state), self._owner.idle
+        stored = [slot for slot in self._state if slot[0] == "contents" and slot not in idle]
+        slots = [slot for slot in self._state if slot in changes.slots or slot in stored] if changes.slots else stored
+        varies: list[Key] = [*range(len(self._carried)), CLOCK, *slots]
         self._entries = {key: self._enter(key, value) for key in varies if not isinstance(value := before[key], MemRef)}
         parts = [part for entry in self._entries.values() for part in entry.variables if part]
         loop.variables = [each for part in parts for each in (part, part.poison) if each]
-        phis = {key: self._entries[key].phi if key in self._entries else value for key, value in before.items()}
-        run.state = {slot: _stored(phis[slot]) for slot in self._state}
+        phis = before | {key: entry.phi for key, entry in self._entries.items()}
+        run.state = self._state | {slot: _stored(phis[slot]) for slot in (CLOCK, *slots)}
         loop.start_time = self._clock = term_in(run.state, CLOCK)
         values = [phis[at] for at in range(len(self._carried))]
         try:
@@ -342,8 +352,9 @@ class _Summary:
         loop.again = None if loop.again is None else taken.again
         self._require_no_inner_buffer(())
         after = _by_key(taken.carried, run.state)
-        settled = [self._follow(key, phis[key], after[key], taken.again) for key in before]
-        for key in [key for key in self._state if key in self._entries and after[key] is phis[key]]:
+        keys = dict.fromkeys([*self._entries, *changed(phis, after)])
+        settled = [self._follow(key, phis[key], after[key], taken.again) for key in keys]
+        for key in [key for key in self._entries if not isinstance(key, int) and after[key] is phis[key]]:
             del self._entries[key]
         return taken if all(settled) else None
 
@@ -440,8 +451,7 @@ class _Summary:
 
 
 def _by_key(carried: Sequence[Value], state: State) -> dict[Key, Value]:
-    items: list[tuple[Key, Value]] = [*enumerate(carried), *state.items()]
-    return dict(items)
+    return {**dict(enumerate(carried)), **state}  # type: ignore[dict-item]
 
 
 def _stored(value: Value) -> Scalar | Tensor:
