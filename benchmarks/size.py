@@ -46,7 +46,8 @@ def network(layers, tokens):
 """
 
     def layer(n):
-        return f"""  %m{n} = linalg.matmul ins(%x{n}, %w{n} : {matrix}, tensor<64x64xf32>) outs(%zeros : {matrix}) -> {matrix}
+        return f"""  %m{n} = linalg.matmul ins(%x{n}, %w{n} : {matrix}, tensor<64x64xf32>)
+      outs(%zeros : {matrix}) -> {matrix}
 {generic(f"%h{n}", "addf", {f"%m{n}": "each", f"%b{n}": "column"})}\
 {generic(f"%p{n}", "maximumf", {f"%h{n}": "each"})}\
 {generic(f"%s{n}", "addf", {f"%p{n}": "each", f"%x{n}": "each"})}\
@@ -71,7 +72,8 @@ def chain(calls, last):
     """Each function calls the next, and only the last differs."""
     head = "func.func @f{}(%a: i32) -> i32 {{\n"
     links = (
-        f"{head.format(n)}  %r = func.call @f{n + 1}(%a) : (i32) -> i32\n  %s = arith.xori %r, %a : i32\n  return %s : i32\n}}\n"
+        f"{head.format(n)}  %r = func.call @f{n + 1}(%a) : (i32) -> i32\n"
+        "  %s = arith.xori %r, %a : i32\n  return %s : i32\n}\n"
         for n in range(calls)
     )
     return f"{''.join(links)}{head.format(calls)}  {last}\n  return %r : i32\n}}\n"

@@ -20,6 +20,7 @@ from verifier.options import CROSS_CHECK_SECONDS, Options
 from verifier.outline import definitions, leaf
 from verifier.proving import Pair, check_function
 from verifier.proving.inference import DEALLOCATION_PASSES
+from verifier.proving.kernel.callees import is_deep
 from verifier.reproducer.lowering import passes_of
 from verifier.results import Kind, Result, Verdict, Witness
 from verifier.semantics import Dialects
@@ -303,6 +304,8 @@ class Comparison(Task):
                 pairing.append(_one_sided(name, before, after, self.subject.escapes(name)))
             elif before.body is None:
                 continue
+            elif is_deep(source, name):  # its fingerprint would be long
+                pairing.append(name)
             elif not self.is_retry and source.fingerprint(before) == target.fingerprint(after):
                 pairing.append(self.subject.result(name))
             else:

@@ -24,9 +24,11 @@ class Program:
 
     def symbols(self) -> list[Operation]:
         """The function, and the functions and globals that inherent attributes refer to, however indirectly."""
-        reached = [self.function.op]
+        reached, seen = [self.function.op], {self.function.op}
         for symbol in reached:
-            reached += [found for found in self._used_by(symbol) if found not in reached]
+            fresh = [found for found in self._used_by(symbol) if found not in seen]
+            reached += fresh
+            seen.update(fresh)
         return reached
 
     def _used_by(self, symbol: Operation) -> list[Operation]:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from verifier.errors import Unsupported
 from verifier.options import Options
+from verifier.proving.kernel.callees import by_callees
 from verifier.proving.kernel.verdict import by_identity
 from verifier.proving.pair import Pair
 from verifier.proving.validity import invalid_target, require_comparable, violations, with_valid_source
@@ -24,7 +25,8 @@ def check_function(pair: Pair, options: Options, *, prefer: Kind | None = None, 
 
     `prefer` is the kind of counterexample to look for first. Without `polish`, it is not shrunk.
     """
-    return _limited(pair, options, lambda: _check(pair, options, prefer, polish, True))
+    proof = by_callees(pair, options, prove_only)
+    return proof or _limited(pair, options, lambda: _check(pair, options, prefer, polish, True))
 
 
 def prove_only(pair: Pair, options: Options) -> Result:

@@ -44,10 +44,11 @@ class NotCounted(Exception):
 
 
 def guessed(run: Execution, carried: list[Value], iteration: Iterate, guess: CounterGuess) -> Counter | None:
-    phis, found = arbitrary(carried), None
+    phis = arbitrary(carried)
+    found: list[Counter | None] = []  # stays empty where no iteration ends
     with dry_run(run):
-        found = guess(carried, phis, iteration(phis))
-    return found
+        found.append(guess(carried, phis, iteration(phis)))
+    return found[0] if found else None
 
 
 def as_counted(

@@ -13,11 +13,24 @@ from verifier.semantics import Index, MemRef, Scalar, Tensor, Value, terms_of, w
 from verifier.semantics.entry import Outcome
 from verifier.semantics.records import Access, Event, Hazard, Scope, State
 from verifier.semantics.views import Mapping, Place
-from verifier.terms import FALSE, INT, TRUE, Symbol, Term, substitute_all
+from verifier.terms import FALSE, INT, TRUE, Symbol, Term, postorder, substitute_all
 
 
 def cells_of(shape: Sequence[Term]) -> tuple[Symbol, ...]:
     return tuple(Symbol(f"c{at}", INT, 0, max(dim.high - 1, 1), local=True) for at, dim in enumerate(shape))
+
+
+def shape_of(terms: Sequence[Term]) -> tuple[object, ...]:
+    """The same for two lists of terms only if renaming symbols that have no axiom makes one into the other."""
+    numbers: dict[Term | Symbol, int] = {}
+    parts: list[object] = []
+    for term in postorder(terms):
+        data = repr(term.data) if term.is_constant else term.data
+        if term.op == "apply" and not (data.axiom or data.level or data.meaning):
+            data = numbers.setdefault(data, len(numbers))
+        numbers[term] = len(numbers)
+        parts.append((term.op, data, term.sort, term.low, term.high, *[numbers[arg] for arg in term.args]))
+    return (*parts, *[numbers[term] for term in terms])
 
 
 class Substitution:

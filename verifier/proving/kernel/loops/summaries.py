@@ -22,7 +22,7 @@ from verifier.proving.kernel.loops.dry_runs import arbitrary, dry_run, undone
 from verifier.proving.kernel.loops.equations import Loop, LoopVariable
 from verifier.proving.kernel.loops.folds import WIDEST, of_width
 from verifier.proving.kernel.loops.solving import Equations, Premises, Strategy
-from verifier.proving.kernel.loops.substitution import Substitution, cells_of
+from verifier.proving.kernel.loops.substitution import Substitution, cells_of, shape_of
 from verifier.proving.kernel.refinement import shared_depth
 from verifier.proving.pair import Pair
 from verifier.semantics import (
@@ -133,6 +133,7 @@ class Summariser:
     def __init__(self, solver: Solver | None, heuristics: Heuristics, source: Summariser | None = None) -> None:
         """One that runs the target is given the source's, which runs first."""
         self.solver, self.heuristics, self._source = solver, heuristics, source
+        self._answers: dict[tuple[object, ...], bool] = {}
         self.idle: set[Slot] = set()  # what the running nest is supposed to leave alone
         self._uncounted: set[Operation] = set()  # `while` loops
         self.loops: list[Loop] = []  # each after those inside it
@@ -145,7 +146,11 @@ class Summariser:
         if condition is FALSE or self.solver is None:
             return condition is FALSE
         check_time()
-        return self.solver.impossible([condition, *premises], SIDE_CONDITION_SECONDS, efforts=2)
+        query = [condition, *premises]
+        # The layers of a network ask the same of other buffers.
+        if (shape := shape_of(query)) not in self._answers:
+            self._answers[shape] = self.solver.impossible(query, SIDE_CONDITION_SECONDS, efforts=2)
+        return self._answers[shape]
 
     def counted(self, run: Execution, trips: Term, carried: list[Value], body: Body, parallel: bool) -> list[Value]:
         if trips.high <= 1 or (trips.is_constant and trips.high <= self.heuristics.unrolled):
