@@ -71,15 +71,16 @@ def _why_vacuous(proof: Proof, solver: Solver) -> str | None:
 
 
 def _innermost_nests(source: Outcome) -> list[Scope]:
-    """The ranges of the loops and elementwise ops that hold no other, where the inputs alone give their bounds."""
+    """The ranges of the loops and elementwise ops that hold no other, where the inputs determine their bounds."""
 
     def is_closed(scope: Scope) -> bool:
-        return all(count.locals <= {index for index, _ in scope} for _, count in scope)
+        indices = {index for index, _ in scope}
+        return all(each in indices or each.axiom for _, count in scope for each in count.locals)
 
     def key(scope: Scope) -> tuple[object, ...]:
         return tuple([(index, count.id) for index, count in scope])
 
-    scopes = {key(each): each for each in (*source.run.ranges, *[hazard.scope for hazard in source.run.hazards])}
+    scopes = {key(each): each for each in source.run.ranges}
     outer = {each[:depth] for each in scopes for depth in range(len(each))}
     return [scope for each, scope in scopes.items() if scope and each not in outer and is_closed(scope)]
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Protocol, cast
@@ -380,7 +380,8 @@ class Execution:
 
         if count.high <= 0:
             return list(carried)
-        return self._carrying(carried, lambda: self.loops.counted(self, count, list(carried), paid, parallel))
+        with self.outside.in_any_order(count) if parallel else nullcontext():
+            return self._carrying(carried, lambda: self.loops.counted(self, count, list(carried), paid, parallel))
 
     def nest(
         self,

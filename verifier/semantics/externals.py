@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
@@ -47,6 +48,7 @@ ROOMY_BLOCK = 1 << 26  # elements behind a pointer from outside, in a test
 class Externals:
     def __init__(self, run: Execution) -> None:
         self._run, self._env = run, run.env
+        self._calls = 0  # of opaque code that may change memory
         self._shared_stores: dict[str, object] = {}
         self._passed: dict[Buffer, None] = {}  # those that opaque code may have been given
         self._returned_at: dict[Buffer, Term] = {}  # the time of the call that gave a foreign buffer
@@ -271,6 +273,19 @@ class Externals:
                     freed &= since + 1 < now
                 run.assume(~(place.when & freed), "opaque code frees no buffer that the source goes on to use")
 
+    @contextmanager
+    def in_any_order(self, trips: Term) -> Iterator[None]:
+        """Around a parallel loop. Its opaque calls may race with its accesses to the memory that they can reach."""
+        run = self._run
+        calls, first, buffers = self._calls, len(run.accesses), [slot for slot in run.state if slot[0] == "identity"]
+        yield
+        if self._calls == calls:
+            return
+        escaped = {b.store for kind, b in buffers if isinstance(b, Buffer) and term_in(run.state, (kind, b)).known != 0}
+        if any(access.store in escaped for access in run.accesses[first:]):
+            races = self._env.unknown("opaque code races with a parallel loop", low=0, high=1, usual=0)() == 1
+            run.assume(~(races & (trips > 1)), "opaque code in a parallel loop does not race with its other iterations")
+
     def is_pure(self, callee: str) -> bool:
         """Whether the user declared this opaque function or op a function of its operands."""
         return any(fnmatchcase(callee.split()[0].lstrip("@"), glob.lstrip("@")) for glob in self._env.options.pure)
@@ -291,6 +306,7 @@ class Externals:
         time = term_in(run.state, CLOCK)
         is_call, before = run.op.name.endswith((".call", ".call_indirect")), dict(run.state)
         operands = self.escape(operands)
+        self._calls += 1
         run.memory.sharing.before_exposure(None)
         seen = dict(run.state)
         run.state[CLOCK] = Scalar(time + ite(run.guard, 1, 0))

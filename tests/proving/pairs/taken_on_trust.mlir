@@ -204,6 +204,29 @@ func.func @tgt(%a: memref<i32> {llvm.noalias}, %m: memref<i32>, %x: i32) -> i32 
   return %v : i32
 }
 // -----
+// Every trip of a while loop is undefined
+// expect: vacuous
+// says: no trip
+func.func @src(%t: tensor<2xi32>, %n: index) -> index {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %r = scf.while (%i = %c0) : (index) -> index {
+    %c = arith.cmpi slt, %i, %n : index
+    scf.condition(%c) %i : index
+  } do {
+  ^bb0(%i: index):
+    %v = tensor.extract %t[%c4] : tensor<2xi32>
+    %j = arith.addi %i, %c1 : index
+    scf.yield %j : index
+  }
+  return %r : index
+}
+func.func @tgt(%t: tensor<2xi32>, %n: index) -> index {
+  %c0 = arith.constant 0 : index
+  return %c0 : index
+}
+// -----
 // Only its later trips are
 // expect: proved
 func.func @src(%t: tensor<2xi32>, %n: index) -> index {
@@ -224,6 +247,29 @@ func.func @tgt(%t: tensor<2xi32>, %n: index) -> index {
   %c0 = arith.constant 0 : index
   %r = arith.maxsi %n, %c0 : index
   return %r : index
+}
+// -----
+// Every trip of a loop of blocks, which has no trip count, is undefined
+// expect: vacuous
+// says: no trip
+func.func @src(%t: tensor<2xi32>, %n: index) -> index {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  cf.br ^test(%n : index)
+^test(%i: index):
+  %c = arith.cmpi ne, %i, %c0 : index
+  cf.cond_br %c, ^trip, ^end
+^trip:
+  %v = tensor.extract %t[%c4] : tensor<2xi32>
+  %j = arith.shrui %i, %c1 : index
+  cf.br ^test(%j : index)
+^end:
+  return %i : index
+}
+func.func @tgt(%t: tensor<2xi32>, %n: index) -> index {
+  %c0 = arith.constant 0 : index
+  return %c0 : index
 }
 // -----
 // A step of zero is undefined by our choice
@@ -314,4 +360,107 @@ func.func @src(%t: tensor<8xi32>, %s: index) -> tensor<2xi32> {
 func.func @tgt(%t: tensor<8xi32>, %s: index) -> tensor<2xi32> {
   %r = tensor.extract_slice %t[2] [2] [1] : tensor<8xi32> to tensor<2xi32>
   return %r : tensor<2xi32>
+}
+// -----
+// The bound that rules out an overflow hides no truncation
+// expect: not proved
+func.func @src(%t: tensor<?xi8>) -> index {
+  %c0 = arith.constant 0 : index
+  %n = tensor.dim %t, %c0 : tensor<?xi8>
+  return %n : index
+}
+func.func @tgt(%t: tensor<?xi8>) -> index {
+  %c0 = arith.constant 0 : index
+  %n = tensor.dim %t, %c0 : tensor<?xi8>
+  %square = affine.apply affine_map<()[s] -> (s * s)>()[%n]
+  %low = arith.index_cast %n : index to i32
+  %r = arith.index_castui %low : i32 to index
+  return %r : index
+}
+// -----
+// It still rules out the overflow
+// expect: proved
+// says: 2^31
+func.func @src(%t: tensor<?xi8>) -> i1 {
+  %c0 = arith.constant 0 : index
+  %n = tensor.dim %t, %c0 : tensor<?xi8>
+  %r = arith.cmpi sgt, %n, %c0 : index
+  return %r : i1
+}
+func.func @tgt(%t: tensor<?xi8>) -> i1 {
+  %c0 = arith.constant 0 : index
+  %n = tensor.dim %t, %c0 : tensor<?xi8>
+  %square = affine.apply affine_map<()[s] -> (s * s)>()[%n]
+  %r = arith.cmpi sgt, %square, %c0 : index
+  return %r : i1
+}
+// -----
+// A store moves into one iteration of a parallel loop, whose other calls may see it
+// expect: not proved
+// says: does not race
+func.func private @g()
+func.func @src(%m: memref<2xi32>, %x: i32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  memref.store %x, %m[%c0] : memref<2xi32>
+  scf.parallel (%i) = (%c0) to (%c2) step (%c1) {
+    func.call @g() : () -> ()
+  }
+  return
+}
+func.func @tgt(%m: memref<2xi32>, %x: i32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  scf.parallel (%i) = (%c0) to (%c2) step (%c1) {
+    %first = arith.cmpi eq, %i, %c0 : index
+    scf.if %first {
+      memref.store %x, %m[%c0] : memref<2xi32>
+    }
+    func.call @g() : () -> ()
+  }
+  return
+}
+// -----
+// Stores that were beside such calls may stay there
+// expect: proved
+// says: does not race
+func.func private @g()
+func.func @src(%m: memref<2xi32>, %x: i32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  scf.parallel (%i) = (%c0) to (%c2) step (%c1) {
+    memref.store %x, %m[%i] : memref<2xi32>
+    memref.store %x, %m[%i] : memref<2xi32>
+    func.call @g() : () -> ()
+  }
+  return
+}
+func.func @tgt(%m: memref<2xi32>, %x: i32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  scf.parallel (%i) = (%c0) to (%c2) step (%c1) {
+    memref.store %x, %m[%i] : memref<2xi32>
+    func.call @g() : () -> ()
+  }
+  return
+}
+// -----
+// MLIR does not call a race in scf.forall undefined
+// expect: introduces-ub
+// needs: undocumented-ub
+func.func @src(%m: memref<2xi32>, %x: i32) {
+  %c0 = arith.constant 0 : index
+  memref.store %x, %m[%c0] : memref<2xi32>
+  return
+}
+func.func @tgt(%m: memref<2xi32>, %x: i32) {
+  %c0 = arith.constant 0 : index
+  scf.forall (%i) in (2) {
+    memref.store %x, %m[%c0] : memref<2xi32>
+  }
+  return
 }

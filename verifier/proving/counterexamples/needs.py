@@ -10,7 +10,7 @@ from verifier.ir import Operation, Program
 from verifier.proving.counterexamples.differences import Difference, Replay
 from verifier.proving.pair import Pair
 from verifier.results import Need, Role, Witness
-from verifier.semantics.records import term_in
+from verifier.semantics.records import Ending, term_in
 
 HUGE = 1 << 31
 
@@ -32,7 +32,11 @@ class Refutation:
     @property
     def need_of_hazard(self) -> Need | None:
         hazard = self.runs.target_hazard
-        return hazard.need if hazard and self.difference.part == "ending" else None
+        if hazard is None or self.difference.part != "ending":
+            return None
+        # MLIR calls a race undefined in other loops, and only leaves the order open in this one.
+        is_unordered = hazard.ending is Ending.RACE and hazard.op is not None and hazard.op.name == "scf.forall"
+        return Need.UNDOCUMENTED_UB if is_unordered else hazard.need
 
     @property
     def has_disputed_stride(self) -> bool:

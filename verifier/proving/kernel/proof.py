@@ -13,6 +13,7 @@ from verifier.results import Role
 from verifier.semantics.entry import Outcome
 from verifier.smt import Answer, Manner, Model, Solver
 from verifier.terms import (
+    FALSE,
     Replacement,
     Symbol,
     Term,
@@ -26,6 +27,7 @@ from verifier.terms import (
 )
 
 MOST_CHOICES = 3
+BOUND_SECONDS = 0.2
 
 
 @dataclass
@@ -74,7 +76,19 @@ class Proof:
                 if any(each.is_overflow for each in batch) and reply.is_doubted and self.refinement.tighten_bound():
                     continue
                 return False
-            self.open = [each for each in self.open if each not in batch]
+            left = [each for each in self.open if each not in batch]
+            if not left and self._bound_hides_a_fault(solver, accept):
+                self.answer, self.is_doubted = Answer.SAT, True
+                return False
+            self.open = left
+        return True
+
+    def _bound_hides_a_fault(self, solver: Solver, accept: Callable[[Model], bool]) -> bool:
+        """The tighter bound may rule out overflow, but no truncation. It is listed, so only a model counts."""
+        query = self.refinement.hidden_by_bound()
+        if all_of(query) is FALSE or (reply := solver.check(query, BOUND_SECONDS, efforts=2)).answer is not Answer.SAT:
+            return False
+        accept(reply.model)
         return True
 
     def _holds_in_lockstep(self, obligation: Obligation, solver: Solver, seconds: float) -> bool:

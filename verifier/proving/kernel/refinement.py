@@ -61,6 +61,7 @@ class Refinement:
         self._bounds = list(source.run.env.value_bounds)
         self.uses_bound = any(hazard.ending is Ending.OVERFLOW for hazard in source.run.hazards)
         self._cells: dict[tuple[int, int, float], Symbol] = {}
+        self._observed: list[Obligation] = []
 
     @property
     def bound(self) -> int:
@@ -95,11 +96,26 @@ class Refinement:
 
     def obligations(self) -> list[Obligation]:
         """Those that are not plainly met, and not yet with the source's assumptions."""
+        self._observed = [*self._at_the_end(), *self._calls()]
+        return self._supposing(ASSUMED)
+
+    def hidden_by_bound(self) -> list[Term]:
+        """A query for a fault other than overflow, on an input that only the tighter bound has ruled out.
+
+        Such an input overflows in the target, if only in a dead value, and so the obligations say nothing of it.
+        """
+        loosest = self._source.run.env.value_bounds[0]
+        if self.bound == loosest:
+            return [FALSE]
+        others = [each for each in self._supposing((Ending.ASSUMED_AWAY,)) if not each.is_overflow]
+        return [*self.any_broken(others), self.excluded_by_bound(), ~self.assumptions.exceeds(loosest)]
+
+    def _supposing(self, assumed: Sequence[Ending]) -> list[Obligation]:
         # The target's own assumptions are obligations too, so the others may use them as lemmas.
         # In a search, nothing that follows any hazard of the target is a wrong value.
-        lemmas = Occurrences(h for h in self._target.run.hazards if self._bounded or h.ending in ASSUMED)
-        found = [replace(o, broken=o.broken & ~lemmas.by(o.time)) for o in (*self._at_the_end(), *self._calls())]
-        return [each for each in (*found, *self._hazards()) if each.broken is not FALSE]
+        lemmas = Occurrences(h for h in self._target.run.hazards if self._bounded or h.ending in assumed)
+        found = [replace(o, broken=o.broken & ~lemmas.by(o.time)) for o in self._observed]
+        return [each for each in (*found, *self._hazards(assumed)) if each.broken is not FALSE]
 
     def query(self, obligation: Obligation) -> list[Term]:
         broken, time, assumptions = obligation.broken, obligation.time, self.assumptions
@@ -215,7 +231,7 @@ class Refinement:
         inside = all_of(within(same[index], substitute(count, same)) for index, count in source.scope)
         return (inside & substitute(matches, same)) | somewhere(source.scope, matches)
 
-    def _hazards(self) -> Iterator[Obligation]:
+    def _hazards(self, assumed: Sequence[Ending]) -> Iterator[Obligation]:
         now = Symbol("now")()
 
         def by_now(hazard: Hazard) -> Term:
@@ -233,7 +249,7 @@ class Refinement:
                 kind = hazard.ending in _ENDLESS, hazard.ending is Ending.OVERFLOW
                 key = (*kind, hazard.time.id, *[(index, count.id) for index, count in hazard.scope])
                 groups.setdefault(key, []).append((hazard, hazard.condition & ~earlier))
-            if hazard.ending in ASSUMED or self._is_left_out(hazard):
+            if hazard.ending in assumed or self._is_left_out(hazard):
                 lemmas.append(hazard)
         for group in groups.values():
             first = group[0][0]

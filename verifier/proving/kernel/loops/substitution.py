@@ -108,12 +108,12 @@ class Substitution:
         run.events, run.state = list(map(self.event, run.events)), self.state(run.state)
         return replace(outcome, run=run, results=outcome.results and list(map(self.value, outcome.results)))
 
-    def _scope(self, scope: Scope) -> Scope:
+    def scope(self, scope: Scope) -> Scope:
         return tuple((index, self.term(count)) for index, count in scope)
 
     def hazard(self, hazard: Hazard) -> Hazard:
         condition, time = self.terms([hazard.condition, hazard.time])
-        return replace(hazard, condition=self._guard & condition, time=time, scope=self._scope(hazard.scope))
+        return replace(hazard, condition=self._guard & condition, time=time, scope=self.scope(hazard.scope))
 
     def event(self, event: Event) -> Event:
         return replace(
@@ -122,7 +122,7 @@ class Substitution:
             time=self.term(event.time),
             operands=tuple(map(self.value, event.operands)),
             state=self.state(event.state),
-            scope=self._scope(event.scope),
+            scope=self.scope(event.scope),
             unordered=tuple(map(self.terms, event.unordered)),
         )
 
@@ -133,5 +133,5 @@ class Substitution:
             access,
             when=self._guard & self.term(access.when),
             cell=self.terms(access.cell),
-            scope=self._scope(access.scope),
+            scope=self.scope(access.scope),
         )

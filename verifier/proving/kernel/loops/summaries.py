@@ -213,7 +213,7 @@ class _Summary:
 
     def _records(self) -> list[list[Any]]:
         run = self._run
-        return [run.hazards, run.events, run.accesses, self._owner.loops, run.memory.buffers]
+        return [run.hazards, run.events, run.accesses, self._owner.loops, run.memory.buffers, run.ranges]
 
     def counted(self, iteration: Callable[[list[Value]], Iteration]) -> list[Value]:
         run, loop = self._run, self._loop
@@ -273,6 +273,7 @@ class _Summary:
         owner.running = loop
         try:
             with run.ranging(((loop.index, count),)):
+                self._marks[5] = len(run.ranges)
                 while (taken := self._execute(iteration)) is None:
                     for records, mark in zip(self._records(), self._marks, strict=True):
                         del records[mark:]
@@ -293,6 +294,9 @@ class _Summary:
         run.hazards[hazards:] = [h for h in map(solved.hazard, run.hazards[hazards:]) if h.condition is not FALSE]
         run.events[events:] = [_timed(solved.event(event)) for event in run.events[events:]]
         run.accesses[accesses:] = map(solved.access, run.accesses[accesses:])
+        # The last test of a `while` loop is no trip.
+        own, first = (*run.scope, (loop.index, loop.trips)), self._marks[5] - 1
+        run.ranges[first:] = [solved.scope((*own, *scope[len(own) :])) for scope in run.ranges[first:]]
         for each in (*inner, loop):
             each.substitute(phis)
             each.reached &= self._guard
