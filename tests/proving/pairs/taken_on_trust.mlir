@@ -464,3 +464,33 @@ func.func @tgt(%m: memref<2xi32>, %x: i32) {
   }
   return
 }
+// -----
+// An empty memref need not have an element at its base
+// expect: introduces-ub
+!M = memref<?xi32, strided<[1], offset: ?>>
+func.func @src(%m: !M) {
+  return
+}
+func.func @tgt(%m: !M) {
+  %base, %offset, %size, %stride = memref.extract_strided_metadata %m : !M -> memref<i32>, index, index, index
+  %v = memref.load %base[] : memref<i32>
+  return
+}
+// -----
+// A later allocation may have the address of one whose scope has ended
+// expect: not proved
+func.func @src() -> i1 {
+  %r = arith.constant false
+  return %r : i1
+}
+func.func @tgt() -> i1 {
+  %a = memref.alloca_scope -> memref<i32> {
+    %m = memref.alloca() : memref<i32>
+    memref.alloca_scope.return %m : memref<i32>
+  }
+  %b = memref.alloca() : memref<i32>
+  %p = memref.extract_aligned_pointer_as_index %a : memref<i32> -> index
+  %q = memref.extract_aligned_pointer_as_index %b : memref<i32> -> index
+  %r = arith.cmpi eq, %p, %q : index
+  return %r : i1
+}
