@@ -13,7 +13,8 @@ from functools import partial
 from verifier.ir import Function, Operation, SSAValue
 from verifier.proving.kernel.choices import FUSABLE, FreeTerms
 from verifier.proving.kernel.loops.equations import Loop
-from verifier.semantics import Execution, Index, Scalar, Tensor, Value, terms_of, with_terms
+from verifier.proving.kernel.loops.substitution import supposing
+from verifier.semantics import Execution, Index, Scalar, Tensor, Value, in_range, terms_of, with_terms
 from verifier.semantics.control_flow import Jumps
 from verifier.semantics.records import CLOCK, State, term_in
 from verifier.semantics.values import Patched
@@ -198,6 +199,8 @@ class CutPoints:
         element = value.at([at.get(axis, 0) for axis in range(len(whole))]) if isinstance(value, Tensor) else value
         assert isinstance(element, Scalar)
         old, new, time = terms_of(element), [], term_in(run.state, CLOCK)
+        # No element outside the shape is ever seen.
+        old = tuple(supposing(in_range([cell() for cell in cells], shape), list(old)))
         if run.op in run.fastmath.reductions:
             old = tuple([self._with_product(run, term) for term in old])
         for part in zip(old[::2], old[1::2], strict=True) if may_name else ():

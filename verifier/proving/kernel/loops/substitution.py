@@ -13,7 +13,7 @@ from verifier.semantics import Index, MemRef, Scalar, Tensor, Value, terms_of, w
 from verifier.semantics.entry import Outcome
 from verifier.semantics.records import Access, Event, Hazard, Scope, State
 from verifier.semantics.views import Mapping, Place
-from verifier.terms import FALSE, INT, TRUE, Symbol, Term, postorder, substitute_all
+from verifier.terms import FALSE, INT, TRUE, Symbol, Term, boolean, conjuncts, postorder, substitute_all, transform
 
 
 def cells_of(shape: Sequence[Term]) -> tuple[Symbol, ...]:
@@ -31,6 +31,12 @@ def shape_of(terms: Sequence[Term]) -> tuple[object, ...]:
         numbers[term] = len(numbers)
         parts.append((term.op, data, term.sort, term.low, term.high, *[numbers[arg] for arg in term.args]))
     return (*parts, *[numbers[term] for term in terms])
+
+
+def supposing(condition: Term, terms: list[Term]) -> list[Term]:
+    """Simpler terms that are equal where the condition holds."""
+    known = {part.args[0] if part.op == "not" else part: boolean(part.op != "not") for part in conjuncts(condition)}
+    return transform(terms, lambda term: known.get(term, term)) if known and condition is not FALSE else terms
 
 
 class Substitution:

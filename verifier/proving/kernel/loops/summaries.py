@@ -22,7 +22,7 @@ from verifier.proving.kernel.loops.dry_runs import arbitrary, dry_run, undone
 from verifier.proving.kernel.loops.equations import Loop, LoopVariable
 from verifier.proving.kernel.loops.folds import WIDEST, of_width
 from verifier.proving.kernel.loops.solving import Equations, Premises, Strategy
-from verifier.proving.kernel.loops.substitution import Substitution, cells_of, shape_of
+from verifier.proving.kernel.loops.substitution import Substitution, cells_of, shape_of, supposing
 from verifier.proving.kernel.refinement import shared_depth
 from verifier.proving.pair import Pair
 from verifier.semantics import (
@@ -67,15 +67,12 @@ from verifier.terms import (
     Symbol,
     Term,
     any_of,
-    boolean,
-    conjuncts,
     index_below,
     local_like,
     maximum,
     show,
     substitute,
     substitute_all,
-    transform,
 )
 from verifier.terms.clock import check_time
 
@@ -248,7 +245,7 @@ class _Summary:
 
         def leaving(value: Value) -> Value:
             if isinstance(value, Scalar):
-                value = with_terms(value, _supposing(~taken.again, list(terms_of(value))))
+                value = with_terms(value, supposing(~taken.again, list(terms_of(value))))
             return last.value(phis.value(value))
 
         self._leave({slot: _stored(leaving(self._after[slot])) for slot in self._state if slot in self._entries})
@@ -435,7 +432,7 @@ class _Summary:
                     self._changes.parts.add((key, at))
                     is_foreseen = False
                 continue
-            variable.next, poison = _supposing(again, [part.bits, part.poison])
+            variable.next, poison = supposing(again, [part.bits, part.poison])
             if variable.poison:
                 variable.poison.next = poison
             elif poison is not FALSE:
@@ -474,10 +471,4 @@ def _element(value: Scalar | Tensor, cells: Sequence[Symbol]) -> Scalar:
 
 def _timed(event: Event) -> Event:
     """A call's time is linear in the index once the condition of the call is supposed."""
-    return replace(event, time=_supposing(event.when, [event.time])[0])
-
-
-def _supposing(condition: Term, terms: list[Term]) -> list[Term]:
-    """Simpler terms that are equal where the condition holds."""
-    known = {part.args[0] if part.op == "not" else part: boolean(part.op != "not") for part in conjuncts(condition)}
-    return transform(terms, lambda term: known.get(term, term)) if known and condition is not FALSE else terms
+    return replace(event, time=supposing(event.when, [event.time])[0])
