@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from verifier.proving.heuristics import closed_forms, invariants, matching
-from verifier.proving.heuristics.divergence import first_unmatched
+from verifier.proving.heuristics.divergence import first_unmatched, has_unmatched_loop
 from verifier.proving.heuristics.pairings import PAIRINGS
 from verifier.proving.kernel.loops.induction import by_induction
 from verifier.proving.kernel.loops.permutation import by_permutation
@@ -91,6 +91,7 @@ def simulated(pair: Pair, env: Environment, solver: Solver, heuristics: Heuristi
     simulation.sweep(matching.Matching(simulation))
     proof = simulation.concluded()
     proof.first_unmatched = partial(first_unmatched, simulation)
+    proof.is_doubted = bool(proof.open) and has_unmatched_loop(simulation)  # a solver does no induction
     return proof
 
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from verifier.ir import VectorType
 from verifier.proving import techniques as t
 from verifier.proving.counterexamples.sampling import Style
 from verifier.proving.counterexamples.sparse_inputs import FIRST, LATER
@@ -22,6 +23,7 @@ from verifier.proving.provers import (
     REORDERING,
     SIMULATION,
     SIMULATION_OF_CLOSED_FORMS,
+    SIMULATION_OF_COPIES,
     UNROLL_CHEAP,
     UNROLL_FULL,
     UNROLL_INNER,
@@ -77,6 +79,20 @@ def stores_in_loops(p: Progress) -> bool:
     return all(proof.has_recurrences for proof in p.simulations[:1])
 
 
+def has_vectors(p: Progress) -> bool:
+    return any(isinstance(each.type, VectorType) for op in p.inquiry.pair.after.operations() for each in op.results)
+
+
+def simulations(when: Condition, share: float, solving: float) -> tuple[Step, ...]:
+    """With the loops that store in lockstep, and then with more and more of them solved."""
+    return (
+        Step(Prove(SIMULATION, solving), share, when),
+        Step(t.simulate_with_fewer_flags, share, lambda p: when(p) and stores_in_loops(p) and p.inquiry.aliased),
+        Step(Prove(SIMULATION_OF_COPIES, solving), share, lambda p: when(p) and stores_in_loops(p) and has_vectors(p)),
+        Step(Prove(SIMULATION_OF_CLOSED_FORMS, solving), share, lambda p: when(p) and stores_in_loops(p)),
+    )
+
+
 def has_large_values(p: Progress) -> bool:
     """Too large for the interpreter to compute many times."""
     return p.search.most_elements >= 256
@@ -99,15 +115,14 @@ def only_rounding_varies(p: Progress) -> bool:
 SCHEDULE = (
     # A long program is too much for any prover that takes it whole.
     Step(Test(QUICK_TEST[:2], ops=0), 0.1, lambda p: longer_than(100)(p) and not has_large_values(p)),
-    Step(Prove(SIMULATION, solving=0.5), 0.4, longer_than(100)),
-    Step(Prove(SIMULATION_OF_CLOSED_FORMS, solving=0.5), 0.4, lambda p: longer_than(100)(p) and stores_in_loops(p)),
+    *simulations(longer_than(400), share=0.7, solving=0.5),
+    *simulations(longer_than(100), share=0.4, solving=0.5),
     Step(t.TestOnArrays(FIRST), 0.85, lambda p: longer_than(100)(p) and p.search.most_elements > 0),
     # A brief turn for everything that suits.
     Step(Prove(UNROLL_CHEAP, solving=1), 0.9),
     Step(Test(QUICK_TEST, ops=300), 0.1, summarised, most=0.1),
     Step(Prove(LOCKSTEP, solving=0.7), 0.3, summarised),
-    Step(Prove(SIMULATION, solving=0.3), 0.15, longer_than(30)),
-    Step(Prove(SIMULATION_OF_CLOSED_FORMS, solving=0.3), 0.2, lambda p: longer_than(30)(p) and stores_in_loops(p)),
+    *simulations(longer_than(30), share=0.2, solving=0.3),
     Step(t.TestOnArrays(FIRST), 0.3, lambda p: summarised(p) and has_large_values(p)),
     Step(Prove(REORDERING, solving=2), 0.7, summarised),
     Step(t.replay_lead_by_closed_forms, 0.2, lambda p: has_lead(p) and p.is_too_long),
@@ -134,8 +149,7 @@ SCHEDULE = (
     Step(t.prove_with_overflow_as_poison, 0.3),
     Step(t.prove_with_races_and_fewer_flags, 0.25),
     # The other provers in earnest.
-    Step(Prove(SIMULATION, solving=0.5), 0.3),
-    Step(Prove(SIMULATION_OF_CLOSED_FORMS, solving=0.5), 0.3, stores_in_loops),
+    *simulations(longer_than(0), share=0.3, solving=0.5),
     Step(Prove(REGROUPING), 0.6, summarised),
     Step(Prove(CLOSED_FORMS), 0.6, unrolled_loops),
     Step(Prove(ALIGNMENT), 0.6, may_suit_induction),

@@ -19,6 +19,11 @@ def first_unmatched(simulation: Simulation, broken: Term) -> tuple[Operation, Op
     return (source, target) if source and target else None
 
 
+def has_unmatched_loop(simulation: Simulation) -> bool:
+    nests = [piece for piece in simulation.target_pieces if not isinstance(piece, Cut)]
+    return any(each.recurrence not in simulation.known for nest in nests for each in nest[-1].recurring)
+
+
 def _symbols(terms: Sequence[Term]) -> set[Symbol]:
     return {term.data for term in postorder(terms) if term.op == "apply"}
 

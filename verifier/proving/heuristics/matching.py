@@ -95,10 +95,11 @@ class Matching:
             if induction.without_solver().established([guess], {}) is not None:
                 doubtful = [(at, guess)]
                 break
-            doubtful.append((at, guess))
+            doubtful += [(at, guess)] * (self._failures < MOST_FAILURES)
         for at, guess in doubtful[:MOST_NESTS]:
             self._next_nest = at + 1
             yield guess
+            self._failures += 1
         self._next_nest = start
 
     def values(self, cut: Cut, definition: Definition) -> Iterator[Match]:
