@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 SPLIT_MARKER = "// -----"
 
-_STRING = r'"(?:[^"\\\n]|\\.)*"'
+_STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 _SYMBOL = rf"@([\w$.-]+|{_STRING})"
 _TOKEN = re.compile(
     rf"""(?P<function>(?<![\w$.@%-])func\.func\b|"func\.func"(?=\s*\())

@@ -14,7 +14,7 @@ LONGEST_LINE = 400
 
 _ALIAS = re.compile(r"[!#][A-Za-z_][\w$]*")
 _OPENER = re.compile(r"\s*(\^|(}|case |default ).*{$)")
-_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|//.*')
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]++|\\.)*+"|//.*')
 
 
 class Listing:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from verifier.ir import Module, SSAValue
 
-_VALUE_NAME = re.compile(r'"(?:[^"\\]|\\.)*"|%[\w$.-]+')
+_VALUE_NAME = re.compile(r'"(?:[^"\\]++|\\.)*+"|%[\w$.-]+')
 
 
 def with_names_of(module: Module, twin: Module) -> str:

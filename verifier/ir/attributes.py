@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from hashlib import sha256
+from typing import Any, overload
 
 from verifier.errors import Unsupported
 from verifier.ir import floats
@@ -17,6 +18,7 @@ I32 = IntegerType(32)
 I64 = IntegerType(64)
 
 _MAX_EXPANDED = 2**20
+_MAX_UNPACKED, _MAX_LISTED = 128, 1024  # elements of a constant
 _BARE_NAME = re.compile(r"[A-Za-z_][\w$.]*", re.ASCII)
 _PLAIN_BYTES = frozenset(range(32, 127)) - set(b'"\\')
 
@@ -226,33 +228,90 @@ class ComplexElement(Attribute):
 Element = IntegerAttr | FloatAttr | StringAttr | ComplexElement
 
 
+@dataclass(frozen=True)
+class PackedElements(Sequence[IntegerAttr | FloatAttr]):
+    """Numbers as their bytes, which are decoded only when one is read. Equal ones have equal digests."""
+
+    data: bytes = field(compare=False, repr=False)  # little-endian, each in whole bytes whose spare bits are clear
+    type: Type
+    digest: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "digest", sha256(self.data).hexdigest())
+
+    @staticmethod
+    def of(values: Sequence[Element]) -> PackedElements | None:
+        """None unless they are integers, or floats whose bits are known."""
+        numbers = [x.value if isinstance(x, IntegerAttr) else getattr(x, "literal", None) for x in values]
+        if not isinstance(first := values[0], IntegerAttr | FloatAttr) or not (width := _width(first.type)):
+            return None
+        patterns = [(x % (1 << width)).to_bytes((width + 7) // 8, "little") for x in numbers if isinstance(x, int)]
+        return PackedElements(b"".join(patterns), first.type) if len(patterns) == len(values) else None
+
+    @property
+    def size(self) -> int:
+        """Of one element, in bytes."""
+        return (_width(self.type) + 7) // 8
+
+    def __len__(self) -> int:
+        return len(self.data) // self.size
+
+    @overload
+    def __getitem__(self, at: int) -> IntegerAttr | FloatAttr: ...
+    @overload
+    def __getitem__(self, at: slice) -> tuple[IntegerAttr | FloatAttr, ...]: ...
+    def __getitem__(self, at: int | slice) -> IntegerAttr | FloatAttr | tuple[IntegerAttr | FloatAttr, ...]:
+        if isinstance(at, slice):
+            return tuple(self[each] for each in range(len(self))[at])
+        start = range(0, len(self.data), self.size)[at]
+        bits = int.from_bytes(self.data[start : start + self.size], "little")
+        return FloatAttr(bits, self.type) if isinstance(self.type, FloatType) else IntegerAttr(bits, self.type)
+
+
+def _width(type: Type) -> int:
+    return type.width if isinstance(type, IntegerType | FloatType) else I64.width
+
+
 @dataclass(frozen=True, slots=True)
 class DenseElements(Attribute):
-    """`dense<...>`: a constant of a shaped type. `values` is in row-major order, and holds just one for a splat."""
+    """`dense<...>`: a constant of a shaped type. `values` is in row-major order, and holds just one for a splat.
 
-    values: tuple[Element, ...]
+    Many numbers are `PackedElements`, however they were written, and anything else is a tuple.
+    """
+
+    values: Sequence[Element]
     type: ShapedType
 
     def __post_init__(self) -> None:
+        values = self.values
         if 0 in self.type.shape:
-            object.__setattr__(self, "values", ())
-        elif all(value == self.values[0] for value in self.values):
-            object.__setattr__(self, "values", self.values[:1])
+            values = ()
+        elif isinstance(values, PackedElements):
+            is_splat = values.data.startswith(memoryview(values.data)[values.size :])
+            values = values[:1] if is_splat else values if len(values) > _MAX_UNPACKED else values[:]
+        elif all(value == values[0] for value in values):
+            values = values[:1]
+        elif len(values) > _MAX_UNPACKED:
+            values = PackedElements.of(values) or values
+        object.__setattr__(self, "values", values)
 
     @property
     def splat(self) -> Element | None:
         return self.values[0] if len(self.values) == 1 else None
 
-    def expanded(self) -> tuple[Element, ...]:
+    def expanded(self) -> Sequence[Element]:
         """Every element, even of a splat. Only for attributes that are known to be small."""
         if self.splat is None:
             return self.values
         count = math.prod(dim if isinstance(dim, int) else _MAX_EXPANDED + 1 for dim in self.type.shape)
         if count > _MAX_EXPANDED:
             raise Unsupported(f"a list as long as {self.type}", subject=str(self.type))
-        return self.values * count
+        return (self.splat,) * count
 
     def __str__(self) -> str:
+        # Releases of MLIR disagree on booleans in hexadecimal.
+        if isinstance(self.values, PackedElements) and len(self.values) > _MAX_LISTED and _width(self.values.type) > 1:
+            return f'dense<"0x{self.values.data.hex().upper()}"> : {self.type}'
         items = [value.spelling for value in self.values]
         if len(items) > 1:
             for dim in reversed(self.type.shape):

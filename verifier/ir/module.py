@@ -35,7 +35,7 @@ def _may_define_function(text: str) -> bool:
     if not text.startswith("llvm.func "):
         return bool(_HOLDS_FUNCTION.search(text))
     depth, previous = 0, ""
-    for token in re.findall(r'"(?:[^"\\]|\\.)*"|[@\w$.]+|\S', text):
+    for token in re.findall(r'"(?:[^"\\]++|\\.)*+"|[@\w$.]+|\S', text):
         if token == "{" and depth == 0 and previous != "attributes":
             return True
         depth, previous = depth + (token in ("(", "{")) - (token in (")", "}")), token

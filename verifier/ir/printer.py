@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from verifier.ir.attributes import DictAttr, quoted
+from verifier.ir.attributes import Attribute, DenseElements, DictAttr, PackedElements, VerbatimAttr, quoted
 from verifier.ir.operations import Block, Operation, Region, SSAValue
 from verifier.ir.types import FunctionType
 
@@ -21,6 +21,12 @@ def print_op(op: Operation, on_line: Callable[[Operation, int], object] | None =
 def canonical_text(op: Operation) -> str:
     """A generic form that is the same for ops that differ only in locations and in the names of values and blocks."""
     return _Printer(keep_names=False).text(op)
+
+
+def _hashed(attribute: Attribute) -> Attribute:
+    if isinstance(attribute, DenseElements) and isinstance(attribute.values, PackedElements):
+        return VerbatimAttr(f"dense<sha256_{attribute.values.digest}> : {attribute.type}")
+    return attribute
 
 
 class _Printer:
@@ -90,7 +96,8 @@ class _Printer:
         properties = {name: value for name, value in op.attributes.items() if name not in loose}
         loose |= op.discardable
         if not self._keep_names:
-            properties, loose = {}, loose | properties  # custom form does not tell the two kinds apart
+            # Custom form does not tell the two kinds apart.
+            properties, loose = {}, {name: _hashed(value) for name, value in (loose | properties).items()}
         if properties:
             line += f" <{DictAttr.of(properties)}>"
         for at, region in enumerate(op.regions):

@@ -3,14 +3,25 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import BinaryIO
 
 from verifier.errors import InputError, Location
 
-MAX_FILE_BYTES = 64 * 2**20
+MAX_FILE_BYTES = 2**30
+MAX_ALIAS_BYTES = 2**26  # of its expansion, in a file that is shorter
 MAX_NESTING = 64  # of brackets, types and aliases
 MAX_AFFINE_DEPTH = 150
 
 _BYTECODE_MAGIC = b"ML\xefR"
+
+
+def _read(file: BinaryIO) -> bytes:
+    """Up to just past the limit. In blocks, as one read would reserve memory for all that it may return."""
+    blocks, size = [], 0
+    while size <= MAX_FILE_BYTES and (block := file.read(1 << 20)):
+        blocks.append(block)
+        size += len(block)
+    return b"".join(blocks)
 
 
 def read_source(path: str | Path, disassemble: Callable[[bytes], str] | None = None) -> str:
@@ -18,10 +29,10 @@ def read_source(path: str | Path, disassemble: Callable[[bytes], str] | None = N
     start = Location("<stdin>" if str(path) == "-" else str(path))
     try:
         if str(path) == "-":
-            data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+            data = _read(sys.stdin.buffer)
         else:
             with open(path, "rb") as file:
-                data = file.read(MAX_FILE_BYTES + 1)
+                data = _read(file)
     except OSError as error:
         raise InputError(f"cannot read the file: {error.strerror}", start) from None
     if len(data) > MAX_FILE_BYTES:
@@ -34,6 +45,6 @@ def read_source(path: str | Path, disassemble: Callable[[bytes], str] | None = N
         except InputError as error:
             raise InputError(error.message, start) from None
     text = data.decode("utf-8-sig", "surrogateescape")
-    if not text.strip():
+    if not text or text.isspace():
         raise InputError("the file is empty", start)
     return text

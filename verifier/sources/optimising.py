@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -21,6 +23,12 @@ from verifier.sources.jobs import Job
 from verifier.workers.executor import Task
 
 
+def _with_weights_named(text: str) -> str:
+    """Gives each elided constant a name. To the compiler they are all one value, which it would merge."""
+    numbers = itertools.count(1)
+    return re.sub(r"dense_resource<__elided__>", lambda _: f"dense_resource<__elided__{next(numbers)}>", text)
+
+
 @dataclass(frozen=True)
 class Request:
     """The input and the flags that the user gave to `opt`."""
@@ -35,7 +43,7 @@ class Request:
             raise InputError("name the passes after `--`, as in: mlir-verify opt test.mlir -- --canonicalize")
         stage = parse_stage(expand_response_files(words))
         file, text = read_input(path, partial(disassemble, compiler, flags=reading_flags(stage.flags)))
-        chunks = split(text, stage.split_marker)
+        chunks = split(_with_weights_named(text), stage.split_marker)
         if not chunks:
             raise InputError("the input is empty", Location(file))
         return Request(file, chunks, stage.flags)

@@ -9,7 +9,7 @@ _INPUT = r"(?:within split at <stdin>:(\d+) offset |<stdin>)"
 _LOCATION = re.compile(rf'"{_INPUT}":(\d+)(:\d+ to )?(?:(\d+)(?=:))?')
 _MESSAGE = re.compile(rf"{_INPUT}:(\d+)")
 
-_STRING = r'"(?:[^"\\]|\\.)*"'
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
 _PLACE = rf"loc\((?:(#loc\d*)|{_STRING}:(\d+):(\d+))\)"
 _ALIAS = re.compile(rf"^(#loc\d*) = loc\({_STRING}:(\d+):(\d+)\)$", re.MULTILINE)
 _ARGUMENT = re.compile(rf"(%\w+): (?:[^%]*?{_PLACE})?")

@@ -8,7 +8,7 @@ from itertools import pairwise
 from verifier.errors import Location
 from verifier.ir.attributes import Attribute, VerbatimAttr, quoted
 from verifier.ir.parsing.tokens import END, STRING, Cursor, is_shape, unquote
-from verifier.ir.source import MAX_FILE_BYTES, MAX_NESTING
+from verifier.ir.source import MAX_ALIAS_BYTES, MAX_NESTING
 from verifier.ir.types import Type
 from verifier.ir.upstream import DIALECTS
 
@@ -78,8 +78,9 @@ class AliasCursor(Cursor):
             own_length, own_depth = self._expansions.get(text, (len(text), 0))
             depth += (text in ("(", "[", "{", "<") or is_shape(text)) - (text in (")", "]", "}", ">"))
             length, deepest = length + own_length, max(deepest, depth + own_depth)
-        if length > MAX_FILE_BYTES or deepest > MAX_NESTING:
-            limit = f"{MAX_NESTING} levels" if deepest > MAX_NESTING else f"{MAX_FILE_BYTES >> 20} MiB"
+        most = max(MAX_ALIAS_BYTES, len(self._text))
+        if length > most or deepest > MAX_NESTING:
+            limit = f"{MAX_NESTING} levels" if deepest > MAX_NESTING else f"{most >> 20} MiB"
             raise self.error(f"the alias {name} expands past the limit of {limit}", start)
         self._aliases[name], self._expansions[name] = value, (length, deepest)
 

@@ -2,12 +2,22 @@
 
 import math
 import re
+from collections.abc import Sequence
 
-from verifier.ir.attributes import ComplexElement, Element, FloatAttr, IntegerAttr, SparseElements, StringAttr
+from verifier.ir.attributes import (
+    ComplexElement,
+    Element,
+    FloatAttr,
+    IntegerAttr,
+    PackedElements,
+    SparseElements,
+    StringAttr,
+)
 from verifier.ir.parsing.tokens import Cursor
 from verifier.ir.types import FloatType, IndexType, IntegerType, ShapedType, Type
 
 _HEX = re.compile(r"0x[0-9A-Fa-f]*")
+_BITS = [bytes(byte >> at & 1 for at in range(8)) for byte in range(256)]
 
 
 def read_number(cursor: Cursor, type: Type) -> IntegerAttr | FloatAttr:
@@ -35,7 +45,7 @@ def read_number(cursor: Cursor, type: Type) -> IntegerAttr | FloatAttr:
     return IntegerAttr(value, type)
 
 
-def read_dense(cursor: Cursor, type: ShapedType, part: Type | None) -> tuple[Element, ...]:
+def read_dense(cursor: Cursor, type: ShapedType, part: Type | None) -> Sequence[Element]:
     """Reads the inside of `dense<...>`. `part` is the type of each half of a complex element."""
     start = cursor.position
     if None in type.shape:
@@ -74,7 +84,7 @@ def read_sparse(cursor: Cursor, type: ShapedType, part: Type | None) -> SparseEl
             raise cursor.error(f"the index {list(index)} is outside {type}", start)
     cursor.expect(",")
     values = read_dense(cursor, ShapedType((len(indices),), type.element), part)
-    return SparseElements(tuple(indices), values * len(indices) if len(values) == 1 else values, type)
+    return SparseElements(tuple(indices), tuple(values) * (len(indices) if len(values) == 1 else 1), type)
 
 
 def read_hex(cursor: Cursor, text: str) -> bytes:
@@ -84,7 +94,7 @@ def read_hex(cursor: Cursor, text: str) -> bytes:
     return bytes.fromhex(text[2:])
 
 
-def _decode_dense(cursor: Cursor, data: bytes, type: ShapedType, part: Type | None) -> tuple[Element, ...]:
+def _decode_dense(cursor: Cursor, data: bytes, type: ShapedType, part: Type | None) -> Sequence[Element]:
     """The data of `dense<"0x...">`: one element for a splat, or all of them.
 
     MLIR 22 packs booleans eight to a byte, and later releases give each a byte.
@@ -95,7 +105,7 @@ def _decode_dense(cursor: Cursor, data: bytes, type: ShapedType, part: Type | No
     elif len(data) == 1 and (count == 1 or data in b"\x00\xff"):
         values = (IntegerAttr(data != b"\x00", element),)
     elif len(data) == (count + 7) // 8:
-        values = tuple(IntegerAttr(data[at // 8] >> at % 8, element) for at in range(count))
+        values = PackedElements(b"".join(map(_BITS.__getitem__, data))[:count], element)
     else:
         values = decode_resource(data, type, part)
     if values is None:
@@ -103,25 +113,25 @@ def _decode_dense(cursor: Cursor, data: bytes, type: ShapedType, part: Type | No
     return values
 
 
-def decode_resource(data: bytes, type: ShapedType, part: Type | None) -> tuple[Element, ...] | None:
+def decode_resource(data: bytes, type: ShapedType, part: Type | None) -> Sequence[Element] | None:
     """The elements in a `dense_resource` blob, which is never a splat and never packed. None if it does not fit."""
     if _width(type.element) == 1 and max(data, default=0) > 1:
         return None
     return _decode(data, type.element, part, _count(type))
 
 
-def _decode(data: bytes, element: Type, part: Type | None, count: int) -> tuple[Element, ...] | None:
+def _decode(data: bytes, element: Type, part: Type | None, count: int) -> Sequence[Element] | None:
     """`count` little-endian elements, each in whole bytes, if that is what the data holds."""
     scalar = part or element
     size = (_width(scalar) + 7) // 8
     if not size or len(data) != count * size * (2 if part else 1):
         return None
-    numbers = (int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size))
-    values = [
-        FloatAttr(bits % 2**scalar.width, scalar) if isinstance(scalar, FloatType) else IntegerAttr(bits, scalar)
-        for bits in numbers
-    ]
-    return tuple(map(ComplexElement, values[::2], values[1::2])) if part else tuple(values)
+    if used := _width(scalar) % 8:  # bits of each element's last byte
+        cleared = bytearray(data)
+        cleared[size - 1 :: size] = data[size - 1 :: size].translate(bytes(x % 2**used for x in range(256)))
+        data = bytes(cleared)
+    values = PackedElements(data, scalar)
+    return tuple(map(ComplexElement, values[::2], values[1::2])) if part else values
 
 
 def _count(type: ShapedType) -> int:

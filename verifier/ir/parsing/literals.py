@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from hashlib import sha256
 from typing import TypeVar
 
 from verifier.ir.affine import AffineMap
@@ -319,7 +320,11 @@ class LiteralReader(AliasCursor):
         data = read_hex(self, text)[4:]
         values = decode_resource(data, type, part)
         # MLIR accepts a resource that does not fit its type. It means nothing, but other data is another constant.
-        return ElidedElements(f"{name}.{data.hex()}", type) if values is None else DenseElements(values, type)
+        return (
+            ElidedElements(f"{name}.{sha256(data).hexdigest()}", type)
+            if values is None
+            else DenseElements(values, type)
+        )
 
 
 def parse_type(text: str, aliases: Mapping[str, Type] | None = None) -> Type:

@@ -10,10 +10,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from verifier.errors import Unsupported
-from verifier.ir import FloatType, Operation, element_of
+from verifier.ir import ElidedElements, FloatType, Operation, Program, element_of
 from verifier.proving.kernel.assumptions import ASSUMED
 from verifier.proving.kernel.observations import Observation, of_call, of_memory, of_values, same_callee
 from verifier.proving.kernel.refinement import cell_unknown
+from verifier.proving.pair import Pair
 from verifier.results import Json, Kind
 from verifier.semantics import Index, Scalar, Tensor, in_range, known_count, positions
 from verifier.semantics.acceleration import PassedCall, as_event, cells_to_compare, every_call
@@ -69,6 +70,18 @@ class Replay:
     @property
     def is_modelled(self) -> bool:
         return not (self.source.run.unmodelled or self.target.run.unmodelled)
+
+
+def missing_constants(program: Program) -> dict[str, ElidedElements]:
+    """Those whose data the file lacks, by the owners of their unknowns."""
+    attributes = (value for op in program.operations() for value in op.attributes.values())
+    return {str(each): each for each in attributes if isinstance(each, ElidedElements)}
+
+
+def excuse_new_constants(pair: Pair, target: Outcome) -> None:
+    """The target may have computed such a constant from the source's, as by folding a transposition."""
+    if not missing_constants(pair.after).keys() <= missing_constants(pair.before).keys():
+        target.run.approximations["the target has a constant without data that the source has not"] = None
 
 
 def _calls(outcome: Outcome, hazard: Hazard | None) -> list[Event | PassedCall]:

@@ -10,7 +10,13 @@ from dataclasses import replace
 from verifier.errors import Unsupported
 from verifier.ir import MemRefType, Type
 from verifier.options import Options
-from verifier.proving.counterexamples.differences import Comparison, Difference, Replay
+from verifier.proving.counterexamples.differences import (
+    Comparison,
+    Difference,
+    Replay,
+    excuse_new_constants,
+    missing_constants,
+)
 from verifier.proving.counterexamples.needs import Refutation, needs
 from verifier.proving.counterexamples.sampling import Sampler, Style
 from verifier.proving.kernel.assumptions import ASSUMED
@@ -43,6 +49,10 @@ def refuted(found: Refutation) -> Result:
         named = zip(names, source.signature.inputs, source.arguments, strict=False)
         inputs = [_input(source, name, type, value) for name, type, value in named]
         inputs += _circumstances(source, names)
+        for owner, each in missing_constants(pair.before).items():
+            if Unknown(owner) in source.run.env.unknowns:
+                shown = _input(source, owner, each.type, source.run.outside.arbitrary(owner, each.type))
+                inputs.append(replace(shown, name=f"dense_resource<{each.name}>"))
         rests_on = needs(found, uninitialised=_needs_uninitialised(found))
     results = _returned(source, runs.source_hazard), _returned(runs.target, runs.target_hazard)
     return Result(
@@ -149,6 +159,7 @@ def _run_both(
     most_calls = term_in(source.run.state, CLOCK).high + EXTRA_CALLS
     loops = _evaluator(env) if summarised else Replayer(watched=watched, most_calls=most_calls)
     target = pair.run("target", env, loops, max(budget, 20 * source.run.executed), trace)
+    excuse_new_constants(pair, target)
     found = Replay(source, target, ended, first_hazard(target))
     difference = None if "order" in source.run.fastmath.flags_used else Comparison(found, env).first()
     if difference and found.approximation:
@@ -206,10 +217,6 @@ def _circumstances(source: Outcome, names: list[str]) -> list[Input]:
         if isinstance(view, MemRef) and name not in names and view.places[0].buffer.writable:
             type = MemRefType(tuple(dim.known for dim in view.shape), view.places[0].buffer.element)
             found.append(_input(source, name, type, view))
-    for unknown, points in env.witness.tables.items():
-        if unknown.owner.startswith("dense_resource<") and unknown.role is Role.VALUE and points:
-            name, _, spelt = unknown.owner.partition(" : ")
-            found.append(Input(name, spelt, _in_short(env.witness, unknown)))
     return found
 
 

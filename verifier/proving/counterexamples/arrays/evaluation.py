@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from verifier.ir import PackedElements
 from verifier.proving.counterexamples.arrays import enclosures as e
 from verifier.proving.counterexamples.arrays import operators, reductions
 from verifier.proving.counterexamples.arrays.enclosures import Array, Discrete, Enclosure, Floats
@@ -102,12 +103,20 @@ class _Sources:
     @staticmethod
     def _constant(symbol: Symbol) -> Enclosure:
         """A constant of the program, in row-major order."""
-        elements: Any = symbol.meaning
-        if not hasattr(elements, "array"):
+        packed = getattr(symbol.meaning, "elements", None)
+        if symbol.meaning is None or not isinstance(packed, PackedElements) or packed.size not in (1, 2, 4, 8):
             raise GiveUp(f"{symbol.name} has no values")
-        values = elements.array()
-        clock.charge(OTHER_ELEMENT * values.size)
-        return of_sort(values, symbol.sort)
+        clock.charge(OTHER_ELEMENT * len(packed))
+        if symbol.sort.name in ("f16", "f32", "f64"):
+            return of_sort(np.frombuffer(packed.data, f"<f{packed.size}"), symbol.sort)
+        if symbol.sort is INT and packed.size > 2 and symbol.low == -1 << 8 * packed.size - 1:
+            return of_sort(np.frombuffer(packed.data, f"<i{packed.size}"), INT)
+        _, firsts, places = np.unique(np.frombuffer(packed.data, f"<u{packed.size}"), True, True)
+        clock.charge(clock.TERM * firsts.size + 10 * OTHER_ELEMENT * places.size)
+        clock.check_time()
+        return of_sort([symbol.meaning((at,)) for at in firsts.tolist()], symbol.sort).map(
+            lambda each: each[places] if np.ndim(each) else each
+        )
 
 
 def _gathered(table: Enclosure, index: Sequence[Discrete]) -> Enclosure:

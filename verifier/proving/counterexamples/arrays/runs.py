@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from verifier.proving.counterexamples.arrays.tables import Tables, TabulatingLoops
-from verifier.proving.counterexamples.differences import Replay
+from verifier.proving.counterexamples.differences import Replay, excuse_new_constants
 from verifier.proving.kernel.observations import Observation, of_memory, of_values
 from verifier.proving.pair import Pair
 from verifier.results import Role
@@ -40,6 +40,7 @@ class ArrayRuns:
         env.tabulated, env.is_compared = self.tables, True
         status.clear()
         self.source, self.target = self._run(pair, "source", trace), self._run(pair, "target", trace)
+        excuse_new_constants(pair, self.target)
         fastmath = self.source.run.fastmath
         self.tables.regroups = fastmath.exactness_margin <= 0  # it has a freedom that no term stands for
         if status.approximate or (self.tables.regroups and status.inexact):
