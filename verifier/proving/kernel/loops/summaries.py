@@ -14,7 +14,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from verifier.ir import Function, Operation
+from verifier.ir import Function, Operation, VectorType
 from verifier.proving.kernel.assumptions import frees_the_target, in_scope
 from verifier.proving.kernel.loops.accesses import AccessLog
 from verifier.proving.kernel.loops.counters import CounterGuess, NotCounted, as_counted, guessed
@@ -339,7 +339,9 @@ class _Summary:
         """Run the body, and make the variables. None if it changed more than was supposed, and must run again."""
         run, loop, changes = self._run, self._loop, self._changes
         before, idle = _by_key(self._carried, self._state), self._owner.idle
-        stored = [slot for slot in self._state if slot[0] == "contents" and slot not in idle]
+        # A buffer of vectors needs a variable for each lane, so it gets them only once it is seen to change.
+        wide = {buffer.store for buffer in run.memory.buffers if isinstance(buffer.element, VectorType)}
+        stored = [slot for slot in self._state if slot[0] == "contents" and slot not in idle and slot[1] not in wide]
         slots = [slot for slot in self._state if slot in changes.slots or slot in stored] if changes.slots else stored
         varies: list[Key] = [*range(len(self._carried)), CLOCK, *slots]
         self._entries = {key: self._enter(key, value) for key in varies if not isinstance(value := before[key], MemRef)}
