@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from verifier.ir import FloatType, Operation, Type, TypeAttr, element_of
 from verifier.semantics import Execution, Index, Scalar, Tensor, choose_lazily, in_range
@@ -26,12 +27,20 @@ def accumulator(op: Operation, *types: Type) -> Type:
     return type
 
 
-def centred(run: Execution, op: Operation, name: str, tensor: Tensor, zero: Tensor, sums_in: Type) -> Tensor:
-    """An operand less its zero point, as the accumulator takes it."""
+def centred(
+    run: Execution, op: Operation, name: str, tensor: Tensor, zero: Tensor, sums_in: Type, edges: Sequence[int] = ()
+) -> Tensor:
+    """An operand less its zero point, as the accumulator takes it, and padded with zeros by `edges`."""
     type = element(op, f"{name} {name}_zp", [kind_of(sums_in) or ""])
     offset = zero_point(run, zero, type)
+    if edges:
+        tensor = padded(tensor, edges, run.zero(type) if isinstance(type, FloatType) else Scalar(offset))
     if isinstance(type, FloatType):
-        return run.tabulate(tensor.shape, lambda index: convert(run, tensor.at(index), type, sums_in))
+        return (
+            tensor
+            if type == sums_in
+            else run.tabulate(tensor.shape, lambda index: convert(run, tensor.at(index), type, sums_in))
+        )
     return tensor.map(lambda value: Scalar(value.bits - offset, value.poison))
 
 
@@ -72,13 +81,13 @@ def integers(op: Operation, name: str, count: int, least: float) -> tuple[int, .
 class Window:
     """How a kernel moves over the dimensions of an input between its first and its last."""
 
-    def __init__(self, run: Execution, op: Operation, input: Tensor, kernel: Sequence[Term]) -> None:
+    def __init__(self, run: Execution, op: Operation, shape: Index, kernel: Sequence[Term]) -> None:
         self.kernel, rank = tuple(kernel), len(kernel)
         self.edges = (0, 0, *integers(op, "pad", 2 * rank, 0), 0, 0)
         self.strides = integers(op, "stride", rank, 1)
         self.dilations = (1,) * rank if op.has("kernel") else integers(op, "dilation", rank, 1)
         spans = [(size - 1) * dilation + 1 for size, dilation in zip(kernel, self.dilations, strict=True)]
-        room = [input.shape[dim] + sum(self.edges[2 * dim :][:2]) - span for dim, span in enumerate(spans, 1)]
+        room = [shape[dim] + sum(self.edges[2 * dim :][:2]) - span for dim, span in enumerate(spans, 1)]
         moves = list(zip(room, self.strides, strict=True))
         require(run, all_of((x >= 0) & (x % stride == 0) for x, stride in moves), "the windows do not cover the input")
         self.positions = tuple([x // stride + 1 for x, stride in moves])
@@ -101,7 +110,7 @@ class Convolution:
         if not isinstance(self._type, FloatType) and self._type != self._result:
             raise unsupported(op, f"to {self._result} that sums in {self._type}")
         self.zero = run.zero(self._type)
-        self.input = centred(run, op, "input", input, input_zp, self._type)
+        self.shape, self.input = input.shape, partial(centred, run, op, "input", input, input_zp, self._type)
         self.weight = centred(run, op, "weight", weight, weight_zp, self._type)
 
     def result(
@@ -111,14 +120,15 @@ class Convolution:
         run, biases = self._run, self._bias.shape[0]
         require(run, (biases == shape[-1]) | (biases == 1), "the bias has the wrong size")
         run.require_sizes(shape)
+        is_padded = not run.op.has("pad") or any(run.op.ints("pad"))
         if isinstance(self._type, FloatType):
             run.note(f"{run.op.name} multiplies its padding too, and adds its bias {'first' if bias_first else 'last'}")
 
         def at(index: Index) -> Scalar:
             def checked(k: Index) -> tuple[Scalar, Scalar]:
                 value, weight = factors(index)(k)
-                is_padding = value is self.zero and isinstance(self._type, FloatType)
-                if is_padding and is_nan(weight.bits) | is_infinite(weight.bits) is TRUE:
+                may_be_padding = isinstance(self._type, FloatType) and is_padded and value.bits is self.zero.bits
+                if may_be_padding and is_nan(weight.bits) | is_infinite(weight.bits) is TRUE:
                     run.approximate_if(
                         TRUE, "TOSA leaves open whether padding is multiplied by a weight that is not finite"
                     )
@@ -139,9 +149,9 @@ def convolution(name: str, rank: int) -> None:
     def meaning(run: Execution, op: Operation, *operands: Tensor) -> Tensor:
         conv = Convolution(run, op, rank, operands)
         filters, *kernel, channels = conv.weight.shape
-        require(run, channels == conv.input.shape[-1], "the counts of channels differ")
-        window = Window(run, op, conv.input, kernel)
-        input = padded(conv.input, window.edges, conv.zero)
+        require(run, channels == conv.shape[-1], "the counts of channels differ")
+        window = Window(run, op, conv.shape, kernel)
+        input = conv.input(window.edges)
 
         def factors(index: Index) -> Factors:
             n, position, filter = index[0], index[1:-1], index[-1]
@@ -158,9 +168,9 @@ convolution("conv3d", 5)
 def depthwise_conv2d(run: Execution, op: Operation, *operands: Tensor) -> Tensor:
     conv = Convolution(run, op, 4, operands)
     *kernel, channels, multiplier = conv.weight.shape
-    require(run, channels == conv.input.shape[-1], "the counts of channels differ")
-    window = Window(run, op, conv.input, kernel)
-    input = padded(conv.input, window.edges, conv.zero)
+    require(run, channels == conv.shape[-1], "the counts of channels differ")
+    window = Window(run, op, conv.shape, kernel)
+    input = conv.input(window.edges)
 
     def factors(index: Index) -> Factors:
         n, position, channel, copy = index[0], index[1:-1], index[-1] // multiplier, index[-1] % multiplier
@@ -174,7 +184,8 @@ def depthwise_conv2d(run: Execution, op: Operation, *operands: Tensor) -> Tensor
 @tosa("transpose_conv2d", OPERANDS, attributes="out_pad, stride, acc_type, local_bound")
 def transpose_conv2d(run: Execution, op: Operation, *operands: Tensor) -> Tensor:
     conv = Convolution(run, op, 4, operands)
-    (batch, *sizes, given), (filters, *kernel, channels) = conv.input.shape, conv.weight.shape
+    input = conv.input()
+    (batch, *sizes, given), (filters, *kernel, channels) = conv.shape, conv.weight.shape
     edges, strides = integers(op, "out_pad", 4, -(1 << 31)), integers(op, "stride", 2, 1)
     require(run, channels == given, "the counts of channels differ")
     require(
@@ -188,7 +199,7 @@ def transpose_conv2d(run: Execution, op: Operation, *operands: Tensor) -> Tensor
             spread = [index[1 + d] - edges[2 * d] - k[d] for d in range(2)]
             place = [spread[d] // strides[d] for d in range(2)]
             is_inside = in_range(place, sizes) & all_of(spread[d] % strides[d] == 0 for d in range(2))
-            value = choose_lazily(is_inside, lambda: conv.input.at((index[0], *place, k[2])), lambda: conv.zero)
+            value = choose_lazily(is_inside, lambda: input.at((index[0], *place, k[2])), lambda: conv.zero)
             return value, conv.weight.at((index[-1], *k))
 
         return at

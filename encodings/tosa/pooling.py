@@ -29,7 +29,7 @@ def pooled(
     """`reduce` takes the kernel's shape, a window's elements, and its counts of rows and columns without padding."""
     require_rank(op, 4, input)
     kernel = integers(op, "kernel", 2, 1)
-    window = Window(run, op, input, list(map(integer, kernel)))
+    window = Window(run, op, input.shape, list(map(integer, kernel)))
     if any(edge >= kernel[at // 2] for at, edge in enumerate(window.edges[2:6])):
         raise unsupported(op, "with pad out of range")
     wide = padded(input, window.edges, neutral)
@@ -37,12 +37,10 @@ def pooled(
     def at(index: Index) -> Scalar:
         n, position, channel = index[0], index[1:3], index[3]
         firsts = [position[d] * window.strides[d] - window.edges[2 + 2 * d] for d in range(2)]
-        counts = [
-            minimum(first + kernel[d], input.shape[1 + d]) - maximum(first, integer(0))
-            if any(window.edges[2 + 2 * d :][:2])
-            else window.kernel[d]
-            for d, first in enumerate(firsts)
+        overhangs = [
+            minimum(first, 0) + minimum(input.shape[1 + d] - first - kernel[d], 0) for d, first in enumerate(firsts)
         ]
+        counts = [maximum(1, overhang + size) for overhang, size in zip(overhangs, kernel, strict=True)]
         return reduce(window.kernel, lambda k: wide.at((n, *window.at(position, k), channel)), counts)
 
     return run.tabulate((input.shape[0], *window.positions, input.shape[3]), at)
