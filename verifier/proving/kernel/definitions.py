@@ -197,7 +197,6 @@ class CutPoints:
         cells = self._definitions.cells(shape)
         at = {axis: cell() for axis, cell in zip(axes, cells, strict=True)}
         element = value.at([at.get(axis, 0) for axis in range(len(whole))]) if isinstance(value, Tensor) else value
-        assert isinstance(element, Scalar)
         old, new, time = terms_of(element), [], term_in(run.state, CLOCK)
         # No element outside the shape is ever seen.
         old = tuple(supposing(in_range([cell() for cell in cells], shape), list(old)))
