@@ -119,7 +119,8 @@ def _options(settings: Settings) -> Options:
         if isinstance(given[name], str | os.PathLike):
             raise TypeError(f"{name} takes a list")
         given[name] = tuple(map(os.fspath, given[name]))
-    options = Options(**given | {"fastmath": fastmath_flags(given.get("fastmath", ()))})
+    given["fastmath"] = fastmath_flags(given.get("fastmath", ()))
+    options = Options(**given)
     if options.index_width not in (32, 64):
         raise ValueError("index_width must be 32 or 64")
     for name in set(options.conventions).difference(CONVENTIONS):

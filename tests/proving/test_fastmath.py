@@ -6,7 +6,7 @@ import pytest
 from support.pairs import check_text, pair_of
 from support.proofs import BY_DEFAULT, provers_that_prove
 
-from verifier.proving.provers import UNROLL_SMALL
+from verifier.proving.provers import REGROUPING, UNROLL_SMALL, WITH_GIVEN_FLAGS
 
 ARGUMENTS = (
     "%a: f16, %b: f16, %c: f16, %p: i1, %i: index, %n: index, %t: tensor<?xf16>, %u: tensor<?xf16>, %o: tensor<f16>,"
@@ -353,3 +353,82 @@ def test_no_prover_goes_beyond_the_freedoms(name):
     text = module(*WRONG[name])
     among = BY_DEFAULT if "scf.for" in text or "linalg" in text else [UNROLL_SMALL]
     assert provers_that_prove(pair_of(text), among=among, solver_steps=2_000_000) == []
+
+
+ZERO = "%zero = arith.constant 0.0 : f16;"
+EMPTY = "%ot = tensor.from_elements %zero : tensor<f16>; %first = tensor.extract %o[] : tensor<f16>;"
+LOOP = FOR + " iter_args(%acc = START) -> f16 {; %x = tensor.extract %t[%k] : tensor<?xf16>;"
+NSZ = "%y = addf %acc, %x <reassoc,nsz>;"
+PLAIN_SUM = chain("addf", "%a", "%b", "%c") + "return %y"
+
+
+def loop(body, start="%a"):
+    return LOOP.replace("START", start) + body + "scf.yield %y : f16; };"
+
+
+# Each is proved with the first flags, and with the second is not.
+GIVEN = {
+    "regrouped": (PLAIN_SUM, T + "return %r", "reassoc", "contract nsz"),
+    "a zero dropped": (ZERO + "%y = addf %a, %zero; return %y", "return %a", "nsz", "reassoc"),
+    "fused": (
+        "%ab = mulf %a, %b; %y = addf %ab, %c; return %y",
+        "%y = math.fma %a, %b, %c : f16; return %y",
+        "contract",
+        "reassoc",
+    ),
+    "never NaN": (
+        "%q = arith.cmpf ord, %a, %a : f16; return %q : i1",
+        "%q = arith.constant true; return %q : i1",
+        "nnan",
+        "ninf",
+    ),
+    "a flag gained": ("%y = divf %a, %b; return %y", "%y = divf %a, %b <arcp>; return %y", "arcp", "afn"),
+    "a short sum from zero": (
+        multi("%y", "%v", "%a") + "return %y",
+        ZERO + multi("%q", "%v", "%zero") + "%y = addf %q, %a; return %y",
+        "nsz",
+        "reassoc",
+    ),
+    "a sum from zero, which may be empty": (
+        generic(SUM) + "return %g",
+        ZERO + EMPTY + generic(SUM, init="%ot") + "%y = addf %g, %first; return %y",
+        "nsz",
+        "reassoc",
+    ),
+    "reductions merged": (rows(SUM), generic(SUM) + "return %g", "reassoc", "nsz"),
+    "a loop fused": (
+        loop("%xx = mulf %x, %x; %y = addf %acc, %xx;") + "return %l",
+        loop("%y = math.fma %x, %x, %acc : f16;") + "return %l",
+        "contract",
+        "nsz",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", GIVEN)
+def test_given_flags_are_the_sources_and_are_listed(name):
+    source, target, enough, too_few = GIVEN[name]
+    text = module(source, target)
+    result = check_text(text, fastmath=(enough,))
+    assert result.verdict == "proved", result.reason
+    assert f"every float op of the source has the flags {enough} (--fastmath)" in result.assumptions
+    among, flags = (UNROLL_SMALL, REGROUPING, *WITH_GIVEN_FLAGS), tuple(too_few.split())
+    assert provers_that_prove(pair_of(text), among=among, solver_steps=2_000_000, fastmath=flags) == []
+
+
+@pytest.mark.parametrize("flags", ["nsz", "reassoc", "nnan ninf nsz reassoc contract arcp afn"])
+def test_given_flags_excuse_no_wrong_op(flags):
+    text = module(generic(SUM) + "return %g", generic("%y = subf %acc, %x;") + "return %g")
+    assert check_text(text, fastmath=tuple(flags.split())).verdict == "refuted"
+
+
+def test_a_loop_without_trips_has_no_op_that_could_have_nsz():
+    source, rest = loop(NSZ) + "return %l", ZERO + loop(SUM, "%zero") + "%sum = addf %l, %a;"
+    guarded = rest + "%some = arith.cmpi sgt, %n, %c0 : index; %q = arith.select %some, %sum, %a : f16; return %q"
+    assert provers_that_prove(pair_of(module(source, guarded)), among=[REGROUPING]) == ["regrouping"]
+    assert provers_that_prove(pair_of(module(source, rest + "return %sum")), among=[REGROUPING]) == []
+
+
+def test_a_sum_in_another_order_inside_an_expression():
+    source, target = (generic(SUM, maps=maps) + "%h = divf %a, %g; return %h" for maps in ("(j, k) -> (j, k)", SWAPPED))
+    assert check_text(module(source, target)).verdict == "proved"

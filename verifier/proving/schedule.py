@@ -20,6 +20,7 @@ from verifier.proving.provers import (
     CLOSED_FORMS,
     LOCKSTEP,
     REGROUPING,
+    REGROUPING_WITH_FLAGS,
     REORDERING,
     SIMULATION,
     SIMULATION_OF_CLOSED_FORMS,
@@ -28,6 +29,7 @@ from verifier.proving.provers import (
     UNROLL_FULL,
     UNROLL_INNER,
     UNROLL_SMALL,
+    UNROLL_WITH_FLAGS,
 )
 from verifier.proving.techniques import BoundedCheck, Prove, Technique, Test
 from verifier.smt import Answer
@@ -102,6 +104,10 @@ def has_lead(p: Progress) -> bool:
     return bool(p.lead)
 
 
+def has_given_flags(p: Progress) -> bool:
+    return bool(p.inquiry.options.fastmath)
+
+
 def reassociates(p: Progress) -> bool:
     return p.first is not None and "reassoc" in p.first.source.run.fastmath.flags_used
 
@@ -130,12 +136,15 @@ SCHEDULE = (
     Step(Test((Style.PLAIN, Style.SMALL) * 4, ops=100_000), 0.4, lambda p: has_lead(p) and p.inquiry.aliased),
     Step(Prove(UNROLL_SMALL, solving=1), 0.6, lambda p: p.is_dear),
     Step(Prove(CLOSED_FORMS, solving=1), 0.6, summarised),
+    Step(Prove(REGROUPING, solving=0.5), 0.2, lambda p: summarised(p) and reassociates(p)),
+    Step(Prove(UNROLL_WITH_FLAGS, solving=1), 0.3, lambda p: has_given_flags(p) and unrolled(p)),
+    Step(Prove(REGROUPING_WITH_FLAGS, solving=0.5), 0.2, has_given_flags),
     Step(Test((Style.ZEROS,) * 4, ops=20_000), 0.1, reassociates, most=0.5),
     Step(Test((Style.CORNER,) * len(SURVEY), ops=60), 0.05, lambda p: not only_rounding_varies(p), most=0.1),
     Step(Test(SURVEY[:8], ops=2000), 0.1, most=0.25),
     Step(Test(SURVEY[8:], ops=2000), 0.1, lambda p: not only_rounding_varies(p), most=0.35),
     Step(t.stop_at_rewritten_opaque_op, 1),
-    Step(Prove(REGROUPING, solving=0.3), 0.15, summarised),
+    Step(Prove(REGROUPING, solving=0.3), 0.15, may_suit_induction),
     Step(Prove(CLOSED_FORMS, solving=0.3), 0.15, unrolled_loops),
     Step(Prove(ALIGNMENT, solving=0.3), 0.15, may_suit_induction),
     Step(t.TestOnArrays((*FIRST, *LATER)), 0.3, lambda p: has_large_values(p) or reassociates(p)),
@@ -150,6 +159,7 @@ SCHEDULE = (
     Step(t.prove_with_races_and_fewer_flags, 0.25),
     # The other provers in earnest.
     *simulations(longer_than(0), share=0.3, solving=0.5),
+    Step(Prove(UNROLL_WITH_FLAGS), 0.5, lambda p: has_given_flags(p) and unrolled(p)),
     Step(Prove(REGROUPING), 0.6, summarised),
     Step(Prove(CLOSED_FORMS), 0.6, unrolled_loops),
     Step(Prove(ALIGNMENT), 0.6, may_suit_induction),

@@ -246,7 +246,9 @@ def _writers(loop: Loop, variable: LoopVariable) -> list[Term]:
     tests = [t for t in relevant if t.op in ("is_zero", "non_negative") and loop.index in t.locals and t.locals & cells]
     guesses: dict[Term, None] = {}
     curved = False
-    for test in sorted(tests, key=lambda t: t.op != "is_zero"):
+    # An equation tells the writer best, but those for the rows of a tile tell less than the bounds of the tile.
+    equations = [test for test in tests if test.op == "is_zero"]
+    for test in sorted(tests, key=lambda t: (t.op == "is_zero") == (len(equations) > MOST_WRITERS)):
         if variable.phi in test.locals or any(each.level for each in test.locals):
             continue
         line = linear_in(unwrapped(test.args[0]), loop.index)

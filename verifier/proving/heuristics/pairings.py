@@ -25,7 +25,9 @@ def statements(
     made, ranked = reads_in(*terms_of(own)), []
     for source in sources:
         taken = [each.source.indices for each in earlier if each.source.statement is source]
-        for image in itertools.islice(images(source.scope, target.scope, _cells(source, reads_in), cells), MOST_IMAGES):
+        touched = _cells(source, reads_in)
+        is_unrelated = {array for array, _ in touched} != {array for array, _ in cells}
+        for image in itertools.islice(images(source.scope, target.scope, touched, cells), MOST_IMAGES):
             check_time()
             instance = source.at(image)
             value = instance.value
@@ -38,7 +40,8 @@ def statements(
             pairs = zip(terms_of(value)[::2], seen, strict=True)
             differs = any(FastmathRule().permits(*unwrapped_all(pair)) is not TRUE for pair in pairs)
             repeats = any(same_index(image, other) is TRUE for other in taken if image)
-            ranked.append(((differs, _distance(instance.cell, target.cell), repeats, bool(taken)), source, image))
+            rank = differs, is_unrelated, _distance(instance.cell, target.cell), repeats, bool(taken)
+            ranked.append((rank, source, image))
     ranked.sort(key=lambda each: each[0])
     unique = {(source, *[at.id for at in image]): (source, image) for _, source, image in ranked}
     return itertools.islice(unique.values(), MOST_CANDIDATES)

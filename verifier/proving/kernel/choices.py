@@ -214,13 +214,23 @@ class Choices:
             ours, theirs = a.args[:-1] or a.args, b.args[:-1] or b.args
             orders = [theirs, (theirs[1], theirs[0], *theirs[2:])] if a.data.name in COMMUTATIVE else [theirs]
             return any_of(all_of(map(self._may_coincide, ours, order)) for order in orders)
-        if all(x.op in ("fastmath", "constant") or (x.op == "apply" and x.data in self._inputs) for x in (a, b)):
+        for x, y in ((a, b), (b, a)):
+            if x.op == "fold" and self._is_rigid(y) and all(self._is_apart(end, y) for end in _ends(x)):
+                return FALSE
+        if self._is_rigid(a) and self._is_rigid(b):
             is_same_input = a.op == "apply" and a.data is b.data
             return all_of(x == y for x, y in zip(a.args, b.args, strict=True)) if is_same_input else FALSE
         if a.op == "fold" == b.op:
             (ours_first, ours_skip), (theirs_first, theirs_skip) = _first_step(a), _first_step(b)
             return self._may_coincide(ours_first, theirs_first) | ((ours_skip | theirs_skip) & self._share_inputs(a, b))
         return self._share_inputs(a, b) if "fold" in (a.op, b.op) else a == b
+
+    def _is_rigid(self, term: Term) -> bool:
+        """Whether substitution leaves its op as it is."""
+        return term.op in ("fastmath", "constant") or (term.op == "apply" and term.data in self._inputs)
+
+    def _is_apart(self, a: Term, b: Term) -> bool:
+        return self._is_rigid(a) and a is not b and (a.op != b.op or a.data != b.data)
 
     def _share_inputs(self, a: Term, b: Term) -> Term:
         ours, theirs = self._read_by(a), self._read_by(b)
@@ -241,6 +251,13 @@ def _first_step(term: Term) -> tuple[Term, Term]:
         is_skipped |= count <= 0 if count.locals else FALSE
         term = starts[0] if starts[0].op == "fold" else instantiate(term, [integer(0), *starts])[0]
     return term, is_skipped
+
+
+def _ends(fold: Term) -> Iterator[Term]:
+    """What may give a fold its value: a start, or the last op of a step."""
+    arms = list(postorder([fold], lambda t: t.args[1:] if t.op in ("ite", "fold") else t.args * (t.op == "fence")))
+    bound = {each for term in arms if term.op == "fold" for each in term.data} - fold.locals
+    return (t for t in arms if t.op not in ("ite", "fold", "fence") and not (t.op == "apply" and t.data in bound))
 
 
 def _cases(condition: Term) -> list[Term]:

@@ -95,6 +95,8 @@ class FastmathRule:
     With `is_logged`, the target's stores are not in its final state.
     """
 
+    most_written_out = 256  # a tensor of this size may be compared element by element
+
     def __init__(self, target: Outcome | None = None, *, is_logged: bool = False) -> None:
         self.flags_used: set[str] = set()
         self._free = FreeTerms()

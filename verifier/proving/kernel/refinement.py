@@ -31,7 +31,6 @@ from verifier.terms import (
     within,
 )
 
-WRITTEN_OUT = 256  # a tensor of this size may be compared element by element
 MOST_LEMMAS = 64
 _ENDLESS = (Ending.SPINS, Ending.UNFINISHED)
 
@@ -174,7 +173,7 @@ class Refinement:
             return seen.when & wrong, seen.when & poison
         assert isinstance(source, Tensor) and isinstance(target, Tensor)
         count, written_out = known_count(source.shape), None
-        if count is not None and count <= WRITTEN_OUT:
+        if count is not None and count <= self.fastmath.most_written_out:
             each = (self._scalars(source.at(at), target.at(at)) for at in positions(source.shape))
             open_ = [pair for pair in each if any_of(pair) is not FALSE]
             written_out = seen.when & any_of(pair[0] for pair in open_), seen.when & any_of(pair[1] for pair in open_)

@@ -56,11 +56,10 @@ from verifier.terms import (
 from verifier.terms.bits import is_bounded, signed_width
 from verifier.terms.fastmath import NSZ_IF_EMPTY
 from verifier.terms.integers import factors_of
-from verifier.terms.substitution import open_binder
+from verifier.terms.substitution import open_binder, rebuild
 
 MOST_OPERANDS = 24
 MOST_CASES = 12
-MOST_SUMS = 200
 _NEUTRAL = {"sum": 0, "product": 1, "bit_and": -1, "bit_or": 0, "bit_xor": 0, "float_add": -0.0, "float_mul": 1.0}
 _NEUTRAL |= {"maximumf": -math.inf, "minimumf": math.inf}
 _FREE = ("float_add", "float_mul")  # only flags make these associative
@@ -214,6 +213,16 @@ def _combiner_of(fold: Term) -> tuple[str, int] | None:
     return (op, 0) if op in ("min", "max", *_NEUTRAL) and step.op != "wrap" else None
 
 
+def _unswitched(term: Term) -> Term:
+    """A fold whose step is picked by a condition that no iteration changes, as a selection between two folds."""
+    if term.op != "fold" or len(term.data) != 2:
+        return term
+    step = _unswitched(term.args[2])
+    if step.op != "ite" or not step.args[0].locals.isdisjoint(term.data):
+        return term
+    return ite(step.args[0], *[rebuild(term, (*term.args[:2], arm)) for arm in step.args[1:]])
+
+
 def _as_extreme(term: Term) -> Term:
     """A choice of the larger or the smaller of two integers."""
     if term.op == "ite" and term.sort is INT:
@@ -229,7 +238,7 @@ def by_reductions(source: Outcome, target: Outcome, pairings: Pairings) -> Proof
     """The obligations of two summarised runs, in which folds may be compared by this rule."""
     rule = ReductionRule(target, pairings)
     proof = stated(source, target, rule)
-    if not rule.notes:
+    if not (rule.notes or source.run.fastmath.given):
         raise GiveUp("no two reductions were found to pair")
     proof.strategies = list(rule.notes)
     return proof
@@ -238,11 +247,12 @@ def by_reductions(source: Outcome, target: Outcome, pairings: Pairings) -> Proof
 class ReductionRule(FastmathRule):
     """The fastmath rule, which here also permits a reduction of any length in another order."""
 
+    most_written_out = 8  # as each element would be paired anew
+
     def __init__(self, target: Outcome, pairings: Pairings) -> None:
         super().__init__(target)
         self._pairings = pairings
         self.notes: dict[str, None] = {}
-        self._tries = 0
 
     def permits(self, source: Term, target: Term) -> Term:
         """A sufficient condition. It has fresh variables, and must be shown for all their values."""
@@ -252,7 +262,8 @@ class ReductionRule(FastmathRule):
             plain = FastmathRule.permits(self, a, b)
             if plain is TRUE or not (a.depth and b.depth) or next(budget) > MOST_CASES:
                 return plain
-            return plain | self._rearranged(a, b, is_free=False) | _by_cases(a, b, compare)
+            plain |= self._rearranged(a, b, is_free=False)
+            return plain if self._free.is_choice(a) else plain | _by_cases(a, b, compare)  # a choice is made once
 
         if source.depth and target.depth and source is not target:
             source, target = transform([source, target], _as_extreme)
@@ -260,11 +271,10 @@ class ReductionRule(FastmathRule):
 
     def _by_cases(self, source: Term, target: Term) -> Term:
         """A sum in any order may stand anywhere in a term. The caller makes the choice of it."""
-        found = super()._by_cases(source, target)
         is_sum = source.op == "fold" or "reassoc" in opened(source)[2]
-        if found is TRUE or not (is_sum and source.depth and target.depth) or self._tries > MOST_SUMS:
+        found = super()._by_cases(source, _unswitched(target) if is_sum else target)
+        if found is TRUE or not (is_sum and source.depth and target.depth):
             return found
-        self._tries += 1
         return found | self._rearranged(source, target, is_free=True)
 
     def _rearranged(self, source: Term, target: Term, *, is_free: bool) -> Term:
