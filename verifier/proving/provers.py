@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from verifier.proving.heuristics import closed_forms, invariants, matching
@@ -95,6 +95,10 @@ def simulated(pair: Pair, env: Environment, solver: Solver, heuristics: Heuristi
     return proof
 
 
+def without_copies(pair: Pair, env: Environment, solver: Solver, heuristics: Heuristics) -> Proof:
+    return simulated(pair, env, solver, replace(heuristics, is_unrolled=closed_forms.is_short_copy))
+
+
 in_lockstep = partial(by_induction, align=invariants.lockstep)
 aligned = partial(by_induction, align=invariants.alignment)
 regrouped = partial(in_lockstep, state=partial(by_reductions, pairings=PAIRINGS))
@@ -109,7 +113,7 @@ REORDERING = Prover("reordering", with_summaries(partial(by_permutation, pairing
 ALIGNMENT = Prover("alignment", with_summaries(aligned, closed_forms.COUNTING), explains_failure=True)
 UNROLL_INNER = Prover("unrolling of short loops", with_summaries(aligned, unrolled=8, ops=5000), explains_failure=True)
 SIMULATION = Prover("simulation in lockstep", with_summaries(simulated, closed_forms.KEEPING_STORES))
-SIMULATION_OF_COPIES = Prover("simulation but for copies", with_summaries(simulated, closed_forms.SOLVING_COPIES))
+SIMULATION_OF_COPIES = Prover("simulation but for copies", with_summaries(without_copies, closed_forms.SOLVING_COPIES))
 SIMULATION_OF_CLOSED_FORMS = Prover("simulation of closed forms", with_summaries(simulated))
 UNROLL_WITH_FLAGS = Prover("unrolling with the given flags", _small, has_given_flags=True)
 REGROUPING_WITH_FLAGS = Prover("regrouping with the given flags", with_summaries(regrouped), has_given_flags=True)

@@ -11,7 +11,7 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import reduce
 
-from verifier.ir import I1, INDEX, Operation
+from verifier.ir import I1, INDEX, Operation, VectorType
 from verifier.proving.heuristics.iterations import tile_size, unwrapped
 from verifier.proving.kernel.loops.counters import Counter
 from verifier.proving.kernel.loops.equations import Loop, LoopVariable, guarded, index_range, linear_in
@@ -39,6 +39,7 @@ from verifier.terms.substitution import open_binder
 
 LONGEST_CYCLE = 64
 MOST_WRITERS = 3
+LONGEST_COPY = 16  # trips that are unrolled
 Group = list[LoopVariable]
 
 
@@ -175,14 +176,24 @@ def cell_by_cell(loop: Loop, group: Group) -> Iterator[Guess]:
     yield AsFolds()
 
 
-def copy_loop(loop: Loop, group: Group) -> Iterator[Guess]:
-    """Disjoint writes by a loop that computes nothing but indices, as a lowered transfer of a vector is."""
+def _only_copies(loop: Operation) -> bool:
+    """Whether it computes nothing but indices, as the lowered transfer of a vector does."""
 
     def computes(op: Operation) -> bool:
         types = {each.type for each in (*op.operands, *op.results)}
         return bool(op.operands and op.results) and len(types) == 1 and types.isdisjoint((INDEX, I1))
 
-    if loop.op.regions and not any(map(computes, loop.op.walk())):
+    return bool(loop.regions) and not any(map(computes, loop.walk()))
+
+
+def is_short_copy(loop: Operation, trips: Term) -> bool:
+    has_vectors = any(isinstance(each.type, VectorType) for op in loop.walk() for each in op.results)
+    return trips.high <= LONGEST_COPY and has_vectors and _only_copies(loop)
+
+
+def copy_loop(loop: Loop, group: Group) -> Iterator[Guess]:
+    """The disjoint writes of a loop that only copies."""
+    if _only_copies(loop.op):
         yield from disjoint_writes(loop, group)
 
 

@@ -50,12 +50,19 @@ def alignment(induction: Induction) -> list[Alignment]:
 def as_copy(induction: Induction, loop: Loop, other: Loop) -> Alignment | None:
     """A nest in lockstep with the source's `other`. Variables and inner loops go together in the order of the text."""
     inside = _open_loops(loop, induction.target), _open_loops(other, induction.source)
-    kinds = [(len(each.outer), each.again is None, [*map(_kind, each.recurring)]) for each in (loop, other)]
+    kinds = [(len(each.outer), each.again is None, [*map(_kind, _bits(each))]) for each in (loop, other)]
     if kinds[0] != kinds[1] or len(inside[0]) != len(inside[1]):
         return None
     at = Placement(other, tuple(index() for index in loop.outer_indices), loop.iterations())
-    pairs = zip(loop.recurring, other.recurring, strict=True)
-    invariants = [Invariant(a, at, _value(at, b, tuple(cell() for cell in a.cells))) for a, b in pairs]
+    pairs = dict(zip(_bits(loop), _bits(other), strict=True))
+    poisons = {a.poison: b.poison for a, b in pairs.items()}
+    spare = iter([each for each in other.recurring if each.is_poison and each not in poisons.values()])
+    invariants = []
+    for a in loop.recurring:
+        # Poison that the source has no variable for is guessed never to arise.
+        b = pairs.get(a) or (poisons[a] if a in poisons else next(spare, None))
+        is_alike = b is not None and _kind(a) == _kind(b)
+        invariants.append(Invariant(a, at, _value(at, b, tuple(c() for c in a.cells)) if b and is_alike else FALSE))
     trips = None if loop.again is None else _at(other, at.outer, other.trips)
     inner = [guess for a, b in zip(*inside, strict=True) if (guess := as_copy(induction, a, b))]
     note = f"target, line {loop.line}: lockstep: it is the source's nest at line {other.line}"
@@ -204,6 +211,10 @@ def _open_loops(parent: Loop | None, loops: Sequence[Loop]) -> list[Loop]:
     """Those directly inside `parent` that have a recurrence or an unknown trip count, or hold a loop that has."""
     children = (loop for loop in loops if loop.parent is parent)
     return [loop for loop in children if loop.again is not None or loop.recurring or _open_loops(loop, loops)]
+
+
+def _bits(loop: Loop) -> list[LoopVariable]:
+    return [each for each in loop.recurring if not each.is_poison]
 
 
 def _kind(variable: LoopVariable) -> tuple[object, ...]:

@@ -108,6 +108,7 @@ class Heuristics:
     unrolled: int  # loops of at most this many constant trips are written out
     budget: float = math.inf  # ops
     counter: CounterGuess | None = None  # of a `while` loop
+    is_unrolled: Callable[[Operation, Term], bool] = lambda _op, _trips: False  # others that are written out
 
 
 def summarised(
@@ -150,7 +151,8 @@ class Summariser:
         return self._answers[shape]
 
     def counted(self, run: Execution, trips: Term, carried: list[Value], body: Body, parallel: bool) -> list[Value]:
-        if trips.high <= 1 or (trips.is_constant and trips.high <= self.heuristics.unrolled):
+        is_short = trips.high <= self.heuristics.unrolled or self.heuristics.is_unrolled(run.op, trips)
+        if trips.high <= 1 or (trips.is_constant and is_short):
             return Unroller(None).counted(run, trips, carried, body, parallel)
         trips = maximum(trips, 0)
         index, iterations = index_below(trips), Symbol("n", INT, 0, trips.high, local=True)
