@@ -171,12 +171,16 @@ class _Concluding(_PipelineTask):
             return [replace(finding, result=proved, passes=shown, is_lost=False)]
         unproved = [each for each in found if each and each.result.verdict is not Verdict.PROVED]
         is_fitted = unproved and all(each.callers or each.is_left_to_callers for each in unproved)
+        # A pass that made all the changes has had the check that the ends would get.
+        is_refuted = any(each.result.verdict is Verdict.REFUTED for each in (finding, *unproved))
+        is_same_check = len(unproved) == sum(row.changed for row in rows) == 1 and not (is_fitted or is_refuted)
+        if is_same_check:
+            finding = replace(finding, result=unproved[0].result)
         ending = _Ending(
             ends,
             replace(finding, passes=shown, is_lost=finding.is_lost or any(each.is_lost for each in unproved)),
             callers=ends.entry_points(name) if is_fitted else (),
         )
-        is_same_check = sum(row.changed for row in rows) == 1 and ending.finding.culprit is None
         return ending.work(self.pipeline.is_brief and not is_same_check)
 
 
@@ -222,7 +226,7 @@ class _Ending:
             return replace(ends, verdict=Verdict.UNKNOWN, reason=reason, counterexample=step.counterexample)
         reason = f"{title} is {step.verdict}: {step.reason}"
         if ends.verdict is Verdict.BOUNDED:
-            return replace(ends, reason=f"{ends.reason}; {reason}")
+            return replace(ends, reason=reason if step.reason == ends.reason else f"{ends.reason}; {reason}")
         if step.verdict is Verdict.UNSUPPORTED:
             return replace(step, reason=reason, location=step.location or ends.location)
         return Result(ends.name, Verdict.UNKNOWN, reason, location=ends.location, limit=step.limit or ends.limit)
