@@ -18,6 +18,7 @@ from verifier.proving.counterexamples.arrays.enclosures import Array, Discrete, 
 from verifier.proving.counterexamples.arrays.operators import of_sort
 from verifier.proving.counterexamples.arrays.reductions import Contribution, padded
 from verifier.proving.counterexamples.arrays.tables import Tables
+from verifier.proving.kernel.loops.equations import guarded
 from verifier.results import Witness
 from verifier.semantics.environment import CHOICES
 from verifier.semantics.execution import GiveUp
@@ -175,8 +176,11 @@ class _Frame:
             return self._exists(term)
         if term.op == "fold":
             with suppress(TooLarge):
-                if (reduced := self._reduced(term)) is not None:
-                    return reduced
+                if found := self._in_one_step(term):
+                    return found
+            with suppress(TooLarge):
+                if found := self._reduced(term):
+                    return found
             return self._stepped(term)
         if term.op == "apply" and term.data in self._bound:
             bound: Enclosure = self._bound[term.data]
@@ -231,6 +235,23 @@ class _Frame:
             elif at == 2 and (clock.now() - started) * (most - at) > clock.left():
                 raise GiveUp("a loop is too long to evaluate")
         return state[0]
+
+    def _in_one_step(self, fold: Term) -> Enclosure | None:
+        """Where a guard lets at most one iteration change each cell, as in a loop over rows or tiles."""
+        index, total, *others = fold.data
+        if others or not (found := guarded(fold.args[2], total())):
+            return None
+        inner, _, runs = self._opened(index, fold.args[0])
+        tests = (x for x in conjuncts(found[0]) if index in x.locals and total not in x.locals and not x.depth)
+        for test in map(inner.value, tests):
+            _spend([*_shapes(test), np.shape(runs)], OTHER_ELEMENT)
+            runs = runs & (test.value | test.doubt)
+        runs = padded(runs, inner.rank)
+        if len(runs) == 1 or runs.sum(0).max() > 1:
+            return None
+        start = self.value(fold.args[1])
+        only = _Frame(self._sources, self, {index: Discrete(runs.argmax(0)), total: start}, self.rank)
+        return e.select(Discrete(runs.any(0)), only.value(fold.args[2]), start)
 
     def _reduced(self, fold: Term) -> Enclosure | None:
         """A sum, maximum or minimum. None if the fold is something else."""

@@ -37,7 +37,7 @@ class ArrayRuns:
 
     def __init__(self, pair: Pair, env: Environment, trace: bool = False) -> None:
         self.env, self.tables = env, Tables()
-        env.tabulated, env.is_compared = self.tables, True
+        env.tabulated = self.tables
         status.clear()
         self.source, self.target = self._run(pair, "source", trace), self._run(pair, "target", trace)
         excuse_new_constants(pair, self.target)
