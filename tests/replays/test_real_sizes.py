@@ -157,6 +157,18 @@ def test_a_wrong_sign_after_two_layers_is_refuted_explained_and_shown_in_short()
     assert explain(pair_of(text), result, OPTIONS).difference == result.reason
 
 
+@pytest.mark.parametrize("type", ["f32", "bf16", "i8", "i32"])
+def test_a_large_constant_has_its_own_elements_on_arrays(type):
+    shaped, op = f"tensor<300x{type}>", "addf" if "f" in type else "addi"
+
+    def added(last):
+        numbers = [(float if "f" in type else int)(x) for x in (*[at % 7 for at in range(299)], last)]
+        return f"%w = arith.constant dense<{numbers}> : {shaped}\n%r = arith.{op} %x, %w : {shaped}"
+
+    difference = on_arrays(pair_text(f"%x: {shaped}", shaped, added(-3), added(8))).difference
+    assert (difference.index, difference.source, difference.target) == ((299,), -3, 8)
+
+
 def test_a_wrong_op_before_a_long_chain_is_refuted():
     chain = "".join(f"%v{i + 1} = arith.{('xori', 'addi')[i % 2]} %v{i}, %{'ab'[i % 2]} : i32\n" for i in range(700))
     bodies = (f"%v0 = arith.{op} %a, %b : i32\n{chain}%r = arith.addi %v700, %a : i32" for op in ("addi", "subi"))
@@ -188,6 +200,37 @@ def test_the_last_digits_of_a_library_function_are_no_difference(factor, differs
     type = "tensor<4x300xf32>"
     scaled = f"%e = math.exp %x : {type}\n%c = arith.constant dense<{factor}> : {type}\n%r = arith.mulf %e, %c : {type}"
     assert bool(on_arrays(pair_text(BIG, type, f"%r = math.exp %x : {type}", scaled))) is differs
+
+
+def test_a_sum_in_a_type_that_is_held_as_bits_is_no_ground():
+    """In order, 16 absorbs each 1."""
+    type = "tensor<4xf8E4M3FN>"
+
+    def total(start, end):
+        partial = rows("%s = arith.addf %o, %a : f8E4M3FN", start, "4x8", "f8E4M3FN", name="%t", of="%ones")
+        return f"""%ones = arith.constant dense<1.0> : tensor<4x8xf8E4M3FN>
+        {partial}
+        %end = arith.constant dense<{end}> : {type}
+        %r = arith.addf %t, %end : {type}"""
+
+    assert on_arrays(pair_text("", type, total("16.0", "0.0"), total("0.0", "16.0"))) is None
+
+
+def test_a_loop_over_rows_is_one_step_only_if_no_two_iterations_write_a_cell():
+    def written(step):
+        return f"""%r = affine.for %i = 0 to 4 iter_args(%t = %x) -> tensor<4x300xf32> {{
+          %at = affine.apply affine_map<(i) -> (i floordiv {step})>(%i)
+          %c = arith.constant 5 : index
+          %a = tensor.extract %t[%at, %c] : tensor<4x300xf32>
+          %s = arith.mulf %a, %a : f32
+          %two = arith.constant 2.0 : f32
+          %n = arith.addf %s, %two : f32
+          %u = tensor.insert %n into %t[%at, %c] : tensor<4x300xf32>
+          affine.yield %u : tensor<4x300xf32>
+        }}"""
+
+    difference = on_arrays(pair_text(BIG, "tensor<4x300xf32>", written(2), written(1))).difference
+    assert (difference.index, difference.source, difference.target) == ((0, 5), 6.0, 2.0)
 
 
 def test_a_result_that_depends_on_an_open_order_is_no_ground():

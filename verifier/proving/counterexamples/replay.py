@@ -100,7 +100,9 @@ def replay(pair: Pair, witness: Witness, options: Options, trace: bool = False) 
 
 
 def replays_alike(pair: Pair, witness: Witness, options: Options) -> bool:
-    return replay(pair, witness, options).difference is None
+    with suppress(GiveUp):
+        return replay(pair, witness, options).difference is None
+    return True
 
 
 def refutation(
@@ -190,7 +192,7 @@ def _returned(outcome: Outcome, hazard: Hazard | None) -> list[Json]:
     env, state = outcome.run.env, outcome.run.state
     for largest in (LARGEST_SHOWN, 1):
         # The replay computed only the elements that it compared, and the others may be dear.
-        with suppress(OutOfTime, GiveUp), metered(SHOWING_SECONDS):
+        with suppress(OutOfTime, Unsupported), metered(SHOWING_SECONDS):
             return [to_json(env, value, type, state, largest) for value, type in values]
     return ["?"] * len(values)
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from verifier.errors import Unsupported
 from verifier.proving.counterexamples.arrays.enclosures import Array, Discrete, Enclosure, Floats
 from verifier.proving.counterexamples.arrays.evaluation import evaluate
 from verifier.proving.counterexamples.arrays.reductions import padded
@@ -16,6 +17,7 @@ from verifier.proving.counterexamples.arrays.runs import ArrayRuns, Probe
 from verifier.proving.counterexamples.differences import Comparison, Difference, Replay
 from verifier.results import Kind, Witness
 from verifier.semantics import Scalar, Tensor, terms_of, with_terms
+from verifier.semantics.execution import GiveUp
 from verifier.semantics.records import Ending
 from verifier.terms import FALSE, TRUE, Constant, FloatFormat, Symbol, Term, constant, postorder
 from verifier.terms.substitution import rebuild
@@ -108,7 +110,10 @@ class _Values:
 
     def _element(self, table: Symbol, index: tuple[Constant, ...]) -> Constant:
         if table not in self._kept:
-            self.of([table])
+            try:
+                self.of([table])
+            except GiveUp as error:
+                raise Unsupported(f"a tensor that is too dear to show: {error}") from error
         value: Constant = _at(self._kept[table], index)
         return value
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from verifier.ir import FloatType, element_of
 from verifier.proving.counterexamples.arrays.tables import Tables, TabulatingLoops
 from verifier.proving.counterexamples.differences import Replay, excuse_new_constants
 from verifier.proving.kernel.observations import Observation, of_memory, of_values
@@ -16,7 +17,7 @@ from verifier.semantics.environment import Environment
 from verifier.semantics.execution import GiveUp
 from verifier.semantics.records import Ending, Hazard, contents_in, somewhere
 from verifier.smt import Solver
-from verifier.terms import FALSE, Symbol, postorder
+from verifier.terms import FALSE, FORMATS, Symbol, postorder
 from verifier.terms.floats import status
 
 
@@ -46,6 +47,9 @@ class ArrayRuns:
         if status.approximate or (self.tables.regroups and status.inexact):
             raise GiveUp("constants were folded without a bound on the error")
         is_unbounded = self.tables.regroups and not fastmath.flags_used <= {"reassoc", "contract", "nsz"}
+        # A sum in a type that is held as bits goes through integers, which carry no bound from one step to the next.
+        types = (element_of(result.type) for op in pair.before.operations() for result in op.results)
+        is_unbounded |= self.tables.regroups and any(isinstance(x, FloatType) and x.name not in FORMATS for x in types)
         if is_unbounded or Replay(self.source, self.target, None, None).is_open:
             raise GiveUp("the source may do otherwise")
         if self.source.results is None:
