@@ -16,6 +16,7 @@ from verifier.semantics.representations import (
     Descriptor,
     Dropped,
     InBuffer,
+    Packed,
     Representation,
     Widened,
     representations,
@@ -38,7 +39,9 @@ def infer(before: Program, after: Program, passes: Collection[str] | None, env: 
             raise Unsupported(message, new.location, "changed signature")
         if len(fits) > 1:
             doubts.append(f"several calling conventions fit the signatures of @{old.name}, and one was guessed")
-        elif Widened.name in _names(fits[0]) and Widened.name not in named:
+        elif any(isinstance(part, Packed) for part in fits[0].parts()) and env.options.poison_inputs:
+            doubts.append("a narrow integer that is poison would poison those that it is packed with")
+        elif any(isinstance(part, Widened) for part in fits[0].parts()) and Widened.name not in named:
             doubts.append(f"the upper bits of a widened integer are a guess (--convention {Widened.name})")
         elif InBuffer.name in _names(fits[0]) and _takes_buffers_of_tensors(before):
             doubts.append("the source takes the buffer of a tensor, whose layout the calling convention need not have")

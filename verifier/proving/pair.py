@@ -164,4 +164,4 @@ class Pair:
 
 def _setting(options: Options) -> object:
     """The options that bear on what types mean, and on how they are passed."""
-    return options.index_width, *map(tuple, (options.encodings, options.conventions))
+    return options.index_width, options.poison_inputs, *map(tuple, (options.encodings, options.conventions))

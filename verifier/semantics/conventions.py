@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from itertools import combinations, islice
 from typing import TYPE_CHECKING, Any
 
+from verifier.errors import Unsupported
 from verifier.ir import (
     Attribute,
     DictAttr,
@@ -23,7 +24,7 @@ from verifier.ir import (
     Type,
 )
 from verifier.semantics.records import CLOCK, term_in
-from verifier.semantics.representations import InBuffer, Representation, Supplier
+from verifier.semantics.representations import Copied, InBuffer, Representation, Supplier
 from verifier.semantics.values import Struct, Tensor
 from verifier.semantics.views import MemRef, Origin, Value
 from verifier.terms import FALSE, TRUE, Term, all_of, any_of
@@ -56,12 +57,14 @@ class Signature:
 
     def enter(self, run: Execution, function: Function, names: Sequence[str], arguments: Sequence[Value]) -> list[Any]:
         """Call the target's function on the source's arguments."""
-        given = []
+        given, copies = [], []
         for at, (how, name, value) in enumerate(zip(self.inputs, names, arguments, strict=True)):
             flag = attributes_at(self.source, at).get("bufferization.writable")
             given += how.lower(
                 run, value, Supplier(name, writable=not isinstance(flag, IntegerAttr) or flag.value != 0)
             )
+            if isinstance(how, Copied) and isinstance(value, MemRef):
+                copies.append((how, value, given[-1]))
         outs = {}
         for at, how in self._outs():
             supplier = Supplier(f"result {at}")
@@ -71,6 +74,8 @@ class Signature:
             )
             given += how.inner.lower(run, outs[at], supplier)
         returned: Any = run.call(function, given)
+        for how, original, copy in copies:
+            how.write_back(run, original, copy)
         left = iter(returned[0].fields if self.packed else returned)
         return [
             run.memory.read(outs[at]) if at in outs else how.lift(run, _take(left, how))
@@ -153,9 +158,23 @@ class Convention:
         texts += [OUT_PARAMETERS] * any(each.outs for each in self.signatures) + [OWNERSHIP] * self.ownership
         return [f"calling convention: {text}" for text in dict.fromkeys(texts)]
 
+    def copied(self, names: Sequence[str]) -> frozenset[str]:
+        """Of the source's arguments, those that the target has a copy of."""
+        inputs = self.entry.inputs if self.entry else ()
+        return frozenset(name for name, how in zip(names, inputs, strict=False) if isinstance(how, Copied))
+
+    def require_unseen_copies(self, run: Execution) -> None:
+        has_copies = any(isinstance(part, Copied) for each in self.signatures for part in each.parts())
+        for event in (event for event in run.events if event.state and has_copies):
+            message = f"{event.op.name} could see a memref whose elements changed their type"
+            raise Unsupported(message, event.op.location, "changed signature")
+
     def observed_type(self, function: Function) -> FunctionType:
         """The source's type, with a tensor for each memref that is compared by its contents."""
-        type, outs = (self.entry.source.type, self.entry.outs) if self.entry else (function.type, ())
+        type, outs = function.type, set[int]()
+        if self.entry:
+            copied = (at for at, how in enumerate(self.entry.results) if isinstance(how, Copied))
+            type, outs = self.entry.source.type, {*self.entry.outs, *copied}
         results = [
             TensorType(x.shape, x.element) if isinstance(x, MemRefType) and (self.ownership or at in outs) else x
             for at, x in enumerate(type.results)

@@ -60,6 +60,7 @@ def run_program(
     outcome = Outcome(run, run.convention.observed_type(program.function), [], {}, None)
     run.op = program.function.op
     outcome.names = names = program.argument_names if names is None else names
+    env.unaliased |= run.convention.copied(names)
     try:
         for name, type in zip(names, outcome.signature.inputs, strict=True):
             outcome.arguments.append(run.outside.argument(name, type))
@@ -86,6 +87,7 @@ def run_program(
         raise
     if any(place.shift for view in _passed(outcome) for place in view.places):
         raise Unsupported("a shifted memref.view that leaves the function", program.function.location, "memref.view")
+    run.convention.require_unseen_copies(run)
     run.memory.list_assumptions()
     is_replay = side == "source" and env.witness is not None
     if is_replay and (run.memory.sharing.could_show() or _may_share_buffers(outcome, program)):

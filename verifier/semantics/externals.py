@@ -20,11 +20,22 @@ from verifier.semantics.layouts import (
     strides_and_offset,
     strides_nest,
 )
+from verifier.semantics.mapped_layouts import normalised, through_map
 from verifier.semantics.memory import lowest_address, reach
 from verifier.semantics.pointers import BYTE
 from verifier.semantics.records import CLOCK, ESCAPES, Event, contents_in, term_in
 from verifier.semantics.representations import Supplier
-from verifier.semantics.values import Index, Scalar, Struct, Tensor, in_range, known_count, known_values, linearize
+from verifier.semantics.values import (
+    Index,
+    Scalar,
+    Struct,
+    Tensor,
+    in_range,
+    known_count,
+    known_values,
+    linearize,
+    same_index,
+)
 from verifier.semantics.views import (
     POINTER,
     Buffer,
@@ -104,6 +115,8 @@ class Externals:
             usually = max(usual.known or 0, least)
             return env.unknown(key, low=least, high=env.size_limit - 1, usual=usually)(*supplier.args)
 
+        stated = run.shape(type, [size for size, dim in zip(shape, type.shape, strict=True) if dim is None])
+        run.assume(same_index(shape, stated), f"{name} has the sizes that its buffer's type states")
         strides, offset = strides_and_offset(type, shape, dynamic)
         if not static_strides_nest(type, 2) or any(each.low < 0 for each in (offset, *strides)):
             raise Unsupported(f"a tensor in {type}, whose elements overlap or run backwards", subject="memref layout")
@@ -162,6 +175,8 @@ class Externals:
         run.memory.globals[name] = view
 
     def _buffer(self, name: str, type: MemRefType, origin: Origin, args: Index, identity: Term) -> MemRef:
+        if whole := normalised(type):
+            return through_map(self._env, self._buffer(name, whole, origin, args, identity), type)
         run, env, limit = self._run, self._env, self._env.size_limit - 1
         env.model(type)
         run.zero(type.element)
@@ -237,6 +252,8 @@ class Externals:
     def _foreign(self, name: str, type: MemRefType, time: Term) -> MemRef:
         """A memref that opaque code returns: one from outside, or a private buffer that the code was given."""
         run, env = self._run, self._env
+        if whole := normalised(type):
+            return through_map(env, self._foreign(name, whole, time), type)
         view = self._buffer(name, type, Origin.FOREIGN, (time,), integer(0))
         (own,) = view.places
         self._returned_at[own.buffer] = time

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from verifier.errors import Unsupported
 from verifier.ir import MemRefType, Type
 from verifier.semantics.layouts import bytes_of, memory_space, static_strides_nest, strided_layout, strides_and_offset
+from verifier.semantics.mapped_layouts import normalised, through_map
 from verifier.semantics.pointers import Pointers
 from verifier.semantics.records import Access, contents_in, somewhere, term_in
 from verifier.semantics.sharing import Sharing
@@ -102,6 +103,9 @@ class Memory:
         def undetermined(_position: int | None, _usual: Term) -> Term:
             raise Unsupported(f"an allocation of {type}, whose layout is dynamic", subject="dynamic layout")
 
+        if whole := normalised(type):
+            view = self.allocate(whole, run.shape(whole), on_stack=on_stack, alignment=alignment)
+            return through_map(run.env, view, type)
         run.env.model(type)
         run.require_sizes(shape)
         run.note("allocation succeeds")
@@ -378,6 +382,10 @@ class Memory:
         """Whether the address of an element, or with None of the view's buffer, is no multiple of so many bytes."""
         found = FALSE
         for place in view.places if alignment > 1 else ():
+            if place.address:
+                raise Unsupported(
+                    "the alignment of a memref that has no strides", subject="memref with an affine layout"
+                )
             size = bytes_of(self._run.env, place.buffer.element)
             if size is None:
                 raise Unsupported(f"the alignment of {place.buffer.element}", subject="alignment of an opaque element")

@@ -7,12 +7,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from verifier.ir import IndexType, IntegerType, MemRefType, StructType, TensorType, Type, VectorType
+from verifier.errors import Unsupported
+from verifier.ir import (
+    IndexType,
+    IntegerType,
+    MemRefType,
+    ShapedType,
+    StructType,
+    TensorType,
+    Type,
+    VectorType,
+    element_of,
+)
 from verifier.semantics.environment import Environment
 from verifier.semantics.layouts import strided_layout, strides_and_offset
-from verifier.semantics.values import Index, Scalar, Struct, Tensor, delinearize, linearize, select_scalar
+from verifier.semantics.mapped_layouts import normalised, through_map, without_map
+from verifier.semantics.values import Index, Scalar, Struct, Tensor, delinearize, linearize, pick, select_scalar
 from verifier.semantics.views import POINTER, MemRef, Origin, Pointer
-from verifier.terms import any_of, signed, unsigned
+from verifier.terms import any_of, ceil_div, integer, product_of, signed, sum_of, unsigned
 
 if TYPE_CHECKING:
     from verifier.semantics.execution import Execution
@@ -147,9 +159,14 @@ class Descriptor(Representation):
 
 
 class BarePointer(Representation):
-    name, text = "bare-pointers", "a memref is its aligned pointer, and is not freed through it"
+    name, text = (
+        "bare-pointers",
+        "a memref is one pointer. One that is given to the target is both its allocated and its aligned pointer",
+    )
 
     def lower(self, run: Execution, value: Any, supplier: Supplier) -> list[Any]:
+        for place in value.places:
+            place.buffer.slack = integer(0)
         return [run.memory.pointers.aligned(value)]
 
     def lift(self, run: Execution, values: Sequence[Any]) -> Any:
@@ -157,6 +174,110 @@ class BarePointer(Representation):
         shape = run.shape(self.source)
         strides, offset = strides_and_offset(self.source, shape, lambda _, usual: usual)
         return run.memory.pointers.memref(self.source.element, None, values[0], offset, shape, strides)
+
+
+class Normalised(Representation):
+    name, text = "layouts", "a memref with a layout is one without, which is indexed by the results of the layout's map"
+
+    def lower(self, run: Execution, value: Any, supplier: Supplier) -> list[Any]:
+        assert isinstance(self.source, MemRefType)
+        shape = run.shape(self.targets[0])
+        return [without_map(value, shape) if normalised(self.source) else value.reinterpreted(shape, [integer(1)], 0)]
+
+    def lift(self, run: Execution, values: Sequence[Any]) -> Any:
+        assert isinstance(self.source, MemRefType)
+        if normalised(self.source):
+            return through_map(run.env, values[0], self.source)
+        shape = run.shape(self.source)
+        return values[0].reinterpreted(shape, *strides_and_offset(self.source, shape, lambda _, usual: usual))
+
+
+class Copied(Representation):
+    """A memref whose elements change their type. The target works on a copy, which is written back at the end.
+
+    So it must overlap no other memref, no opaque code may see it, and as a result it is compared by its contents.
+    """
+
+    def encoded(self, run: Execution, contents: Tensor) -> Tensor:
+        raise NotImplementedError
+
+    def decoded(self, run: Execution, contents: Tensor, shape: Index) -> Tensor:
+        raise NotImplementedError
+
+    def lower(self, run: Execution, value: Any, supplier: Supplier) -> list[Any]:
+        assert isinstance(self.targets[0], MemRefType)
+        contents = self.encoded(run, run.memory.peek(value))
+        return [run.outside.holding(contents, self.targets[0], replace(supplier, origin=Origin.HEAP))]
+
+    def write_back(self, run: Execution, original: MemRef, copy: MemRef) -> None:
+        def write() -> list[Any]:
+            run.memory.write(original, self.decoded(run, run.memory.peek(copy), original.shape))
+            return []
+
+        def free() -> list[Any]:
+            run.memory.free(original)
+            return []
+
+        run.branch(run.memory.sharing.is_live(copy), write, free)
+
+    def lift(self, run: Execution, values: Sequence[Any]) -> Any:
+        assert isinstance(self.source, MemRefType)
+        if None in self.source.shape:
+            raise Unsupported(f"a {self.source} that is passed with other elements", subject="changed signature")
+        return self.decoded(run, run.memory.read(values[0]), run.shape(self.source))
+
+
+class HalvesInMemory(Copied):
+    name = Halves.name
+    text = "a memref of wide integers holds vectors of their halves, the low one first, and overlaps no other"
+
+    def _of_element(self) -> Halves:
+        return Halves(element_of(self.source), (element_of(self.targets[0]),))
+
+    def encoded(self, run: Execution, contents: Tensor) -> Tensor:
+        how = self._of_element()
+        return Tensor(contents.shape, lambda at: how.lower(run, contents.at(at), Supplier(""))[0])
+
+    def decoded(self, run: Execution, contents: Tensor, shape: Index) -> Tensor:
+        how = self._of_element()
+        return Tensor(shape, lambda at: how.lift(run, [contents.at(at)]))
+
+
+class Packed(Copied):
+    name = Widened.name
+    text = "a memref of narrow integers is packed in row-major order from the lowest bits on, and overlaps no other"
+
+    @property
+    def _widths(self) -> tuple[int, int]:
+        return _width(element_of(self.source)), _width(element_of(self.targets[0]))
+
+    def encoded(self, run: Execution, contents: Tensor) -> Tensor:
+        (narrow, wide), shape = self._widths, contents.shape
+        count = wide // narrow
+
+        def word(at: Index) -> Scalar:
+            if not at:  # the one element of a memref without dimensions leaves bits over
+                only, spare = contents.at(()), run.env.scalar(f"the spare bits of {self.source}", IntegerType(wide))
+                return Scalar(signed(only.bits + spare.bits * (1 << narrow), wide), only.poison)
+            lanes = [contents.at(delinearize(at[0] * count + lane, shape)) for lane in range(count)]
+            bits = sum_of(unsigned(each.bits, narrow) * (1 << lane * narrow) for lane, each in enumerate(lanes))
+            return Scalar(signed(bits, wide), any_of(each.poison for each in lanes))
+
+        return Tensor([ceil_div(product_of(shape), count)] * min(len(shape), 1), word)
+
+    def decoded(self, run: Execution, contents: Tensor, shape: Index) -> Tensor:
+        narrow, wide = self._widths
+
+        def element(at: Index) -> Scalar:
+            position, count = linearize(at, shape), wide // narrow
+            word = contents.at([position // count] * contents.rank)
+            return pick(
+                position % count,
+                count,
+                lambda lane: Scalar(signed(word.bits // (1 << lane * narrow), narrow), word.poison),
+            )
+
+        return Tensor(shape, element)
 
 
 @dataclass(frozen=True)
@@ -192,7 +313,7 @@ def representations(env: Environment, source: Type, following: Sequence[Type]) -
     if first == source:
         yield Representation(source, (first,))
     elif isinstance(source, TensorType) and source.encoding is None:
-        is_alike = isinstance(first, MemRefType) and (first.shape, first.element) == (source.shape, source.element)
+        is_alike = isinstance(first, MemRefType) and first.element == source.element and _may_agree(first, source)
         for inner in representations(env, first if is_alike else MemRefType(source.shape, source.element), following):
             yield InBuffer(source, inner.targets, inner)
     elif isinstance(source, MemRefType):
@@ -201,16 +322,52 @@ def representations(env: Environment, source: Type, following: Sequence[Type]) -
         yield kind(source, (first,))
 
 
+def _may_agree(a: ShapedType, b: ShapedType) -> bool:
+    return a.rank == b.rank and all(x == y or None in (x, y) for x, y in zip(a.shape, b.shape, strict=True))
+
+
+def _of_two_memrefs(source: MemRefType, target: MemRefType) -> type[Representation] | None:
+    old, new = source.element, target.element
+    if target.layout is not None or target.space != source.space:
+        return None
+    if old == new:
+        return Normalised if target == (normalised(source) or _addresses(source)) else None
+    if source.layout is not None or not isinstance(old, IntegerType):
+        return None
+    if old.width % 2 == 0 and new == VectorType((2,), IntegerType(old.width // 2)) and target.shape == source.shape:
+        return HalvesInMemory
+    if not isinstance(new, IntegerType) or old.width >= min(new.width, 9) or new.width % max(old.width, 1):
+        return None
+    sizes = [dim for dim in source.shape if isinstance(dim, int)]
+    count = -(-math.prod(sizes) * old.width // new.width) if len(sizes) == source.rank else None
+    return Packed if old.width and target.shape == (count,) * min(source.rank, 1) else None
+
+
+def _addresses(type: MemRefType) -> MemRefType | None:
+    """The list of all the addresses up to the last element's, if the type states them."""
+    if not (layout := strided_layout(type)):
+        return None
+    offset, *numbers = [x for x in (layout.offset, *layout.strides, *type.shape) if isinstance(x, int) and x >= 0] or [
+        0
+    ]
+    if len(numbers) < 2 * type.rank or layout.offset is None:
+        return None
+    last = offset + sum((size - 1) * stride for stride, size in zip(numbers, numbers[type.rank :], strict=False))
+    return MemRefType((last + 1,), type.element, None, type.space)
+
+
 def _of_memref(env: Environment, source: MemRefType, following: Sequence[Type]) -> Iterator[Representation]:
     if isinstance(following[0], MemRefType):
+        if kind := _of_two_memrefs(source, following[0]):
+            yield kind(source, (following[0],))
         return
+    layout = strided_layout(source)
     fields = [POINTER, POINTER, *[IntegerType(env.options.index_width)] * (1 + 2 * source.rank)]
     if _leaves(env, following[0]) == fields:
         yield Descriptor(source, (following[0],))
     if env.model(following[0]) == POINTER:
         if [env.model(type) for type in following[: len(fields)]] == fields:
             yield Descriptor(source, tuple(following[: len(fields)]))
-        layout = strided_layout(source)
         if None not in (*source.shape, *((layout.offset, *layout.strides) if layout else ())):
             yield BarePointer(source, (following[0],))
 

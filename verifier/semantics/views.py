@@ -94,6 +94,7 @@ class Place:
     raw: bool = False  # nothing says that the view stays inside the buffer
     shift: int = 0  # the cells before the start of the view, which its offset does not count
     read_only: bool = False  # the view was promised not to be written
+    address: Callable[[Index], Term] | None = None  # of an index, where the layout is a map and has no strides
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +115,7 @@ class MemRef:
     def cell(self, place: Place, index: Index) -> Index:
         if not (buffer := place.buffer).flat:
             return place.locate(index)
-        address = place.shift + self.address(index)
+        address = place.shift + (place.address or self.address)(index)
         return (buffer.base + (signed(address, buffer.address_width) if buffer.address_width else address),)
 
     def reindexed(
@@ -136,7 +137,8 @@ class MemRef:
         """A view of the underlying buffer, by address. An access outside the buffer is undefined."""
         view = MemRef(tuple(shape), tuple(strides), lift(offset), (), self.poison)
         places = [
-            replace(p, locate=_needs_flat, find=address_finder(view, p.buffer, p.shift), raw=True) for p in self.places
+            replace(p, locate=_needs_flat, find=address_finder(view, p.buffer, p.shift), raw=True, address=None)
+            for p in self.places
         ]
         return replace(view, places=tuple(places))
 

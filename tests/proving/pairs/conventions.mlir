@@ -279,3 +279,136 @@ func.func @src(%a: i32, %c: i1) -> i32 {
 func.func @tgt(%a: i32) -> i32 {
   return %a : i32
 }
+// -----
+// A tiled layout is normalised
+// expect: proved
+// says: results of the layout's map
+#tile = affine_map<(d0) -> (d0 floordiv 4, d0 mod 4)>
+func.func @src(%a: memref<7xi32, #tile>, %b: memref<7xi32, #tile>, %i: index) -> memref<7xi32, #tile> {
+  %x = memref.load %a[%i] : memref<7xi32, #tile>
+  memref.store %x, %b[%i] : memref<7xi32, #tile>
+  %m = memref.alloc() : memref<7xi32, #tile>
+  memref.store %x, %m[%i] : memref<7xi32, #tile>
+  return %m : memref<7xi32, #tile>
+}
+func.func @tgt(%a: memref<2x4xi32>, %b: memref<2x4xi32>, %i: index) -> memref<2x4xi32> {
+  %x = affine.load %a[%i floordiv 4, %i mod 4] : memref<2x4xi32>
+  affine.store %x, %b[%i floordiv 4, %i mod 4] : memref<2x4xi32>
+  %m = memref.alloc() : memref<2x4xi32>
+  affine.store %x, %m[%i floordiv 4, %i mod 4] : memref<2x4xi32>
+  return %m : memref<2x4xi32>
+}
+// -----
+// A permuted layout is normalised without permuting the indices
+// expect: wrong-value
+func.func @src(%a: memref<3x3xi32, affine_map<(i, j) -> (j, i)>>, %i: index, %j: index) -> i32 {
+  %x = memref.load %a[%i, %j] : memref<3x3xi32, affine_map<(i, j) -> (j, i)>>
+  return %x : i32
+}
+func.func @tgt(%a: memref<3x3xi32>, %i: index, %j: index) -> i32 {
+  %x = memref.load %a[%i, %j] : memref<3x3xi32>
+  return %x : i32
+}
+// -----
+// A layout that gives two elements one cell
+// expect: unsupported
+// says: not given by strides
+func.func @src(%a: memref<4xi32, affine_map<(i) -> (i floordiv 2, i mod 1)>>) {
+  return
+}
+func.func @tgt(%a: memref<2x1xi32>) {
+  return
+}
+// -----
+// A linear layout is normalised
+// expect: proved
+func.func @src(%a: memref<3x3xi32, affine_map<(i, j) -> (i * 4 + j)>>, %i: index, %j: index) -> i32 {
+  %x = memref.load %a[%i, %j] : memref<3x3xi32, affine_map<(i, j) -> (i * 4 + j)>>
+  return %x : i32
+}
+func.func @tgt(%a: memref<11xi32>, %i: index, %j: index) -> i32 {
+  %x = affine.load %a[%i * 4 + %j] : memref<11xi32>
+  return %x : i32
+}
+// -----
+// Narrow integers are packed
+// expect: proved
+// says: lowest bits
+func.func @src(%a: memref<2x3xi4>) -> i4 {
+  %x = affine.load %a[1, 0] : memref<2x3xi4>
+  affine.store %x, %a[0, 0] : memref<2x3xi4>
+  affine.store %x, %a[0, 1] : memref<2x3xi4>
+  return %x : i4
+}
+func.func @tgt(%a: memref<3xi8>) -> i4 {
+  %c4 = arith.constant 4 : i8
+  %c17 = arith.constant 17 : i8
+  %byte = affine.load %a[1] : memref<3xi8>
+  %high = arith.shrui %byte, %c4 : i8
+  %both = arith.muli %high, %c17 : i8
+  affine.store %both, %a[0] : memref<3xi8>
+  %x = arith.trunci %high : i8 to i4
+  return %x : i4
+}
+// -----
+// A packed store overwrites its neighbour
+// expect: wrong-memory
+func.func @src(%a: memref<4xi4>, %x: i4) {
+  affine.store %x, %a[0] : memref<4xi4>
+  return
+}
+func.func @tgt(%a: memref<2xi8>, %x: i4) {
+  %byte = arith.extui %x : i4 to i8
+  affine.store %byte, %a[0] : memref<2xi8>
+  return
+}
+// -----
+// Opaque code would not see the packed copy
+// expect: unsupported
+// says: could see a memref
+func.func private @g()
+func.func @src(%a: memref<2xi4>) -> i4 {
+  func.call @g() : () -> ()
+  %x = affine.load %a[0] : memref<2xi4>
+  return %x : i4
+}
+func.func @tgt(%a: memref<1xi8>) -> i4 {
+  %byte = affine.load %a[0] : memref<1xi8>
+  func.call @g() : () -> ()
+  %x = arith.trunci %byte : i8 to i4
+  return %x : i4
+}
+// -----
+// Wide integers in memory
+// expect: proved
+func.func @src(%a: memref<?xi64>, %i: index, %x: i64) -> i64 {
+  %old = memref.load %a[%i] : memref<?xi64>
+  memref.store %x, %a[%i] : memref<?xi64>
+  return %old : i64
+}
+func.func @tgt(%a: memref<?xvector<2xi32>>, %i: index, %x: vector<2xi32>) -> vector<2xi32> {
+  %old = memref.load %a[%i] : memref<?xvector<2xi32>>
+  memref.store %x, %a[%i] : memref<?xvector<2xi32>>
+  return %old : vector<2xi32>
+}
+// -----
+// A copy of wide integers is freed
+// expect: wrong-memory
+func.func @src(%a: memref<2xi64>) {
+  return
+}
+func.func @tgt(%a: memref<2xvector<2xi32>>) {
+  memref.dealloc %a : memref<2xvector<2xi32>>
+  return
+}
+// -----
+// A result's buffer has a dynamic size, and the wrong one
+// expect: wrong-value
+// says: dimension 0
+func.func @src(%t: tensor<?xi8>) -> tensor<2xi8> {
+  %r = tensor.extract_slice %t[0] [2] [1] : tensor<?xi8> to tensor<2xi8>
+  return %r : tensor<2xi8>
+}
+func.func @tgt(%t: memref<?xi8>) -> memref<?xi8> {
+  return %t : memref<?xi8>
+}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from verifier.errors import Unsupported
 from verifier.ir import Type
 from verifier.semantics import MemRef, Scalar, Tensor, Value, delinearize, same_index
 from verifier.semantics.records import Event, State, contents_in, term_in
@@ -98,6 +99,9 @@ def of_memory(source: State, target: State) -> Iterator[Observation]:
             if (paired := (identity != 0) & (identity == other_identity)) is FALSE:
                 continue
             live, what = term_in(source, ("live", a)), f"the buffer {a.name}"
+            if a.element != b.element and (a.slack is not None or b.slack is not None):
+                message = f"bytes that escape are held as {a.element} in the source and as {b.element} in the target"
+                raise Unsupported(message, subject="memory accessed with two types")
             if a.element != b.element or (a.writable and not b.writable):
                 yield replace(_equal(f"the kind of {what}", paired, TRUE, FALSE), buffer=a)
                 continue
