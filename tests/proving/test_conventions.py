@@ -145,3 +145,18 @@ def test_a_cross_check_says_that_it_did_not_run(check, mlir_runner):
     result = check(TENSORS.format(access=READS), IN_PLACE.format(access=READS), "--cross-check")
     assert (result["verdict"], result["cross_checked"]) == ("proved", 0)
     assert "calling convention" in result["not_cross_checked"]
+
+
+T = "tensor<4xf32>"
+
+
+def calling(type, operands, prologue=""):
+    """@f, which passes these two operands to a declaration that may write both."""
+    call = f"func.call @g({operands}) : ({type}, {type}) -> ()"
+    return f"func.func private @g({type}, {type})\nfunc.func @f(%a: {type}) {{\n{prologue}{call}\nreturn\n}}\n"
+
+
+@pytest.mark.parametrize(("operands", "is_proved"), [("%a, %m", True), ("%a, %a", False)])
+def test_a_tensor_that_is_passed_twice_needs_two_buffers(check, operands, is_proved):
+    result = check(calling(T, "%a, %a"), calling(M, operands, ALLOC))
+    assert (result["verdict"] == "proved") is is_proved

@@ -87,6 +87,7 @@ class Signature:
         left, time = iter(values), term_in(run.state, CLOCK)
         groups = [_take(left, how) for how in self.inputs]
         outs = {at: how.inner.lift(run, _take(left, how)) for at, how in self._outs()}
+        self._require_apart(run, groups, list(outs.values()))
         results = self._call(run, [how.lift(run, group) for how, group in zip(self.inputs, groups, strict=True)])
         for at, (how, group) in enumerate(zip(self.inputs, groups, strict=True)):
             if isinstance(how, InBuffer) and self._access(at) in ("write", "read-write"):
@@ -99,6 +100,18 @@ class Signature:
             else:
                 returned += how.lower(run, value, Supplier(f"@{self.source.name}#{at}", (time,), Origin.HEAP))
         return [run.zero(self.packed).rebuilt(iter(Struct(returned).parts))] if self.packed else returned
+
+    def _require_apart(self, run: Execution, groups: Sequence[list[Any]], outs: Sequence[MemRef]) -> None:
+        """The callee takes each buffer that it may write for one of its own, so no other operand may overlap that."""
+        views = [(view, True) for view in outs]
+        for at, (how, group) in enumerate(zip(self.inputs, groups, strict=True)):
+            if isinstance(how, InBuffer) and self._access(at) != "none":
+                views.append((how.inner.lift(run, group), self._access(at) != "read"))
+            elif isinstance(how.source, MemRefType):
+                views.append((how.lift(run, group), False))
+        for (a, writes_a), (b, writes_b) in combinations(views, 2):
+            if writes_a or writes_b:
+                run.assume(~run.memory.share_an_element(a, b), "a buffer that a callee may write overlaps no operand")
 
     def call_from_source(self, run: Execution, values: Sequence[Value]) -> list[Value]:
         time, results = term_in(run.state, CLOCK), self._call(run, values)
