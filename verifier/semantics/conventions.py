@@ -107,7 +107,7 @@ class Signature:
         for at, (how, group) in enumerate(zip(self.inputs, groups, strict=True)):
             if isinstance(how, InBuffer) and self._access(at) != "none":
                 views.append((how.inner.lift(run, group), self._access(at) != "read"))
-            elif isinstance(how.source, MemRefType):
+            elif isinstance(how.source, MemRefType) and not isinstance(how, Copied):
                 views.append((how.lift(run, group), False))
         for (a, writes_a), (b, writes_b) in combinations(views, 2):
             if writes_a or writes_b:

@@ -129,7 +129,9 @@ class MemRef:
         def compose(place: Place) -> Place:
             find = place.find
             inverse = None if find is None or to_new is None else lambda cell: to_new(find(cell))
-            return replace(place, locate=lambda index: place.locate(to_old(index)), find=inverse)
+            old = place.address
+            address = None if old is None else lambda index: old(to_old(index))
+            return replace(place, locate=lambda index: place.locate(to_old(index)), find=inverse, address=address)
 
         return MemRef(tuple(shape), tuple(strides), offset, tuple(map(compose, self.places)), self.poison)
 

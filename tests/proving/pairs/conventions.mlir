@@ -412,3 +412,40 @@ func.func @src(%t: tensor<?xi8>) -> tensor<2xi8> {
 func.func @tgt(%t: memref<?xi8>) -> memref<?xi8> {
   return %t : memref<?xi8>
 }
+// -----
+// Loads through a layout map move above a store to an argument that may overlap
+// expect: wrong-value
+// needs: aliasing
+#swap = affine_map<(i, j) -> (j, i)>
+func.func @src(%a: memref<2x2xi8, #swap>, %b: memref<i8>, %x: i8) -> vector<2xi8> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  memref.store %x, %b[] : memref<i8>
+  %v = vector.transfer_read %a[%c1, %c0], %x {in_bounds = [true]} : memref<2x2xi8, #swap>, vector<2xi8>
+  return %v : vector<2xi8>
+}
+func.func @tgt(%a: memref<2x2xi8, #swap>, %b: memref<i8>, %x: i8) -> vector<2xi8> {
+  %p = affine.load %a[1, 0] : memref<2x2xi8, #swap>
+  %q = affine.load %a[1, 1] : memref<2x2xi8, #swap>
+  memref.store %x, %b[] : memref<i8>
+  %v = vector.from_elements %p, %q : vector<2xi8>
+  return %v : vector<2xi8>
+}
+// -----
+// A transfer follows the layout map where arguments overlap
+// expect: proved
+#swap = affine_map<(i, j) -> (j, i)>
+func.func @src(%a: memref<2x2xi8, #swap>, %b: memref<i8>, %x: i8) -> vector<2xi8> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  memref.store %x, %b[] : memref<i8>
+  %v = vector.transfer_read %a[%c1, %c0], %x {in_bounds = [true]} : memref<2x2xi8, #swap>, vector<2xi8>
+  return %v : vector<2xi8>
+}
+func.func @tgt(%a: memref<2x2xi8, #swap>, %b: memref<i8>, %x: i8) -> vector<2xi8> {
+  memref.store %x, %b[] : memref<i8>
+  %p = affine.load %a[1, 0] : memref<2x2xi8, #swap>
+  %q = affine.load %a[1, 1] : memref<2x2xi8, #swap>
+  %v = vector.from_elements %p, %q : vector<2xi8>
+  return %v : vector<2xi8>
+}
