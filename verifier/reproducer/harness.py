@@ -45,6 +45,10 @@ class _Case:
             raise NotRunnable("the native harness does not follow calling conventions")
         if any(map(env.holds_pointer, (*outcome.signature.inputs, *outcome.signature.results))):
             raise NotRunnable("the native harness passes no pointers")
+        passed = [*outcome.arguments, *(outcome.results or ()), *outcome.run.memory.globals.values()]
+        passed += [value for event in outcome.run.events for value in (*event.operands, *event.results)]
+        if any(place.address for value in passed if isinstance(value, MemRef) for place in value.places):
+            raise NotRunnable("the native harness passes no memref whose layout has no strides")
         if env.options.index_width != 64:
             raise NotRunnable(f"index has 64 bits on this processor, not {env.options.index_width}")
         values = [*outcome.arguments, *outcome.run.memory.globals.values()]
