@@ -160,3 +160,25 @@ def calling(type, operands, prologue=""):
 def test_a_tensor_that_is_passed_twice_needs_two_buffers(check, operands, is_proved):
     result = check(calling(T, "%a, %a"), calling(M, operands, ALLOC))
     assert (result["verdict"] == "proved") is is_proved
+
+
+@pytest.mark.parametrize(("exposed", "is_proved"), [("%other", True), ("%out", False)])
+def test_an_out_parameter_must_not_have_escaped(check, exposed, is_proved):
+    def program(declaration, call):
+        body = f"%other = memref.alloc() : {M}\n%out = memref.alloc() : {M}\n{call}%x = affine.load %m[0] : {M}"
+        body += "\n" + FREE.replace("%m", "%other") + FREE.replace("%m", "%out")
+        above = f"func.func private @use({M})\nfunc.func private @make{declaration}\n"
+        return f"{above}func.func @f() -> f32 {{\n{body}\nreturn %x : f32\n}}"
+
+    source = program(f"() -> {M}", CALL.replace("%m", "%other") + f"%m = func.call @make() : () -> {M}\n")
+    passing = f"func.call @make(%out) : ({M}) -> ()\n%m = memref.cast %out : {M} to {M}\n"
+    result = check(source, program(f"({M})", CALL.replace("%m", exposed) + passing))
+    assert (result["verdict"] == "proved") is is_proved
+
+
+@pytest.mark.parametrize(("buffer", "is_proved"), [("memref.alloc()", True), ("memref.get_global @scratch", False)])
+def test_a_tensor_is_not_returned_in_a_mutable_global(check, buffer, is_proved):
+    source = f"func.func @f(%a: {T}) -> {T} {{\nreturn %a : {T}\n}}"
+    above = f'memref.global "private" @scratch : {M} = uninitialized\n'
+    result = check(source, function(ALLOC.replace("memref.alloc()", buffer), "%m", above=above))
+    assert (result["verdict"] == "proved") is is_proved

@@ -78,7 +78,7 @@ class Signature:
             how.write_back(run, original, copy)
         left = iter(returned[0].fields if self.packed else returned)
         return [
-            run.memory.read(outs[at]) if at in outs else how.lift(run, _take(left, how))
+            run.memory.read(outs[at]) if at in outs else _returned(run, how, _take(left, how))
             for at, how in enumerate(self.results)
         ]
 
@@ -102,13 +102,17 @@ class Signature:
         return [run.zero(self.packed).rebuilt(iter(Struct(returned).parts))] if self.packed else returned
 
     def _require_apart(self, run: Execution, groups: Sequence[list[Any]], outs: Sequence[MemRef]) -> None:
-        """The callee takes each buffer that it may write for one of its own, so no other operand may overlap that."""
-        views = [(view, True) for view in outs]
+        """The callee takes each buffer that it may write for one of its own, so nothing else may lead there."""
+        views, private = [(view, True) for view in outs], list(outs)
         for at, (how, group) in enumerate(zip(self.inputs, groups, strict=True)):
             if isinstance(how, InBuffer) and self._access(at) != "none":
                 views.append((how.inner.lift(run, group), self._access(at) != "read"))
+                private.append(views[-1][0])
             elif isinstance(how.source, MemRefType) and not isinstance(how, Copied):
                 views.append((how.lift(run, group), False))
+        for place in (place for view in private for place in view.places if place.buffer.writable):
+            has_escaped = place.when & (term_in(run.state, ("identity", place.buffer)) != 0)
+            run.assume(~has_escaped, "a callee has no other way to the buffer of a tensor or of a result")
         for (a, writes_a), (b, writes_b) in combinations(views, 2):
             if writes_a or writes_b:
                 run.assume(~run.memory.share_an_element(a, b), "a buffer that a callee may write overlaps no operand")
@@ -144,6 +148,14 @@ def attributes_at(function: Function, position: int, among: str = "arg_attrs") -
     """Those of one argument, or among "res_attrs" of one result."""
     entries = function.op.array(among, DictAttr) if function.op.has(among) else []
     return dict(entries[position].entries) if position < len(entries) else {}
+
+
+def _returned(run: Execution, how: Representation, values: Sequence[Any]) -> Any:
+    """A tensor keeps its value, which one in a mutable global would not: the next call may write there."""
+    for place in how.inner.lift(run, values).places if isinstance(how, InBuffer) else ():
+        is_mutable_global = place.buffer.origin is Origin.GLOBAL and place.buffer.writable
+        run.assume(~(place.when & is_mutable_global), "no tensor is returned in a mutable global")
+    return how.lift(run, values)
 
 
 def _take(values: Iterator[Any], how: Representation) -> list[Any]:
