@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 import random
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -32,6 +33,11 @@ def _corners(shape: Cell, dice: random.Random) -> list[Cell]:
     return [(0,) * len(shape), last, *[tuple(dice.choice((0, end)) for end in last) for _ in range(2)]]
 
 
+def _of_vectors(shape: Cell, dice: random.Random) -> list[Cell]:
+    """Only biases and scales have any. All rows of an activation are then alike, and are computed once."""
+    return _corners(shape, dice) if math.prod(shape) == max(shape) else []
+
+
 def _covering(shape: Cell, dice: random.Random) -> list[Cell]:
     """Cells in which each index of each axis occurs, as in a permutation matrix."""
     count = min(max(*shape, math.prod(shape) // max(shape)), MOST_POINTS)
@@ -49,12 +55,16 @@ class Pattern:
     values: tuple[float, ...]
     rest: int = 0
     size: int = 67  # of each dynamic dimension: some whole tiles, and a part of one
+    inputs: range = range(MOST_INPUTS + 1)  # how many it may fill
     wide: bool = False  # integers have any number of bits
 
 
+# Activations and norms are nearly linear on these. On larger ones, error bounds soon outgrow any difference.
+SMALL = (3 / 1024, -3 / 1024)
 FIRST = (
     Pattern(_corners, (1, 2, 3), size=3),
-    Pattern(_corners, (3 / 1024, -3 / 1024), size=3),  # so small that activations and norms are nearly linear
+    Pattern(_of_vectors, SMALL, size=3, inputs=range(MOST_INPUTS, sys.maxsize)),
+    Pattern(_corners, SMALL, size=3, inputs=range(sys.maxsize)),
     Pattern(_covering, (1, 2, -1), size=3),
 )
 LATER = (
@@ -132,11 +142,8 @@ class SparseSearch:
     def _trials(self, patterns: Sequence[Pattern]) -> Iterator[tuple[ArrayRuns, Pattern, int]]:
         for pattern in patterns:
             if not self._is_hopeless and (runs := self._runs_at(pattern.size)) and runs.may_differ:
-                # Through many layers, the error bounds of all but small values outgrow any difference.
-                is_small = max(map(abs, pattern.values)) < 1
                 for window in _windows(len(runs.inputs)):
-                    suits = is_small or window <= MOST_INPUTS
-                    if suits and not self._is_hopeless and (pattern, window) not in self._tried:
+                    if window in pattern.inputs and not self._is_hopeless and (pattern, window) not in self._tried:
                         yield runs, pattern, window
 
     def _try(self, runs: ArrayRuns, pattern: Pattern, window: int) -> Refutation | None:
