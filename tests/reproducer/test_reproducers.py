@@ -169,6 +169,26 @@ def test_execution_shows(name):
     assert differences(shown.output)[0].startswith(f"< {first}"), shown.output
 
 
+def test_execution_shows_a_difference_that_needs_a_large_input_of_ones():
+    """The source divides by each element, and the target has lost the last term of each sum."""
+    square = "tensor<100x100xi32>"
+
+    def product(depth):
+        part = f"tensor<100x{depth}xi32>"
+        return f"""%q = arith.divui %x, %x : {square}
+        %a = tensor.extract_slice %q[0, 0] [100, {depth}] [1, 1] : {square} to {part}
+        %b = tensor.extract_slice %x[0, 0] [100, {depth}] [1, 1] : {square} to {part}
+        %r = linalg.matmul indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (j, k)>,
+          affine_map<(i, j, k) -> (i, j)>] ins(%a, %b : {part}, {part})
+          outs(%x : {square}) -> {square}
+        return %r : {square}"""
+
+    finding, options = refuted(f"(%x: {square}) -> {square}", product(100), product(99))
+    assert finding.result.counterexample.inputs[0].value["elsewhere"] == 1
+    shown = confirm(reproduce(finding, options), PATIENT)
+    assert shown.confirmed, shown.output
+
+
 def test_the_script_shows_nothing_once_the_target_is_right():
     reproducer = reproduce(*refuted(*PAIRS["what a later call writes to an escaped buffer"][:-1]))
     reproducer.files["run-after.mlir"] = reproducer.files["run-before.mlir"]

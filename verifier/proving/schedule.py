@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from verifier.ir import VectorType
 from verifier.proving import techniques as t
 from verifier.proving.counterexamples.sampling import Style
-from verifier.proving.counterexamples.sparse_inputs import FIRST, LATER
+from verifier.proving.counterexamples.sparse_inputs import CHEAPEST, FIRST, LATER
 from verifier.proving.progress import Progress
 from verifier.proving.provers import (
     ALIGNMENT,
@@ -121,6 +121,7 @@ def only_rounding_varies(p: Progress) -> bool:
 SCHEDULE = (
     # A long program is too much for any prover that takes it whole.
     Step(Test(QUICK_TEST[:2], ops=0), 0.1, lambda p: longer_than(100)(p) and not has_large_values(p)),
+    Step(t.TestOnArrays(CHEAPEST), 0.35, lambda p: longer_than(400)(p) and has_large_values(p)),
     *simulations(longer_than(400), share=0.7, solving=0.5),
     *simulations(longer_than(100), share=0.4, solving=0.5),
     Step(t.TestOnArrays(FIRST), 0.85, lambda p: longer_than(100)(p) and p.search.most_elements > 0),

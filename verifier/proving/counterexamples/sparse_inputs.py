@@ -61,14 +61,17 @@ class Pattern:
 
 # Activations and norms are nearly linear on these. On larger ones, error bounds soon outgrow any difference.
 SMALL = (3 / 1024, -3 / 1024)
-FIRST = (
+CHEAPEST = (
     Pattern(_corners, (1, 2, 3), size=3),
     Pattern(_of_vectors, SMALL, size=3, inputs=range(MOST_INPUTS, sys.maxsize)),
+)
+FIRST = (
+    *CHEAPEST,
     Pattern(_corners, SMALL, size=3, inputs=range(sys.maxsize)),
     Pattern(_covering, (1, 2, -1), size=3),
 )
 LATER = (
-    Pattern(_covering, (0, 2, 3), rest=1),
+    Pattern(_covering, (2, 3), rest=1),
     Pattern(_covering, (1, 2, 3)),
     Pattern(_covering, (1, -1, 5, -7, 12), wide=True),
 )
