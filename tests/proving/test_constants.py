@@ -3,6 +3,7 @@
 import struct
 
 import pytest
+from support.command import as_json, write
 from support.pairs import check_text
 
 from verifier.ir import PackedElements, canonical_text, parse_attribute
@@ -128,3 +129,11 @@ def test_a_weight_that_the_target_may_have_folded_refutes_nothing():
     text = function("src", source) + function("tgt", f"%r = arith.constant dense_resource<doubled> : {TYPE}")
     result = check_text(text, effort=0.2)
     assert result.verdict is Verdict.UNKNOWN and "constant without data" in result.reason
+
+
+@pytest.mark.usefixtures("toolchain")
+def test_opt_keeps_the_compiler_from_merging_elided_weights(tmp_path):
+    weights = [f"arith.constant {ELIDED}"] * 2
+    body = swapped(*weights, "%a", "%b") + f"\n%unused = arith.addi %x, %x : {TYPE}"
+    [result] = as_json("opt", write(tmp_path / "a.mlir", function("f", body)), "--", "--cse").results
+    assert result["verdict"] == "proved" and sum("__elided__" in each for each in result["assumptions"]) == 2
