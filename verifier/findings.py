@@ -79,6 +79,21 @@ class Agreement:
     agrees: int = 0
     differs: int = 0
     undecided: int = 0
+    idle: int = 0  # the pass left the source as it was, and the variant's target is only equivalent to it
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """Further conditions under which a refuted variant is proved, and an input that they admit."""
+
+    when: list[str]
+    requires: list[str]
+    parameters: dict[str, str]
+    inputs: list[Json]  # each has a name, a type and a value
+
+    def __str__(self) -> str:
+        clauses = {"when": self.when, "requires": self.requires}
+        return "  ".join(f"{keyword} {', '.join(texts)}" for keyword, texts in clauses.items() if texts)
 
 
 @dataclass
@@ -97,6 +112,13 @@ class VariantRecord:
     equivalent: bool | None = None  # of a proved variant: whether the source refines the target too
     confirmed: bool | None = None  # with --confirm: whether the real pass shows the counterexample
     agreement: Agreement | None = None  # with --confirm
+    warnings: list[str] = field(default_factory=list)  # each starts with its place
+    covers: str = ""  # of a pattern: the types and flags that were checked
+    suggested: Suggestion | None = None  # with --suggest
+
+    @property
+    def counts(self) -> str:
+        return ", ".join(f"{count} {what}" for what, count in self.instances.items() if count)
 
 
 @dataclass(frozen=True)

@@ -116,7 +116,7 @@ def test_instances_with_one_text_are_checked_once(tmp_path):
 
 def test_a_variant_that_keeps_running_out_of_time_is_given_up_as_unknown(tmp_path, monkeypatch):
     def out_of_time(*arguments, **keywords):
-        return Result("", Verdict.UNKNOWN, "out of time", seconds=PATIENT.timeout)
+        return Result("", Verdict.UNKNOWN, "out of time", work=PATIENT.timeout)
 
     monkeypatch.setattr(instance_checks, "check_function", out_of_time)
     smt = tmp_path / "smt"

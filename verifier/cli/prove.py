@@ -1,7 +1,8 @@
 """Check rules against what they expect.
 
-A RULE is a .rewrite file, a folder of them, or a name from the catalogue, as
-`rule` or `rule/variant`. The default is the whole catalogue.
+A RULE is a .rewrite file, a folder of them, a .td or .pdll file of patterns, or
+a name from the catalogue, as `rule` or `rule/variant`. The default is the whole
+catalogue.
 
 exit status: 0 all as expected, 1 one is not, 2 bad usage or input, 3 undecided
 """
@@ -21,6 +22,11 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("rules", metavar="RULE", nargs="*", help="a file, a folder, a name, or - for standard input")
     parser.add_argument("--list", action="store_true", help="name the variants and what they expect, and check nothing")
     parser.add_argument("--confirm", action="store_true", help="compare each variant with the real pass")
+    parser.add_argument("--suggest", action="store_true", help="look for a condition that repairs each refuted variant")
+    parser.add_argument("--emit-rule", action="store_true", help="print each pattern as a rule, and check nothing")
+    parser.add_argument(
+        "-I", dest="includes", metavar="DIR", action="append", default=[], help="where patterns' includes are"
+    )
     flags.add_compiler(parser)
     flags.add_common(parser)
     flags.add_policy(parser)
@@ -32,6 +38,8 @@ def execute(arguments: Namespace) -> int:
             raise InputError(f"{rule} is MLIR, and `prove` takes rules; `mlir-verify check` compares MLIR files")
     if arguments.list:
         return _list(arguments)
+    if arguments.emit_rule:
+        return _emit_rules(arguments)
 
     from verifier.cli.progress import watching
     from verifier.cli.session import Session
@@ -39,10 +47,11 @@ def execute(arguments: Namespace) -> int:
     from verifier.results import Verdict
     from verifier.rules.catalogue import select
     from verifier.sources.rules.proofs import Proofs
+    from verifier.sources.rules.suggest import add_suggestions
     from verifier.workers.executor import Progress
 
     with closing(Session(arguments)) as session:
-        proofs = Proofs(select(arguments.rules), session.options)
+        proofs = Proofs(select(arguments.rules, arguments.includes), session.options)
         confirmation = None
         if arguments.confirm:
             from verifier.compilers.compiler import Compiler
@@ -60,10 +69,29 @@ def execute(arguments: Namespace) -> int:
                 proofs.carry_out(session.executor, progress, count)
                 if confirmation:
                     confirmation.carry_out(session.executor, progress)
+                if arguments.suggest:
+                    add_suggestions(proofs, session.executor, progress)
         except KeyboardInterrupt:
             run.interrupted = True
         run.findings = proofs.findings()
         return session.conclude(run)
+
+
+def _emit_rules(arguments: Namespace) -> int:
+    from verifier.cli.session import Session
+    from verifier.rules.catalogue import select
+
+    if arguments.format != "text" or arguments.report_dir:
+        raise InputError("--emit-rule gives text, and no report")
+    patterns = [rule for rule in select(arguments.rules, arguments.includes) if rule.file.origin]
+    if not patterns:
+        raise InputError("--emit-rule needs a .td or .pdll file")
+    texts = [
+        f"// {rule.name} is unsupported: {' '.join(rule.problem.message.split())}\n" if rule.problem else rule.file.text
+        for rule in patterns
+    ]
+    Session(arguments).emit("\n".join(texts))
+    return 3 if any(rule.problem for rule in patterns) else 0
 
 
 def _list(arguments: Namespace) -> int:
@@ -78,7 +106,7 @@ def _list(arguments: Namespace) -> int:
         raise InputError("--list gives text or JSON, and no report")
     rows = [
         {"name": rule.full_name(variant), "expected": variant.expected or "proved", "file": rule.file.name}
-        for rule in select(arguments.rules)
+        for rule in select(arguments.rules, arguments.includes)
         for variant in rule.variants
     ]
     as_json = arguments.format == "json"

@@ -132,9 +132,13 @@ def _sides(
 
 
 def _variant_facts(variant: VariantRecord) -> Iterator[tuple[str, str]]:
-    yield "instances", ", ".join(f"{count} {what}" for what, count in variant.instances.items() if count)
+    yield "instances", variant.counts
     if variant.parameters:
         yield "this one", ", ".join(f"{name} = {value}" for name, value in variant.parameters.items())
+    if found := variant.suggested:
+        values = [*found.parameters.items(), *((each["name"], show(each["value"])) for each in found.inputs)]
+        yield "suggested", str(found)
+        yield "which admits", ", ".join(f"{name} = {value}" for name, value in values)
     if variant.confirmed is not None:
         yield "real pass", "shows this counterexample too" if variant.confirmed else "does not show this counterexample"
 

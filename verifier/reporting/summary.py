@@ -90,12 +90,20 @@ def notes_of(finding: Finding) -> list[str]:
             notes.append(f"not cross-checked: {result.not_cross_checked}")
     if result.verdict in (Verdict.PROVED, Verdict.BOUNDED, Verdict.VACUOUS):
         notes += [f"assumes {assumption}" for assumption in result.assumptions]
+    if variant and variant.counts and result.verdict is not Verdict.REFUTED:
+        notes += [f"instances: {variant.counts}", variant.covers and f"covers {variant.covers}"]
+    if variant:
+        notes += [f"warning: {text}" for text in variant.warnings]
+        notes += [f"proved with `{variant.suggested}`"] * bool(variant.suggested)
     if variant and variant.equivalent is not None:
         notes.append("equivalent" if variant.equivalent else "refines one way only")
     if variant and (agreement := variant.agreement):
-        total = agreement.agrees + agreement.differs + agreement.undecided
+        total = agreement.agrees + agreement.differs + agreement.undecided + agreement.idle
         undecided = f" ({agreement.undecided} undecided)" if agreement.undecided else ""
-        notes.append(f"the real pass agrees on {agreement.agrees} of {total} instances{undecided}")
+        if agreement.idle < total:
+            notes.append(f"the real pass agrees on {agreement.agrees} of {total} instances{undecided}")
+        if agreement.idle:
+            notes.append(f"the real pass did nothing on {agreement.idle} of {total} instances")
     if result.needs:
         notes.append(f"needs {', '.join(result.needs)}")
     if finding.standing:

@@ -1,4 +1,4 @@
-"""Finding the rules that a user names: files, folders of them, and the bundled catalogue."""
+"""Finding the rules that a user names: files, folders of them, patterns, and the bundled catalogue."""
 
 from __future__ import annotations
 
@@ -10,32 +10,58 @@ from pathlib import Path
 from verifier.errors import InputError
 from verifier.files import files_below
 from verifier.ir import read_source
-from verifier.rules.parser import parse_rules
-from verifier.rules.syntax import Rule
+from verifier.rules import patterns
+from verifier.rules.parser import parse_file, parse_rules
+from verifier.rules.syntax import Native, Rule, RuleFile
 from verifier.semantics.dialects import bundled_folder
 
 SUFFIX = ".rewrite"
 
 
 def catalogue() -> list[Rule]:
-    files = sorted(bundled_folder("rewrites").glob(f"*{SUFFIX}"))
+    """Those that `first.txt` names come first."""
+    folder = bundled_folder("rewrites")
+    files = dict.fromkeys(
+        [*map(folder.joinpath, read_source(folder / "first.txt").split()), *sorted(folder.glob(f"*{SUFFIX}"))]
+    )
     return [rule for path in files for rule in parse_rules(read_source(path), f"rewrites/{path.name}")]
 
 
-def select(names: Sequence[str]) -> list[Rule]:
+def select(names: Sequence[str], includes: Sequence[str] = ()) -> list[Rule]:
     """The rules, each with only the variants that were asked for. No names is the whole catalogue."""
     if not names:
         return catalogue()
-    rules: list[Rule] = []
+    files: list[str] = []
     wanted: list[str] = []
     for name in dict.fromkeys(names):
-        if name == "-" or Path(name).is_file() or name.endswith(SUFFIX):
-            rules += parse_rules(read_source(name), "<stdin>" if name == "-" else name)
-        elif files := files_below(name, (SUFFIX,)) if name and Path(name).is_dir() else []:
-            rules += select(files)
+        if name == "-" or Path(name).is_file() or name.endswith((SUFFIX, *patterns.SUFFIXES)):
+            files.append(name)
+        elif below := files_below(name, (SUFFIX,)) if name and Path(name).is_dir() else []:
+            files += below
         else:
             wanted.append(name)
+    written = {
+        name: parse_file(RuleFile("<stdin>" if name == "-" else name, read_source(name)))
+        for name in files
+        if not name.endswith(patterns.SUFFIXES)
+    }
+    natives = _by_name([native for _, found in written.values() for native in found])
+    rules = [
+        rule
+        for name in files
+        for rule in (written[name][0] if name in written else patterns.read(name, includes, natives))
+    ]
+    if not rules and not wanted:
+        raise InputError("these files hold no rule; name the patterns that their `native` definitions are for")
     return rules + _from_catalogue(wanted) if wanted else rules
+
+
+def _by_name(natives: Sequence[Native]) -> dict[str, Native]:
+    found: dict[str, Native] = {}
+    for native in natives:
+        if found.setdefault(native.name, native) is not native:
+            raise native.file.error(f"the native {native.name} is defined twice", native.start)
+    return found
 
 
 def _from_catalogue(wanted: Sequence[str]) -> list[Rule]:

@@ -7,64 +7,86 @@ from dataclasses import replace
 from functools import cache
 
 from verifier.errors import InputError, Unsupported
-from verifier.ir import I1, IndexType, IntegerType, TensorType, Type, extent_term
+from verifier.ir import I1, FloatType, IndexType, IntegerType, Type, extent_term
 from verifier.options import Options
+from verifier.rules.arithmetic import is_float
 from verifier.rules.evaluation import Definitions, Scope, suggestion
 from verifier.rules.parser import parse_expression
+from verifier.rules.symbolic import in_run
 from verifier.rules.syntax import Node, RuleFile
-from verifier.rules.values import Datum, Misuse, extents_of
+from verifier.rules.values import AnyConstant, Datum, Misuse, extents_of
 from verifier.semantics import Scalar, Value
 from verifier.semantics.entry import Precondition
 from verifier.semantics.environment import Environment
-from verifier.semantics.layouts import shape_of
 from verifier.semantics.values import Struct
-from verifier.terms import INT, TRUE, Term, all_of, lift, substitute, variable
+from verifier.terms import BOOL, FORMATS, TRUE, Term, all_of, lift, postorder, substitute, symbol, variable
 
 
 class Placeholders:
     """Arguments known only by name, and perhaps by type, to try a condition out. None stands for any name."""
 
-    def __init__(self, names: Collection[str] | None, types: Mapping[str, Type] | None = None) -> None:
-        self._names, self._types = names, types or {}
-        self.integers: set[str] = set()
-        self.dims: set[tuple[str, int]] = set()
+    def __init__(self, types: Mapping[str, Type | None] | None) -> None:
+        self._types, self.is_typed = types, types is not None
+        self.uses: set[tuple[str, str | int]] = set()  # of an argument's value, its poison, or a dimension
 
     def has(self, name: str) -> bool:
-        return self._names is None or name in self._names
+        return self._types is None or name in self._types
 
-    def integer(self, name: str) -> Term:
-        if not isinstance(self._types.get(name, I1), IndexType | IntegerType):
-            raise Misuse(f"{name} is not an integer")
-        self.integers.add(str(name))
+    def _type(self, name: str) -> Type | None:
+        return self._types[name] if self._types else None
+
+    def number(self, name: str) -> Term:
+        type = self._type(name) or I1
+        self.uses.add((str(name), "value"))
+        if isinstance(type, FloatType) and type.name in FORMATS:
+            return symbol(str(name), FORMATS[type.name])()
+        if not isinstance(type, IndexType | IntegerType):
+            raise Misuse(f"{name} is not an integer or an IEEE float")
         return variable(str(name))
 
+    def poison(self, name: str) -> Term:
+        if not isinstance(self._type(name) or I1, IndexType | IntegerType | FloatType):
+            raise Misuse(f"{name} is not an integer or a float")
+        self.uses.add((str(name), "poison"))
+        return symbol(f"is_poison({name})", BOOL)()
+
     def dim(self, name: str, position: int) -> Term:
-        if name in self._types and not 0 <= position < getattr(self._types[name], "rank", 0):
+        if (type := self._type(name)) and not 0 <= position < getattr(type, "rank", 0):
             raise Misuse(f"{name} has no dimension {position}")
-        self.dims.add((str(name), position))
+        self.uses.add((str(name), position))
         return variable(f"dim({name}, {position})")
 
     @property
     def mentioned(self) -> set[str]:
-        return self.integers | {name for name, _ in self.dims}
+        return {name for name, _ in self.uses}
 
 
 class _Actual:
-    """The arguments of a run. Reading one also demands that it is not poison."""
+    """The arguments of a run."""
+
+    is_typed = True
 
     def __init__(self, values: Mapping[str, Value]) -> None:
         self._values = values
-        self.not_poison: list[Term] = []
+        self._read: dict[str, Term] = {}  # whether each is poison
+        self._asked: set[str] = set()
 
     def has(self, name: str) -> bool:
         return name in self._values
 
-    def integer(self, name: str) -> Term:
+    def _scalar(self, name: str) -> Scalar:
         value = self._values[name]
-        if not isinstance(value, Scalar) or isinstance(value, Struct) or value.bits.sort is not INT:
-            raise Misuse(f"{name} is not an integer")
-        self.not_poison.append(~value.poison)
-        return value.bits
+        if not isinstance(value, Scalar) or isinstance(value, Struct):
+            raise Misuse(f"{name} is not an integer or a float")
+        return value
+
+    def number(self, name: str) -> Term:
+        self._read[name] = self._scalar(name).poison
+        return self._scalar(name).bits
+
+    def poison(self, name: str) -> Term:
+        self._asked.add(name)
+        return self._scalar(name).poison
 
     def dim(self, name: str, position: int) -> Term:
         value = self._values[name]
@@ -72,31 +94,37 @@ class _Actual:
             raise Misuse(f"{name} has no dimension {position}")
         return value.shape[position]
 
+    def not_poison(self) -> list[Term]:
+        """Reading a value demands that it is not poison, unless the condition itself asks."""
+        return [~poison for name, poison in self._read.items() if name not in self._asked]
+
 
 def requirement(text: str, node: Node, definitions: Definitions, chosen: Mapping[str, Datum]) -> Precondition:
     def holds(env: Environment, values: Mapping[str, Value]) -> Term:
         arguments = _Actual(values)
         fresh = replace(definitions, index_width=env.options.index_width, steps=0)
         truth = lift(Scope(fresh, chosen, arguments).condition(node))
-        return all_of([_with_extents(env, truth, chosen), *arguments.not_poison])
+        return all_of([_with_parameters(env, truth, chosen), *arguments.not_poison()])
 
     return Precondition(text, holds)
 
 
 def residue(text: str, node: Node, definitions: Definitions, chosen: Mapping[str, Datum]) -> Precondition:
-    """A `when` over symbolic extents. Where it fails, the pattern does not apply, so the target may be ill-typed."""
+    """A `when` over what is symbolic. Where it fails, the pattern does not apply, so the target may be ill-typed."""
 
-    def holds(env: Environment, values: Mapping[str, Value]) -> Term:
-        return _with_extents(env, lift(Scope(replace(definitions, steps=0), chosen).condition(node)), chosen)
+    def truth() -> Term:
+        return lift(Scope(replace(definitions, steps=0), chosen).condition(node))
 
-    return Precondition(text, holds, excuses_invalid_ir=True)
+    # The check of types knows integers only, and no type depends on a float.
+    has_floats = any(map(is_float, postorder([truth()])))
+    return Precondition(text, lambda env, _: _with_parameters(env, truth(), chosen), excuses_invalid_ir=not has_floats)
 
 
-def _with_extents(env: Environment, term: Term, chosen: Mapping[str, Datum]) -> Term:
-    """In a replay, an extent is a constant."""
-    extents = tuple({extent: None for value in chosen.values() for extent in extents_of(value)})
-    sizes = shape_of(env, TensorType(extents, I1))
-    changed = {extent_term(extent).data: size for extent, size in zip(extents, sizes, strict=True)}
+def _with_parameters(env: Environment, term: Term, chosen: Mapping[str, Datum]) -> Term:
+    """In a replay, extents and symbolic constants are numbers."""
+    own = [value.term(name) for name, value in chosen.items() if isinstance(value, AnyConstant)]
+    own += [extent_term(extent) for value in chosen.values() for extent in extents_of(value)]
+    changed = {each.data: in_run(each, env) for each in own if each.op == "apply"}
     return substitute(term, changed) if changed else term
 
 

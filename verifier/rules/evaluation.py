@@ -8,13 +8,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from verifier.errors import LocatedError
-from verifier.ir import FunctionType, IntegerType, Type, floats, parse_type
-from verifier.rules import limits
+from verifier.ir import FloatType, FunctionType, IntegerType, ShapedType, Type, element_of, floats, parse_type
+from verifier.rules import arithmetic, limits
+from verifier.rules.arithmetic import Truth
 from verifier.rules.operators import (
     ARITIES,
     Arguments,
     Operators,
-    Truth,
     both,
     either,
     items,
@@ -22,8 +22,9 @@ from verifier.rules.operators import (
     negated,
     whole,
 )
+from verifier.rules.symbolic import marker
 from verifier.rules.syntax import Node, RuleFile
-from verifier.rules.values import UNNAMED, Datum, Members, Misuse, Text, describe, extents_of, item_count
+from verifier.rules.values import UNNAMED, AnyConstant, Datum, Members, Misuse, Text, describe, extents_of, item_count
 from verifier.terms import BOOL, Term, ite, lift
 
 Locals = Mapping[str, Datum]
@@ -31,6 +32,7 @@ Locals = Mapping[str, Datum]
 _CONSTANTS = {"True": True, "False": False, "integer": Members(map(IntegerType, range(1, 65)))}
 _TYPE_WORD = re.compile(r"index|[su]?i\d+|[bt]?f\d+\w*")
 _PENDING = object()
+COMPUTED = "!_computed"  # starts the aliases of types with computed extents
 
 
 @dataclass
@@ -54,6 +56,8 @@ class Scope:
         self._operators = Operators(definitions.index_width, self._as_type, arguments)
         self._plain = self if arguments is None else Scope(definitions, chosen)  # text never depends on an argument
         self._known: dict[str, Datum] = {}
+        self.spliced: dict[str, Term] = {}  # the terms in its texts, by their markers
+        self.computed: dict[str, Type] = {}  # the types in its texts that have symbolic extents and no parameter
 
     def value(self, node: Node, local: Locals | None = None) -> Datum:
         definitions = self._definitions
@@ -111,7 +115,8 @@ class Scope:
         name, lets = node.data, self._definitions.lets
         for table in (local, self.chosen):
             if name in table:
-                return table[name]
+                value = table[name]
+                return value.term(name) if isinstance(value, AnyConstant) and table is self.chosen else value
         if name in lets:
             return self._once(name, lets[name])
         if name in _CONSTANTS:
@@ -136,8 +141,8 @@ class Scope:
         return self._alias(node.data) or self._as_type(node.data)
 
     def _alias(self, name: str) -> Type | None:
-        if name in self.chosen:
-            type: Type = self.chosen[name]
+        type: Type | None = self.chosen.get(name) or self._plain.computed.get(name)
+        if type:
             return type
         line = next((line for line in self._definitions.lines if line.data == name), None)
         if line is None:
@@ -154,6 +159,8 @@ class Scope:
         if not isinstance(value, str):
             raise Misuse(f"expected a type, found {describe(value)}")
         self._spend(100)
+        if "\0" in value:
+            raise Misuse("a symbolic size cannot stand in the text of a type; use with_shape(!T, sizes)")
         aliases = {name: self._alias(name) for name in re.findall(r"![\w.]+", value)}
         try:
             return parse_type(value, {name: type for name, type in aliases.items() if type})
@@ -204,13 +211,31 @@ class Scope:
     def _call(self, node: Node, local: Locals) -> Datum:
         if node.data not in ARITIES:
             raise Misuse(f"there is no function {node.data}; there are {', '.join(ARITIES)}")
-        return self._operators.call(node.data, self._values(node, local))
+        values = self._values(node, local)
+        if node.data == "literal" and len(values) == 2:
+            return self._literal(values[0], values[1], node.start)
+        return self._operators.call(node.data, values)
+
+    def _literal(self, value: Datum, type: Datum, offset: int) -> Text:
+        """A number as `arith.constant` takes it for a type."""
+        number, element = self._operators.number(value), element_of(self._as_type(type))
+        if not isinstance(number, Term):
+            number = (
+                float(number) if isinstance(element, FloatType) else self._operators.call("wrap", [number, element])
+            )
+        text = self._plain._spelt(number, offset)
+        if isinstance(self._as_type(type), ShapedType):
+            return self._joined([Text.at("dense<", offset), text, Text.at(">", offset)])
+        return text
 
     def _arithmetic(self, node: Node, local: Locals) -> Datum:
         return self._operators.arithmetic(node.data, *self._values(node, local))
 
     def _minus(self, node: Node, local: Locals) -> Datum:
-        return -self._operators.number(self.value(node.children[0], local))
+        return arithmetic.negative(self._operators.number(self.value(node.children[0], local)))
+
+    def _complement(self, node: Node, local: Locals) -> Datum:
+        return -1 - arithmetic.integral(self._operators.number(self.value(node.children[0], local)))
 
     def _comparison(self, node: Node, local: Locals) -> Truth:
         values = self._values(node, local)
@@ -234,11 +259,17 @@ class Scope:
         if not isinstance(holds, Term):
             return self.value(then if holds else otherwise, local)
         arms = [self.value(then, local), self.value(otherwise, local)]
-        if not all(isinstance(arm, bool) or (isinstance(arm, Term) and arm.sort is BOOL) for arm in arms):
-            if any(isinstance(arm, Type | tuple | dict | float) for arm in arms) or self._plain is self:
-                raise Misuse("this choice depends on a symbolic value; make it a `when` or a `requires`")
-            arms = list(map(self._operators.number, arms))
-        return ite(holds, *map(lift, arms))
+        if all(isinstance(arm, bool) or (isinstance(arm, Term) and arm.sort is BOOL) for arm in arms):
+            return ite(holds, *map(lift, arms))
+        if any(isinstance(arm, Type | tuple | dict) or (isinstance(arm, str) and self._plain is self) for arm in arms):
+            raise Misuse("this choice depends on a symbolic value; choose by a parameter, and tie that with `when`")
+        return arithmetic.choose(holds, *map(self._operators.number, arms))
+
+    def _repetition(self, node: Node, local: Locals) -> Text:
+        body, source = node.children
+        are_lines = self._file.text[body.start + 1 : body.end].lstrip(" \t\r").startswith("\n")
+        copies = tuple(self.value(body, {**local, node.data: each}) for each in items(self.value(source, local)))
+        return self._joined(copies) if are_lines else self._spelt(copies, node.start)
 
     def _text(self, node: Node, local: Locals) -> Text:
         return self._plain._filled(node.start, node.end, node.children, local)
@@ -269,10 +300,18 @@ class Scope:
         if isinstance(value, tuple):
             comma = Text.at(", ", offset)
             return self._joined([part for item in value for part in (comma, self._spelt(item, offset))][1:])
-        if isinstance(value, dict | Term) or UNNAMED in extents_of(value):
+        if isinstance(value, dict | AnyConstant) or UNNAMED in extents_of(value):
             raise Misuse(f"{describe(value)} cannot stand in MLIR text")
-        if extents_of(value):  # only its alias can spell it
-            value = next((name for name, type in self.chosen.items() if type == value), value)
+        if isinstance(value, Term):
+            self.spliced[marker(value)] = value
+            value = marker(value)
+        elif extents_of(value):  # only an alias can spell it
+            aliases = (
+                name for name, type in {**self.chosen, **self.computed}.items() if name[0] == "!" and type == value
+            )
+            if (alias := next(aliases, None)) is None:
+                self.computed[alias := f"{COMPUTED}{len(self.computed)}"] = value
+            value = alias
         elif isinstance(value, bool):
             value = str(value).lower()
         return Text.at(floats.decimal(value) if isinstance(value, float) else str(value), offset)

@@ -2,23 +2,18 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from verifier.errors import InputError
-from verifier.ir import Dim, Extent, FloatType, FunctionType, IndexType, IntegerType
+from verifier.ir import Dim, Extent, FloatType, IndexType, IntegerType
 from verifier.rules.conditions import Placeholders
 from verifier.rules.evaluation import Definitions, Scope
-from verifier.rules.instances import Choice, Instance, explained
+from verifier.rules.instances import Choice, Instance, argument_types, blaming, module_text
 from verifier.rules.limits import MAX_INSTANCES
 from verifier.rules.operators import both
 from verifier.rules.syntax import Node, Parameter, Rule, Variant
-from verifier.rules.values import UNNAMED, Datum, Text, describe, extents_of, is_fixed
+from verifier.rules.values import UNNAMED, AnyConstant, Datum, describe, extents_of, is_fixed
 from verifier.terms import FALSE, TRUE, Term, conjuncts, lift, linear_parts
-
-_ARGUMENT = re.compile(r"(%[\w$.-]+)\s*:")
 
 
 def choices(rule: Rule, index_width: int) -> list[Choice]:
@@ -29,7 +24,7 @@ def choices(rule: Rule, index_width: int) -> list[Choice]:
         earlier, made = made, []
         for chosen in earlier:
             scope = Scope(definitions, chosen)
-            with _blaming(chosen):
+            with blaming(chosen):
                 members = scope.value(parameter.members)
                 made += [{**chosen, parameter.name: _taken(rule, scope, parameter, each)} for each in members]
             if len(made) > MAX_INSTANCES:
@@ -46,11 +41,15 @@ def _taken(rule: Rule, scope: Scope, parameter: Parameter, member: Datum) -> Dat
         type = scope.type(member, node)
         shape = enumerate(getattr(type, "shape", ()))
         named = tuple(Extent(f"{name[1:]}{at}") if dim == UNNAMED else dim for at, dim in shape)
+        if any(isinstance(dim, Extent) and dim.operator for dim in named):
+            raise rule.file.error(
+                f"a type with computed extents is no parameter; write `{name} = ${{...}}`", node.start
+            )
         return replace(type, shape=named) if extents_of(type) else type  # type: ignore[type-var]
     if name[0] == "@":
         if not all(isinstance(type, IndexType | IntegerType | FloatType) for type in member.inputs + member.results):
             raise rule.file.error("a function parameter takes and gives integers, indices and floats", node.start)
-    elif not is_fixed(member):
+    elif not is_fixed(member) and not isinstance(member, AnyConstant):
         raise rule.file.error(f"{name} cannot be {describe(member)}; a symbolic type needs a name like !T", node.start)
     return member
 
@@ -71,7 +70,7 @@ class Expander:
 
     def instance(self, chosen: Choice) -> Instance | None:
         """None where the pattern does not match."""
-        with _blaming(chosen):
+        with blaming(chosen):
             while True:
                 scope = Scope(self._definitions, chosen)
                 if (undecided := self._undecided(scope)) is None:
@@ -85,12 +84,13 @@ class Expander:
 
     def source(self, chosen: Choice) -> Instance:
         """The instance that leaves the source as it is, whether or not the pattern matches."""
-        with _blaming(chosen):
-            text = self._module(Scope(self._definitions, chosen), self._rule.source)
-        return Instance(self._rule, replace(self._variant, requires=[]), self._definitions, chosen, text, text)
+        with blaming(chosen):
+            text = module_text(self._rule, Scope(self._definitions, chosen), self._rule.source)
+        variant = replace(self._variant, requires=[], target=self._rule.source)
+        return Instance(self._rule, variant, self._definitions, chosen, text, text)
 
     def _undecided(self, scope: Scope) -> dict[Node, Term] | None:
-        """The conditions of `when` that rest on extents. Each may rely on those before it."""
+        """The conditions of `when` that rest on something symbolic. Each may rely on those before it."""
         undecided = {}
         for node in self._variant.when:
             truth = lift(scope.condition(node))
@@ -102,51 +102,40 @@ class Expander:
 
     def _built(self, scope: Scope, undecided: Mapping[Node, Term]) -> Instance:
         rule, variant = self._rule, self._variant
-        source, target = self._module(scope, rule.source), self._module(scope, variant.target)
+        source, target = module_text(rule, scope, rule.source), module_text(rule, scope, variant.target)
         conditions: list[object] = [term.id for term in undecided.values()]
-        if variant.requires:
-            arguments = Placeholders(_argument_names(rule, scope))
-            assuming = Scope(self._definitions, scope.chosen, arguments)
-            required = lift(both([assuming.condition(node) for node in variant.requires]))
-            if required is not TRUE or arguments.mentioned:
-                conditions.append((required.id, frozenset(arguments.integers), frozenset(arguments.dims)))
-        return Instance(rule, variant, self._definitions, scope.chosen, source, target, (*undecided,), (*conditions,))
-
-    def _module(self, scope: Scope, body: Node) -> Text:
-        rule = self._rule
-        parts = [scope.text(line) for line in rule.lines]
-        for parameter in rule.parameters:
-            if isinstance(type := scope.chosen[parameter.name], FunctionType) and parameter.name[0] == "@":
-                parts.append(Text.at(f"func.func private {parameter.name}{type}\n", parameter.members.start))
-        head = Text.at(f"func.func @{rule.function_name}", body.start)
-        return Text.of([*parts, head, scope.text(rule.signature), scope.text(body)])
-
-
-def _argument_names(rule: Rule, scope: Scope) -> list[str]:
-    return _ARGUMENT.findall(scope.text(rule.signature))
+        types = argument_types(rule, scope) if variant.requires else {}
+        for node in variant.requires:
+            arguments = Placeholders(types)
+            required = lift(Scope(self._definitions, scope.chosen, arguments).condition(node))
+            if required is not TRUE or arguments.uses:
+                conditions.append((required.id, frozenset(arguments.uses)))
+        return Instance(
+            rule,
+            variant,
+            self._definitions,
+            scope.chosen,
+            source,
+            target,
+            tuple(undecided),
+            tuple(conditions),
+            tuple(scope.computed.items()),
+        )
 
 
 def signature_of(instance: Instance) -> frozenset[str]:
     """The names of the arguments."""
-    return frozenset(_argument_names(instance.rule, Scope(replace(instance.definitions, steps=0), instance.chosen)))
+    return frozenset(argument_types(instance.rule, instance.scope()))
 
 
 def _equation(condition: Term) -> dict[Extent, Dim]:
     """An extent that `condition` equates with an earlier one or with a number, if there is one."""
     for conjunct in conjuncts(condition):
         offset, parts = linear_parts(conjunct.args[0]) if conjunct.op == "is_zero" else (0, {})
-        if all(atom.op == "apply" for atom in parts):
+        if all(atom.op == "apply" and not atom.data.name.startswith("$") for atom in parts):
             extents = [Extent(name) for name in sorted(atom.data.name for atom in parts)]
             if list(parts.values()) == [1] and offset <= 0:
                 return {extents[0]: -offset}
             if sorted(parts.values()) == [-1, 1] and offset == 0:
                 return {extents[1]: extents[0]}
     return {}
-
-
-@contextmanager
-def _blaming(chosen: Choice) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(explained(error.message, chosen), error.location) from None

@@ -43,7 +43,7 @@ def representatives(expected: Kind | None, results: Results) -> list[Instance]:
     if verdict is not Verdict.REFUTED:
         # Sets grow, so the last proof is the most general. The first that is undecided is the easiest to study.
         order = reversed(fitting) if verdict is Verdict.PROVED else fitting
-        return [min(order, key=lambda each: (not results[each].changed, verdict is Verdict.PROVED and _is_odd(each)))]
+        return [min(order, key=lambda each: (not results[each].changed, verdict is Verdict.PROVED and is_odd(each)))]
     ranks = {each: readability(expected, each, results[each]) for each in fitting}
     first, smallest = min(fitting, key=lambda each: ranks[each][:-1]), min(fitting, key=ranks.__getitem__)
     return list(dict.fromkeys([first, smallest]))
@@ -57,11 +57,12 @@ def readability(expected: Kind | None, instance: Instance, refutation: Result) -
     return (
         kind,
         len(refutation.needs),
-        _is_odd(instance),
+        is_odd(instance),
         digits,
         -len({str(value) for value in instance.chosen.values()}),
     )
 
 
-def _is_odd(instance: Instance) -> bool:
+def is_odd(instance: Instance) -> bool:
+    """Whether it has an integer type that few programs have."""
     return any(isinstance(type, IntegerType) and type.width not in _EVERYDAY_WIDTHS for _, type in instance.aliases)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import itertools
-import math
-import operator
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial, reduce
 from typing import Protocol
 
 from verifier.ir import (
+    Dim,
     Extent,
     FloatType,
     IndexType,
@@ -17,50 +18,38 @@ from verifier.ir import (
     ShapedType,
     TensorType,
     Type,
+    VectorType,
     equal_types,
     extent_term,
 )
-from verifier.rules.limits import MAX_BITS, MAX_ITEMS, MAX_RANK
-from verifier.rules.values import UNNAMED, Datum, Members, Misuse, describe, is_fixed
-from verifier.terms import BOOL, TRUE, Term, all_of, any_of, fits_signed, lift
-
-Truth = bool | Term
+from verifier.rules import arithmetic
+from verifier.rules.arithmetic import FLOAT_TESTS, ORDERS, UNARY, Truth, integral, is_float
+from verifier.rules.limits import MAX_BITS, MAX_ITEMS, MAX_RANK, MAX_SYMBOLIC_BITS
+from verifier.rules.symbolic import as_extent
+from verifier.rules.values import UNNAMED, AnyConstant, Datum, Members, Misuse, describe, is_fixed
+from verifier.terms import BOOL, FORMATS, INT, TRUE, Term, all_of, any_of, fits_signed, float_from_integer, lift, signed
 
 VALUE_NAME = re.compile(r"%[\w$.#-]+")
-ORDERS: dict[str, Callable[[Datum, Datum], Truth]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
-ARITHMETIC: dict[str, Callable[[Datum, Datum], Datum]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.floordiv,
-    "%": operator.mod,
-}
+DYNAMIC = "?"
 ARITIES = {
-    "range": (1, 2),
-    "len": (1,),
-    "width": (1,),
-    "fits": (2,),
-    "wrap": (2,),
-    "rank": (1,),
-    "dim": (2,),
-    "dynamic_dims": (1,),
-    "tensor": (2,),
+    **dict.fromkeys(("len", "width", "rank", "shape", "element", "dynamic_dims", "is_poison", *UNARY), (1,)),
+    **dict.fromkeys(("fits", "wrap", "unsigned", "literal", "dim", "with_shape", "with_element", "tensor"), (2,)),
+    **dict.fromkeys(("range", "min", "max", "constant"), (1, 2)),
 }
 
 
 class Arguments(Protocol):
     """The arguments of the function that a `requires` speaks of."""
 
+    is_typed: bool  # otherwise each is given as an integer, and may be read as a float too
+
     def has(self, name: str) -> bool: ...
 
-    def integer(self, name: str) -> Term: ...
+    def number(self, name: str) -> Datum: ...
 
-    def dim(self, name: str, position: int) -> Term: ...
+    def poison(self, name: str) -> Truth: ...
+
+    def dim(self, name: str, position: int) -> Term | int: ...
 
 
 def both(truths: Sequence[Truth]) -> Truth:
@@ -100,6 +89,17 @@ def _names_a_value(value: Datum) -> bool:
     return isinstance(value, str) and VALUE_NAME.fullmatch(value) is not None
 
 
+def _dimension(size: Datum) -> Dim:
+    if isinstance(size, str) and size == DYNAMIC:
+        return None
+    term = size if isinstance(size, Term) and size.sort is INT else lift(whole(size))
+    if term.low < 0:
+        raise Misuse("this size may be negative; write max(..., 0)")
+    if term.low >= 2**63:
+        raise Misuse("this size is too large")
+    return as_extent(term)
+
+
 def _interval(start: Datum, stop: Datum) -> Members:
     if whole(stop) - whole(start) > MAX_ITEMS:
         raise Misuse(f"this range is over the limit of {MAX_ITEMS} items")
@@ -119,26 +119,31 @@ class Operators:
         if type(value) in (int, float) or (isinstance(value, Term) and value.sort is not BOOL):
             return value
         if not _names_a_value(value):
-            raise Misuse(f"expected a number, found {describe(value)}")
-        if self._arguments is None:
-            raise Misuse(f"only `requires` can speak of the value of {value}")
-        if not self._arguments.has(value):
-            raise Misuse(f"{value} is not an argument")
-        return self._arguments.integer(value)
+            hint = "; `any C in constant(!T)` is a number of any value" * isinstance(value, Type)
+            raise Misuse(f"expected a number, found {describe(value)}{hint}")
+        return self._owner(value).number(value)
 
-    def _numbers(self, left: Datum, right: Datum) -> tuple[Datum, Datum]:
-        left, right = self.number(left), self.number(right)
-        if not (isinstance(left, Term) or isinstance(right, Term)):
-            return left, right
-        if isinstance(left, float) or isinstance(right, float):
-            raise Misuse("a symbolic integer cannot meet a float")
-        return lift(left), lift(right)
+    def _owner(self, name: Datum) -> Arguments:
+        if not _names_a_value(name):
+            raise Misuse(f"expected an argument, found {describe(name)}")
+        if self._arguments is None:
+            raise Misuse(f"only `requires` can speak of the value of {name}")
+        if not self._arguments.has(name):
+            raise Misuse(f"{name} is not an argument")
+        return self._arguments
+
+    def _numbers(self, *values: Datum, floats: bool = False) -> list[Datum]:
+        numbers = list(map(self.number, values))
+        if self._arguments is None or self._arguments.is_typed or not (floats or any(map(is_float, numbers))):
+            return numbers
+        as_float = partial(float_from_integer, format=FORMATS["f64"])
+        return [as_float(each) if isinstance(each, Term) and each.sort is INT else each for each in numbers]
 
     def truth(self, value: Datum) -> Truth:
         if _names_a_value(value):
             value = self.number(value)
         if isinstance(value, Term):
-            return value if value.sort is BOOL else value != 0
+            return value if value.sort is BOOL else negated(arithmetic.compare("==", value, 0))
         if isinstance(value, Type | str):
             raise Misuse(f"expected a condition, found {describe(value)}")
         return bool(value)
@@ -148,25 +153,18 @@ class Operators:
             return _interval(left, whole(right) + 1)
         if isinstance(left, tuple):
             return self._on_list(sign, left, right)
-        left, right = self._numbers(left, right)
-        if sign == "**":
-            if whole(right) < 0 or (abs(whole(left)) > 1 and (left.bit_length() - 1) * right >= MAX_BITS):
-                raise Misuse(f"a power needs an exponent of 0 or more, and a result of at most {MAX_BITS} bits")
-            result = left**right
-        elif isinstance(left, Term):
-            return ARITHMETIC[sign](left, right)
-        elif sign in "/%" and right == 0:
-            raise Misuse("division by zero")
-        else:
-            exact = isinstance(left, int) and isinstance(right, int)
-            result = left / right if sign == "/" and not exact else ARITHMETIC[sign](left, right)
-        if result.bit_length() > MAX_BITS if isinstance(result, int) else not math.isfinite(result):
-            raise Misuse(f"this number is too large; an integer may have {MAX_BITS} bits")
-        return result
+        if DYNAMIC in (each for each in (left, right) if isinstance(each, str)):
+            return left if isinstance(left, str) else right
+        return arithmetic.binary(sign, *self._numbers(left, right))
 
     def _on_list(self, sign: str, left: tuple[Datum, ...], right: Datum) -> tuple[Datum, ...]:
         if sign == "+" and isinstance(right, tuple):
             return (*left, *right)
+        if sign in ("&", "|") and isinstance(right, tuple):
+            ours, theirs = set(key(left)), set(key(right))
+            if sign == "&":
+                return tuple(each for each in left if key(each) in theirs)
+            return (*left, *(each for each in right if key(each) not in ours))
         if sign != "*":
             raise Misuse(f"`{sign}` does not take a list and {describe(right)}")
         if not 0 <= max(len(left), 1) * whole(right) <= MAX_ITEMS:
@@ -175,7 +173,7 @@ class Operators:
 
     def compare(self, sign: str, left: Datum, right: Datum) -> Truth:
         if sign in ORDERS:
-            return ORDERS[sign](*self._numbers(left, right))
+            return arithmetic.compare(sign, *self._numbers(left, right))
         if sign in ("==", "!="):
             holds = self._equal(left, right)
         elif isinstance(right, dict):
@@ -194,8 +192,10 @@ class Operators:
         if all(isinstance(side, bool) or (isinstance(side, Term) and side.sort is BOOL) for side in sides):
             return lift(left) == lift(right) if any(isinstance(side, Term) for side in sides) else left == right
         if any(isinstance(side, int | float | Term) or self._is_argument(side) for side in sides):
-            left, right = self._numbers(left, right)
-        elif not (isinstance(left, str) and isinstance(right, str)):
+            if any(isinstance(side, str) and side == DYNAMIC for side in sides):
+                return False
+            return arithmetic.compare("==", *self._numbers(left, right))
+        if not (isinstance(left, str) and isinstance(right, str)):
             raise Misuse(f"cannot compare {describe(left)} with {describe(right)}")
         equal: Truth = left == right
         return equal
@@ -212,7 +212,39 @@ class Operators:
     def call(self, name: str, values: Sequence[Datum]) -> Datum:
         if len(values) not in ARITIES[name]:
             raise Misuse(f"{name} takes {' or '.join(map(str, ARITIES[name]))} argument(s), not {len(values)}")
+        if name in UNARY:
+            return UNARY[name](*self._numbers(*values, floats=name in FLOAT_TESTS))
         return getattr(self, f"_{name}")(*values)
+
+    def _min(self, *values: Datum) -> Datum:
+        return self._extreme("<", values)
+
+    def _max(self, *values: Datum) -> Datum:
+        return self._extreme(">", values)
+
+    def _extreme(self, sign: str, values: Sequence[Datum]) -> Datum:
+        if not (values := items(values[0]) if len(values) == 1 else values):
+            raise Misuse("this list is empty")
+        if dynamic := [each for each in values if isinstance(each, str) and each == DYNAMIC]:
+            return dynamic[0]
+        return reduce(partial(arithmetic.extreme, sign), self._numbers(*values))
+
+    def _is_poison(self, value: Datum) -> Truth:
+        return self._owner(value).poison(value)
+
+    def _constant(self, *given: Datum) -> Members:
+        if len(given) == 2:
+            low, high = map(whole, given)
+            if max(abs(low), abs(high)).bit_length() > MAX_SYMBOLIC_BITS:
+                raise Misuse(f"a symbolic constant has at most {MAX_SYMBOLIC_BITS} bits")
+            return Members([AnyConstant(None, low, high)] * (low <= high))
+        type = self._as_type(given[0])
+        if not isinstance(type, FloatType):
+            half = 1 << self._bounded_width(type) >> 1
+            return self._constant(-half, max(half - 1, 0))
+        if type.name not in FORMATS:
+            raise Misuse(f"a constant of {type} cannot be symbolic; one of {', '.join(FORMATS)} can")
+        return Members([AnyConstant(type)])
 
     def _range(self, *bounds: Datum) -> Members:
         return _interval(*(0, *bounds)[-2:])
@@ -232,12 +264,14 @@ class Operators:
         return width
 
     def _wrap(self, value: Datum, type: Datum) -> Datum:
-        count = 1 << self._bounded_width(type)
-        number = self.number(value)
-        return ((number if isinstance(number, Term) else whole(number)) + count // 2) % count - count // 2
+        number, width = integral(self.number(value)), self._bounded_width(type)
+        return signed(number, width) if isinstance(number, Term) else signed(lift(number), width).data
+
+    def _unsigned(self, value: Datum, type: Datum) -> Datum:
+        return integral(self.number(value)) % (1 << self._bounded_width(type))
 
     def _fits(self, value: Datum, type: Datum) -> Truth:
-        number, width = self.number(value), self._bounded_width(type)
+        number, width = integral(self.number(value)), self._bounded_width(type)
         return (
             fits_signed(number, width) if isinstance(number, Term) else fits_signed(lift(whole(number)), width) is TRUE
         )
@@ -253,14 +287,34 @@ class Operators:
 
     def _dim(self, value: Datum, position: Datum) -> int | Term:
         if _names_a_value(value):
-            if self._arguments is None or not self._arguments.has(value):
-                self.number(value)  # raises the fitting error
-            assert self._arguments is not None
-            return self._arguments.dim(value, whole(position))
+            return self._owner(value).dim(value, whole(position))
         dim = self.index(self._shaped(value).shape, position)
         if dim is None:
-            raise Misuse(f"dimension {position} is dynamic")
+            raise Misuse(f"dimension {position} is dynamic; `shape` gives `?` for it")
         return extent_term(dim) if isinstance(dim, Extent) else whole(dim)
+
+    def _shape(self, value: Datum) -> tuple[Datum, ...]:
+        type = self._shaped(value)
+        if UNNAMED in type.shape:
+            raise Misuse("this type has no shape until a parameter takes it")
+        return tuple(DYNAMIC if dim is None else self._dim(type, at) for at, dim in enumerate(type.shape))
+
+    def _element(self, value: Datum) -> Type:
+        return self._shaped(value).element
+
+    def _with_element(self, value: Datum, element: Datum) -> Type:
+        type = self._as_type(value)
+        return replace(type, element=self._as_type(element)) if isinstance(type, ShapedType) else self._as_type(element)
+
+    def _with_shape(self, value: Datum, sizes: Datum) -> ShapedType:
+        type, shape = self._shaped(value), tuple(map(_dimension, items(sizes)))
+        if len(shape) > MAX_RANK:
+            raise Misuse(f"a rank is between 0 and {MAX_RANK}")
+        if isinstance(type, VectorType) and not all(isinstance(dim, int) and dim > 0 for dim in shape):
+            raise Misuse("a vector's dimensions are positive numbers that the parameters fix")
+        if len(shape) != type.rank and (getattr(type, "layout", None) or getattr(type, "scalable", None)):
+            raise Misuse(f"{type} has no like of another rank")
+        return replace(type, shape=shape)
 
     def _dynamic_dims(self, value: Datum) -> tuple[int, ...]:
         return tuple(at for at, dim in enumerate(self._shaped(value).shape) if dim is None)

@@ -14,8 +14,9 @@ from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedInput
 from verifier.errors import InputError
 from verifier.results import Kind, Verdict
 from verifier.rules.limits import MAX_DEPTH, MAX_DIGITS, MAX_FILE_CHARACTERS
-from verifier.rules.syntax import Node, Parameter, Reproduction, Rule, RuleFile, Variant
+from verifier.rules.syntax import Native, Node, Parameter, Reproduction, Rule, RuleFile, Variant
 
+_KEYWORDS = ("rewrite", "native", "variant", "any", "let", "when", "requires", "reproduce", "source", "target")
 _CLOSERS = {"RPAR": "')'", "RSQB": "']'", "RBRACE": "'}'"}
 _TERMINALS = {"LABEL": "a name", "NAME": "a name", "STRING": "a string", "TYPE": "a !type", "SYMBOL": "a @function"}
 
@@ -74,13 +75,16 @@ class _Builder(Transformer[Token, Any]):
     def __default__(self, rule: str, parts: list[Any], meta: object) -> Any:
         if rule.startswith("_"):
             return super().__default__(rule, parts, meta)  # type: ignore[no-untyped-call]
-        if rule in ("file", "parameters", "types"):
+        if rule in ("file", "parameters", "types", "formals"):
             return parts
-        if rule in ("rewrite", "variant", "any", "let", "when", "requires", "reproduce", "source", "target"):
+        if rule in _KEYWORDS:
             return _Clause(str(rule), parts)
         if rule in ("name", "type", "piece", "call"):
             return _node(str(rule), parts, str(parts[0]))
         return _node(str(rule), parts)
+
+    def closer(self, parts: list[Token]) -> _Clause:
+        return _Clause("end", [_span(parts[0])[1]])
 
     def expression(self, parts: list[Node]) -> Node:
         return parts[0]
@@ -122,6 +126,11 @@ class _Builder(Transformer[Token, Any]):
     def comprehension(self, parts: list[Any]) -> Node:
         return _node("comprehension", parts, str(parts[3]))
 
+    def repetition(self, parts: list[Any]) -> Node:
+        _, _, name, _, source, colon, *pieces, closer = parts
+        body = replace(self.signature([colon, *pieces, closer]), kind="quoted")
+        return _node("repetition", parts, str(name), [body, source])
+
     def function(self, parts: list[Any]) -> Node:
         keyword, inputs, *rest = [part for part in parts if part is parts[0] or not isinstance(part, Token)]
         results = rest[0] if isinstance(rest[0], list) else rest
@@ -137,6 +146,8 @@ def _lark() -> Lark:
 def _parse(file: RuleFile, start: str) -> Any:
     if len(file.text) > MAX_FILE_CHARACTERS:
         raise file.error(f"the file is over the limit of {MAX_FILE_CHARACTERS} characters", 0)
+    if "\0" in file.text:
+        raise file.error("this is a null character", file.text.index("\0"))
     try:
         return _lark().parse(file.text, start=start)
     except _Fault as fault:
@@ -180,10 +191,20 @@ def parse_expression(file: RuleFile) -> Node:
 
 
 def parse_rules(text: str, file_name: str) -> list[Rule]:
-    file = RuleFile(file_name, text)
-    rules = [_rule(file, *clause.parts) for clause in _parse(file, "file")]
+    return parse_file(RuleFile(file_name, text))[0]
+
+
+def parse_file(file: RuleFile) -> tuple[list[Rule], list[Native]]:
+    clauses = _parse(file, "file")
+    rules = [_rule(file, *parts) for parts in _all(clauses, "rewrite")]
     _require_distinct(file, "rule", [(rule.name, rule.start) for rule in rules])
-    return rules
+    return rules, [_native(file, *parts) for parts in _all(clauses, "native")]
+
+
+def _native(file: RuleFile, name: Token, formals: list[Token], *parts: Node) -> Native:
+    _require_distinct(file, "argument", [(each, _span(each)[0]) for each in formals])
+    key = name[1:-1].replace('\\"', '"') if name.type == "STRING" else str(name)
+    return Native(file, key, _span(name)[0], tuple(map(str, formals)), parts[-1], parts[0] if parts[1:] else None)
 
 
 def _rule(file: RuleFile, name: Token, *clauses: _Clause) -> Rule:
@@ -203,7 +224,10 @@ def _rule(file: RuleFile, name: Token, *clauses: _Clause) -> Rule:
         if target is None:
             what = f"variant {label}" if label else f"rule {name}"
             raise file.error(f"the {what} has no target", _span(label or name)[0])
-        variant = Variant(str(label or ""), _span(label or name)[0], outcome and _outcome(file, outcome), target[0])
+        [[end]] = _all(own or clauses, "end")
+        variant = Variant(
+            str(label or ""), _span(label or name)[0], end, outcome and _outcome(file, outcome), target[0]
+        )
         for level in (clauses, own):
             variant.lets |= _lets(file, level, names)
             variant.when += [condition for parts in _all(level, "when") for condition in parts]

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from verifier.errors import InputError, Location
+from verifier.errors import InputError, Location, Unsupported
 from verifier.results import Kind
 
 
@@ -16,12 +17,15 @@ from verifier.results import Kind
 class RuleFile:
     name: str
     text: str
+    origin: Location | None = None  # of the pattern that the text was made from, which stands for all places in it
 
     @cached_property
     def _line_starts(self) -> list[int]:
         return line_starts(self.text)
 
     def location(self, offset: int) -> Location:
+        if self.origin:
+            return self.origin
         line = bisect_right(self._line_starts, offset)
         return Location(self.name, line, offset - self._line_starts[line - 1] + 1)
 
@@ -51,6 +55,11 @@ class Node:
     data: Any = None
     depth: int = 1
 
+    def walk(self) -> Iterator[Node]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
 
 @dataclass(frozen=True)
 class Parameter:
@@ -64,6 +73,7 @@ class Variant:
 
     name: str  # empty for a rule that has no variants
     start: int
+    end: int  # past its closing brace
     expected: Kind | None  # None is `proved`
     target: Node
     lets: dict[str, Node] = field(default_factory=dict)
@@ -78,6 +88,18 @@ class Reproduction:
     appendix: Node | None
 
 
+@dataclass(frozen=True)
+class Native:
+    """The user's meaning for a piece of C++ in a pattern."""
+
+    file: RuleFile
+    name: str  # of the definition, or the C++ itself
+    start: int
+    formals: tuple[str, ...]
+    body: Node
+    type: Node | None  # of the attribute, where it gives a number
+
+
 @dataclass(eq=False)
 class Rule:
     file: RuleFile
@@ -90,6 +112,8 @@ class Rule:
     source: Node
     variants: list[Variant]
     reproduction: Reproduction | None
+    problem: Unsupported | None = None  # why the pattern that it stands for could not be written as a rule
+    covers: str = ""  # of a pattern: the types and flags that were chosen for it
 
     @property
     def function_name(self) -> str:

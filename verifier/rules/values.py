@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_right
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
-from verifier.ir import Extent, ShapedType, Type
-from verifier.terms import Term
+from verifier.ir import Extent, FloatType, ShapedType, Type
+from verifier.results import Unknown
+from verifier.terms import BOOL, FORMATS, INT, Term, symbol
 
 Datum = Any
 # From this offset of a text on, it came from that offset of the rule file; verbatim, or as the value of what is there.
@@ -22,6 +25,22 @@ class Misuse(Exception):
 
 class Members(tuple[Datum, ...]):
     """A list that among others in a set stands for its items, as in `any !I in index, integer`."""
+
+
+@dataclass(frozen=True)
+class AnyConstant:
+    """The one member of `constant(...)`, which stands for all the values of a float type or of a range of integers."""
+
+    format: FloatType | None = None
+    low: float = -math.inf
+    high: float = math.inf
+
+    def term(self, parameter: str) -> Term:
+        sort = FORMATS[self.format.name] if self.format else INT
+        return symbol(Unknown(f"${parameter}"), sort, self.low, self.high)()
+
+    def __str__(self) -> str:
+        return "any"
 
 
 class Text(str):
@@ -61,7 +80,7 @@ def is_fixed(value: Datum) -> bool:
     """Whether nothing in it is symbolic."""
     if isinstance(value, tuple | dict):
         return all(map(is_fixed, value.values() if isinstance(value, dict) else value))
-    return not isinstance(value, Term) and not extents_of(value)
+    return not isinstance(value, Term | AnyConstant) and not extents_of(value)
 
 
 def item_count(value: Datum) -> int:
@@ -81,7 +100,7 @@ def show(value: Datum) -> str:
 def describe(value: Datum) -> str:
     """For an error message."""
     if isinstance(value, Term):
-        return "a symbolic value"
+        return "a symbolic value" if value.sort is BOOL else f"a symbolic {'integer' if value.sort is INT else 'float'}"
     nouns = {tuple: "list", dict: "table", str: "text", Type: "type", bool: "truth value", float: "float"}
     noun = next((noun for kind, noun in nouns.items() if isinstance(value, kind)), "number")
     text = show(value)

@@ -1,7 +1,8 @@
 """`prove --confirm`: whether the real pass does what a variant's target says.
 
 The two agree on an instance if each refines the other, with no `requires`; or if the target is invalid and the compiler
-fails. Where a variant does not match, it says that the source stays.
+fails. Where a variant does not match, it says that the source stays. A pass that leaves
+the source as it is, where the variant changes it to something equivalent, is idle: it shows nothing of the variant.
 """
 
 from __future__ import annotations
@@ -53,15 +54,24 @@ class _Comparison(Task):
 
     def run(self) -> Products:
         try:
-            return [self.answer(self._agrees())]
+            agrees = self._agrees()
+            return [self.answer(agrees, is_idle=bool(agrees) and self._is_idle())]
         except LocatedError:  # one side is beyond the model
             return [self.answer(None)]
 
     def lost(self, why: str) -> Products:
         return [self.answer(None)]
 
-    def answer(self, agrees: bool | None) -> Finding:
-        return Finding(Key("", chunk=self.number), Result("", _VERDICTS[agrees]))
+    def answer(self, agrees: bool | None, is_idle: bool = False) -> Finding:
+        return Finding(Key("", chunk=self.number), Result("", _VERDICTS[agrees], changed=not is_idle))
+
+    def _is_idle(self) -> bool:
+        if self.output is None:
+            return False
+        instance, name = self.instance, self.instance.rule.function_name
+        source, model = (instance.module(text, self.options) for text in (instance.source, instance.target))
+        real = Dialects.load(self.options.encodings).parse(self.output, "<the compiler's output>")
+        return Pair(source, real, name, name).is_unchanged and not Pair(source, model, name, name).is_unchanged
 
     def _agrees(self) -> bool | None:
         instance, name = self.instance, self.instance.rule.function_name
@@ -161,7 +171,8 @@ class Confirmation:
                     proof.confirmed = None if verdict is Verdict.UNKNOWN else verdict is Verdict.PROVED
                 elif proof.agreement and verdict is not Verdict.UNKNOWN:
                     proof.agreement.undecided -= 1
-                    proof.agreement.agrees += verdict is Verdict.PROVED
+                    proof.agreement.agrees += verdict is Verdict.PROVED and finding.result.changed
+                    proof.agreement.idle += not finding.result.changed
                     proof.agreement.differs += verdict is Verdict.REFUTED
 
     def _compilations(self, rule: Rule, job: Job) -> list[_Compilation]:
@@ -187,7 +198,7 @@ class Confirmation:
                 self._askers[numbers[texts]].append(proof)
             if (shown := proof.representative()) and shown[1].verdict is Verdict.REFUTED:
                 witness = witness_of(shown[1])
-                number = enlist(at_witness(shown[0], witness), witness)
+                number = enlist(at_witness(shown[0], witness, self._options), witness)
                 self._askers[number].append(proof)
                 self._of_counterexample.add(number)
         listed = tuple(inputs.items())

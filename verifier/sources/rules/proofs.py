@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 
 from verifier.errors import InputError
-from verifier.findings import Agreement, Finding, Key, Programs, VariantRecord
+from verifier.findings import Agreement, Finding, Key, Programs, Suggestion, VariantRecord
 from verifier.options import Options
 from verifier.results import Kind, Result, Verdict, Witness
 from verifier.rules import expectations, require_a_use
@@ -15,7 +15,8 @@ from verifier.rules.expansion import Expander, choices, signature_of
 from verifier.rules.instances import Choice, Instance, explained, shown
 from verifier.rules.plain import at_witness, plain_texts, with_concrete_types
 from verifier.rules.syntax import Rule, Variant
-from verifier.sources.rules.instance_checks import ILL_TYPED, InstanceCheck
+from verifier.rules.warnings import unknown_values
+from verifier.sources.rules.instance_checks import ILL_TYPED, InstanceCheck, unsupported
 from verifier.workers.batches import Steered, batches
 from verifier.workers.executor import Executor, Progress, Task, drain
 
@@ -30,6 +31,7 @@ class VariantProof:
     rule: Rule
     variant: Variant
     choices: list[Choice]
+    options: Options
     numbers: dict[Instance, int] = field(default_factory=dict)  # of each matched instance's check
     results: dict[int, Result] = field(default_factory=dict)
     backwards: dict[int, Result] = field(default_factory=dict)
@@ -38,6 +40,7 @@ class VariantProof:
     may_be_equivalent: bool = True
     confirmed: bool | None = None
     agreement: Agreement | None = None
+    suggested: Suggestion | None = None
 
     def by_instance(self) -> dict[Instance, Result]:
         why = f"not tried, after {self.timeouts} instances ran out of time" if self.timeouts else "not tried"
@@ -55,17 +58,19 @@ class VariantProof:
     def finding(self) -> Finding:
         rule, variant, results = self.rule, self.variant, self.by_instance()
         name, location = rule.full_name(variant), rule.file.location(variant.start)
-        instance, result = self.representative() or (None, Result(name, Verdict.VACUOUS, "`when` matches no instance"))
+        unmatched = Result(name, Verdict.VACUOUS, "`when` matches no instance")
+        instance, result = self.representative() or (None, unsupported(rule.problem) if rule.problem else unmatched)
         programs = None
         if instance and result.verdict is Verdict.REFUTED:
             witness = witness_of(result)
             function = rule.function_name
-            programs = Programs(*plain_texts(instance, witness), function, function, "before.mlir", "after.mlir")
-            result, instance = with_concrete_types(result, instance, witness), at_witness(instance, witness)
+            sized = at_witness(instance, witness, self.options)
+            programs = Programs(*plain_texts(sized, witness), function, function, "before.mlir", "after.mlir")
+            result, instance = with_concrete_types(result, instance, sized), sized
         proved = [each for each in results.values() if each.verdict is Verdict.PROVED]
         summary = replace(result, name=name, location=result.location or location)
         summary.seconds = sum(each.seconds for each in (*self.results.values(), *self.backwards.values()))
-        summary.unsupported = sorted({subject for each in results.values() for subject in each.unsupported})
+        summary.unsupported = sorted({subject for each in (result, *results.values()) for subject in each.unsupported})
         if result.verdict is Verdict.PROVED:
             summary.location = location
             summary.assumptions = [text for each in proved for text in each.assumptions]
@@ -74,7 +79,9 @@ class VariantProof:
         elif instance and result.verdict is not Verdict.REFUTED:
             summary.reason = explained(result.reason, instance.chosen)
         summary.assumptions = list(dict.fromkeys([*rule.spell_out(variant, variant.requires), *summary.assumptions]))
-        counts = Counter(each.verdict for each in results.values())
+        # A pattern's sets hold whatever its ops might allow, and it matches no IR that is ill-typed.
+        matched = [each for each in results.values() if not (rule.file.origin and each.reason.startswith(ILL_TYPED))]
+        counts = Counter(each.verdict for each in matched)
         record = VariantRecord(
             rule.name,
             variant.name,
@@ -84,16 +91,30 @@ class VariantProof:
             sets=rule.sets(),
             when=rule.spell_out(variant, variant.when),
             instances={str(verdict): counts[verdict] for verdict in Verdict}
-            | {"unmatched": len(self.choices) - len(results)},
+            | {"unmatched": len(self.choices) - len(matched)},
             parameters=shown(instance.chosen) if instance else {},
             equivalent=self._equivalent() if result.verdict is Verdict.PROVED else None,
             confirmed=self.confirmed,
             agreement=self.agreement,
+            warnings=self._warnings(results),
+            covers=rule.covers,
+            suggested=self.suggested,
         )
         extra = {key: value for key, value in asdict(record).items() if key != "text"}
         if programs:
             extra |= {"before": programs.before, "after": programs.after}
         return Finding(Key(rule.file.name, function=name), summary, programs, extra=extra, variant=record)
+
+    def _warnings(self, results: dict[Instance, Result]) -> list[str]:
+        if self.rule.file.origin:
+            return []
+        found = list(unknown_values(self.rule, self.variant, self.choices, self.options.index_width))
+        ill_typed = [(instance, each) for instance, each in results.items() if each.reason.startswith(ILL_TYPED)]
+        if 2 * len(ill_typed) > len(results):
+            instance, first = ill_typed[0]
+            counts = f"in {len(ill_typed)} of {len(results)} instances"
+            found.append(f"{first.location}: {counts} {explained(first.reason, instance.chosen)}")
+        return list(dict.fromkeys(found))
 
     def _equivalent(self) -> bool | None:
         # Where only the target type-checks, there is no behaviour to compare.
@@ -125,8 +146,10 @@ class Proofs:
 
     def _expand(self, rule: Rule) -> None:
         width = self.options.index_width
-        chosen = choices(rule, width)
-        expanders = {VariantProof(rule, each, chosen): Expander(rule, each, width) for each in rule.variants}
+        chosen = [] if rule.problem else choices(rule, width)
+        expanders = {
+            VariantProof(rule, each, chosen, self.options): Expander(rule, each, width) for each in rule.variants
+        }
         self.variants += expanders
         alike: dict[Hashable, list[int]] = defaultdict(list)
         # The variants of one choice stay together, so that a worker parses their source once.
@@ -208,6 +231,10 @@ class Proofs:
 def _require_a_valid_source(proof: VariantProof) -> None:
     """A source that is ill-typed for some parameters is left out for those. For all, it is a fault in the rule."""
     results = proof.by_instance()
-    if results and all(result.reason.startswith(ILL_TYPED) for result in results.values()):
+    if (
+        results
+        and not proof.rule.file.origin
+        and all(result.reason.startswith(ILL_TYPED) for result in results.values())
+    ):
         instance, result = next(iter(results.items()))
         raise InputError(explained(result.reason, instance.chosen), result.location)

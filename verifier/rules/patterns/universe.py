@@ -1,0 +1,73 @@
+"""The types and flags over which a pattern is checked. They are thinned out, by levels, until the count is bearable."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+from functools import cache
+
+from verifier.ir import Type, parse_type
+from verifier.rules.patterns import cpp
+from verifier.rules.patterns.ods import Slot
+
+INTEGERS = [f"i{width}" for width in range(1, 65)]
+_FLOATS = ["f16", "bf16", "f32", "f64"]
+_VECTORS = [f"vector<2x{element}>" for element in ("i1", "i8", "i32", "f32")]
+_SHAPES = ("tensor<?x{}>", "tensor<2x{}>", "tensor<?x?x{}>", "tensor<2x3x{}>", "memref<?x{}>")
+_SHAPED = [shape.format(element) for element in ("i32", "f32", "i1", "index") for shape in _SHAPES]
+_EVERYTHING = [*INTEGERS, "i128", "index", *_FLOATS, "tf32", *_VECTORS, "complex<f32>", "complex<f64>", *_SHAPED]
+TYPE_LEVELS = (
+    [*INTEGERS, "index", *_FLOATS, *_VECTORS],
+    ["i1", "i2", "i8", "i16", "i32", "i64", "index", *_FLOATS, *_VECTORS],
+    ["i1", "i8", "i16", "i32", "i64", "index", "f16", "f32", "f64"],
+    ["i1", "i8", "i32", "i64", "index", "f16", "f32", "f64"],
+    ["i8", "i16", "i32", "index", "f16", "f32"],
+)
+FLAG_LEVELS = 2
+FEW_TYPES, FEW_FLAGS = 4, 3
+ABSENT = "`absent`"
+
+
+@cache
+def _type(text: str) -> Type:
+    return parse_type(text, {})
+
+
+@cache
+def _verdicts(predicate: str) -> dict[str, bool | None]:
+    return {each: cpp.admits(predicate, _type(each)) for each in _EVERYTHING}
+
+
+def understands(predicate: str) -> bool:
+    return None not in _verdicts(predicate).values()
+
+
+def allowed(predicates: Sequence[str]) -> list[str]:
+    """Where an op's own predicate is not understood, the type stays, and the op's verifier decides."""
+    return [each for each in _EVERYTHING if all(_verdicts(predicate)[each] is not False for predicate in predicates)]
+
+
+def types(predicates: Sequence[str], level: int) -> list[str]:
+    every = allowed(predicates)
+    scalars = [each for each in every if "<" not in each]
+    if not scalars:
+        return every[: max(len(every) >> level, FEW_TYPES)]
+    kept = [each for each in every if each in TYPE_LEVELS[level] or (each in scalars and len(scalars) <= FEW_TYPES)]
+    return kept if set(kept) & set(scalars) else scalars
+
+
+def choices(slot: Slot, level: int) -> list[str]:
+    """As expressions. Of many flags, there are none, each alone, and all."""
+    if slot.enum is None:
+        return ["False", "True"]
+    if not slot.enum.are_flags:
+        return [ABSENT] * slot.is_optional + [f"`{each}`" for each in slot.enum.cases]
+    flags = slot.enum.flags
+    sizes = range(len(flags) + 1) if len(flags) <= FEW_FLAGS else (0, len(flags)) if level else (0, 1, len(flags))
+    return [
+        f"[{', '.join(f'`{each}`' for each in some)}]" for size in sizes for some in itertools.combinations(flags, size)
+    ]
+
+
+def excludes(predicate: str, type: str) -> bool:
+    return cpp.admits(predicate, _type(type)) is False
