@@ -61,10 +61,15 @@ def apply(
     return finished.poison_if(any_of(each.poison for each in operands))
 
 
+MEANINGS: dict[str, Callable[..., Scalar]] = {}  # of the ops that `function` registers, on scalars
+
+
 def function(name: str, operands: str, compute: Callable[..., Term], *, rounds: bool = True) -> None:
     @elementwise(f"math.{name}", **spec(operands))
     def meaning(run: Execution, op: Operation, *values: Scalar) -> Scalar:
         return apply(run, op, compute, *values, rounds=rounds)
+
+    MEANINGS[name] = meaning
 
 
 TO_INTEGRAL = {

@@ -28,10 +28,14 @@ def count(holds: Callable[[int], Term], width: int) -> Term:
     return sum_of(ite(holds(bit), 1, 0) for bit in range(width))
 
 
-unary("absi", lambda a, width: maximum(a, -a))
-unary("ctpop", lambda a, width: count(lambda bit: is_set(a, bit), width))
-unary("ctlz", lambda a, width: count(lambda bit: unsigned(a, width) < 1 << bit, width))
-unary("cttz", lambda a, width: count(lambda bit: unsigned(a, bit + 1) == 0, width))
+UNARY: dict[str, Callable[[Term, int], Term]] = {
+    "absi": lambda a, width: maximum(a, -a),
+    "ctpop": lambda a, width: count(lambda bit: is_set(a, bit), width),
+    "ctlz": lambda a, width: count(lambda bit: unsigned(a, width) < 1 << bit, width),
+    "cttz": lambda a, width: count(lambda bit: unsigned(a, bit + 1) == 0, width),
+}
+for name, compute in UNARY.items():
+    unary(name, compute)
 
 
 @elementwise(

@@ -196,11 +196,14 @@ def _bitcast_types(check: TypeCheck, op: Operation) -> None:
 
 @op("vector.bitcast", operands="source", syntax=_CAST, types=_bitcast_types)
 def bitcast(run: Execution, op: Operation, source: Tensor) -> Tensor:
+    return regrouped_bits(run, source, element_of(op.operands[0].type), element_of(op.type), _result_shape(run, op))
+
+
+def regrouped_bits(run: Execution, source: Tensor, old: Type, new: Type, shape: Index) -> Tensor:
     """Lane 0 holds the lowest bits, as on a little-endian machine. A lane is poison if any of its bits is."""
-    old, new = element_of(op.operands[0].type), element_of(op.type)
     old_width, new_width = run.width(old), run.width(new)
     if (old_width, new_width) != (_stated_width(old), _stated_width(new)) or not old_width * new_width:
-        raise Unsupported(f"a bitcast from {old} to {new} at this width", op.location, op.name)
+        raise Unsupported(f"a bitcast from {old} to {new} at this width", subject=run.op.name)
     if old_width == new_width:
         return run.tabulate(source.shape, lambda at: same_bits(run, source.at(at), old, new))
     run.note("vectors are little-endian")
@@ -223,4 +226,4 @@ def bitcast(run: Execution, op: Operation, source: Tensor) -> Tensor:
         found = pick(at[-1] % lanes, lanes, lambda lane: regrouped(at[:-1], first, lane * new_width))
         return same_bits(run, found, IntegerType(new_width), new)
 
-    return run.tabulate(_result_shape(run, op), element)
+    return run.tabulate(shape, element)

@@ -64,7 +64,8 @@ def test_every_encoding_has_a_sample():
     sampled.add("bufferization.to_memref")  # likewise: see test_control_and_memory.py
     sampled |= {"tensor.pack", "tensor.unpack"}  # likewise, with these: see test_tensor_and_linalg.py
     sampled |= {f"linalg.{batch}matmul_transpose_{side}" for batch in ("", "batch_") for side in "ab"}
-    sampled |= {each.spec.name for each in Dialects.load() if each.spec.name.startswith("tosa.")}  # see test_tosa.py
+    # See test_tosa.py and test_llvm.py.
+    sampled |= {each.spec.name for each in Dialects.load() if each.spec.name.startswith(("tosa.", "llvm."))}
     missing = [encoding.spec.name for encoding in Dialects.load() if encoding.spec.name not in sampled]
     assert not missing, f"no function in tests/ops/*.mlir uses {', '.join(missing)}"
 

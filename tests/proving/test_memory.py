@@ -262,11 +262,11 @@ OVERLAP = [
     case("elements before the base of an argument", "unsupported", """(%m: memref<2xi32, strided<[-1]>>) -> i32 {
         %v = memref.load %m[ [[%c0|%c1]] ] : memref<2xi32, strided<[-1]>>
         return %v : i32"""),
-    case("an op without an encoding moves into a scope", "unsupported", """(%n: i64) -> !llvm.ptr {
-        [[|%p = memref.alloca_scope -> !llvm.ptr {]]
-        [[%p|%q]] = "llvm.alloca"(%n) <{elem_type = i32}> : (i64) -> !llvm.ptr
-        [[|memref.alloca_scope.return %q : !llvm.ptr }]]
-        return %p : !llvm.ptr"""),
+    case("an op without an encoding moves into a scope", "unsupported", """(%n: i64) -> !fir.ref<i32> {
+        [[|%p = memref.alloca_scope -> !fir.ref<i32> {]]
+        [[%p|%q]] = "fir.alloca"(%n) <{elem_type = i32}> : (i64) -> !fir.ref<i32>
+        [[|memref.alloca_scope.return %q : !fir.ref<i32> }]]
+        return %p : !fir.ref<i32>"""),
     case("a view with a negative stride", "proved", """(%m: !M) -> i32 {
         %r = memref.subview %m[3] [4] [-1] : !M to memref<4xi32, strided<[-1], offset: 3>>
         %v = memref.load [[%r[%c1] : memref<4xi32, strided<[-1], offset: 3>>|%m[%c2] : !M]]

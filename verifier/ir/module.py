@@ -109,7 +109,7 @@ class Module:
             copies += 1
             unique = f"{name}#{copies}"
         problem = op.unread.problem if op.unread else None
-        signature = op.all_attributes.get("function_type")
+        signature = op.interface.get("function_type")
         if isinstance(signature, TypeAttr) and isinstance(signature.value, FunctionType):
             type = signature.value
         else:

@@ -88,6 +88,7 @@ class Operation:
     mistyped: tuple[tuple[SSAValue, Type], ...] = ()  # operands that the text gives a type other than their own
     undeclared: tuple[str, ...] = ()  # those of `attributes` that custom form gave and the spec does not know
     unread: Unread | None = None
+    respelling: Callable[[Operation], dict[str, Attribute]] | None = None  # the spec's `interface`
 
     @property
     def type(self) -> Type:
@@ -104,6 +105,11 @@ class Operation:
         return self.discardable | self.attributes
 
     @property
+    def interface(self) -> dict[str, Attribute]:
+        """All attributes of a symbol, as `func.func` or `memref.global` would have them."""
+        return self.respelling(self) if self.respelling else self.all_attributes
+
+    @property
     def symbol(self) -> str | None:
         """The name of the symbol that the op defines."""
         name = self.attributes.get("sym_name") or self.discardable.get("sym_name")
@@ -112,7 +118,7 @@ class Operation:
     @property
     def visibility(self) -> str:
         """The visibility of that symbol: "public", "private" or "nested", if the op is valid."""
-        given = self.all_attributes.get("sym_visibility", StringAttr("public"))
+        given = self.interface.get("sym_visibility", StringAttr("public"))
         return given.value if isinstance(given, StringAttr) else str(given)
 
     @property

@@ -63,6 +63,8 @@ class OpSpec:
     infer: Inference | None = None
     # Rewrites an op of either form where two spellings mean the same. It runs before verification, and must not raise.
     normalise: Callable[[Operation], None] | None = None
+    # Of a function or a global: all its attributes in the terms of `func.func` or `memref.global`. It must not raise.
+    interface: Callable[[Operation], dict[str, Attribute]] | None = None
     terminator: bool = False
     implicit_terminator: str | None = None  # the op that custom form may leave out at the end of a region
     no_terminator: bool = False  # its blocks end without one

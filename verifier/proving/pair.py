@@ -51,8 +51,7 @@ class Pair:
         """Those that either function uses, but for constants of one module and the target's private scratch."""
 
         def is_shared(op: Operation, other: Program) -> bool:
-            is_private = op.has("sym_visibility") and op.string("sym_visibility") == "private"
-            is_seen = not op.has("constant") and not (is_private and other is self.before)
+            is_seen = not op.has("constant") and not (op.visibility == "private" and other is self.before)
             return is_seen or other.module.lookup(op.string("sym_name"), other.function) is not None
 
         return {

@@ -11,7 +11,8 @@ from verifier.compilers.pipelines import leaves
 from verifier.findings import Invocation
 
 _LOWERED = re.compile(
-    r"(affine|arith|bufferization|builtin|cf|complex|func|index|linalg|math|memref|scf|ub)\.|vector\.(?!vscale)|tensor\.(?!gather|scatter|bitcast)"
+    r"(affine|arith|bufferization|builtin|cf|complex|func|index|linalg|math|memref|scf|ub)\."
+    r"|vector\.(?!vscale)|tensor\.(?!gather|scatter|bitcast)|llvm\.(?!intr\.vscale)\w"
 )
 _SMALL_FLOAT = r"\bf[468]E\d|x(f[468]E\d)"
 _SMALL_FLOAT_OP = rf'"arith\.(?!constant|bitcast|select).*({_SMALL_FLOAT})'

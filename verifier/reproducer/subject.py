@@ -28,6 +28,7 @@ from verifier.semantics.records import Event, Step
 INPUT_OPS = ("test.with_bounds",)  # have no lowering, and give what they gave in the replay's trace
 _OPAQUE_OPS = ("vector.print", "test.value_with_bounds", *INPUT_OPS)
 _OF_FUNCTIONS = ("sym_name", "function_type")
+_C_LIBRARY = ("malloc", "aligned_alloc", "free")
 
 
 @dataclass(frozen=True)
@@ -83,11 +84,19 @@ class Subject:
         self.stubs: dict[str, Stub] = {}  # by `callee_of`
         self.globals: dict[str, tuple[str, Type]] = {}  # by name: the symbol, and the memref's type
         names = {op: assembly.fresh(f"program.{symbol_name(op)}")[1:] for op in program.symbols()}
+        library = [op for op in names if op.name == "llvm.func" and op.symbol in _C_LIBRARY and not _has_body(op)]
+        names.update({op: op.string("sym_name") for op in library})
         self._moved = {SymbolRef((names[op],)) for op in program.globals().values() if symbol_name(op) in moved}
         self.entry = f"@{names[program.function.op]}"
         for op, name in names.items():
             function, copy = program.module.function_of(op), clone(renamed(program, op, names), in_main_memory)
-            if function is None:
+            if op in library:
+                copy.attributes = {key: copy.attributes[key] for key in _OF_FUNCTIONS}
+                assembly.declare(print_op(copy))
+                continue
+            if op.name.startswith("llvm.") and op is not program.function.op:
+                self._adapt_llvm_symbol(op, copy)
+            elif function is None:
                 self.globals[symbol_name(op)] = f"@{name}", copy.attr("type", TypeAttr).value
                 if symbol_name(op) in moved:
                     continue
@@ -98,14 +107,21 @@ class Subject:
                 self._adapt_function(op, copy)
             assembly.parts.append(print_op(copy))
 
+    def _adapt_llvm_symbol(self, symbol: Operation, copy: Operation) -> None:
+        """It stays in its dialect, as do the ops that refer to it."""
+        if not (_has_body(symbol) if symbol.name == "llvm.func" else symbol.has("constant")):
+            raise NotRunnable(f"the harness cannot stand in for {symbol.name} {symbol_name(symbol)}")
+        for original, op in list(zip(symbol.walk(), copy.walk(), strict=True))[1:]:
+            self._adapt(original, op)
+
     def _adapt_function(self, function: Operation, copy: Operation) -> None:
         dialect = function.name.rpartition(".")[0]
         for original, op in list(zip(function.walk(), copy.walk(), strict=True))[1:]:
-            if op.name in (f"{dialect}.return", f"{dialect}.call"):
+            if op.name in (f"{dialect}.return", f"{dialect}.call") and op.name != "llvm.call":
                 op.name = op.name.replace(dialect, "func", 1)
             else:
                 self._adapt(original, op)
-        kept = {name: value for name, value in (copy.discardable | copy.attributes).items() if name in _OF_FUNCTIONS}
+        kept = {name: value for name, value in copy.interface.items() if name in _OF_FUNCTIONS}
         copy.name, copy.attributes, copy.discardable = "func.func", kept, {}
 
     def _adapt(self, original: Operation, op: Operation) -> None:
@@ -127,6 +143,10 @@ class Subject:
             _call_instead(op, str(global_))
         elif not has_lowering(op.name):
             raise NotRunnable(f"stock MLIR cannot lower {op.name} for the host processor")
+
+
+def _has_body(function: Operation) -> bool:
+    return any(region.blocks for region in function.regions)
 
 
 def _call_instead(op: Operation, symbol: str) -> None:

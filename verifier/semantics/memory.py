@@ -134,13 +134,22 @@ class Memory:
         try:
             yield
         finally:
-            for buffer in self._stack[depth:]:
-                if ("live", buffer) in self._run.state:
-                    self._run.state["live", buffer] = Scalar(FALSE)
-                    self.use(buffer, exclusively=True)
-                    self.sharing.changed(buffer)
-                    self._freed_before.setdefault(buffer, self.buffers[-1].serial + 1)
+            self.release_stack(depth, TRUE)
             del self._stack[depth:]
+
+    @property
+    def stack_depth(self) -> int:
+        return len(self._stack)
+
+    def release_stack(self, depth: int, when: Term) -> None:
+        """End the lives of the buffers that were put on the stack since it had this depth."""
+        state = self._run.state
+        for buffer in self._stack[depth:]:
+            if ("live", buffer) in state:
+                state["live", buffer] = Scalar(term_in(state, ("live", buffer)) & ~when)
+                self.use(buffer, exclusively=True)
+                self.sharing.changed(buffer)
+                self._freed_before.setdefault(buffer, self.buffers[-1].serial + 1)
 
     def free(self, view: MemRef) -> None:
         run = self._run

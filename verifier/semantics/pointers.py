@@ -56,9 +56,9 @@ class Pointers:
         """`key` is the op that allocates the block, or the name of a pointer from outside."""
         return (self._env.block_types or {}).get(key) or BlockType()
 
-    def malloc(self, size: Scalar) -> Pointer:
+    def malloc(self, size: Scalar, alignment: int = MALLOC_ALIGNMENT) -> Pointer:
         """Uninitialised bytes on the heap."""
-        return self._allocate(size, MALLOC_ALIGNMENT, on_stack=False)
+        return self._allocate(size, alignment, on_stack=False)
 
     def alloca(self, size: Scalar, alignment: int = 1) -> Pointer:
         """Uninitialised bytes that last until the function returns."""

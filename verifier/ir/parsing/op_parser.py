@@ -251,7 +251,7 @@ class OpParser(LiteralReader, ABC):
 
 def apply_spec(op: Operation, spec: OpSpec) -> None:
     """Fills in an op's default attributes and normalises it, so that custom and generic form give the same op."""
-    op.layout = spec.operand_groups
+    op.layout, op.respelling = spec.operand_groups, spec.interface
     for name, default in spec.default_attributes.items():
         value = op.attributes.setdefault(name, default)
         is_flag_set = isinstance(default, DialectAttr) and default.body == "none"

@@ -95,7 +95,7 @@ def _compare(old: Mapping[str, object], new: Mapping[str, object], owner: str, w
 
 
 def _without(op: Operation, names: frozenset[str]) -> dict[str, Attribute]:
-    return {name: value for name, value in op.all_attributes.items() if name not in names}
+    return {name: value for name, value in op.interface.items() if name not in names}
 
 
 def namesakes(pair: Pair) -> Iterator[tuple[Operation | None, Operation | None]]:
@@ -121,7 +121,7 @@ def _interfaces(pair: Pair, options: Options) -> Iterator[Difference]:
         if a and b and a.body is None and b.body is None:
             functions.append((a, b, convention.callees.get(a.name)))
     for a, b, signature in functions:
-        if a.op.name != b.op.name:
+        if a.op.name != b.op.name and {a.op.name, b.op.name} != {"func.func", "llvm.func"}:
             yield Unsupported(f"@{a.name} changed from {a.op.name} to {b.op.name}", b.location, "changed signature")
         ignored = _NOT_COMPARED | {"arg_attrs", "res_attrs"} if signature else _NOT_COMPARED
         yield from _compare(_without(a.op, ignored), _without(b.op, ignored), f"@{a.name}", b.location)
@@ -201,7 +201,9 @@ def _globals(pair: Pair) -> Iterator[Difference]:
         if new is None:
             continue
         ignored = {"sym_visibility"}
-        if all(op.has("constant") and op.has("initial_value") and op.visibility == "private" for op in (old, new)):
+        if all(
+            {"constant", "initial_value"} <= op.interface.keys() and op.visibility == "private" for op in (old, new)
+        ):
             ignored |= {"initial_value", "type"}  # only the module's own functions can read it
         yield from _compare(_without(old, frozenset(ignored)), _without(new, frozenset(ignored)), owner, new.location)
 
