@@ -157,6 +157,12 @@ def test_opaque_code_must_name_the_same_definitions(mention, symbol, old, new):
     assert f"{symbol} changed" in check(source, edited(old, new, source)).reason
 
 
+def test_a_string_may_name_a_symbol():
+    source = edited('"test.op"() :', '"test.op"() {kernel = "named"} :')
+    assert check(source, commuted(source)).verdict == "proved"
+    assert "@named changed" in check(source, edited("7 :", "8 :", source)).reason
+
+
 @pytest.mark.parametrize(
     ("old", "new"),
     [('"private" @state', '"hidden" @state'), ("my.note = 1", "note = 1"), ("%y: i32", "%y: i32 {tag}")],

@@ -25,7 +25,7 @@ MODULE = OpSpec(
 )
 
 _SYMBOL = re.compile(rf"@(?:{STRING}|[A-Za-z_][\w$.]*)")
-_REFERENCE = re.compile(rf"{STRING}|({_SYMBOL.pattern}(?: ?:: ?{_SYMBOL.pattern})*)")
+_REFERENCE = re.compile(rf"({STRING})|({_SYMBOL.pattern}(?: ?:: ?{_SYMBOL.pattern})*)")
 # In an op of unknown syntax: a function somewhere inside, or a head like `my.kernel private @name(`.
 _HOLDS_FUNCTION = re.compile(rf'\.func[ "]|^\S+ (?:\w+ )?{_SYMBOL.pattern} \(')
 
@@ -159,9 +159,16 @@ class Module:
         return self._canonical[op]
 
     def references(self, op: Operation) -> list[SymbolRef]:
-        """Each mention of a symbol in a symbol's definition or on the modules around it, in any attribute or type."""
-        mentions = filter(None, _REFERENCE.findall(self._canonical_text(op)))
-        return [SymbolRef(tuple(map(symbol_name, _SYMBOL.findall(mention)))) for mention in mentions]
+        """Each mention of a symbol in a symbol's definition or on the modules around it, in any attribute or type.
+
+        A string that spells another symbol's name counts, as opaque code may look it up.
+        """
+        found = []
+        for string, mention in _REFERENCE.findall(self._canonical_text(op)):
+            reference = SymbolRef(tuple(map(symbol_name, _SYMBOL.findall(mention or f"@{string}"))))
+            if mention or any(symbol is not op for _, symbol in self.candidates(reference, op)):
+                found.append(reference)
+        return found
 
     def candidates(self, reference: SymbolRef, user: Operation) -> Iterator[tuple[int, Operation]]:
         """What a reference may mean, and how many modules out that is. Some ops look past the nearest module."""
