@@ -84,6 +84,14 @@ def cyclic_counter(loop: Loop, group: Group) -> Iterator[Guess]:
         yield [low + gap * ((start + loop.iterations() * (step % len(orbit))) % len(orbit))]
 
 
+def alternation(loop: Loop, group: Group) -> Iterator[Guess]:
+    """Two iterations restore the initial values, as when the halves of a double buffer swap or a sign flips."""
+    if not any(x.cells or x.is_clock or loop.index in x.next.locals for x in group):
+        once = _stepped(group, [x.initial for x in group])
+        if all(x.initial is twice for x, twice in zip(group, _stepped(group, once), strict=True)):
+            yield [ite(loop.iterations() % 2 == 0, x.initial, odd) for x, odd in zip(group, once, strict=True)]
+
+
 def last_write(loop: Loop, group: Group) -> Iterator[Guess]:
     """Where every iteration overwrites the same cells, they hold what the last one wrote."""
     x, n = group[0], loop.iterations()
@@ -286,6 +294,7 @@ ALL: tuple[Strategy, ...] = (
     quadratic_induction,
     last_write,
     cyclic_counter,
+    alternation,
     guarded_count,
     guarded_range,
     full_tiles,
