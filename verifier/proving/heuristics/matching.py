@@ -100,7 +100,7 @@ class Matching:
             self._next_nest = at + 1
             yield guess
             self._failures += 1
-        self._next_nest = start
+        self._next_nest, self._failures = start, MOST_FAILURES  # little that follows a lost nest can be matched
 
     def values(self, cut: Cut, definition: Definition) -> Iterator[Match]:
         self._learn()
