@@ -3,6 +3,7 @@
 import random
 import subprocess
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -68,3 +69,29 @@ def test_no_mutant_that_differs_is_proved(mlir_opt, flag):
     tally = hunt(Seed(flag, pairs(mlir_opt)[flag], Options()), random.Random(0), only(STEPS[flag]), mutants=8)
     assert tally.counts["valid"] > 0
     assert (tally.false_proofs, tally.errors) == ([], [])
+
+
+def test_a_lowering_to_loops_is_proved_where_buffers_overlap(mlir_opt):
+    prover = replace(provers.SIMULATION_BY_ELEMENT, waived=frozenset({"reassoc", "contract"}))
+    assert is_proved_by(prover, pairs(mlir_opt)["--convert-linalg-to-affine-loops"], aliased=True)
+
+
+DOUBLED_TILES = """func.func @f(%a: memref<?x4xf32>, %b: memref<?x4xf32>, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %pad = arith.constant 0.0 : f32
+  scf.for %i = %c0 to %n step %c2 {
+    %v = vector.transfer_read %a[%i, %c0], %pad {in_bounds = [true, true]} : memref<?x4xf32>, vector<2x4xf32>
+    %w = arith.addf %v, %v : vector<2x4xf32>
+    vector.transfer_write %w, %b[%i, %c0] {in_bounds = [true, true]} : vector<2x4xf32>, memref<?x4xf32>
+  }
+  return
+}"""
+
+
+@pytest.mark.parametrize(("op", "is_right"), [("addf", True), ("mulf", False)])
+def test_lowered_transfers_keep_their_loop(mlir_opt, op, is_right):
+    after = subprocess.check_output([mlir_opt, "--convert-vector-to-scf"], input=DOUBLED_TILES, text=True)
+    pair = Pair(*(Dialects.load().parse(text, "f.mlir") for text in (DOUBLED_TILES, after.replace("addf", op))), *"ff")
+    verdict = only(provers.SIMULATION_OF_COPIES)(pair, Options(distinct_memrefs=True, effort=0.1)).verdict
+    assert (verdict is Verdict.PROVED) == is_right

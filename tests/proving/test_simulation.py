@@ -1,6 +1,7 @@
 """The rule of simulation proves long programs piece by piece, and no guess makes it prove a wrong one."""
 
 import itertools
+from types import SimpleNamespace
 
 import pytest
 from support.pairs import check_text, pair_of
@@ -11,12 +12,12 @@ from verifier.proving import provers
 from verifier.proving.heuristics import closed_forms, matching
 from verifier.proving.heuristics.pairings import PAIRINGS
 from verifier.proving.kernel import simulation
-from verifier.proving.kernel.definitions import Cut
+from verifier.proving.kernel.definitions import Cut, Definition, Definitions
 from verifier.proving.kernel.loops import induction
 from verifier.proving.kernel.loops.summaries import Heuristics
 from verifier.proving.kernel.simulation import Match, Simulation
 from verifier.smt import Solver
-from verifier.terms import BOOL, FALSE, TRUE, substitute_all
+from verifier.terms import BOOL, FALSE, INT, TRUE, Symbol, integer, substitute_all
 from verifier.terms.clock import metered
 
 T = "tensor<16x16xf32>"
@@ -171,7 +172,7 @@ def is_proved_recklessly(text, backwards=False, is_large=matching.every_operatio
     with metered(60):
         rule = Simulation(pair, pair.env(Options(), flat=False, aliased=False), solver, heuristics, is_large, PAIRINGS)
         rule.sweep(Reckless(rule, backwards))
-        return rule.concluded().discharge(solver, 10, lambda _: True, quick=True)
+        return rule.concluded().discharge(solver, 0.3, lambda _: True, quick=True)
 
 
 @pytest.mark.parametrize("name", WRONG)
@@ -180,7 +181,7 @@ def test_no_guess_proves_a_wrong_pair(name, monkeypatch):
     monkeypatch.setattr(induction, "CHECK_SECONDS", 0.03)
     assert not is_proved_recklessly(WRONG[name])
     assert not is_proved_recklessly(WRONG[name], backwards=True, strategies=closed_forms.KEEPING_STORES)
-    assert not is_proved_by(provers.SIMULATION, pair_of(WRONG[name]))
+    assert not is_proved_by(provers.SIMULATION_OF_CLOSED_FORMS, pair_of(WRONG[name]))
 
 
 def test_reckless_guesses_do_prove_a_right_pair():
@@ -215,3 +216,25 @@ def test_an_unknown_says_where_the_programs_part():
     first, second = (at for at, line in enumerate(text.splitlines(), 1) if "divf" in line)
     assert result.verdict == "unknown"
     assert f"line {first} of the source (arith.divf) and line {second} of the target (arith.divf)" in result.reason
+
+
+def test_a_definition_says_nothing_outside_its_cells():
+    """There its body may leave the range for which the terms around the symbol were folded."""
+    definitions, symbol = Definitions(), Symbol("iota", INT, 0, 7)
+    (cell,) = definitions.cells((integer(8),))
+    definitions[symbol] = Definition(symbol, (cell,), cell(), None, 0, is_free=False)
+    inside, outside = definitions.unfolded([symbol(integer(7)), symbol(integer(9))], [symbol])
+    assert (inside.known, outside.known) == (7, None)
+
+
+def test_a_match_stays_in_the_range_of_its_symbol():
+    """It equals the target's value only while the source is defined."""
+    tail = f"{LATE_UB}%r = arith.addi %d, %{{}} : i32\nreturn %r : i32"
+    pair = pair_of(both(INTEGERS, MASKED + tail.format("a"), MASKED + tail.format("m")))
+    heuristics = Heuristics((), closed_forms.trip_counts, unrolled=1)
+    env = pair.env(Options(), flat=False, aliased=False)
+    with metered(5):
+        rule = Simulation(pair, env, Solver(Options()), heuristics, matching.every_operation, PAIRINGS)
+        rule.sweep(SimpleNamespace(values=lambda *_: [Match(rule.source.arguments[0].bits, list(rule.definitions))]))
+    (masked,) = (rule.rewritten(symbol()) for symbol in rule.known)
+    assert (masked.low, masked.high) == (0, 7)

@@ -86,8 +86,8 @@ def with_summaries(
     return lambda pair, env, solver: rule(pair, env, solver, heuristics)
 
 
-def simulated(pair: Pair, env: Environment, solver: Solver, heuristics: Heuristics) -> Proof:
-    simulation = Simulation(pair, env, solver, heuristics, matching.what_to_name(pair), PAIRINGS)
+def simulated(pair: Pair, env: Environment, solver: Solver, heuristics: Heuristics, by_element: bool = False) -> Proof:
+    simulation = Simulation(pair, env, solver, heuristics, matching.what_to_name(pair), PAIRINGS, by_element)
     simulation.sweep(matching.Matching(simulation))
     proof = simulation.concluded()
     proof.first_unmatched = partial(first_unmatched, simulation)
@@ -113,12 +113,15 @@ REORDERING = Prover("reordering", with_summaries(partial(by_permutation, pairing
 ALIGNMENT = Prover("alignment", with_summaries(aligned, closed_forms.COUNTING), explains_failure=True)
 UNROLL_INNER = Prover("unrolling of short loops", with_summaries(aligned, unrolled=8, ops=5000), explains_failure=True)
 SIMULATION = Prover("simulation in lockstep", with_summaries(simulated, closed_forms.KEEPING_STORES))
+SIMULATION_BY_ELEMENT = Prover(
+    "simulation of structured ops as loops",
+    with_summaries(partial(simulated, by_element=True), closed_forms.KEEPING_STORES),
+)
 SIMULATION_OF_COPIES = Prover("simulation but for copies", with_summaries(without_copies, closed_forms.SOLVING_COPIES))
 SIMULATION_OF_CLOSED_FORMS = Prover("simulation of closed forms", with_summaries(simulated))
 UNROLL_WITH_FLAGS = Prover("unrolling with the given flags", _small, has_given_flags=True)
 REGROUPING_WITH_FLAGS = Prover("regrouping with the given flags", with_summaries(regrouped), has_given_flags=True)
 
 WITH_GIVEN_FLAGS = (UNROLL_WITH_FLAGS, REGROUPING_WITH_FLAGS)
-SIMULATIONS = (SIMULATION, SIMULATION_OF_COPIES, SIMULATION_OF_CLOSED_FORMS)
 WITH_SUMMARIES = (LOCKSTEP, REORDERING, CLOSED_FORMS, REGROUPING, ALIGNMENT)
 ALL = (UNROLL_SMALL, *WITH_SUMMARIES, UNROLL_INNER, UNROLL_FULL)

@@ -23,6 +23,7 @@ from verifier.proving.provers import (
     REGROUPING_WITH_FLAGS,
     REORDERING,
     SIMULATION,
+    SIMULATION_BY_ELEMENT,
     SIMULATION_OF_CLOSED_FORMS,
     SIMULATION_OF_COPIES,
     UNROLL_CHEAP,
@@ -87,11 +88,18 @@ def has_vectors(p: Progress) -> bool:
 
 def simulations(when: Condition, share: float, solving: float) -> tuple[Step, ...]:
     """With the loops that store in lockstep, and then with more and more of them solved."""
+
+    def has_loops(p: Progress) -> bool:
+        return when(p) and stores_in_loops(p)
+
     return (
         Step(Prove(SIMULATION, solving), share, when),
-        Step(t.simulate_with_fewer_flags, share, lambda p: when(p) and stores_in_loops(p) and p.inquiry.aliased),
-        Step(Prove(SIMULATION_OF_COPIES, solving), share, lambda p: when(p) and stores_in_loops(p) and has_vectors(p)),
-        Step(Prove(SIMULATION_OF_CLOSED_FORMS, solving), share, lambda p: when(p) and stores_in_loops(p)),
+        Step(
+            t.SimulateWithFewerFlags(SIMULATION_BY_ELEMENT, solving), share, lambda p: has_loops(p) and p.inquiry.flat
+        ),
+        Step(Prove(SIMULATION_OF_COPIES, solving), share, lambda p: has_loops(p) and has_vectors(p)),
+        Step(t.SimulateWithFewerFlags(SIMULATION_OF_CLOSED_FORMS, solving), share, has_loops),
+        Step(Prove(SIMULATION_OF_CLOSED_FORMS, solving), share, has_loops),
     )
 
 

@@ -12,7 +12,7 @@ from verifier.proving.counterexamples.sampling import Style
 from verifier.proving.counterexamples.sparse_inputs import Pattern
 from verifier.proving.kernel.proof import Proof
 from verifier.proving.progress import Progress
-from verifier.proving.provers import CLOSED_FORMS, SIMULATION, UNROLL_SMALL, Prover
+from verifier.proving.provers import CLOSED_FORMS, UNROLL_SMALL, Prover
 from verifier.semantics.records import Ending
 from verifier.smt import Answer
 from verifier.terms import Term, clock
@@ -99,11 +99,17 @@ def prove_with_races_and_fewer_flags(progress: Progress) -> None:
             Prove(replace(_like(first), waived=waived, counts_races=races))(progress)
 
 
-def simulate_with_fewer_flags(progress: Progress) -> None:
-    """Loops in lockstep must have the same flags, so the source does without those that the target has dropped."""
-    for first in progress.simulations[:1]:
-        if waived := first.source.run.fastmath.flags_dropped_by(first.target.run.fastmath):
-            Prove(replace(SIMULATION, waived=waived), solving=0.5)(progress)
+@dataclass(frozen=True)
+class SimulateWithFewerFlags:
+    """The source does without the fastmath flags that the target has dropped, so that their loops are alike."""
+
+    prover: Prover
+    solving: float
+
+    def __call__(self, progress: Progress) -> None:
+        for first in progress.simulations[:1]:
+            waived = first.source.run.fastmath.flags_dropped_by(first.target.run.fastmath)
+            Prove(replace(self.prover, waived=waived), self.solving)(progress)
 
 
 def stop_at_rewritten_opaque_op(progress: Progress) -> None:

@@ -37,7 +37,7 @@ from verifier.terms import (
 
 SMALL_SCALAR = 24  # subterms
 MOST_ALIKE, MOST_NEARBY, MOST_NESTS = 3, 8, 3  # candidates
-MOST_UNMATCHED, MOST_MATCHED = 48, 4  # definitions that one match unfolds
+MOST_UNMATCHED, MOST_MATCHED, MOST_REDUCTIONS = 48, 4, 3  # definitions that one match unfolds
 MOST_FAILURES = 4  # more than the successes since; then only what needs no solver is guessed
 SAMPLES = 6
 
@@ -211,7 +211,8 @@ class Matching:
             for each in sides[0] ^ sides[1]
             if each not in self.matched or (again < MOST_MATCHED and not self._is_dear(each))
         ]:
-            if len(unfolded) == MOST_UNMATCHED:
+            reductions = sum(self._definitions[each].body.depth > 0 for each in unfolded)
+            if len(unfolded) == MOST_UNMATCHED or reductions > MOST_REDUCTIONS:
                 return None
             latest = max(pending, key=lambda each: self._definitions[each].position)
             unfolded.append(latest)

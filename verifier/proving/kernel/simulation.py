@@ -45,6 +45,7 @@ from verifier.semantics import Scalar, in_range
 from verifier.semantics.entry import Outcome
 from verifier.semantics.environment import Environment
 from verifier.semantics.execution import GiveUp
+from verifier.semantics.memory import Memory
 from verifier.smt import Answer, Manner, Solver
 from verifier.terms import (
     FALSE,
@@ -92,6 +93,12 @@ class _Equality(FastmathRule):
         return source == target
 
 
+class _ByElement(Memory):
+    """Memory on which a structured op is the nest of loops that it stands for."""
+
+    by_element = True
+
+
 class Simulation:
     """Runs both programs, and checks the premises. `known` has the conclusions so far."""
 
@@ -103,8 +110,10 @@ class Simulation:
         heuristics: Heuristics,
         is_large: IsLarge,
         pairings: Pairings,
+        by_element: bool = False,
     ) -> None:
         self.definitions, self._solver, self._pairings = Definitions(), solver, pairings
+        self._by_element = by_element
         self.known: dict[Symbol, Replacement] = {}
         self.matches: list[Term] = []  # the terms of the source in those
         self.chosen: set[Symbol] = set()  # by premise 2
@@ -125,7 +134,7 @@ class Simulation:
         self, pair: Pair, side: str, env: Environment, loops: Summariser, is_large: IsLarge
     ) -> tuple[Outcome, list[Cut | list[Loop]]]:
         env.cut_points = cuts = CutPoints(self.definitions, loops.loops, is_large)
-        outcome = pair.run(side, env, loops, loops.heuristics.budget)
+        outcome = pair.run(side, env, loops, loops.heuristics.budget, memory=_ByElement if self._by_element else Memory)
         env.cut_points = None
         cuts.cut(outcome.run, [])
         self._notes |= loops.notes
