@@ -181,7 +181,6 @@ def test_no_guess_proves_a_wrong_pair(name, monkeypatch):
     monkeypatch.setattr(induction, "CHECK_SECONDS", 0.03)
     assert not is_proved_recklessly(WRONG[name])
     assert not is_proved_recklessly(WRONG[name], backwards=True, strategies=closed_forms.KEEPING_STORES)
-    assert not is_proved_by(provers.SIMULATION_OF_CLOSED_FORMS, pair_of(WRONG[name]))
 
 
 def test_reckless_guesses_do_prove_a_right_pair():

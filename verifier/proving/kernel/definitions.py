@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 from verifier.ir import Function, Operation, SSAValue
 from verifier.proving.kernel.choices import FUSABLE, FreeTerms
@@ -196,7 +197,7 @@ class CutPoints:
         shape = tuple([whole[axis] for axis in axes])
         cells = self._definitions.cells(shape)
         at = {axis: cell() for axis, cell in zip(axes, cells, strict=True)}
-        element = value.at([at.get(axis, 0) for axis in range(len(whole))]) if isinstance(value, Tensor) else value
+        element: Any = value.at([at.get(axis, 0) for axis in range(len(whole))]) if isinstance(value, Tensor) else value
         old, new, time = terms_of(element), [], term_in(run.state, CLOCK)
         # No element outside the shape is ever seen.
         old = tuple(supposing(in_range([cell() for cell in cells], shape), list(old)))

@@ -206,7 +206,7 @@ class Simulation:
         broken, unfolded, rule = self.broken(cut, definition, match)
         is_always = self._is_impossible(broken)
         if not is_always:
-            excused = self._assumptions.by(self.rewritten(cut.time))
+            (excused,) = self.definitions.unfolded([self._assumptions.by(self.rewritten(cut.time))], unfolded)
             if excused is FALSE or not self._is_impossible(broken, ~excused):
                 return False
         for each in unfolded:

@@ -71,7 +71,7 @@ def with_narrow_accumulators(term: Term) -> Term:
     if term.op != "fold" or not any(each.high >= 1 << (WIDEST - 2) for each in term.data[1:] if each.sort is INT):
         return term
     (index, *phis), steps = open_binder(term)
-    group = [LoopVariable("", phi, (), (), *each) for phi, *each in zip(phis, term.args[1:], steps, strict=False)]
+    group = [LoopVariable("", phi, (), (), a, b) for phi, a, b in zip(phis, term.args[1:], steps, strict=False)]
     accumulators = narrowed(group)
     return fold(index, term.args[0], accumulators, accumulators[0])
 

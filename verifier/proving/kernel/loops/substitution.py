@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
-from typing import overload
+from typing import Any, overload
 
 from verifier.proving.kernel.loops.accesses import Statement
 from verifier.proving.kernel.loops.equations import Replacements
@@ -25,7 +25,7 @@ def shape_of(terms: Sequence[Term]) -> tuple[object, ...]:
     numbers: dict[Term | Symbol, int] = {}
     parts: list[object] = []
     for term in postorder(terms):
-        data = repr(term.data) if term.is_constant else term.data
+        data: Any = repr(term.data) if term.is_constant else term.data
         if term.op == "apply" and not (data.axiom or data.level or data.meaning):
             data = numbers.setdefault(data, len(numbers))
         numbers[term] = len(numbers)

@@ -177,8 +177,8 @@ class Summariser:
             may_stop = self._source is not None and not self._source._uncounted
             with suppress(NotCounted, NeverReturns), undone(run, self.loops):
                 results = as_counted(run, carried, iteration, counter, never, may_stop)
-                trips = show(counter.trips)
-                self.notes[f"{run.side}, line {op.location.line}: counted loop: makes {trips} trips"] = None
+                count = show(counter.trips)
+                self.notes[f"{run.side}, line {op.location.line}: counted loop: makes {count} trips"] = None
                 return results
         self._uncounted.add(op)
         index, iterations = Symbol("k", INT, 0, local=True), Symbol("n", INT, 0, local=True)
