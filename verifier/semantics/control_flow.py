@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from verifier.errors import Unsupported
@@ -94,12 +95,18 @@ class _Graph:
                 )
             self.loops[header] = sorted(members, key=position.__getitem__)
 
+    @cached_property
+    def _users(self) -> dict[SSAValue, set[Block]]:
+        users: dict[SSAValue, set[Block]] = {}
+        for block in self.order:
+            for operand in (operand for top in block.operations for op in top.walk() for operand in op.operands):
+                users.setdefault(operand, set()).add(block)
+        return users
+
     def used_after(self, loop: list[Block]) -> list[SSAValue]:
-        defined = {
-            value for block in loop for value in (*block.arguments, *(r for op in block.operations for r in op.results))
-        }
-        later = (op for block in self.order if block not in loop for top in block.operations for op in top.walk())
-        return list(dict.fromkeys(operand for op in later for operand in op.operands if operand in defined))
+        defined = (x for block in loop for x in (*block.arguments, *(r for op in block.operations for r in op.results)))
+        inside = set(loop)
+        return [value for value in defined if not inside.issuperset(self._users.get(value, ()))]
 
 
 def _run_acyclic(
