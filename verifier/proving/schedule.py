@@ -129,6 +129,7 @@ def only_rounding_varies(p: Progress) -> bool:
 SCHEDULE = (
     # A long program is too much for any prover that takes it whole.
     Step(Test(QUICK_TEST[:2], ops=0), 0.1, lambda p: longer_than(100)(p) and not has_large_values(p)),
+    Step(Prove(SIMULATION, solving=0.5), 0.7, longer_than(400)),
     Step(t.TestOnArrays(CHEAPEST), 0.35, lambda p: longer_than(400)(p) and has_large_values(p)),
     *simulations(longer_than(400), share=0.7, solving=0.5),
     *simulations(longer_than(100), share=0.4, solving=0.5),

@@ -39,6 +39,7 @@ SMALL_SCALAR = 24  # subterms
 MOST_ALIKE, MOST_NEARBY, MOST_NESTS = 3, 8, 3  # candidates
 MOST_UNMATCHED, MOST_MATCHED, MOST_REDUCTIONS = 48, 4, 3  # definitions that one match unfolds
 MOST_FAILURES = 4  # more than the successes since; then only what needs no solver is guessed
+MOST_MISSES, MISSED_REDUCTION = 100, 16  # after so many values in a row without a match, the rest are not tried
 SAMPLES = 6
 
 
@@ -79,7 +80,7 @@ class Matching:
                 self._by_signature.setdefault((term.sort, self._signatures.of(term)), []).append(at)
         nests = [each for each in simulation.source_pieces if isinstance(each, list)]
         self._nests = [nest[-1] for nest in nests if any(loop.recurring or loop.again is not None for loop in nest)]
-        self._cursor = self._next_nest = self._failures = 0
+        self._cursor = self._next_nest = self._failures = self._misses = 0
         self._uses: dict[Symbol, list[Symbol]] = {}
         self._partner: tuple[Cut, Term] | None = None  # the last cut that was matched, and the source's poison for it
         self._last: tuple[Symbol, int, Match, Cut, Term] | None = None
@@ -97,13 +98,16 @@ class Matching:
                 break
             doubtful += [(at, guess)] * (self._failures < MOST_FAILURES)
         for at, guess in doubtful[:MOST_NESTS]:
-            self._next_nest = at + 1
+            self._next_nest, self._misses = at + 1, 0
             yield guess
             self._failures += 1
         self._next_nest, self._failures = start, MOST_FAILURES  # little that follows a lost nest can be matched
 
     def values(self, cut: Cut, definition: Definition) -> Iterator[Match]:
         self._learn()
+        self._misses += MISSED_REDUCTION if definition.body.depth and definition.symbol.sort is not BOOL else 1
+        if self._misses > MOST_MISSES:
+            return
         self._signatures.of(definition.symbol(*[cell() for cell in cut.cells]))
         if definition.symbol.sort is BOOL:
             yield from self._poisons(cut, definition)
@@ -118,7 +122,7 @@ class Matching:
         if self._last and self._last[0] in self._rule.known:
             _, at, match, cut, poison = self._last
             self._cursor, self._partner, self._last = at, (cut, poison), None
-            self._failures = max(self._failures - 1, 0)
+            self._failures, self._misses = max(self._failures - 1, 0), 0
             self.matched.update(self._definitions.used_by(match.value))
 
     def _poisons(self, cut: Cut, definition: Definition) -> Iterator[Match]:
