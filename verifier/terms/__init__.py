@@ -1,4 +1,4 @@
-"""The term language. Each op's meaning is written once over it; solvers and replays both read it.
+"""Terms: the symbolic expressions in which each op's meaning is written, for the solver and for replays alike.
 
 Integers are exact. A machine integer is its signed value, and `signed` and `unsigned` wrap. Terms overload
 `+ - * // %` and comparisons for integers, `& | ^ ~` for booleans, and `==` for all sorts. Constants fold.

@@ -1,4 +1,4 @@
-"""Bitwise operations on integers, read as two's complement without end."""
+"""Bitwise operations on exact integers, read as two's complement with the sign extended for ever."""
 
 from __future__ import annotations
 

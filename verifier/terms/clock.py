@@ -16,11 +16,13 @@ _UNITS_BETWEEN_CHECKS = 64
 
 
 class OutOfTime(Exception):
-    """A budget of work is spent, or the backstop has struck."""
+    """A budget of work is spent, or the wall-clock limit has passed."""
 
 
 @dataclass(slots=True)
 class Meter:
+    """The work done so far in one check, and its deadlines."""
+
     work: float = 0.0
     deadline: float = math.inf  # on the work clock
     backstop: float = math.inf  # on the wall clock

@@ -25,7 +25,7 @@ _ids = itertools.count()
 
 @dataclass(eq=False, slots=True)
 class Symbol:
-    """An unknown value, or an unknown function where it is applied to arguments."""
+    """A free variable, or an uninterpreted function where it is applied to arguments."""
 
     name: str
     sort: Sort = INT
@@ -51,7 +51,7 @@ class Symbol:
 
 
 class Term:
-    """A boolean, an exact integer within [low, high], or a float."""
+    """A node of an expression DAG: a boolean, an exact integer within [low, high], or a float."""
 
     __slots__ = ("args", "data", "depth", "high", "id", "locals", "low", "op", "sort")
     op: str

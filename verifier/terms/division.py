@@ -1,4 +1,4 @@
-"""Division and wrapping. All are total: x / 0 is 0, and x mod 0 is x."""
+"""Integer division, remainders and wrapping to a width. All are total: x / 0 is 0, and x mod 0 is x."""
 
 from __future__ import annotations
 

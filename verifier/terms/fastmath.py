@@ -1,4 +1,4 @@
-"""Terms for the results of ops that have a freedom: fastmath flags, or an open order."""
+"""Terms for nondeterministic float results: of ops with fastmath flags, or with an unspecified order of reduction."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Float terms. Only identities that hold for every value are folded, all NaNs being alike."""
+"""Floating-point terms. Folding uses only identities that hold for every value, with all NaNs taken as equal."""
 
 from __future__ import annotations
 
@@ -237,7 +237,7 @@ def is_negative(a: Term) -> Term:
 
 @dataclass(frozen=True)
 class LibraryFunction:
-    """A function such as `exp`: unknown to the solver, and computed in doubles in a replay."""
+    """A function such as `exp`: uninterpreted for the solver, and computed in doubles in a replay."""
 
     name: str
     compute: Callable[..., float]  # must not raise

@@ -11,6 +11,8 @@ from verifier.terms.sorts import Sort
 
 
 class Rounding(StrEnum):
+    """An IEEE-754 rounding mode, by its name in SMT-LIB."""
+
     NEAREST_EVEN = "RNE"
     NEAREST_AWAY = "RNA"
     DOWN = "RTN"
@@ -34,6 +36,8 @@ def round_to_integer(value: Fraction, mode: Rounding) -> int:
 
 @dataclass(eq=False, frozen=True, slots=True)
 class FloatFormat(Sort):
+    """The sort of a float type, with rounding to it and conversion to and from its bits."""
+
     exponent_bits: int
     precision: int  # counts the hidden bit
 

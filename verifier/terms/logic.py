@@ -1,4 +1,4 @@
-"""Connectives, equality and choice."""
+"""Boolean terms: connectives, equality and if-then-else."""
 
 from __future__ import annotations
 

@@ -39,7 +39,7 @@ def number(value: int) -> str:
 
 
 class Notation:
-    """Spells several terms together. Long shared parts are named, and listed in `definitions`."""
+    """A pretty-printer for several terms at once. Long shared parts are named, and listed in `definitions`."""
 
     def __init__(self, terms: Sequence[Term], names: dict[Term, str] | None = None) -> None:
         self.definitions: list[str] = []

@@ -47,7 +47,10 @@ _ROUNDED_FORMS = {
 
 
 class PythonCode:
-    """The terms must hold no binder. Constants are passed by name, so that like terms compile only once."""
+    """A generator of Python code for terms that hold no binder.
+
+    Constants are passed by name, so that terms of one structure compile only once.
+    """
 
     def __init__(self, variables: dict[Term, str], lookup: Callable[[Term], Lookup]) -> None:
         """`lookup` gives the function for an application of a symbol that is no variable."""

@@ -1,4 +1,6 @@
-"""Rebuilding terms through the folding constructors, and the binders that need it.
+"""Substitution, and binders: the terms `exists` and `fold`, which bind variables.
+
+Substitution rebuilds a term through its constructors, so the result is folded again.
 
 A binder's variables are named by their level, which is above that of every binder in the body. So terms that differ
 only in the names of bound variables are one object.
@@ -197,6 +199,8 @@ def exists(index: Symbol, count: Term, body: Term) -> Term:
 
 @dataclass(frozen=True, eq=False)
 class Accumulator:
+    """One value that a `fold` carries: it starts as `initial`, and each step makes it `next`."""
+
     variable: Symbol  # local; its range holds every value of `initial` and `next`
     initial: Term
     next: Term
