@@ -1,4 +1,4 @@
-"""The only layer that touches a solver."""
+"""The SMT layer: encodes terms in SMT-LIB and asks Z3 or cvc5. No other layer touches a solver."""
 
 from verifier.smt.models import Model
 from verifier.smt.solver import Answer, Manner, Reply, Solver

@@ -1,4 +1,4 @@
-"""The solvers, spoken to in SMT-LIB."""
+"""The SMT solvers Z3 and cvc5, behind one interface that takes SMT-LIB text."""
 
 from __future__ import annotations
 
@@ -20,6 +20,8 @@ def _milliseconds(seconds: float) -> int:
 
 
 class Backend(Protocol):
+    """An SMT solver that can be limited by a count of its own steps, which does not depend on the load."""
+
     def price(self, logic: Logic) -> float:
         """The seconds of work that one step is charged."""
 
@@ -30,6 +32,8 @@ class Backend(Protocol):
 
 
 class Z3:
+    """The Z3 backend, with a context of its own."""
+
     def __init__(self) -> None:
         import z3
 
@@ -73,6 +77,8 @@ class Z3:
 
 
 class Cvc5:
+    """The cvc5 backend, which is an optional extra."""
+
     def __init__(self) -> None:
         try:
             import cvc5

@@ -1,4 +1,4 @@
-"""Terms as bit-vectors. Each integer is computed on just the low bits that its users need."""
+"""Bit-vector encoding of terms. Each integer is computed on just the low bits that its users need."""
 
 from __future__ import annotations
 
@@ -25,6 +25,8 @@ def _power_of_two(term: Term) -> int | None:
 
 
 class BitScript(Script):
+    """A query in the theory of bit-vectors."""
+
     def __init__(self, assertions: Sequence[Term], floats: Floats) -> None:
         super().__init__(floats, Logic.BITS)
         self._sides: dict[Term, tuple[Term, ...]] = {}

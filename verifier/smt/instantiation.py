@@ -1,6 +1,6 @@
-"""Binders and axioms become finitely many true lemmas, so the solver sees no quantifier.
+"""Quantifier instantiation: binders and axioms become finitely many lemmas, so the solver sees no quantifier.
 
-A binder is then an unknown to the solver. Every lemma is valid, so a poor choice of them can only lose a proof.
+A binder itself is left uninterpreted. Every lemma is valid, so a poor choice of them can only lose a proof.
 """
 
 from __future__ import annotations
@@ -30,6 +30,8 @@ from verifier.terms.substitution import instantiate, unroll
 
 @dataclass(frozen=True)
 class Effort:
+    """The limits on one attempt at instantiation."""
+
     rounds: int
     guesses: int  # instances of one binder
     instances: int  # of all together
@@ -71,6 +73,8 @@ def _without_wraps(term: Term) -> Term:
 
 
 class Instantiation:
+    """A query with the lemmas for its binders and axioms added, in `assertions`."""
+
     def __init__(self, assertions: Sequence[Term], effort: Effort) -> None:
         self.assertions = list(assertions)
         self._effort = effort

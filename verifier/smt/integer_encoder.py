@@ -1,4 +1,4 @@
-"""Terms as unbounded integers. Bitwise ops are unknown functions, and so are products unless `nonlinear` is set.
+"""Integer encoding of terms. Bitwise ops are uninterpreted functions, and so are products unless `nonlinear`.
 
 A `coarse` script has fewer lemmas and looser wraps, and is much quicker where that is enough.
 """
@@ -20,6 +20,8 @@ def _number(value: float) -> str:
 
 
 class IntegerScript(Script):
+    """A query in the theory of unbounded integers."""
+
     def __init__(
         self, assertions: Sequence[Term], floats: Floats, coarse: bool = False, nonlinear: bool = False
     ) -> None:

@@ -1,4 +1,4 @@
-"""Linear facts about products and quotients. With them, a linear solver decides most loop arithmetic at any width."""
+"""Linear lemmas on products and quotients. With them, a linear solver decides most loop arithmetic at any width."""
 
 from __future__ import annotations
 

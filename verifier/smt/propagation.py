@@ -1,4 +1,4 @@
-"""What a query says outright of single unknowns is put into the rest of it, where it may fold."""
+"""Propagation of constants, equalities and ranges: what a query asserts of a variable is substituted into it."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What the two encoders share: the SMT-LIB script, booleans and floats."""
+"""The base of the integer and bit-vector encoders: the SMT-LIB script, and how booleans and floats are encoded."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from verifier.terms.core import BINDERS
 
 
 class Logic(Enum):
-    """What kind of search a script asks of the solver."""
+    """The SMT theory in which a script is solved."""
 
     LINEAR = "linear integers"
     NONLINEAR = "nonlinear integers"
@@ -20,7 +20,7 @@ class Logic(Enum):
 
 
 class Floats(IntEnum):
-    """How much the solver is told."""
+    """How precisely floats are encoded, from uninterpreted functions to the full IEEE theory."""
 
     OPAQUE = 0  # only that equal operands give equal results
     COMPARED = 1  # signs, classes and order too
@@ -46,6 +46,8 @@ _COMMUTATIVE = {"float_add", "float_mul", "float_fma", "float_equal", "product",
 
 
 class Script(ABC):
+    """One query as SMT-LIB text. `abstracted` has the terms that it leaves uninterpreted."""
+
     def __init__(self, floats: Floats, logic: Logic) -> None:
         self.floats, self.logic = floats, logic
         self.abstracted: set[Term] = set()
@@ -58,7 +60,7 @@ class Script(ABC):
 
     @property
     def exact(self) -> bool:
-        """Otherwise some term became an unknown, and only "unsat" can be trusted."""
+        """Whether no term was abstracted. If one was, only "unsat" can be trusted."""
         return not self.abstracted
 
     @abstractmethod

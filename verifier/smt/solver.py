@@ -1,4 +1,4 @@
-"""Satisfiability, by trying the encoders in turn: the coarse and quick ones first."""
+"""Satisfiability checking. A query is tried in several encodings, the most abstract and quickest first."""
 
 from __future__ import annotations
 
@@ -32,6 +32,8 @@ NARROW = 1 << 17  # products of smaller values are quick on bit-vectors
 
 
 class Answer(Enum):
+    """Whether a query is satisfiable."""
+
     UNSAT = "unsat"
     SAT = "sat"
     MAYBE = "maybe"  # an abstraction of the query has a model
@@ -40,6 +42,8 @@ class Answer(Enum):
 
 @dataclass
 class Reply:
+    """The answer to a query, with a model if one was found."""
+
     answer: Answer
     model: Model = field(default_factory=dict)
     is_doubted: bool = False  # some encoding of the query has a model, which may give no symbol a value
@@ -49,6 +53,8 @@ Encoder = Callable[[Sequence[Term]], Script]
 
 
 class Manner(Enum):
+    """Which encodings are tried for a query, and in what order."""
+
     QUICK = "quick"  # only the encoders that answer at once or never
     THOROUGH = "thorough"
     HOPEFUL = "hopeful"  # a model is expected, so the exact encoders come sooner
@@ -81,7 +87,7 @@ def encoders(assertions: Sequence[Term], manner: Manner = Manner.THOROUGH) -> li
 
 
 class Solver:
-    """Answers queries, and charges their work to the clock."""
+    """Decides the queries of one check, and charges their work to the clock."""
 
     def __init__(self, options: Options, label: str = "query") -> None:
         self._options, self._label = options, label
