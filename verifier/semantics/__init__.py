@@ -1,4 +1,7 @@
-"""What an encoding imports. It states an op's meaning by calling the `Execution` with terms of `verifier.terms`."""
+"""The semantics of MLIR: values, memory and symbolic execution. Encodings import only the names listed here.
+
+An encoding states an op's meaning by calling the `Execution` with terms of `verifier.terms`.
+"""
 
 from verifier.semantics.control_flow import Jump, Jumps
 from verifier.semantics.dialects import Dialects, op, type_model

@@ -1,4 +1,4 @@
-"""Where an address goes as an integer. The only use that is modelled is to round it up, and make it a pointer again."""
+"""Uses of a pointer that is cast to an integer. The only one modelled is to round it up and cast it back."""
 
 from __future__ import annotations
 

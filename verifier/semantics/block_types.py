@@ -36,13 +36,13 @@ def guess_block_types(like: Environment, runners: Sequence[Runner]) -> dict[obje
     env.block_types = {}
     for runner in runners:
         env.unknowns.clear()  # a block from outside may have got its type meanwhile
-        with suppress(Unsupported, GiveUp):  # the run in earnest says why
+        with suppress(Unsupported, GiveUp):  # the real run says why
             runner(env, _OnePass(), _TypingMemory)
     return env.block_types if runners else None
 
 
 class _OnePass:
-    """Runs the body of each loop once, on arbitrary scalars."""
+    """A way to run loops for type inference: each body once, on arbitrary scalars."""
 
     def counted(self, run: Execution, trips: Term, carried: list[Value], body: Body, parallel: bool) -> list[Value]:
         return _arbitrary(body(Symbol("k", INT, 0)(), _arbitrary(carried)))
@@ -72,6 +72,8 @@ class _TypingMemory(Memory):
 
 
 class _TypingPointers(Pointers):
+    """The pointer operations of `_TypingMemory`."""
+
     def __init__(self, run: Execution) -> None:
         super().__init__(run)
         assert run.env.block_types is not None

@@ -1,4 +1,4 @@
-"""Runs on constants."""
+"""Concrete execution: running one function on constant arguments."""
 
 from __future__ import annotations
 
@@ -77,6 +77,8 @@ def zeros(_unknown: Symbol, _args: tuple[Constant, ...], usual: int | None) -> C
 
 @dataclass
 class Finished:
+    """How a concrete run ended: with results and final memory, or at a hazard."""
+
     outcome: Outcome
     hazard: Hazard | None
     results: list[Json]  # empty after a hazard

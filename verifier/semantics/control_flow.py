@@ -1,4 +1,4 @@
-"""Regions of several blocks. Each natural loop becomes a `while` loop."""
+"""Unstructured control flow: running a region of several blocks. Each natural loop becomes a `while` loop."""
 
 from __future__ import annotations
 
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Jump:
+    """An edge to a successor block: its condition, and the block's arguments."""
+
     when: Term
     block: Block | None  # None leaves the region
     values: Sequence[Value]
@@ -64,6 +66,8 @@ def _successors(block: Block) -> list[Block]:
 
 
 class _Graph:
+    """The control-flow graph of a region, with its blocks in reverse postorder."""
+
     def __init__(self, entry: Block) -> None:
         finished: list[Block] = []
         seen, path = {entry}, [(entry, iter(_successors(entry)))]

@@ -164,7 +164,7 @@ def _take(values: Iterator[Any], how: Representation) -> list[Any]:
 
 @dataclass(frozen=True)
 class Convention:
-    """All the conventions of one pair. As it stands here, it is the identity."""
+    """All the calling conventions of one pair. The default changes nothing."""
 
     entry: Signature | None = None
     callees: Mapping[str, Signature] = field(default_factory=dict)  # the declarations whose signature changed

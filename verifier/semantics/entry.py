@@ -1,4 +1,4 @@
-"""One run of one function, from its arguments to its end."""
+"""Running a function from its entry: making its arguments, assuming its preconditions and collecting its results."""
 
 from __future__ import annotations
 
@@ -29,6 +29,8 @@ class Precondition:
 
 @dataclass
 class Outcome:
+    """One finished run of a function, symbolic or concrete: its arguments, its results and its `Execution`."""
+
     run: Execution
     signature: FunctionType  # the source's on both sides, as are the types of the values below
     arguments: list[Value]  # as far as the run got

@@ -57,7 +57,10 @@ _SCALARS = (IndexType, IntegerType, FloatType)
 
 
 class Environment:
-    """Symbolic by default. With a witness, every unknown is a constant."""
+    """The inputs of a pair, and the settings of its runs.
+
+    Inputs are symbols and uninterpreted functions. With a witness, each has a concrete value instead.
+    """
 
     def __init__(self, options: Options, dialects: Dialects, *, flat: bool = False, aliased: bool = False) -> None:
         self.options, self.dialects = options, dialects
@@ -245,7 +248,10 @@ class Environment:
 
 
 class _Reader(dict[tuple[Any, ...], Constant]):
-    """Remembers what it has read, until the function has one value for all the arguments that are not listed."""
+    """A cache of the values that a witness gives one uninterpreted function, by its arguments.
+
+    It stops growing once the function has one value for all the arguments that the witness does not list.
+    """
 
     def __init__(self, unknown: Symbol, key: Unknown, witness: Witness) -> None:
         self._unknown, self._key, self._witness = unknown, key, witness

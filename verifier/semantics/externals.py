@@ -57,6 +57,11 @@ ROOMY_BLOCK = 1 << 26  # elements behind a pointer from outside, in a test
 
 
 class Externals:
+    """The model of arguments, globals and opaque calls in one run, which encodings reach as `run.outside`.
+
+    Opaque code is a function without a body, or an op without an encoding. Its results are uninterpreted functions.
+    """
+
     def __init__(self, run: Execution) -> None:
         self._run, self._env = run, run.env
         self._calls = 0  # of opaque code that may change memory

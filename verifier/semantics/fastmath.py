@@ -1,4 +1,4 @@
-"""The fastmath flags and open orders that one run meets."""
+"""Float nondeterminism in one run: fastmath flags, and reductions whose order is unspecified."""
 
 from __future__ import annotations
 
@@ -39,8 +39,11 @@ V = TypeVar("V")
 
 
 class Fastmath:
-    """On symbols, an op with a freedom gives a `fastmath` term. A replay takes the exact result, and records here
-    which differences the freedom could explain."""
+    """The float freedoms of one run, which encodings reach as `run.fastmath`. A freedom is a flag or an open order.
+
+    In symbolic execution, an op that has one gives a `fastmath` term. A replay takes the exact result, and records here
+    which differences the freedom could explain.
+    """
 
     def __init__(self, run: Execution) -> None:
         self._run = run

@@ -1,4 +1,4 @@
-"""Loads, stores and lifetimes."""
+"""The memory model: allocation, loads, stores and lifetimes, with their undefined behaviour."""
 
 from __future__ import annotations
 
@@ -68,6 +68,8 @@ def lowest_address(shape: Index, strides: Index, offset: Term) -> Term:
 
 
 class Memory:
+    """The buffers of one run and the operations on them, which encodings reach as `run.memory`."""
+
     by_element = False  # whether ops should load and store one element at a time
 
     def __init__(self, run: Execution) -> None:

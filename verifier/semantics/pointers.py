@@ -29,14 +29,17 @@ MOST_SLACK = 4096  # bytes between where a memref was allocated and its aligned 
 
 @dataclass
 class BlockType:
-    """How a block of raw bytes is held. It is a guess, which every access checks."""
+    """The element type in which a block of raw bytes is modelled. It is a guess, which every access checks."""
 
     element: Type | None = None  # None if the block is never accessed
     alignment: int = 1  # to which the program rounds the block's address up. The cells start there
 
 
 class Pointers:
-    """What a dialect of pointers needs. Offsets count from a block's first cell, and block 0 is no memory."""
+    """The operations on pointers, as `run.memory.pointers`.
+
+    Offsets count from a block's first cell, and block 0 is no memory.
+    """
 
     def __init__(self, run: Execution) -> None:
         self._run, self._env = run, run.env

@@ -1,4 +1,11 @@
-"""What a run leaves behind: its hazards, its opaque calls and its state."""
+"""The records of a run: its hazards, its opaque calls and its state.
+
+A *hazard* is a condition under which a run stops being an ordinary one at some op: it has undefined behaviour, aborts,
+breaks an assumption or is cut short. Symbolic execution records the condition and goes on. Refinement then assumes
+that the source has met no hazard so far, and must show that the target meets none.
+
+The *time* of a hazard or a call is the number of opaque calls before it.
+"""
 
 from __future__ import annotations
 
@@ -53,7 +60,7 @@ def contents_in(state: State, store: object) -> Tensor:
 
 
 class Ending(Enum):
-    """Why nothing after a hazard counts."""
+    """The kind of a hazard: why nothing after it counts."""
 
     UNDEFINED = "undefined"
     RACE = "race"  # undefined too, but costly to reason about
@@ -67,6 +74,11 @@ class Ending(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Hazard:
+    """A condition under which the run ends abnormally at `op`, such as a divisor being zero.
+
+    `condition` includes the path condition. It happens if that holds for some value of the indices in `scope`.
+    """
+
     ending: Ending
     condition: Term
     time: Term
@@ -79,7 +91,7 @@ class Hazard:
 
 @dataclass(frozen=True, eq=False)
 class Event:
-    """An opaque call."""
+    """A call of opaque code, which an observer sees."""
 
     callee: str
     when: Term

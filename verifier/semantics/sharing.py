@@ -1,4 +1,4 @@
-"""Tensors and buffers that an implementation may keep in one piece of memory.
+"""Aliasing that bufferization leaves open: tensors and buffers that may or may not share memory.
 
 A clone, and the buffer of a tensor, are copies here. MLIR lets them share memory instead, and where a program could
 tell, it is undefined. Whether they share is an unknown of the env, one for each way of telling. So a source that
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False)
 class _Copy:
+    """A buffer that is modelled as a copy of `source`, although it may share its memory."""
+
     view: MemRef
     source: MemRef | Tensor  # the original of a clone, or a tensor that must not change
     certain: bool  # that a write to it breaks the rule; otherwise it could only not be ruled out
@@ -44,6 +46,8 @@ class _Copy:
 
 
 class Sharing:
+    """The copies of one run, and the checks that the program cannot tell them from shared memory."""
+
     def __init__(self, run: Execution) -> None:
         self._run = run
         self._copies: dict[Buffer, _Copy] = {}

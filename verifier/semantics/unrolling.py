@@ -1,4 +1,4 @@
-"""Loops run one iteration after another."""
+"""Loop unrolling, for replays, for proofs about constant trip counts, and for bounded model checking."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ def conflict(a: Access, b: Access, depth: int) -> Term:
 
 
 class Unroller:
-    """Follows a loop while its control is constant, and for `bound` iterations where it is not.
+    """Runs loops by unrolling: fully while control is constant, and for `bound` iterations where it is not.
 
     With no bound, it gives up where it would have to cut a run short.
     """

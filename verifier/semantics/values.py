@@ -196,7 +196,7 @@ class Tensor:
 
 
 class _TooDeep(Exception):
-    """Asks that an element be computed first, from an empty stack."""
+    """Raised where lazy elements nest too deeply, so that one of them is computed first, from an empty stack."""
 
 
 _nesting = SimpleNamespace(depth=0)
@@ -229,7 +229,7 @@ def _outermost(tensor: Tensor, position: Index) -> Scalar:
 
 
 class Patched(Tensor):
-    """A base and the first `length` entries of a log of writes, which later versions share."""
+    """A tensor as a base and the first `length` entries of a log of writes, which later versions share."""
 
     __slots__ = ("base", "history", "length", "log")
 

@@ -34,6 +34,8 @@ class NeedsFlatMemory(Exception):
 
 
 class Origin(Enum):
+    """Where a buffer comes from."""
+
     ARGUMENT = "argument"
     GLOBAL = "global"
     HEAP = "heap"
@@ -44,6 +46,8 @@ class Origin(Enum):
 
 @dataclass(eq=False)
 class Buffer:
+    """One allocation. Its contents are in the run's state, under the key `store`."""
+
     name: str
     origin: Origin
     element: Type
@@ -99,6 +103,8 @@ class Place:
 
 @dataclass(frozen=True, eq=False)
 class MemRef:
+    """A memref value: a strided view of a buffer, or of one among several, depending on conditions."""
+
     shape: Index
     strides: Index
     offset: Term
