@@ -1,4 +1,4 @@
-"""Running the schedule under each model of memory. Distinct buffers come first, so aliasing is a last resort."""
+"""Deciding a pair by running the schedule: first with distinct buffers, and then with ones that may alias."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Trying on one pair of functions the input that refuted another."""
+"""Replaying a given input on a pair of functions, such as the counterexample of another pair."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""One question for the techniques: a pair, under one model of memory."""
+"""The problem that techniques work on: a pair of functions, under one model of memory."""
 
 from __future__ import annotations
 
@@ -13,6 +13,8 @@ from verifier.smt import Solver
 
 @dataclass(frozen=True)
 class Inquiry:
+    """A pair with its options, its solver and its model of memory. What is learnt goes in a `Progress`."""
+
     pair: Pair
     options: Options
     solver: Solver

@@ -1,4 +1,4 @@
-"""Two functions to compare, and running both in one environment."""
+"""A source and a target function, and running both on the same inputs."""
 
 from __future__ import annotations
 
@@ -31,6 +31,8 @@ from verifier.semantics.pointers import BlockType
 
 @dataclass(frozen=True)
 class Pair:
+    """The two functions of a refinement check, by their modules and names, with any preconditions."""
+
     source: Module
     target: Module
     source_name: str

@@ -33,7 +33,10 @@ OPS_PER_SECOND = 40_000  # of symbolic execution of both sides, at best
 
 @dataclass(frozen=True)
 class Prover:
-    """Calling it states the obligations of a pair, or raises GiveUp where it does not suit the programs."""
+    """A named way to prove refinement.
+
+    Calling it generates a pair's proof obligations, or raises GiveUp where it does not suit the programs.
+    """
 
     name: str
     rule: Rule

@@ -1,4 +1,4 @@
-"""A first look at a pair: a few concrete runs, and no solver."""
+"""A quick differential test of a pair: a few concrete runs, and no solver."""
 
 from __future__ import annotations
 

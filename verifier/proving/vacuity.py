@@ -1,4 +1,4 @@
-"""Whether a proof is about something: a defined run of the source, with elements in shapes and trips in loops."""
+"""The vacuity check: whether the source has a defined run at all, with elements in shapes and trips in loops."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What must hold before two programs are run: both verify, and they can be compared.
+"""The checks before two programs are run: both are valid IR, and they can be compared.
 
 Where types have symbolic extents, the solver decides whether the target verifies.
 """

@@ -1,4 +1,4 @@
-"""What a proof may assume: that the source has not yet done anything that frees the target.
+"""What a proof may assume: that the source has met no hazard so far, such as undefined behaviour.
 
 Time counts opaque calls. Once the source is undefined, aborts or breaks a listed assumption, every behaviour of the
 target from that time on refines it. Nothing that the target does is ever assumed.
@@ -22,7 +22,7 @@ def in_scope(scope: Scope) -> Term:
 
 
 class Occurrences:
-    """Whether any of some hazards has happened by a given time."""
+    """A set of hazards, as the condition that one of them has happened by a given time."""
 
     def __init__(self, hazards: Iterable[Hazard]) -> None:
         groups: dict[tuple[object, ...], list[Hazard]] = {}
@@ -44,7 +44,7 @@ class Occurrences:
 
 
 def frees_the_target(hazard: Hazard, races: bool = False) -> bool:
-    """Whether a hazard of the source excuses what follows it. Races and limits on products are dear, so are opt-in."""
+    """Whether a hazard of the source excuses what follows it. Races and limits on products are slow, so are opt-in."""
     return hazard.ending is not Ending.LARGE and hazard.limits is None and (races or hazard.ending is not Ending.RACE)
 
 

@@ -1,4 +1,4 @@
-"""The rule that a callee stands for itself, so that a deep call graph costs no more than its functions do.
+"""The rule for modular proofs: calls stay uninterpreted, so a deep call graph costs no more than its functions do.
 
 A function is checked *alone*: each function that it calls is only declared, and every input may be poison.
 

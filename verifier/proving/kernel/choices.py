@@ -1,4 +1,6 @@
-"""The premise that each free value of the source is chosen once, however many results, calls and cells use it.
+"""Consistency of fastmath choices: each nondeterministic (*free*) value of the source is chosen once.
+
+This is premise 2 of the rule in `fastmath`, and must hold however many results, calls and cells use the value.
 
 A choice pairs a free term of the source with the target's term for it. A free term that the target has itself is
 paired with itself. Terms have local symbols, such as the index of a cell, so one choice stands for many.
@@ -85,6 +87,8 @@ class FreeTerms:
 
 @dataclass(frozen=True, eq=False)
 class _Choice:
+    """A free term of the source, and the target's term that is chosen as its value."""
+
     source: Term
     target: Term
     when: Term  # necessary for a proof to rest on it

@@ -1,4 +1,4 @@
-"""Cut points: between two ops, each large term of a run gives way to a symbol that is defined as that term.
+"""Cut points: between two ops, each large term of a run is replaced by a symbol that is defined as that term.
 
 The run means what it did, as a symbol equals its definition. But no term nests more than one op's work.
 """
@@ -44,7 +44,7 @@ IsLarge = Callable[[Term, bool], bool]  # whether to name a term, given also whe
 
 @dataclass(eq=False)
 class Definition:
-    """`symbol(cells)` is `body`, where each cell is in its symbol's range. Elsewhere it is unknown."""
+    """A named term: `symbol(cells)` is `body` where each cell is in its symbol's range, and unknown elsewhere."""
 
     symbol: Symbol
     cells: tuple[Symbol, ...]
@@ -69,7 +69,7 @@ class Cut:
 
 
 class Definitions(dict[Symbol, Definition]):
-    """Those of both runs."""
+    """The definitions of both runs, by symbol."""
 
     def __init__(self) -> None:
         self.free = FreeTerms()

@@ -1,6 +1,6 @@
 """The rule for fastmath flags and open orders: when a value of the target is one that the source may give.
 
-A `fastmath` term is the result of one op with a freedom. The solver reads it as an unknown function, so an obligation
+A `fastmath` term is the result of one op with a freedom. The solver leaves it uninterpreted, so an obligation
 holds whatever the target makes of its freedoms, and one that only the target has leaves the obligation open.
 
 Premises, which `FastmathRule.permits` states as a formula:
@@ -90,7 +90,9 @@ def operand_of(consumer: Term, operand: Term) -> Term:
 
 
 class FastmathRule:
-    """One object must see all the comparisons of a proof. Without `target` it checks premise 1 alone, for a guess.
+    """The checker of this rule's premises. One object must see all the comparisons of a proof.
+
+    Without `target` it checks premise 1 alone, for a guess.
 
     With `is_logged`, the target's stores are not in its final state.
     """

@@ -1,4 +1,4 @@
-"""One attempt at a proof: the obligations of two runs on symbols, and showing that none can be broken."""
+"""A proof attempt: the obligations from the symbolic execution of both sides, and discharging them with the solver."""
 
 from __future__ import annotations
 
@@ -32,6 +32,8 @@ BOUND_SECONDS = 0.2
 
 @dataclass
 class Proof:
+    """The obligations that one prover stated for a pair. It is complete when none is left in `open`."""
+
     source: Outcome
     target: Outcome
     refinement: Refinement
@@ -42,7 +44,7 @@ class Proof:
     has_recurrences: bool = False  # some loop was left without a closed form
     open: list[Obligation] = field(default_factory=list)
     answer: Answer = Answer.UNKNOWN  # for the first that is open
-    is_doubted: bool = False  # some reading of that one has a model
+    is_doubted: bool = False  # some encoding of that one has a model
     # Of a proof by simulation: the ops of the source and the target at which an obligation starts to fail.
     first_unmatched: Callable[[Term], tuple[Operation, Operation] | None] | None = None
 

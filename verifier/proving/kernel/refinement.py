@@ -1,4 +1,4 @@
-"""Refinement as formulas: each obligation is the condition under which it is broken.
+"""Refinement as verification conditions. Each obligation is given by the condition under which it is broken.
 
 Time counts opaque calls. A hazard of the source excuses whatever the target does at that time or later.
 """
@@ -37,6 +37,8 @@ _ENDLESS = (Ending.SPINS, Ending.UNFINISHED)
 
 @dataclass(frozen=True, eq=False)
 class Obligation:
+    """One claim that a proof must show, by showing that `broken` cannot hold while the source is defined."""
+
     kind: Kind
     claim: str
     broken: Term
@@ -50,7 +52,11 @@ def cell_unknown(rank: int, position: int) -> Unknown:
 
 
 class Refinement:
-    """With `bounded`, a target that was followed no further is left out; otherwise it must be shown to end."""
+    """The generator of obligations and queries for two symbolic runs.
+
+    With `bounded`, for bounded model checking, runs of the target that were cut short are left out. Otherwise the
+    target must be shown to end.
+    """
 
     def __init__(self, source: Outcome, target: Outcome, *, bounded: bool = False) -> None:
         self._source, self._target, self._bounded = source, target, bounded

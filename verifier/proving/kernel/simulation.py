@@ -79,7 +79,7 @@ class Match:
 
 
 class Matcher(Protocol):
-    """Guesses, best first. The first that holds is kept."""
+    """The heuristic that proposes matches, best first. The first that holds is kept."""
 
     def values(self, cut: Cut, definition: Definition) -> Iterable[Match]: ...
 
@@ -87,7 +87,7 @@ class Matcher(Protocol):
 
 
 class _Equality(FastmathRule):
-    """Uses no freedom, as the free values that are left have been chosen."""
+    """Plain equality in place of the fastmath rule, as the free values that are left have been chosen."""
 
     def permits(self, source: Term, target: Term) -> Term:
         return source == target
@@ -100,7 +100,7 @@ class _ByElement(Memory):
 
 
 class Simulation:
-    """Runs both programs, and checks the premises. `known` has the conclusions so far."""
+    """One proof by simulation. It runs both programs and checks the premises; `known` has the conclusions so far."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""Differences between two programs that running them does not show.
+"""Differences between two programs that execution does not show, such as attributes that no encoding reads.
 
 Nothing is equal by default. Whatever a function reaches is read by an encoding, or is compared here: the attributes of
 modules, functions, globals and ops, and the symbols that only opaque code refers to. A difference is listed beside the
