@@ -69,6 +69,17 @@ TO_FMA = f"""
       transform.apply_patterns.vector.lower_contraction lowering_strategy = "outerproduct"
       transform.apply_patterns.vector.lower_outerproduct
     }} : {OP}"""
+COLLAPSE = "--test-linalg-elementwise-fusion-patterns=fuse-with-reshape-by-collapsing"
+EXPANDED = """func.func @f(%a: tensor<?xf32>, %n: index, %c: tensor<f32>) -> tensor<f32> {
+  %m = tensor.expand_shape %a [[0, 1]] output_shape [6, %n] : tensor<?xf32> into tensor<6x?xf32>
+  %r = linalg.generic {indexing_maps = [affine_map<(j, k) -> (j, k)>, affine_map<(j, k) -> ()>],
+                       iterator_types = ["reduction", "reduction"]} ins(%m : tensor<6x?xf32>) outs(%c : tensor<f32>) {
+  ^bb0(%x: f32, %acc: f32):
+    %y = arith.addf %x, %acc : f32
+    linalg.yield %y : f32
+  } -> tensor<f32>
+  return %r : tensor<f32>
+}"""
 DECOMPOSE = step("decompose_interface", 1)
 
 # The source, a transform script or a pass, and the flags that the result needs.
@@ -78,6 +89,7 @@ PASSES = {
     "split maximum": (rows(32, 256, "maximumf"), SPLIT, ""),
     "partial sums": (rows("?", "?"), TILE, "nsz"),
     "partial sums in threads": (rows("?", "?"), FORALL, "nsz"),
+    "merged": (EXPANDED, COLLAPSE, ""),
     "padded": (matmul(30, 100, 30), PAD, "nsz"),
     "padded from zero": (matmul(30, 100, 30, "%zeros"), PAD, ""),
     "packed": (rows("?", "?"), PACK, "nsz"),
@@ -157,3 +169,9 @@ def test_a_product_that_is_used_twice_is_not_fused(mlir_opt):
     text = subprocess.run(command, input=PASSES["fused"][0], capture_output=True, text=True, check=True).stdout
     source = re.sub(r"(%\w+) = arith.mulf.*", r"\g<0>\n %also = arith.negf \1 : f32", text)
     assert not is_regrouped(pair("fused", compiled(mlir_opt, "fused"), source), "")
+
+
+def test_a_check_stops_once_it_knows_the_flag_that_is_missing(mlir_opt):
+    result = check_function(pair("split", compiled(mlir_opt, "split")), Options(**STEADY))
+    assert (result.verdict, "--fastmath nsz" in result.reason) == ("unknown", True)
+    assert result.work < 2

@@ -29,10 +29,11 @@ class Progress:
         self.is_too_long = False  # to unroll
         self.is_dear = False  # to unroll, although it may not be too long
         self.is_hopeless = False
+        self.missing_flags: tuple[str, ...] = ()  # of fastmath, with which there is a proof
 
     @property
     def is_decided(self) -> bool:
-        return bool(self.complete or self.search.best or self.is_hopeless)
+        return bool(self.complete or self.search.best or self.is_hopeless or self.missing_flags)
 
     @property
     def proofs(self) -> list[Proof]:

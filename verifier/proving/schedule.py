@@ -120,6 +120,11 @@ def reassociates(p: Progress) -> bool:
     return p.first is not None and "reassoc" in p.first.source.run.fastmath.flags_used
 
 
+def excuses_all_rounding(p: Progress) -> bool:
+    """As an ordered `vector.reduction` does, which MLIR's own rewrites regroup."""
+    return reassociates(p) and p.unrolled is not None and p.unrolled.source.run.fastmath.exactness_margin <= 0
+
+
 def only_rounding_varies(p: Progress) -> bool:
     """Then more samples teach little, as a difference counts only where nothing was rounded."""
     inputs = p.first.source.run.env.unknowns.values() if p.first else ()
@@ -154,12 +159,14 @@ SCHEDULE = (
     Step(Test(SURVEY[:8], ops=2000), 0.1, most=0.25),
     Step(Test(SURVEY[8:], ops=2000), 0.1, lambda p: not only_rounding_varies(p), most=0.35),
     Step(t.stop_at_rewritten_opaque_op, 1),
+    Step(t.StopAtMissingFlags(("nsz",), REGROUPING), 0.2, reassociates),
     Step(Prove(REGROUPING, solving=0.3), 0.15, may_suit_induction),
     Step(Prove(CLOSED_FORMS, solving=0.3), 0.15, unrolled_loops),
     Step(Prove(ALIGNMENT, solving=0.3), 0.15, may_suit_induction),
     Step(t.TestOnArrays((*FIRST, *LATER)), 0.3, lambda p: has_large_values(p) or reassociates(p)),
     # The first proof with every encoding for the solver, and the solver's own search.
     Step(t.resume_first, 0.3, unrolled),
+    Step(t.StopAtMissingFlags(("reassoc", "nsz"), UNROLL_WITH_FLAGS), 0.2, excuses_all_rounding),
     Step(BoundedCheck(trips=2), 0.25),
     Step(t.replay_first_by_closed_forms, 0.4, lambda p: p.is_too_long),
     Step(t.follow_first, 0.15, lambda p: summarised(p) and not p.is_too_long),

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from verifier.options import fastmath_flags
 from verifier.proving.counterexamples import bounded_check, minimising
 from verifier.proving.counterexamples.boundary_inputs import boundary_inputs
 from verifier.proving.counterexamples.sampling import Style
@@ -64,6 +65,23 @@ class BoundedCheck:
     def __call__(self, progress: Progress) -> None:
         progress.step = "searching for a counterexample"
         bounded_check.unroll(progress.search, self.trips)
+
+
+@dataclass(frozen=True)
+class StopAtMissingFlags:
+    """A proof that needs these fastmath flags leaves only differences that no replay refutes. Name them, and stop."""
+
+    flags: tuple[str, ...]
+    prover: Prover
+
+    def __call__(self, progress: Progress) -> None:
+        inquiry = progress.inquiry
+        flags = fastmath_flags((*inquiry.options.fastmath, *self.flags))
+        trial = Progress(replace(inquiry, options=replace(inquiry.options, fastmath=flags), searches=False))
+        if self.flags[0] not in inquiry.options.fastmath:
+            Prove(self.prover, solving=0.5)(trial)
+        if trial.complete and self.flags[0] in trial.complete.refinement.fastmath.flags_used:
+            progress.missing_flags = flags
 
 
 def resume_first(progress: Progress) -> None:

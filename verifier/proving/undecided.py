@@ -10,6 +10,9 @@ from verifier.smt import Answer
 
 def undecided(progress: Progress) -> Result:
     result = _without_lines(progress)
+    if flags := ",".join(progress.missing_flags):
+        reason = f"the values agree if the source has --fastmath {flags}, and no replay showed more of a difference"
+        return Result(result.name, Verdict.UNKNOWN, reason)
     simulations = [(proof.first_unmatched, proof.open[0]) for proof in progress.simulations if proof.open]
     if partings := [found for first, failed in simulations if first and (found := first(failed.broken))]:
         source, target = max(partings, key=lambda ops: ops[1].location.line)

@@ -294,15 +294,14 @@ class ReductionRule(FastmathRule):
         if is_free and not ("reassoc" in allowed and all(taken - {NSZ_IF_EMPTY} <= allowed for taken in made.flags)):
             return FALSE
         # Where the zeros of a sum are sure not to show, they need no partner.
-        hidden = FALSE
-        if combiner == "float_add":
-            hidden = expected.has_plus_zero & made.has_plus_zero
-            if "nsz" in allowed and hidden is not TRUE:
-                hidden |= TRUE if NSZ_IF_EMPTY in allowed else expected.has_step
-                self.flags_used.add("nsz")
+        from_zero = hidden = expected.has_plus_zero & made.has_plus_zero if combiner == "float_add" else FALSE
+        if combiner == "float_add" and "nsz" in allowed:
+            hidden |= TRUE if NSZ_IF_EMPTY in allowed else expected.has_step
 
         def is_ignored(value: Term) -> Term:
-            return FALSE if hidden is FALSE else hidden & zero_where(value, allowed)
+            is_zero = FALSE if hidden is FALSE else zero_where(value, allowed)
+            self.flags_used |= set() if is_zero is FALSE or hidden is from_zero else {"nsz"}
+            return hidden & is_zero
 
         operands, mappings = expected.statements(is_ignored), list[AccessMapping]()
         if not any(each.scope for each in operands):
