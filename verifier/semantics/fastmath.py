@@ -164,7 +164,8 @@ class Fastmath:
 
         A first step is another term, so that one reduction of the target cannot pass for two of the source.
         """
-        if not self._makes_terms or not self._kept(ORDER):
+        is_shown = self._run.env.tabulated is not None and self._run.side == "target"  # one order that differs refutes
+        if not self._makes_terms or not self._kept(ORDER) or is_shown:
             return value
         if not self._run.env.tabulated:
             self.flags_used |= ORDER
