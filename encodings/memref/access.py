@@ -118,7 +118,8 @@ def commutes(atomic: Operation, symbols: tuple[Operation, ...]) -> bool:
     ops = [op for symbol in symbols for op in symbol.walk()]
     rivals = [op for op in ops if op.name.endswith("atomic_rmw") and op.results and op.type == atomic.type]
     kinds = {KINDS[op.int("kind")] if op.name == "memref.atomic_rmw" else "assign" for op in rivals}
-    return len(kinds) == 1 and "assign" not in kinds and not any(atomic.results[0] in op.operands for op in ops)
+    is_used = any(atomic.results[0] in op.operands for op in ops)
+    return len(kinds) == 1 and kinds.isdisjoint(("assign", "addf", "mulf")) and not is_used  # sums and products round
 
 
 def update(run: Execution, op: Operation, memref: MemRef, index: Index, new: Callable[[Scalar], Value]) -> Scalar:
@@ -126,8 +127,7 @@ def update(run: Execution, op: Operation, memref: MemRef, index: Index, new: Cal
     if run.parallel and not commutes(op, tuple(Program(run.module, run.calls[0]).symbols())):
         depends_on_order(run, op, "what an atomic reads")
     old = run.memory.load(memref, index, atomic=True)
-    with run.fastmath.adding({op: frozenset({"reassoc"})} if run.parallel else {}):
-        value = new(old)
+    value = new(old)
     assert isinstance(value, Scalar)
     run.memory.store(memref, index, value, atomic=True)
     return old

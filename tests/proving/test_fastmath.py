@@ -432,3 +432,13 @@ def test_a_loop_without_trips_has_no_op_that_could_have_nsz():
 def test_a_sum_in_another_order_inside_an_expression():
     source, target = (generic(SUM, maps=maps) + "%h = divf %a, %g; return %h" for maps in ("(j, k) -> (j, k)", SWAPPED))
     assert check_text(module(source, target)).verdict == "proved"
+
+
+def test_atomics_in_any_order_are_not_regrouped():
+    atomic = "%old = memref.atomic_rmw addf {}, %out[%i] : (f16, memref<?xf16>) -> f16;".format
+    threads = "scf.parallel (%k) = (%c0) to (%c2) step (%c1) {; %x = vector.extract %v[%k] : f16 from vector<3xf16>;"
+    source = ZEROS + threads + atomic("%x") + "}; return %a"
+    update = "%old = memref.load %out[%i] : memref<?xf16>; {} memref.store %y, %out[%i] : memref<?xf16>; return %a"
+    for order, provers in ((("%old", "%v0", "%v1"), [UNROLL_SMALL.name]), (("%v0", "%v1", "%old"), [])):
+        pair = pair_of(module(source, LANES + update.format(chain("addf", *order))))
+        assert provers_that_prove(pair, among=[UNROLL_SMALL], solver_steps=2_000_000) == provers
