@@ -70,10 +70,10 @@ TO_FMA = f"""
       transform.apply_patterns.vector.lower_outerproduct
     }} : {OP}"""
 COLLAPSE = "--test-linalg-elementwise-fusion-patterns=fuse-with-reshape-by-collapsing"
-EXPANDED = """func.func @f(%a: tensor<?xf32>, %n: index, %c: tensor<f32>) -> tensor<f32> {
-  %m = tensor.expand_shape %a [[0, 1]] output_shape [6, %n] : tensor<?xf32> into tensor<6x?xf32>
+EXPANDED = """func.func @f(%a: tensor<3000xf32>, %c: tensor<f32>) -> tensor<f32> {
+  %m = tensor.expand_shape %a [[0, 1]] output_shape [6, 500] : tensor<3000xf32> into tensor<6x500xf32>
   %r = linalg.generic {indexing_maps = [affine_map<(j, k) -> (j, k)>, affine_map<(j, k) -> ()>],
-                       iterator_types = ["reduction", "reduction"]} ins(%m : tensor<6x?xf32>) outs(%c : tensor<f32>) {
+                       iterator_types = ["reduction", "reduction"]} ins(%m : tensor<6x500xf32>) outs(%c : tensor<f32>) {
   ^bb0(%x: f32, %acc: f32):
     %y = arith.addf %x, %acc : f32
     linalg.yield %y : f32

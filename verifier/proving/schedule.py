@@ -151,7 +151,7 @@ SCHEDULE = (
     Step(Test((Style.PLAIN, Style.SMALL) * 4, ops=100_000), 0.4, lambda p: has_lead(p) and p.inquiry.aliased),
     Step(Prove(UNROLL_SMALL, solving=1), 0.6, lambda p: p.is_dear),
     Step(Prove(CLOSED_FORMS, solving=1), 0.6, summarised),
-    Step(Prove(REGROUPING, solving=0.5), 0.2, lambda p: summarised(p) and reassociates(p)),
+    Step(Prove(REGROUPING, solving=0.5), 0.2, lambda p: reassociates(p) if summarised(p) else unrolled_loops(p)),
     Step(Prove(UNROLL_WITH_FLAGS, solving=1), 0.3, lambda p: has_given_flags(p) and unrolled(p)),
     Step(Prove(REGROUPING_WITH_FLAGS, solving=0.5), 0.2, has_given_flags),
     Step(Test((Style.ZEROS,) * 4, ops=20_000), 0.1, reassociates, most=0.5),
