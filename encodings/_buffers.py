@@ -43,7 +43,9 @@ def element_of_memref(op: Operation) -> Type:
 
 
 def memref_type(type: Type) -> MemRefType:
-    """For a meaning, which runs only on verified ops and ranked types."""
+    """For a meaning, which runs only on verified ops."""
+    if isinstance(type, UnrankedType):
+        raise Unsupported(f"the unranked type {type}", subject="unranked memref")
     assert isinstance(type, MemRefType)
     return type
 

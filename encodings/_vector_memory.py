@@ -1,4 +1,4 @@
-"""The memref that `vector.type_cast` gives, whose elements are parts or groups of another's, and accesses to it."""
+"""A memref, such as `vector.type_cast` gives, whose elements are parts or groups of another's, and accesses to it."""
 
 from __future__ import annotations
 
@@ -6,10 +6,27 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from verifier.errors import Unsupported
-from verifier.semantics import Execution, Index, MemRef, Scalar, Tensor, Value, choose_lazily, in_range, same_index
+from verifier.ir import MemRefType, Operation, Type, VectorType
+from verifier.semantics import (
+    Execution,
+    Index,
+    MemRef,
+    Scalar,
+    Tensor,
+    Value,
+    bytes_of,
+    choose_lazily,
+    in_range,
+    same_index,
+)
 from verifier.terms import integer
 
-RECAST_USERS = ("memref.load", "memref.store", "vector.load", "vector.store")  # those that use the functions here
+from ._uses import uses_in
+
+# The ops that may be given a `Recast`.
+RECAST_USERS = frozenset(
+    ("memref.load", "memref.store", "memref.dealloc", "vector.load", "vector.store", "vector.type_cast")
+) | {"builtin.unrealized_conversion_cast"}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -20,6 +37,31 @@ class Recast(MemRef):
     lanes: Index
     is_private: bool  # `base` was allocated beside the cast
     parallel_depth: int  # at the cast
+
+
+def as_vectors(run: Execution, base: MemRef, element: VectorType) -> Recast:
+    """A memref of scalars, whose last dimensions are seen as those of vectors."""
+    shape, lanes = base.shape[: base.rank - element.rank], run.shape(element)
+    zeros = (integer(0),) * len(shape)
+    return Recast(shape, zeros, integer(0), (), base=base, lanes=lanes, is_private=False, parallel_depth=0)
+
+
+def lanes_in_memory(run: Execution, op: Operation, type: Type) -> VectorType | None:
+    """The element of a memref of vectors that the op gives, if that is to be held as scalars.
+
+    It is where the program has pointers, as those may see each lane alone. The rows must then have no padding.
+    """
+    element = type.element if isinstance(type, MemRefType) and run.env.block_types is not None else None
+    if not isinstance(element, VectorType) or element.scalable or not element.rank:
+        return None
+    size, users = bytes_of(run.env, element.element), uses_in(run.calls[-1].op).users.get(op.results[0], ())
+    is_dense = size is not None and run.width(element.element) == 8 * size and element.shape[-1].bit_count() == 1
+    return element if is_dense and all(user.name in RECAST_USERS for user in users) else None
+
+
+def row_bytes(run: Execution, vector: VectorType) -> int:
+    """The alignment of a vector in memory."""
+    return vector.shape[-1] * (bytes_of(run.env, vector.element) or 1)
 
 
 def inner(element: Any, index: Index) -> Scalar:

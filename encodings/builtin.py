@@ -5,10 +5,17 @@ Of any other, MLIR promises only that it is pure and that a cast back undoes it.
 
 from __future__ import annotations
 
-from verifier.ir import MemRefType, Operation, ShapedType, StructType, Type, TypeCheck
-from verifier.semantics import Execution, Scalar, Value, converted, op
+from dataclasses import replace
 
+from verifier.errors import Unsupported
+from verifier.ir import MemRefType, Operation, ShapedType, StructType, Type, TypeCheck, UnrankedType, VectorType
+from verifier.semantics import Execution, MemRef, Scalar, Value, converted, op, row_major_strides
+from verifier.terms import all_of, product_of
+
+from ._buffers import memref_type
+from ._unranked import require_one_rank
 from ._uses import uses_in
+from ._vector_memory import Recast, as_vectors, lanes_in_memory, row_bytes
 
 
 def cast_types(check: TypeCheck, op: Operation) -> None:
@@ -24,10 +31,16 @@ def cast_types(check: TypeCheck, op: Operation) -> None:
 )
 def unrealized_conversion_cast(run: Execution, op: Operation, inputs: list[Value]) -> list[Value]:
     sources, targets = [each.type for each in op.operands], [each.type for each in op.results]
+    for result in (each for each in op.results if isinstance(each.type, UnrankedType)):
+        require_one_rank(run, result)
+    if any(isinstance(each, Recast) for each in inputs):
+        return _undone(run, op) or _to_descriptor(run, inputs[0], sources, targets)
     if sources == targets:
         return inputs
     if undone := _undone(run, op):
         return undone
+    if vector := lanes_in_memory(run, op, op.type):
+        return _from_descriptor(run, inputs, sources, targets, vector)
     if (values := converted(run, inputs, sources, targets)) is not None:
         return list(values)
     match inputs, targets:
@@ -37,6 +50,34 @@ def unrealized_conversion_cast(run: Execution, op: Operation, inputs: list[Value
                 return [Scalar(value.bits.args[0], value.poison)]
             return [Scalar(run.env.scalar(_name(sources[0], target), target, (value.bits,)).bits, value.poison)]
     return run.outside.unknown_op(op, inputs)
+
+
+def _to_descriptor(run: Execution, view: Value, sources: list[Type], targets: list[Type]) -> list[Value]:
+    """Of a memref of vectors that is held as scalars. Its offset and strides count vectors."""
+    if isinstance(view, Recast) and view.base.rank == view.rank + len(view.lanes):
+        base, lanes = view.base, product_of(view.lanes)
+        offset, *strides = steps = (base.offset, *base.strides[: view.rank])
+        run.assume(all_of(each % lanes == 0 for each in steps), "a memref of vectors starts at a whole vector")
+        counted = replace(base, shape=view.shape, strides=tuple(x // lanes for x in strides), offset=offset // lanes)
+        if (values := converted(run, [counted], sources, targets)) is not None:
+            return list(values)
+    raise Unsupported(f"a cast from {sources[0]} to {targets[0]}", subject=run.op.name)
+
+
+def _from_descriptor(
+    run: Execution, inputs: list[Value], sources: list[Type], targets: list[Type], vector: VectorType
+) -> list[Value]:
+    type = memref_type(targets[0])
+    is_plain = len(targets) == 1 and not any(isinstance(each, MemRef) for each in inputs)
+    if not is_plain or (values := converted(run, inputs, sources, [replace(type, element=vector.element)])) is None:
+        raise Unsupported(f"a cast to {type}", subject=run.op.name)
+    (counted,), inner = values, run.shape(vector)
+    lanes = product_of(inner)
+    strides = (*[stride * lanes for stride in counted.strides], *row_major_strides(inner))
+    base = counted.reinterpreted((*counted.shape, *inner), strides, counted.offset * lanes)
+    misaligned = run.memory.misaligned(base, None, row_bytes(run, vector))
+    run.assume(base.poison | ~misaligned, "a memref that is cast to vectors is aligned for them")
+    return [as_vectors(run, base, vector)]
 
 
 def _undone(run: Execution, op: Operation) -> list[Value] | None:

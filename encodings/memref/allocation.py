@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from verifier.errors import Unsupported
 from verifier.ir import (
     AffineMap,
     Attribute,
@@ -27,6 +28,7 @@ from .._constants import constant_value
 from .._regions import all_indices, inside, yields
 from .._slices import Slice
 from .._uses import live_after
+from .._vector_memory import Recast, as_vectors, lanes_in_memory, row_bytes
 from .alignment import alignment_of, check_alignment
 from .arenas import arenas, bytes_in
 
@@ -41,8 +43,9 @@ def alloc_types(check: TypeCheck, op: Operation) -> None:
     check_alignment(check, op)
 
 
-def allocated(run: Execution, op: Operation, type: MemRefType, shape: Index) -> MemRef:
-    view = run.memory.allocate(type, shape, on_stack=op.name == "memref.alloca", alignment=alignment_of(op))
+def allocated(run: Execution, op: Operation, type: MemRefType, shape: Index, alignment: int = 1) -> MemRef:
+    alignment = max(alignment, alignment_of(op))
+    view = run.memory.allocate(type, shape, on_stack=op.name == "memref.alloca", alignment=alignment)
     cells = view.address(tuple([size - 1 for size in shape])) + 1
     with run.under(all_of(size > 0 for size in shape)):
         run.require_addressable(cells * (bytes_of(run.env, type.element) or 1))
@@ -55,6 +58,10 @@ def alloc(run: Execution, op: Operation, sizes: list[Scalar], _symbols: list[Sca
     if element := arenas(run.calls[-1].op).get(op.results[0]):
         run.require_sizes(shape)
         type, shape = MemRefType((None,), element, None, type.space), (shape[0] // (bytes_in(element) or 1),)
+    if is_identity(type) and (vector := lanes_in_memory(run, op, type)):
+        scalars = MemRefType((*type.shape, *vector.shape), vector.element, None, type.space)
+        alignment = 1 if op.has("alignment") else row_bytes(run, vector)
+        return as_vectors(run, allocated(run, op, scalars, (*shape, *run.shape(vector)), alignment), vector)
     return allocated(run, op, type, shape)
 
 
@@ -76,7 +83,9 @@ for name in ("memref.alloc", "memref.alloca"):
     types=lambda check, op: any_memref(check, op.operands[0].type),
 )
 def dealloc(run: Execution, op: Operation, memref: MemRef) -> None:
-    run.memory.free(memref)
+    if isinstance(memref, Recast) and memref.base.rank <= memref.rank:
+        raise Unsupported("freeing the result of vector.type_cast", subject="vector.type_cast")
+    run.memory.free(memref.base if isinstance(memref, Recast) else memref)
 
 
 def realloc_types(check: TypeCheck, op: Operation) -> None:

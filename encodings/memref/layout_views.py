@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from verifier.errors import Unsupported
-from verifier.ir import INDEX, MemRefType, Operation, TypeCheck
+from verifier.ir import INDEX, MemRefType, Operation, TypeCheck, UnrankedType
 from verifier.semantics import (
     Execution,
     MemRef,
@@ -19,11 +19,12 @@ from verifier.semantics import (
     pick,
     row_major_strides,
 )
-from verifier.terms import FALSE, Term, integer, ite, product_of, within
+from verifier.terms import FALSE, TRUE, Term, integer, ite, product_of, within
 
 from .._buffers import always_has_layout, any_memref, entries, is_identity, memref_type, static_layout, typed
 from .._regions import all_indices
 from .._slices import SLICE_OPERANDS, check_mixed, mixed_terms
+from .._unranked import require_one_rank
 from .._uses import uses_in
 from .alignment import alignment_of, check_alignment
 from .arenas import BYTE, arenas, bytes_in
@@ -48,6 +49,8 @@ def query_types(check: TypeCheck, op: Operation) -> None:
     types=query_types,
 )
 def dim(run: Execution, op: Operation, source: MemRef, index: Scalar) -> Scalar:
+    if not source.rank:
+        raise Unsupported("a dimension of an unranked memref that has none", subject="unranked memref")
     position = run.defined(index, "the dimension")
     run.undefined_if(~within(position, integer(source.rank)), "the memref has no such dimension")
     return pick(position, source.rank, lambda at: Scalar(run.size(source.shape[at]), source.poison))
@@ -69,8 +72,14 @@ def cast_types(check: TypeCheck, op: Operation) -> None:
 
 
 @op("memref.cast", operands="source", syntax=CAST, types=cast_types, speculatable=True)
-def cast(run: Execution, op: Operation, source: MemRef) -> MemRef:
-    if not always_has_layout(memref_type(op.operands[0].type), memref_type(op.type)):
+def cast(run: Execution, op: Operation, source: MemRef) -> Value:
+    if isinstance(op.type, UnrankedType):
+        require_one_rank(run, op.results[0])
+        return source
+    if source.rank != memref_type(op.type).rank:
+        run.undefined_if(TRUE, "the memref's rank and its type disagree", documented=False)
+        return run.poison(op.type)
+    if not isinstance(old := op.operands[0].type, MemRefType) or not always_has_layout(old, memref_type(op.type)):
         run.memory.sharing.rely_on_layout(source)
     return typed(run, source, op.type)
 

@@ -33,6 +33,12 @@ def type_cast(run: Execution, op: Operation, base: MemRef) -> MemRef:
         raise Unsupported(f"a cast from {old} to {new}", subject=op.name)
     if others := [user.name for user in uses.users.get(op.results[0], ()) if user.name not in RECAST_USERS]:
         raise Unsupported(f"{others[0]} uses the result of {op.name}", subject=op.name)
+    if isinstance(base, Recast):
+        if base.base.rank != old.rank + len(_lanes(old.element)):
+            raise Unsupported(f"{op.name} of the result of another", subject=op.name)
+        base, old = base.base, MemRefType((*old.shape, *_lanes(old.element)), element_of(old.element))
+        if not _lanes(new.element):
+            return base
     if not (_lanes(old.element) and _lanes(new.element)):
         _require_dense_rows(run, base, old, new)
     maker, lanes = uses.maker.get(op.operands[0]), tuple(map(integer, _lanes(new.element)))

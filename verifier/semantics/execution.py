@@ -28,6 +28,7 @@ from verifier.ir import (
     SSAValue,
     SymbolRef,
     Type,
+    UnrankedType,
 )
 from verifier.results import Need, Role, Unknown
 from verifier.semantics.control_flow import Jumps, run_blocks
@@ -545,7 +546,9 @@ class Execution:
 
     def _meaning(self, op: Operation) -> list[Value] | Jumps:
         for result in op.results:
-            self.env.model(result.type)
+            # A cast gives an unranked memref the rank of its operand. Nothing else can make one.
+            if not (isinstance(result.type, UnrankedType) and result.type.kind == "memref"):
+                self.env.model(result.type)
         encoding = self.env.dialects.encoding(op.name)
         if encoding is None:
             return self.outside.unknown_op(op, list(map(self.value, op.operands)))

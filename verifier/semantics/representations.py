@@ -16,6 +16,7 @@ from verifier.ir import (
     StructType,
     TensorType,
     Type,
+    UnrankedType,
     VectorType,
     element_of,
 )
@@ -28,6 +29,8 @@ from verifier.terms import any_of, ceil_div, integer, product_of, signed, sum_of
 
 if TYPE_CHECKING:
     from verifier.semantics.execution import Execution
+
+HIGHEST_RANK = 64
 
 
 @dataclass(frozen=True)
@@ -156,6 +159,32 @@ class Descriptor(Representation):
             self.source.element, allocated, aligned, offset, tuple(rest[:rank]), tuple(rest[rank:])
         )
         return replace(view, poison=view.poison | any_of(part.poison for part in parts[4:]))
+
+
+class UnrankedDescriptor(Representation):
+    """The two fields are one struct, or an argument each."""
+
+    name, text = Descriptor.name, "an unranked memref is its rank, and the address of its descriptor"
+
+    def _ranked(self, run: Execution, rank: int) -> Descriptor:
+        assert isinstance(self.source, UnrankedType)
+        fields = StructType((POINTER, POINTER, *[IntegerType(run.env.options.index_width)] * (1 + 2 * rank)))
+        return Descriptor(MemRefType((None,) * rank, self.source.element), (fields,))
+
+    def lower(self, run: Execution, value: Any, supplier: Supplier) -> list[Any]:
+        pointers, ranked = run.memory.pointers, self._ranked(run, value.rank)
+        address = pointers.alloca(Scalar(integer((3 + 2 * value.rank) * pointers.size_of(POINTER))))
+        pointers.store(address, ranked.lower(run, value, supplier)[0], ranked.targets[0])
+        fields = [Scalar(integer(value.rank), value.poison), address]
+        return fields if len(self.targets) > 1 else [Struct(fields)]
+
+    def lift(self, run: Execution, values: Sequence[Any]) -> Any:
+        rank, *address = Struct(values).parts
+        if (known := rank.bits.known) is None or not 0 <= known <= HIGHEST_RANK:
+            raise Unsupported("an unranked memref whose rank is not plain", subject="unranked memref")
+        ranked = self._ranked(run, known)
+        view = ranked.lift(run, [run.memory.pointers.load(Pointer(address), ranked.targets[0])])
+        return replace(view, poison=view.poison | rank.poison)
 
 
 class BarePointer(Representation):
@@ -316,6 +345,15 @@ def representations(env: Environment, source: Type, following: Sequence[Type]) -
         is_alike = isinstance(first, MemRefType) and first.element == source.element and _may_agree(first, source)
         for inner in representations(env, first if is_alike else MemRefType(source.shape, source.element), following):
             yield InBuffer(source, inner.targets, inner)
+    elif isinstance(first, UnrankedType):
+        return
+    elif isinstance(source, UnrankedType):
+        fields = [IntegerType(env.options.index_width), POINTER]
+        for held in (following[:1], following[:2]):
+            is_plain = source.kind == "memref" and not any(isinstance(each, UnrankedType) for each in held)
+            if is_plain and [leaf for each in held for leaf in _leaves(env, each)] == fields:
+                yield UnrankedDescriptor(source, tuple(held))
+                break
     elif isinstance(source, MemRefType):
         yield from _of_memref(env, source, following)
     elif kind := _of_plain_value(env, source, first):
@@ -430,7 +468,8 @@ def converted(run: Execution, values: Sequence[Any], sources: Sequence[Type], ta
 
     def fitting(one: Sequence[Type], several: Sequence[Type]) -> Representation | None:
         found = representations(run.env, one[0], several) if len(one) == 1 else ()
-        exact = (Signless, Fields, Descriptor)
+        is_one_lane = any(_lanes(each)[0] == () for each in one)  # LLVM has no vector without dimensions
+        exact = (Signless, Fields, Descriptor, UnrankedDescriptor, *[Flat] * is_one_lane)
         return next((each for each in found if each.targets == tuple(several) and isinstance(each, exact)), None)
 
     if lowering := fitting(sources, targets):

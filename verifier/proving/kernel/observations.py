@@ -55,6 +55,9 @@ def _of_value(what: str, source: Value, target: Value, states: tuple[State, Stat
             Scalar(_identity(states[1], target), target.poison),
         )
         yield Observation(f"the buffer of {what}", TRUE, *identities)
+        if source.rank != target.rank:  # of unranked memrefs
+            yield _equal(f"the rank of {what}", ~source.poison, integer(source.rank), integer(target.rank))
+            return
         yield from _shapes(what, ~source.poison, source.shape, target.shape)
         filled = ~source.poison & all_of(dim > 0 for dim in source.shape)
         yield _equal(f"the offset of {what}", filled, source.offset, target.offset)
