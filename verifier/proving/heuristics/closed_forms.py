@@ -2,7 +2,7 @@
 
 A strategy is given a group of variables that depends on no unsolved variable outside it. It yields their values after
 `loop.iterations` iterations, and the kernel keeps the first guess that holds by induction. To add one, write such a
-function and list it at the end.
+function and list it in `ALL`.
 """
 
 from __future__ import annotations
@@ -44,7 +44,7 @@ Group = list[LoopVariable]
 
 
 def last_iteration(loop: Loop, group: Group) -> Iterator[Guess]:
-    """A value that forgets the past is what the last iteration made it."""
+    """A value that does not depend on its previous one is what the last iteration made it."""
     x, n = group[0], loop.iterations()
     if len(group) == 1 and x.phi not in x.next.locals:
         yield [ite(n > 0, substitute(x.next, {loop.index: n - 1}), x.initial)]
@@ -283,11 +283,13 @@ def _writers(loop: Loop, variable: LoopVariable) -> list[Term]:
     return list(guesses)
 
 
-# These are quick to check, and leave the rest of a loop as it is, for alignment.
+# Each prover of `provers.py` takes one of these lists, and tries its strategies in order. The first four leave most
+# of a loop unsolved, for a proof that relates it to the other side's loop.
 PLAIN: tuple[Strategy, ...] = (last_iteration, affine_induction, settles_at_once, sticky_flag)
 KEEPING_STORES: tuple[Strategy, ...] = (last_iteration, affine_induction, settles_at_once, reduction)
 SOLVING_COPIES: tuple[Strategy, ...] = (*KEEPING_STORES, copy_loop)
 COUNTING: tuple[Strategy, ...] = (*PLAIN, last_write, cyclic_counter, guarded_count, any_or_all, full_tiles)
+# For the provers that solve all that they can. A new strategy goes here.
 ALL: tuple[Strategy, ...] = (
     last_iteration,
     affine_induction,
