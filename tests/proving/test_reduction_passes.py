@@ -120,7 +120,7 @@ def pair(name, after, before=None):
     return Pair(source, target, "f", "f")
 
 
-@pytest.mark.parametrize("name", ["split", "padded from zero", "fused", "softmax", "softmax dynamic"])
+@pytest.mark.parametrize("name", ["split", "merged", "padded from zero", "fused", "softmax", "softmax dynamic"])
 def test_the_result_of_a_pass_is_proved(mlir_opt, name):
     options = Options(**STEADY, fastmath=tuple(PASSES[name][2].split()))
     result = check_function(pair(name, compiled(mlir_opt, name)), options)
@@ -132,7 +132,7 @@ def is_regrouped(pair, flags):
     return is_proved_by(provers.REGROUPING, pair, fastmath=tuple(flags.split()), solver_steps=2_000_000)
 
 
-@pytest.mark.parametrize("name", [name for name in PASSES if "softmax" not in name])
+@pytest.mark.parametrize("name", [name for name in PASSES if not name.startswith(("softmax", "merged"))])
 def test_the_operands_of_its_reduction_are_paired(mlir_opt, name):
     assert is_regrouped(pair(name, compiled(mlir_opt, name)), PASSES[name][2])
 
