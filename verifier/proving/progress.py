@@ -8,7 +8,7 @@ from verifier.proving.counterexamples.search import Search
 from verifier.proving.inquiry import Inquiry
 from verifier.proving.kernel.loops.equations import Stuck
 from verifier.proving.kernel.proof import Proof
-from verifier.proving.provers import CLOSED_FORMS, UNROLL_CHEAP, UNROLL_SMALL, Prover, TooDear
+from verifier.proving.provers import CLOSED_FORMS, UNROLL_CHEAP, UNROLL_SMALL, Prover, TooCostly
 from verifier.semantics.execution import GiveUp, TooLong
 from verifier.smt import Model
 from verifier.terms import Term, clock
@@ -19,15 +19,17 @@ SHORT_REPLAY, LONG_REPLAY = 150, 5000
 
 
 class Progress:
+    """The state that the steps of the schedule share: proofs so far, and the search for a counterexample."""
+
     def __init__(self, inquiry: Inquiry) -> None:
         self.inquiry, self.search = inquiry, Search(inquiry)
         self._stated: dict[Prover, Proof | None] = {}
         self.complete: Proof | None = None
         self.obstacle = ""  # what kept a proof from being stated
         self.step = "encoding the functions"  # what was under way last
-        self.lead: list[Term] = []  # the condition under which a pairing of stores failed
+        self.lead: list[Term] = []  # where to look for a counterexample: a pairing of stores failed there
         self.is_too_long = False  # to unroll
-        self.is_dear = False  # to unroll, although it may not be too long
+        self.is_costly = False  # to unroll, although it may not be too long
         self.is_hopeless = False
         self.missing_flags: tuple[str, ...] = ()  # of fastmath, with which there is a proof
 
@@ -69,7 +71,7 @@ class Progress:
         if clock.left():
             self._stated[prover] = None
         self.is_too_long |= isinstance(error, TooLong)
-        self.is_dear |= isinstance(error, TooDear)
+        self.is_costly |= isinstance(error, TooCostly)
         if isinstance(error, Stuck):
             self.lead = error.lead
         if prover.explains_failure or isinstance(error, Stuck):

@@ -53,7 +53,7 @@ class Prover:
         return self.rule(pair, env, solver)
 
 
-class TooDear(GiveUp):
+class TooCostly(GiveUp):
     """Unrolling builds so many terms that the loops' summaries should be tried first."""
 
 
@@ -71,7 +71,7 @@ def _cheap(pair: Pair, env: Environment, solver: Solver) -> Proof:
         with clock.within((CHEAP_TERMS + TERMS_PER_OP * pair.size) * clock.TERM):
             return _small(pair, env, solver)
     except OutOfTime:
-        raise TooDear from None
+        raise TooCostly from None
 
 
 def _full(pair: Pair, env: Environment, solver: Solver) -> Proof:

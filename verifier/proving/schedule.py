@@ -44,6 +44,8 @@ SURVEY = (Style.PLAIN, Style.TINY, Style.SMALL, Style.EDGE, Style.OWN, Style.EDG
 
 @dataclass(frozen=True)
 class Step:
+    """A row of the schedule: a technique, its budget, and when it applies."""
+
     technique: Technique
     share: float  # of the work that is left
     when: Condition = lambda _: True
@@ -149,7 +151,7 @@ SCHEDULE = (
     Step(t.replay_lead_by_closed_forms, 0.2, lambda p: has_lead(p) and p.is_too_long),
     Step(t.follow_lead, 0.2, has_lead),
     Step(Test((Style.PLAIN, Style.SMALL) * 4, ops=100_000), 0.4, lambda p: has_lead(p) and p.inquiry.aliased),
-    Step(Prove(UNROLL_SMALL, solving=1), 0.6, lambda p: p.is_dear),
+    Step(Prove(UNROLL_SMALL, solving=1), 0.6, lambda p: p.is_costly),
     Step(Prove(CLOSED_FORMS, solving=1), 0.6, summarised),
     Step(Prove(REGROUPING, solving=0.5), 0.2, lambda p: reassociates(p) if summarised(p) else unrolled_loops(p)),
     Step(Prove(UNROLL_WITH_FLAGS, solving=1), 0.3, lambda p: has_given_flags(p) and unrolled(p)),
@@ -174,7 +176,7 @@ SCHEDULE = (
     Step(Test((Style.TINY, Style.SMALL), ops=100_000), 0.3, doubted_loops),
     Step(t.prove_with_overflow_as_poison, 0.3),
     Step(t.prove_with_races_and_fewer_flags, 0.25),
-    # The other provers in earnest.
+    # The other provers, with the full effort of the solver.
     *simulations(longer_than(0), share=0.3, solving=0.5),
     Step(Prove(UNROLL_WITH_FLAGS), 0.5, lambda p: has_given_flags(p) and unrolled(p)),
     Step(Prove(REGROUPING), 0.6, summarised),

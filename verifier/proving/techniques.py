@@ -1,4 +1,7 @@
-"""The techniques of the schedule. Each takes a pair's progress further, within the work that it is given."""
+"""The techniques that the schedule runs: proof attempts, random testing and bounded model checking.
+
+Each adds to a pair's `Progress`, within the work that it is given.
+"""
 
 from __future__ import annotations
 
@@ -24,20 +27,23 @@ MIDDLING = (1 << 6, 1 << 11)  # limits on the inputs
 
 @dataclass(frozen=True)
 class Prove:
-    """State a prover's obligations, and put them to the solver: in earnest, or else quickly for `solving` seconds."""
+    """A proof attempt: generate a prover's obligations, and put them to the solver.
+
+    With a limit of `solving` seconds, only the quick encodings are tried.
+    """
 
     prover: Prover
     solving: float = math.inf
 
     def __call__(self, progress: Progress) -> None:
-        # A simulation that the solver doubts has lost a piece, and more work will not find it.
+        # A simulation whose query has a model has left a cut point unmatched, and more work will not match it.
         if (proof := progress.state(self.prover)) and not (proof.first_unmatched and proof.is_doubted):
             progress.discharge(proof, self.solving, quick=self.solving < math.inf)
 
 
 @dataclass(frozen=True)
 class Test:
-    """Replay both programs on a made-up input of each style, for at most `ops` ops."""
+    """Random testing: replay both programs on a generated input of each style, for at most `ops` ops."""
 
     styles: Sequence[Style]
     ops: int

@@ -35,7 +35,7 @@ HIGHEST_RANK = 64
 
 @dataclass(frozen=True)
 class Supplier:
-    """Who hands a value to the target. What the source's value leaves open is an unknown of this name."""
+    """The origin of a value that is handed to the target. What the source leaves open is an unknown of this name."""
 
     name: str
     args: Index = ()
@@ -45,7 +45,7 @@ class Supplier:
 
 @dataclass(frozen=True)
 class Representation:
-    """A value of type `source`, held in values of the types `targets`. As it stands here, the bits are the same."""
+    """A value of type `source`, held in values of the types `targets`. This base class keeps the bits as they are."""
 
     source: Type
     targets: tuple[Type, ...]
@@ -99,6 +99,8 @@ class Flat(Representation):
 
 
 class Halves(Representation):
+    """A wide integer as a vector of two halves, as in wide-integer emulation."""
+
     name, text = "wide-integers", "a wide integer is a vector of its two halves, the low one first"
 
     def lower(self, run: Execution, value: Any, supplier: Supplier) -> list[Any]:
@@ -122,6 +124,8 @@ class Halves(Representation):
 
 
 class Widened(Representation):
+    """A narrow integer in a wider one, as in narrow-type emulation."""
+
     name, text = "narrow-integers", "a narrow integer is the low bits of a wider one, whose other bits are arbitrary"
 
     def lower(self, run: Execution, value: Any, supplier: Supplier) -> list[Any]:
@@ -139,7 +143,7 @@ class Widened(Representation):
 
 
 class Descriptor(Representation):
-    """The fields are one struct, or an argument each."""
+    """A memref as LLVM's memref descriptor, whose fields are one struct, or an argument each."""
 
     name = "descriptors"
     text = "a memref is its allocated and aligned pointers, offset, sizes and strides"
@@ -188,6 +192,8 @@ class UnrankedDescriptor(Representation):
 
 
 class BarePointer(Representation):
+    """A memref of a static shape as one pointer, as in the bare-pointer calling convention."""
+
     name, text = (
         "bare-pointers",
         "a memref is one pointer. One that is given to the target is both its allocated and its aligned pointer",
@@ -206,6 +212,8 @@ class BarePointer(Representation):
 
 
 class Normalised(Representation):
+    """A memref with a layout as one with the identity layout, as after `normalize-memrefs`."""
+
     name, text = "layouts", "a memref with a layout is one without, which is indexed by the results of the layout's map"
 
     def lower(self, run: Execution, value: Any, supplier: Supplier) -> list[Any]:
@@ -257,6 +265,8 @@ class Copied(Representation):
 
 
 class HalvesInMemory(Copied):
+    """A memref of wide integers as a memref of their `Halves`."""
+
     name = Halves.name
     text = "a memref of wide integers holds vectors of their halves, the low one first, and overlaps no other"
 
@@ -273,6 +283,8 @@ class HalvesInMemory(Copied):
 
 
 class Packed(Copied):
+    """A memref of narrow integers, packed several to a word."""
+
     name = Widened.name
     text = "a memref of narrow integers is packed in row-major order from the lowest bits on, and overlaps no other"
 
