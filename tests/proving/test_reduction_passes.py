@@ -70,10 +70,10 @@ TO_FMA = f"""
       transform.apply_patterns.vector.lower_outerproduct
     }} : {OP}"""
 COLLAPSE = "--test-linalg-elementwise-fusion-patterns=fuse-with-reshape-by-collapsing"
-EXPANDED = """func.func @f(%a: tensor<3000xf32>, %c: tensor<f32>) -> tensor<f32> {
-  %m = tensor.expand_shape %a [[0, 1]] output_shape [6, 500] : tensor<3000xf32> into tensor<6x500xf32>
+EXPANDED = """func.func @f(%a: tensor<?xf32>, %n: index, %c: tensor<f32>) -> tensor<f32> {
+  %m = tensor.expand_shape %a [[0, 1]] output_shape [6, %n] : tensor<?xf32> into tensor<6x?xf32>
   %r = linalg.generic {indexing_maps = [affine_map<(j, k) -> (j, k)>, affine_map<(j, k) -> ()>],
-                       iterator_types = ["reduction", "reduction"]} ins(%m : tensor<6x500xf32>) outs(%c : tensor<f32>) {
+                       iterator_types = ["reduction", "reduction"]} ins(%m : tensor<6x?xf32>) outs(%c : tensor<f32>) {
   ^bb0(%x: f32, %acc: f32):
     %y = arith.addf %x, %acc : f32
     linalg.yield %y : f32
@@ -120,7 +120,7 @@ def pair(name, after, before=None):
     return Pair(source, target, "f", "f")
 
 
-@pytest.mark.parametrize("name", ["split", "merged", "padded from zero", "fused", "softmax", "softmax dynamic"])
+@pytest.mark.parametrize("name", ["split", "padded from zero", "fused", "softmax", "softmax dynamic"])
 def test_the_result_of_a_pass_is_proved(mlir_opt, name):
     options = Options(**STEADY, fastmath=tuple(PASSES[name][2].split()))
     result = check_function(pair(name, compiled(mlir_opt, name)), options)
@@ -132,7 +132,7 @@ def is_regrouped(pair, flags):
     return is_proved_by(provers.REGROUPING, pair, fastmath=tuple(flags.split()), solver_steps=2_000_000)
 
 
-@pytest.mark.parametrize("name", [name for name in PASSES if not name.startswith(("softmax", "merged"))])
+@pytest.mark.parametrize("name", [name for name in PASSES if "softmax" not in name])
 def test_the_operands_of_its_reduction_are_paired(mlir_opt, name):
     assert is_regrouped(pair(name, compiled(mlir_opt, name)), PASSES[name][2])
 
@@ -152,6 +152,7 @@ def test_a_zero_that_may_show_needs_nsz(mlir_opt, name):
         ("padded", r"constant 0.0+e\+00", "constant 0x7F800000"),
         ("padded", r"(?s)(tensor.pad.*?tensor.yield) %\w+(.*)", r"\1 %any\2"),
         ("fused", r"(?s)(.*)vector.extract (%\w+)\[3, 3\]", r"\1vector.extract \2[2, 3]"),
+        ("merged", r"arith.addf (%\w+), (%\w+)", r"arith.subf \2, \1"),
         ("softmax", "arith.subf", "arith.addf"),
     ],
 )

@@ -170,6 +170,11 @@ def images(source: Scope, target: Scope, source_reads: Sequence[Read], target_re
         yield tuple([solution[index] for index in unknowns])
 
 
+def _unclamped(count: Term) -> Term:
+    """A trip count, as subscripts have it."""
+    return next(arg for arg in count.args if arg.known != 0) if count.op == "max" else count
+
+
 def preimage(target: Scope, image: Index, source: Scope) -> Index:
     """The target's indices, over the source's, at which `image` gives the source's."""
     unknowns = [index for index, _ in target]
@@ -177,5 +182,5 @@ def preimage(target: Scope, image: Index, source: Scope) -> Index:
     for index in unknowns:
         if index not in known:  # it may run through several of the source's loops, which were coalesced
             joined = [each for at, each in zip(image, source, strict=True) if index in at.locals]
-            known[index] = linearize([each() for each, _ in joined], [count for _, count in joined])
+            known[index] = linearize([each() for each, _ in joined], [_unclamped(count) for _, count in joined])
     return tuple([known[index] for index in unknowns])

@@ -14,6 +14,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from verifier.proving.kernel.fastmath import (
     FastmathRule,
@@ -40,6 +41,7 @@ from verifier.terms import (
     Term,
     all_of,
     any_of,
+    conjuncts,
     float_extreme,
     implies,
     integer,
@@ -241,7 +243,14 @@ def by_reductions(source: Outcome, target: Outcome, pairings: Pairings) -> Proof
     if not (rule.notes or source.run.fastmath.given):
         raise GiveUp("no two reductions were found to pair")
     proof.strategies = list(rule.notes)
+    proof.open = [replace(each, broken=_by_pairing_alone(each.broken)) for each in proof.open]
     return proof
+
+
+def _by_pairing_alone(broken: Term) -> Term:
+    """A weaker condition, where the pairing is nonlinear: the solver gets nowhere with that beside a fold."""
+    plain = [part for part in conjuncts(broken) if next(_folds(part), None) is None] if broken.depth else []
+    return all_of(plain) if any(term.op == "product" for term in postorder(plain)) else broken
 
 
 class ReductionRule(FastmathRule):
