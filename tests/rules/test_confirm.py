@@ -25,3 +25,12 @@ def test_a_flag_that_the_compiler_refuses_is_an_error_in_the_rule(tmp_path, mlir
     assert answer.status == 2
     assert "demo.rewrite:2:11" in answer.err
     assert "no-such-pass" in answer.err
+
+
+def test_a_pass_that_does_nothing_does_not_agree(tmp_path, mlir_opt):
+    def agreement(flag):
+        text = rule(f'reproduce "{flag}"', ADD.format(0))
+        found = prove(tmp_path, text, "--confirm", "--mlir-opt", mlir_opt).results[0]["agreement"]
+        return found["agrees"], found["idle"]
+
+    assert (agreement("--symbol-dce"), agreement("--canonicalize")) == ((0, 1), (1, 0))

@@ -178,3 +178,28 @@ def test_wrap_gives_the_signed_value_of_the_low_bits(tmp_path):
     variants = "".join(f"variant v{n} expect proved {{ requires wrap(%x + 128, i8) < {n} }}" for n in (0, 1))
     answer = prove(tmp_path, rule(f"{constants}  {variants}", target=ABS))
     assert answer.verdicts == {"demo/v0": "proved", "demo/v1": "refuted"}
+
+
+def test_a_proof_shows_its_counts_and_warns_if_most_instances_are_ill_typed(tmp_path):
+    body = "%one = arith.constant 1 : i32  %r = arith.addi %x, %one : !I  return %r : !I"
+
+    def text(types):
+        file = write(tmp_path / "demo.rewrite", rule(f"any !I in {types}", body, body, "(%x: !I) -> !I"))
+        return " ".join(mlir_verify("prove", file, "--jobs", 1).out.split())
+
+    assert "instances: 1 proved, 2 vacuous" in text("i8, i16, i32")
+    assert "4:37: in 2 of 3 instances the source does not type-check: 'arith.addi'" in text("i8, i16, i32")
+    assert "warning" not in text("i8, i32")
+
+
+@pytest.mark.parametrize(
+    ("when", "warning"),
+    [
+        ("when F in [`none`, `nws`]", "3:11: F is never `nws`; did you mean nsw?"),
+        ("let Odd = i7 == !I  when not Odd", "3:11: !I is never `i7`"),
+        ("when F != `nsw`, !I == i8, F != G", None),
+    ],
+)
+def test_a_when_that_names_a_value_of_no_set_gets_a_warning(tmp_path, when, warning):
+    [result] = prove(tmp_path, rule(f"any F, G in `none`, `nsw`  any !I in i8\n{when}")).results
+    assert [each.partition("demo.rewrite:")[2] for each in result["warnings"]] == [warning] * bool(warning)
