@@ -6,8 +6,9 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from verifier.terms.core import FALSE, TRUE, Bound, Symbol, Term, by_age, make
+from verifier.terms.core import FALSE, TRUE, Bound, Symbol, Term, by_age, make, postorder
 from verifier.terms.ieee import FloatFormat
+from verifier.terms.logic import ite
 
 ASSOCIATIVE = ("float_add", "float_mul")
 COMMUTATIVE = (*ASSOCIATIVE, "float_fma")  # in their first two operands
@@ -82,7 +83,13 @@ def fence(a: Term) -> Term:
 
     To the solver it is an unknown function, so a target that lacks one of the source's is not equal to it.
     """
-    return make("fence", (a,), None, a.sort) if may_be_reassociated(a) else a
+    if a.op != "ite" or not may_be_reassociated(a):
+        return make("fence", (a,), None, a.sort) if may_be_reassociated(a) else a
+    # Each arm has its own, so that a cell which no iteration has written yet is plainly what it was.
+    done: dict[Term, Term] = {}
+    for term in postorder([a], lambda term: term.args[1:] if term.op == "ite" else ()):
+        done[term] = ite(term.args[0], done[term.args[1]], done[term.args[2]]) if term.op == "ite" else fence(term)
+    return done[a]
 
 
 def fenced_where(term: Term) -> tuple[Term, Term]:
