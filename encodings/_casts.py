@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from verifier.ir import FloatType, Type
-from verifier.semantics import Execution, Scalar
+from verifier.semantics import SMALL_FORMATS, Execution, Scalar
 from verifier.terms import (
     FALSE,
     FORMATS,
@@ -23,7 +23,6 @@ from verifier.terms import (
 )
 
 from ._floats import nan_bits, rounded_to, value_of
-from ._small_floats import F32, SMALL_FORMATS
 
 
 def convert(run: Execution, a: Scalar, source: Type, target: Type, *, is_signed: bool = True) -> Scalar:
@@ -38,7 +37,9 @@ def convert(run: Execution, a: Scalar, source: Type, target: Type, *, is_signed:
     exact = a.bits if is_signed else unsigned(a.bits, run.width(source))
     if isinstance(target, FloatType):
         # An integer that f32 rounds is beyond the range of every small format.
-        return rounded_to(float_from_integer(exact, FORMATS.get(target.name, F32)), target).poison_if(a.poison)
+        return rounded_to(float_from_integer(exact, FORMATS.get(target.name, FORMATS["f32"])), target).poison_if(
+            a.poison
+        )
     return Scalar(run.wrap(exact, target), a.poison)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from verifier.errors import Unsupported
 from verifier.ir import FloatAttr, IntegerAttr, Operation, Type
-from verifier.semantics import Execution, Scalar
+from verifier.semantics import SMALL_FORMATS, Execution, Scalar, SmallFormat
 from verifier.terms import (
     FALSE,
     FORMATS,
@@ -39,7 +39,6 @@ from verifier.terms import (
 )
 
 from ._integers import NO_FLAGS, Flags
-from ._small_floats import SMALL_FORMATS, SmallFormat
 
 FASTMATH = "(fastmath angled($fastmath, #arith.fastmath))?"
 NO_FASTMATH = {"fastmath": "#arith.fastmath<none>"}

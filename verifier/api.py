@@ -139,7 +139,7 @@ def _concluded(run: Run) -> Report:
 
     require_used_assumptions(run)
     for finding in run.findings:
-        finding.failing = Policy().fails(finding)
+        Policy().mark(finding)
     if refuted := run.explainable():
         with closing(LocalPool(1)) as pool:
             add_explanations(refuted, run.options, pool, reproduce=False)

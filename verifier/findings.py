@@ -173,6 +173,9 @@ class Finding:
     @property
     def judged_as(self) -> Verdict:
         """The verdict for the exit status. A variant counts by its expectation."""
+        remaining = self.result.other_inputs  # all that counts of a tolerated refutation
+        if remaining not in (None, Verdict.PROVED, Verdict.REFUTED) and not (self.variant and self.variant.meets):
+            return Verdict.UNKNOWN
         if self.variant is None:
             return self.result.verdict
         if self.variant.meets is None:

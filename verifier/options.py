@@ -30,6 +30,8 @@ class Options:
     dialects: frozenset[str] | None = None  # those of the compiler in use, if there is one
     release: int | None = None  # of the LLVM in that compiler
     cross_check: bool = False  # run both programs of each proof with mlir-runner
+    tolerate: tuple[str, ...] = ()  # needs; a refutation that has one is followed by a check of the other inputs
+    disregarded: tuple[str, ...] = ()  # in that check: needs whose disputed cases are read the other way
     show_formula: bool = False
     emit_smt: str | None = None  # a folder
     cache: str | None = None  # a folder

@@ -46,6 +46,9 @@ class Need(StrEnum):
     OPAQUE_OP = "opaque-op"
     UNDOCUMENTED_UB = "undocumented-ub"
     NON_POSITIVE_STRIDE = "non-positive-stride"
+    SIGNED_ZERO = "signed-zero"
+    LEAK = "leak"
+    UNPASSED_MEMORY = "unpassed-memory"
 
 
 @dataclass(frozen=True)
@@ -106,6 +109,7 @@ class Counterexample:
     source: list[Json]  # the results; empty where the run gives none
     target: list[Json]
     witness: Witness = field(default_factory=Witness)  # for replays; not in the JSON
+    types: list[str] = field(default_factory=list)  # of the results
 
 
 @dataclass(frozen=True)
@@ -115,6 +119,7 @@ class Formula:
     precondition: tuple[str, ...]
     postcondition: tuple[str, ...]
     definitions: tuple[str, ...] = ()
+    summary: tuple[str, ...] = ()  # the same in a few lines, with poison left out
 
 
 @dataclass
@@ -126,6 +131,7 @@ class Result:
     changed: bool = True
     observable: bool = True
     needs: list[Need] = field(default_factory=list)
+    other_inputs: Verdict | None = None  # of a refutation with a tolerated need: the verdict without that need
     assumptions: list[str] = field(default_factory=list)
     established: list[str] = field(default_factory=list)  # shown of the target, so a next step need not assume them
     seconds: float = 0.0

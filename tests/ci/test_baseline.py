@@ -60,14 +60,20 @@ def test_a_damaged_baseline_is_bad_input(tmp_path, text):
         Baseline(tmp_path / "baseline.json", may_be_missing=True)
 
 
-def test_only_a_need_of_the_refutation_excuses_it():
+@pytest.mark.parametrize(
+    "need, other_inputs, status",
+    [
+        (Need.HUGE_VALUE, None, 1),
+        (Need.ALIASING, None, 3),
+        (Need.ALIASING, Verdict.REFUTED, 1),
+        (Need.ALIASING, Verdict.PROVED, 0),
+    ],
+)
+def test_only_a_need_of_the_refutation_and_a_proof_of_the_rest_excuse_it(need, other_inputs, status):
     [finding] = findings("a.mlir", [WRONG])
-    policy = Policy(tolerate=frozenset({Need.ALIASING}))
-    assert policy.fails(finding)
-    finding.result.needs = [Need.HUGE_VALUE]
-    assert policy.fails(finding)
-    finding.result.needs = [Need.ALIASING]
-    assert not policy.fails(finding)
+    finding.result.needs, finding.result.other_inputs = [need], other_inputs
+    Policy(tolerate=frozenset({Need.ALIASING})).mark(finding)
+    assert status_of(Run("lit", findings=[finding])) == status
 
 
 def test_checking_nothing_is_no_success():

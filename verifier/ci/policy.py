@@ -24,12 +24,19 @@ class Policy:
 
     fail_on: frozenset[Verdict] = frozenset(Verdict) - {Verdict.PROVED}
     tolerate: frozenset[Need] = frozenset()
+    wants_proofs: bool = True  # a hunt looks for bugs, and claims nothing of the inputs that it did not report
 
-    def fails(self, finding: Finding) -> bool:
+    def mark(self, finding: Finding) -> None:
+        """A tolerated need dismisses a counterexample. It excuses a function only if the other inputs are proved."""
         result = finding.result
-        # Every counterexample rests on each of the needs, so disputing one of them dismisses the refutation.
         tolerated = result.verdict is Verdict.REFUTED and not self.tolerate.isdisjoint(result.needs)
-        return finding.judged_as in self.fail_on and finding.standing is not Standing.KNOWN and not tolerated
+        if tolerated and self.wants_proofs:
+            steps = [each.result for each in finding.passes if each.result and not each.is_proved]
+            is_open = any(each.other_inputs is not Verdict.PROVED for each in steps)
+            if result.other_inputs is None or (is_open and result.other_inputs is Verdict.PROVED):
+                result.other_inputs = Verdict.UNKNOWN
+            tolerated = result.other_inputs is Verdict.PROVED
+        finding.failing = finding.judged_as in self.fail_on and finding.standing is not Standing.KNOWN and not tolerated
 
 
 def require_used_assumptions(run: Run) -> None:

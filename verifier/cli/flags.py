@@ -127,7 +127,7 @@ def add_policy(parser: argparse.ArgumentParser) -> None:
         metavar="NEED,...",
         type=_members(Need),
         action="extend",
-        help=f"pass refutations that need one of these: {', '.join(Need)}",
+        help=f"pass a refutation that needs one of these, if the other inputs are proved: {', '.join(Need)}",
     )
     add("--baseline", metavar="FILE", type=Path, help="fail only on what FILE does not list")
     add("--update-baseline", action="store_true", help="write this run's findings to the baseline")

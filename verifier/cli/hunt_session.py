@@ -39,7 +39,7 @@ class HuntSession(Session):
     def __init__(self, arguments: Namespace) -> None:
         compiler, files = Compiler.find(arguments.mlir_opt, arguments.timeout), find_tests(arguments.paths)
         super().__init__(arguments)
-        self.options = compiler.options_for(self.options)
+        self.options = replace(compiler.options_for(self.options), tolerate=())
         self._sources = self._sources_of(files, compiler)
         self._journal = self._journal_of(compiler)
         self._dedup = Deduplicator(self._journal, self._is_known)

@@ -130,11 +130,13 @@ class Session:
         return status_of(run)
 
     def mark_failing(self, findings: Iterable[Finding]) -> None:
-        policy = Policy(tolerate=frozenset(self.arguments.tolerate or ()))
+        policy = Policy(
+            tolerate=frozenset(self.arguments.tolerate or ()), wants_proofs=self.arguments.command != "hunt"
+        )
         if self.arguments.fail_on:
             policy = replace(policy, fail_on=frozenset(self.arguments.fail_on))
         for finding in findings:
-            finding.failing = policy.fails(finding)
+            policy.mark(finding)
 
     def report(self, run: Run) -> None:
         self._explain(run)

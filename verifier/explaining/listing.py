@@ -56,6 +56,10 @@ class Listing:
             line = self.lines[at]
             return line.culprit, line.frames, line.leads, line.changed
 
+        told = {name for line in self.lines if line.leads or line.frames for name in _ALIAS.findall(line.text)}
+        for line in self.lines:
+            if (alias := _ALIAS.match(line.text)) and alias[0] in told:
+                line.frames = True
         kept = set(sorted(range(len(self.lines)), key=rank)[-MOST_LINES:])
         return [
             line if at in kept else Line(None, "...")

@@ -13,6 +13,7 @@ from verifier.ir import ShapedType, Type
 from verifier.semantics.environment import Environment
 from verifier.semantics.json_values import elements_in, to_json
 from verifier.semantics.records import State
+from verifier.semantics.small_floats import as_numbers
 from verifier.semantics.values import Scalar, Tensor, known_values, positions
 from verifier.semantics.views import MemRef, Value
 from verifier.terms import FALSE, TRUE
@@ -47,13 +48,17 @@ class Seen:
 
     def __str__(self) -> str:
         if isinstance(self.value, Scalar):
-            return _plain(to_json(self.env, self.value, self.type, self.state))
+            return self._whole()
         if self.tensor is None:
             return "a memref" if isinstance(self.value, MemRef) and self.value.poison is FALSE else "poison"
         if 0 < math.prod(self.shape) <= INLINE_ELEMENTS:
-            return _plain(to_json(self.env, self.value, self.type, self.state))
+            return self._whole()
         first = [self.cell(cell) for cell in islice(self.cells(), 3)]
         return f"{'x'.join(map(str, self.shape))} [{', '.join([*first, '...'] if first else [])}]"
+
+    def _whole(self) -> str:
+        value = as_numbers(to_json(self.env, self.value, self.type, self.state), str(self.type))
+        return json.dumps(value).replace('"', "")
 
     def cells(self) -> Iterator[Cell]:
         """The first few indices, in row-major order."""
@@ -77,10 +82,6 @@ class Seen:
             return True
         elements = map(self.element, [hint, *self.cells()] if self.tensor else [])
         return any(part.poison is TRUE for element in elements if element for part in element.parts)
-
-
-def _plain(value: object) -> str:
-    return json.dumps(value).replace('"', "")
 
 
 def _is_wrong(source: str, target: str) -> bool:

@@ -26,7 +26,16 @@ def check_function(pair: Pair, options: Options, *, prefer: Kind | None = None, 
     `prefer` is the kind of counterexample to look for first. Without `polish`, it is not shrunk.
     """
     proof = by_callees(pair, options, prove_only)
-    return proof or _limited(pair, options, lambda: _check(pair, options, prefer, polish, True))
+    return proof or _limited(pair, options, lambda: _check_tolerantly(pair, options, prefer, polish))
+
+
+def _check_tolerantly(pair: Pair, options: Options, prefer: Kind | None, polish: bool) -> Result:
+    result = _check(pair, options, prefer, polish, True)
+    if options.tolerate and result.needs:
+        from verifier.proving.tolerating import on_other_inputs
+
+        result.other_inputs = on_other_inputs(pair, options, result, lambda *rest: _check(*rest, None, False, True))
+    return result
 
 
 def prove_only(pair: Pair, options: Options) -> Result:

@@ -54,6 +54,7 @@ def describe(finding: Finding) -> dict[str, Json]:
     }
     optional: dict[str, Json] = {
         "limit": result.limit,
+        "other_inputs": result.other_inputs,
         "unsupported": result.unsupported,
         "not_cross_checked": result.not_cross_checked,
         "strategies": result.strategies,

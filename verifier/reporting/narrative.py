@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import chain, repeat, zip_longest
 from typing import TYPE_CHECKING
 
 from verifier.findings import Finding, VariantRecord
@@ -20,11 +20,16 @@ BESIDE_A_GRID = 64
 NEEDS = {
     Need.POISON_ARGUMENT: "an input is poison",
     Need.ALIASING: "two memref arguments or globals overlap",
-    Need.HUGE_VALUE: "an input is near the limits of its type",
+    Need.HUGE_VALUE: "an input or a constant index is beyond 2^31",
     Need.BRANCH_ON_POISON: "control flow that depends on poison is undefined",
     Need.SPECULATED_PURE_OP: "an op that MLIR marks as pure can be undefined",
     Need.UNINITIALISED_MEMORY: "uninitialised elements are poison",
     Need.OPAQUE_OP: "an op without a model is observable, and may give anything",
+    Need.UNDOCUMENTED_UB: "a case on which MLIR is silent is undefined",
+    Need.NON_POSITIVE_STRIDE: "a stride of 0 or less is defined",
+    Need.SIGNED_ZERO: "the sign of a zero counts",
+    Need.LEAK: "a buffer that is no longer freed counts",
+    Need.UNPASSED_MEMORY: "opaque code reads or writes an argument that it was not given",
 }
 
 
@@ -101,7 +106,7 @@ def _facts(finding: Finding) -> Iterator[tuple[str, str]]:
     if finding.variant:
         yield from _variant_facts(finding.variant)
     if example := result.counterexample:
-        yield from _labelled("inputs", [f"{each.name}: {each.type} = {show(each.value)}" for each in example.inputs])
+        yield from _labelled("inputs", [f"{x.name}: {x.type} = {show(typed(x.value, x.type))}" for x in example.inputs])
     for name, results, side in _sides(example, explanation):
         if side and (fault := side.fault) and not (fault.condition in headline(finding) and name == "target"):
             yield name, f"{fault.what} at {fault.op}, line {fault.line}: {fault.condition}"
@@ -127,8 +132,23 @@ def _facts(finding: Finding) -> Iterator[tuple[str, str]]:
 def _sides(
     example: Counterexample | None, explanation: Explanation | None
 ) -> Iterator[tuple[str, list[Json], Side | None]]:
-    yield "source", example.source if example else [], explanation.source if explanation else None
-    yield "target", example.target if example else [], explanation.target if explanation else None
+    yield "source", results_of(example, "source"), explanation.source if explanation else None
+    yield "target", results_of(example, "target"), explanation.target if explanation else None
+
+
+def results_of(example: Counterexample | None, side: str) -> list[Json]:
+    values = getattr(example, side, [])
+    return (
+        [typed(value, type) for value, type in zip(values, chain(example.types, repeat("")), strict=False)]
+        if example
+        else []
+    )
+
+
+def typed(value: Json, type: str) -> Json:
+    from verifier.semantics.small_floats import as_numbers  # slow to import, and only refutations need it
+
+    return as_numbers(value, type)
 
 
 def _variant_facts(variant: VariantRecord) -> Iterator[tuple[str, str]]:

@@ -106,6 +106,8 @@ def notes_of(finding: Finding) -> list[str]:
             notes.append(f"the real pass did nothing on {agreement.idle} of {total} instances")
     if result.needs:
         notes.append(f"needs {', '.join(result.needs)}")
+    if result.other_inputs:
+        notes.append(f"a need is tolerated; without it: {result.other_inputs}")
     if finding.standing:
         notes.append(finding.standing.value)
     return list(filter(None, notes))

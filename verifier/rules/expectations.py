@@ -43,14 +43,16 @@ def representatives(expected: Kind | None, results: Results) -> list[Instance]:
     if verdict is not Verdict.REFUTED:
         # Sets grow, so the last proof is the most general. The first that is undecided is the easiest to study.
         order = reversed(fitting) if verdict is Verdict.PROVED else fitting
-        return [min(order, key=lambda each: (not results[each].changed, verdict is Verdict.PROVED and is_odd(each)))]
+        return [
+            min(order, key=lambda each: (not results[each].changed, verdict is Verdict.PROVED and _plainness(each)))
+        ]
     ranks = {each: readability(expected, each, results[each]) for each in fitting}
     first, smallest = min(fitting, key=lambda each: ranks[each][:-1]), min(fitting, key=ranks.__getitem__)
     return list(dict.fromkeys([first, smallest]))
 
 
 def readability(expected: Kind | None, instance: Instance, refutation: Result) -> tuple[int, ...]:
-    """Less is better: the expected or a telling kind, no need, everyday types, small inputs, distinct parameters."""
+    """Less is better: the expected or a telling kind, no need, everyday types, elements, distinct parameters."""
     kind = -1 if refutation.kind is expected else list(Kind).index(refutation.kind or Kind.CRASH)
     inputs = [each.value for each in refutation.counterexample.inputs] if refutation.counterexample else []
     digits = max(map(len, re.findall(r"\d+", json.dumps(inputs))), default=0)
@@ -58,9 +60,16 @@ def readability(expected: Kind | None, instance: Instance, refutation: Result) -
         kind,
         len(refutation.needs),
         is_odd(instance),
+        "[]" in json.dumps(inputs),
+        _plainness(instance)[1],
         digits,
-        -len({str(value) for value in instance.chosen.values()}),
     )
+
+
+def _plainness(instance: Instance) -> tuple[bool, int]:
+    """Less is better. Parameters that coincide make a special case, which hides what a rule is about."""
+    values = [str(value) for value in instance.chosen.values()]
+    return is_odd(instance), len(values) - len(set(values))
 
 
 def is_odd(instance: Instance) -> bool:

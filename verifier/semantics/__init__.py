@@ -9,6 +9,7 @@ from verifier.semantics.execution import Execution, Iteration
 from verifier.semantics.layouts import affine_value, bytes_of, memory_space, strided_layout
 from verifier.semantics.records import NeverReturns
 from verifier.semantics.representations import converted
+from verifier.semantics.small_floats import SMALL_FORMATS, SmallFormat
 from verifier.semantics.values import (
     Index,
     Scalar,
@@ -33,6 +34,7 @@ from verifier.semantics.views import POINTER, BackedTensor, MemRef, Pointer, Val
 
 __all__ = [
     "POINTER",
+    "SMALL_FORMATS",
     "BackedTensor",
     "Dialects",
     "Execution",
@@ -44,6 +46,7 @@ __all__ = [
     "NeverReturns",
     "Pointer",
     "Scalar",
+    "SmallFormat",
     "Struct",
     "Tensor",
     "Value",

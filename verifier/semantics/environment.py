@@ -67,7 +67,6 @@ class Environment:
         self.flat, self.aliased = flat or aliased, aliased
         self.size_limit = 1 << (48 if options.index_width > 32 else 31)
         self.value_bounds = (1 << 48, 1 << 31) if options.index_width > 32 else (1 << 24, 1 << 15)
-        self.zeroed = False  # fresh memory holds zeros, to learn whether a finding needs it to be poison
         self.unaliased: frozenset[str] = frozenset()  # arguments that promise to overlap nothing
         self.identities: dict[str, int] = {}  # of arguments and globals, by name
         self.has_preconditions = False

@@ -192,11 +192,13 @@ class Execution:
     def uninitialised(self, element: Type) -> Scalar:
         self.left_uninitialised = True
         self.note("an uninitialised element is poison")
-        return self.zero(element).poison_if(boolean(not self.env.zeroed))
+        return self.zero(element).poison_if(boolean(Need.UNINITIALISED_MEMORY not in self.env.options.disregarded))
 
     # Undefined behaviour and assumptions
 
     def end_if(self, ending: Ending, condition: Term, reason: str, need: Need | None = None) -> None:
+        if need in self.env.options.disregarded and self.side == "target":
+            return
         if condition is not FALSE and (reached := self.guard & condition) is not FALSE:
             self.hazards.append(Hazard(ending, reached, term_in(self.state, CLOCK), reason, self.op, self.scope, need))
             if reached is TRUE and not self.scope and ending is not Ending.LARGE:
@@ -319,7 +321,9 @@ class Execution:
 
     def strided_by(self, strides: Sequence[Term]) -> None:
         """A stride of 0 or less is defined, but MLIR's maintainers dispute that, so a counterexample tells of it."""
-        if self.env.witness is not None:
+        if Need.NON_POSITIVE_STRIDE in self.env.options.disregarded:
+            self.restrict(all_of(stride > 0 for stride in strides))
+        elif self.env.witness is not None:
             self.has_disputed_stride |= self.guard & any_of(stride <= 0 for stride in strides) is not FALSE
 
     # Choices

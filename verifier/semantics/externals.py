@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from verifier.errors import Unsupported
 from verifier.ir import MemRefType, OpaqueType, Operation, ShapedType, StructType, Type
-from verifier.results import Role, Unknown
+from verifier.results import Need, Role, Unknown
 from verifier.semantics.layouts import (
     memory_space,
     shape_of,
@@ -202,7 +202,7 @@ class Externals:
         buffer = Buffer(name, origin, type.element, shape, env.flat, object(), space=memory_space(type))
         if strided_layout(type) is not None:
             run.boundable(*map(Scalar, (offset, *strides)))
-            run.strided_by([ite(size > 1, stride, 1) for size, stride in zip(shape, strides, strict=True)])
+            run.strided_by([ite(size > 0, stride, 1) for size, stride in zip(shape, strides, strict=True)])
             self._restrict_layout(buffer, type, strides, offset)
         if env.flat:
             spare = (
@@ -327,12 +327,14 @@ class Externals:
         run.require_effects_allowed()
         time = term_in(run.state, CLOCK)
         is_call, before = run.op.name.endswith((".call", ".call_indirect")), dict(run.state)
+        hidden = self._out_of_reach(operands)
         operands = self.escape(operands)
         self._calls += 1
         run.memory.sharing.before_exposure(None)
         seen = dict(run.state)
+        seen.update({("identity", buffer): Scalar(integer(0)) for buffer in hidden})
         run.state[CLOCK] = Scalar(time + ite(run.guard, 1, 0))
-        self._scramble_escaped_memory(time)
+        self._scramble_escaped_memory(time, hidden)
         only_borrows = run.convention.ownership and (is_call or not self._has_memref(types))
         if only_borrows:
             run.state.update({slot: old for slot, old in before.items() if slot[0] in ("identity", "escapes")})
@@ -393,10 +395,23 @@ class Externals:
             self._run.memory.sharing.before_exposure(view)
         return list(map(pointers.as_observed, values))
 
-    def _scramble_escaped_memory(self, time: Term) -> None:
+    def _out_of_reach(self, operands: Sequence[Value]) -> list[Buffer]:
+        """The arguments that are no operand, where opaque code is taken to touch only the memory that it is given."""
+        run = self._run
+        if Need.UNPASSED_MEMORY not in self._env.options.disregarded:
+            return []
+        views = (
+            x for each in operands for x in ([each] if isinstance(each, MemRef) else run.memory.pointers.views_in(each))
+        )
+        given = {place.buffer.store for view in views for place in view.places}
+        return [each for each in run.memory.buffers if each.origin is Origin.ARGUMENT and each.store not in given]
+
+    def _scramble_escaped_memory(self, time: Term, hidden: list[Buffer]) -> None:
         run = self._run
         for buffer in {
-            b.store: b for b in reversed(run.memory.buffers) if b.writable and ("live", b) in run.state
+            b.store: b
+            for b in reversed(run.memory.buffers)
+            if b.writable and ("live", b) in run.state and b not in hidden
         }.values():
             identity = term_in(run.state, ("identity", buffer))
             is_shared = buffer.store in self._shared_stores.values()

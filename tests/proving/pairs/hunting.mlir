@@ -1,6 +1,6 @@
 // Infinity saturates in a format that lacks it, and the reason says that it shows bits
 // expect: wrong-value
-// says: is 7 in the source and 0 in the target, as bits of f4E2M1FN
+// says: is 6.0 in the source and 0.0 in the target
 func.func @src() -> f4E2M1FN {
   %infinity = arith.constant 0x7C00 : f16
   %r = arith.truncf %infinity : f16 to f4E2M1FN

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from verifier.errors import Unsupported
-from verifier.ir import ElidedElements, FloatType, Operation, Program, element_of
+from verifier.ir import ElidedElements, Operation, Program, element_of
 from verifier.proving.kernel.assumptions import ASSUMED
 from verifier.proving.kernel.observations import Observation, of_call, of_memory, of_values, same_callee
 from verifier.proving.kernel.refinement import cell_unknown
@@ -22,6 +22,7 @@ from verifier.semantics.entry import Outcome
 from verifier.semantics.environment import Environment
 from verifier.semantics.json_values import to_json
 from verifier.semantics.records import Ending, Event, Hazard
+from verifier.semantics.small_floats import as_numbers
 from verifier.terms import FALSE, TRUE, FloatFormat, integer
 from verifier.terms.clock import ELEMENT, spend
 from verifier.terms.floats import status
@@ -42,6 +43,7 @@ class Difference:
     source: Json = None
     target: Json = None
     op: Operation | None = None  # the target's, where one is to blame
+    is_leak: bool = False  # the target keeps a buffer that the source frees
 
 
 @dataclass
@@ -248,18 +250,16 @@ class Comparison:
             to_json(self._env, x, type, {}) if type else "poison" if x.poison is TRUE else x.bits.data
             for x in (source, target)
         )
+        a, b = as_numbers(a, str(type)), as_numbers(b, str(type))
         what = f"element {list(index)} of {seen.what}" if index else seen.what
         values = (
             "differs"
             if seen.what.startswith("the buffer of")
             else f"is {_spelt(a)} in the source and {_spelt(b)} in the target"
         )
-        if isinstance(type, FloatType) and not isinstance(source.bits.sort, FloatFormat):
-            values += f", as bits of {type}"
         buffer = seen.buffer.name if seen.buffer else None
-        return Difference(
-            kind, f"{what} {values}", "memory" if buffer else "result", seen.position, None, buffer, index, a, b
-        )
+        part, is_leak = "memory" if buffer else "result", seen.is_liveness and target.bits is TRUE
+        return Difference(kind, f"{what} {values}", part, seen.position, None, buffer, index, a, b, is_leak=is_leak)
 
     def _differ(self, source: Scalar, target: Scalar) -> bool:
         if (source.bits == target.bits) is TRUE:

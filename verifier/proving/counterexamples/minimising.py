@@ -33,13 +33,21 @@ def minimise(search: Search) -> None:
     best = search.best
 
     def still_fails(witness: Witness) -> bool:
-        found = search.replay(witness, Sampler(0, Style.PLAIN), best.ops)
+        found = search.replay(witness, Sampler(0, Style.PLAIN, after=_largest_element(witness)), best.ops)
         if not found or found.difference.kind is not best.difference.kind or is_disputable(found) > is_disputable(best):
+            return False
+        if found.source_gives_poison > best.source_gives_poison:
             return False
         search.best = found
         return True
 
     shrink(best.witness, still_fails)
+
+
+def _largest_element(witness: Witness) -> int:
+    """Among the plain ones, so that those which are made up anew differ from them."""
+    elements = (x for unknown, table in witness.tables.items() if () not in table for x in table.values())
+    return int(max((x for x in elements if 0 < x <= 9), default=0))
 
 
 def size(value: Constant) -> float:

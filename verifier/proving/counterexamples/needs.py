@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 
-from verifier.ir import Operation, Program
+from verifier.ir import INDEX, IntegerAttr, Operation, Program
 from verifier.proving.counterexamples.differences import Difference, Replay
 from verifier.proving.pair import Pair
 from verifier.results import Need, Role, Witness
+from verifier.semantics import Scalar, Tensor, known_count
 from verifier.semantics.records import Ending, term_in
+from verifier.terms import TRUE
 
 HUGE = 1 << 31
 
@@ -44,6 +46,15 @@ class Refutation:
         return self.runs.source.run.has_disputed_stride
 
     @cached_property
+    def source_gives_poison(self) -> bool:
+        """In a result that is small enough to be shown whole. That distracts from the difference."""
+        values = [] if self.witness.on_arrays else self.runs.source.results or []
+        small = [
+            x for x in values if isinstance(x, Scalar) or (isinstance(x, Tensor) and (known_count(x.shape) or 0) <= 8)
+        ]
+        return any(part.poison is TRUE for value in small for part in value.parts)
+
+    @cached_property
     def is_speculated(self) -> bool:
         """The target is undefined at an op that passes may hoist, and that stood inside more regions before."""
         op = self.difference.op
@@ -69,17 +80,26 @@ def is_disputable(found: Refutation) -> bool:
     return _uses_poison(found.witness) or is_disputed or found.need_of_hazard is not None
 
 
-def needs(found: Refutation, *, uninitialised: bool = False) -> list[Need]:
+def needs(found: Refutation, known: Collection[Need] = ()) -> list[Need]:
+    """`known` are those that took another replay to find."""
+    difference, values = found.difference, (found.difference.source, found.difference.target)
     holds = {
         Need.POISON_ARGUMENT: _uses_poison(found.witness),
         Need.ALIASING: found.witness.aliased,
-        Need.HUGE_VALUE: largest_number(found.witness) > HUGE,
+        Need.HUGE_VALUE: largest_number(found.witness) > HUGE or _has_huge_index(found.pair.before),
         Need.SPECULATED_PURE_OP: found.is_speculated,
-        Need.UNINITIALISED_MEMORY: uninitialised,
         Need.OPAQUE_OP: _rests_on_opaque_op(found.runs, found.difference),
         Need.NON_POSITIVE_STRIDE: found.has_disputed_stride,
+        Need.SIGNED_ZERO: all(isinstance(each, float) and each == 0 for each in values),
+        Need.LEAK: difference.is_leak,
     }
-    return [need for need in Need if holds.get(need) or need is found.need_of_hazard]
+    return [need for need in Need if holds.get(need) or need in (*known, found.need_of_hazard)]
+
+
+def _has_huge_index(program: Program) -> bool:
+    """A constant size, bound or position. Those of other types are large as a matter of course, as masks are."""
+    values = (op.attributes.get("value") for op in program.operations())
+    return any(isinstance(each, IntegerAttr) and each.type == INDEX and abs(each.value) > HUGE for each in values)
 
 
 def _depth(program: Program, chosen: Callable[[Operation], bool]) -> int:

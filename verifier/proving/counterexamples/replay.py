@@ -21,8 +21,8 @@ from verifier.proving.counterexamples.needs import Refutation, needs
 from verifier.proving.counterexamples.sampling import Sampler, Style
 from verifier.proving.kernel.assumptions import ASSUMED
 from verifier.proving.pair import Pair
-from verifier.results import Counterexample, Input, Json, Kind, Result, Role, Unknown, Verdict, Witness
-from verifier.semantics import MemRef, Tensor, Value
+from verifier.results import Counterexample, Input, Json, Kind, Need, Result, Role, Unknown, Verdict, Witness
+from verifier.semantics import MemRef, Tensor, Value, row_major_strides
 from verifier.semantics.acceleration import Replayer
 from verifier.semantics.concrete import first_hazard, zeros
 from verifier.semantics.entry import Outcome
@@ -30,6 +30,7 @@ from verifier.semantics.environment import VSCALE, Environment, Filler
 from verifier.semantics.execution import GiveUp, Loops
 from verifier.semantics.json_values import LARGEST_SHOWN, to_json
 from verifier.semantics.records import CLOCK, Hazard, term_in
+from verifier.semantics.views import Origin
 from verifier.terms.clock import OutOfTime, metered
 from verifier.terms.floats import status
 
@@ -53,7 +54,7 @@ def refuted(found: Refutation) -> Result:
             if Unknown(owner) in source.run.env.unknowns:
                 shown = _input(source, owner, each.type, source.run.outside.arbitrary(owner, each.type))
                 inputs.append(replace(shown, name=f"dense_resource<{each.name}>"))
-        rests_on = needs(found, uninitialised=_needs_uninitialised(found))
+        rests_on = needs(found, _readings_needed(found))
     results = _returned(source, runs.source_hazard), _returned(runs.target, runs.target_hazard)
     return Result(
         pair.source_name,
@@ -62,18 +63,26 @@ def refuted(found: Refutation) -> Result:
         difference.kind,
         needs=rests_on,
         assumptions=[*pair.required, *source.run.convention.listed],
-        counterexample=Counterexample(inputs, *results, found.witness),
+        counterexample=Counterexample(inputs, *results, found.witness, list(map(str, source.signature.results))),
     )
 
 
-def _needs_uninitialised(found: Refutation) -> bool:
-    """Whether the difference goes when fresh memory holds zeros."""
-    target = found.runs.target.run
+def _readings_needed(found: Refutation) -> list[Need]:
+    """Those without which the difference goes: fresh memory then holds zeros, and opaque code keeps to its operands."""
+    source, target = found.runs.source.run, found.runs.target.run
     is_of_values = found.difference.kind in (Kind.WRONG_VALUE, Kind.WRONG_MEMORY)
-    if not target.left_uninitialised or (found.witness.on_arrays and is_of_values):
-        return False
-    again = refutation(found.pair, found.witness.copy(), Sampler(0, Style.PLAIN), target.env.options, found.ops, True)
-    return again is None or again.difference is None
+    has_arguments = any(buffer.origin is Origin.ARGUMENT for buffer in source.memory.buffers)
+    possible = {
+        Need.UNINITIALISED_MEMORY: target.left_uninitialised and not (found.witness.on_arrays and is_of_values),
+        Need.UNPASSED_MEMORY: has_arguments and bool(source.events or target.events),
+    }
+
+    def is_needed(need: Need) -> bool:
+        options = replace(target.env.options, disregarded=(*target.env.options.disregarded, need))
+        again = refutation(found.pair, found.witness.copy(), Sampler(0, Style.PLAIN), options, found.ops)
+        return again.difference is None if again else need is Need.UNINITIALISED_MEMORY
+
+    return [need for need, may in possible.items() if may and is_needed(need)]
 
 
 def require_modelled(*outcomes: Outcome) -> None:
@@ -105,9 +114,7 @@ def replays_alike(pair: Pair, witness: Witness, options: Options) -> bool:
     return True
 
 
-def refutation(
-    pair: Pair, witness: Witness, filler: Filler, options: Options, budget: float, zeroed: bool = False
-) -> Replay | None:
+def refutation(pair: Pair, witness: Witness, filler: Filler, options: Options, budget: float) -> Replay | None:
     """The runs, with a difference if there is one whatever the source chooses. The witness gains what it lacked.
 
     None where they could not be compared.
@@ -115,7 +122,6 @@ def refutation(
 
     def attempt(tables: Witness) -> Replay | None:
         env = pair.env(options, flat=witness.flat, aliased=witness.aliased).fix(tables, filler)
-        env.zeroed = zeroed
         try:
             return _run_both(pair, env, budget, False, thorough=False)
         except GiveUp:
@@ -207,7 +213,8 @@ def _circumstances(source: Outcome, names: list[str]) -> list[Input]:
         if name == VSCALE and table
     ]
     for name, value in zip(names, source.arguments, strict=False):
-        if isinstance(value, Tensor):  # the target may have it in a buffer
+        if isinstance(value, Tensor) or (isinstance(value, MemRef) and _is_laid_out_oddly(value)):
+            # The target may have a tensor in a buffer.
             keys = [key for key in env.unknowns if key.owner == name and key.role in (Role.OFFSET, Role.STRIDE)]
             found += [Input(str(key), "index", env.unknowns[key]().known) for key in keys]
     for name, block in source.run.memory.pointers.arguments.items():
@@ -220,6 +227,11 @@ def _circumstances(source: Outcome, names: list[str]) -> list[Input]:
             type = MemRefType(tuple(dim.known for dim in view.shape), view.places[0].buffer.element)
             found.append(_input(source, name, type, view))
     return found
+
+
+def _is_laid_out_oddly(view: MemRef) -> bool:
+    usual = zip(view.strides, row_major_strides(view.shape), strict=True)
+    return view.offset.known != 0 or any(stride is not dense for stride, dense in usual)
 
 
 def _input(source: Outcome, name: str, type: Type, value: Value) -> Input:

@@ -41,7 +41,7 @@ class Sampler:
     """A `Filler`. The same seed and style give the same values."""
 
     def __init__(
-        self, seed: int, style: Style, constants: list[int | float] | None = None, poison: bool = False
+        self, seed: int, style: Style, constants: list[int | float] | None = None, poison: bool = False, after: int = 0
     ) -> None:
         self._dice, self._poison, self._floats = random.Random(seed), poison, style
         self._style = Style.PLAIN if style in (Style.TINY, Style.ZEROS) else style
@@ -50,7 +50,7 @@ class Sampler:
         self._constants = constants or [0]
         self._size = (2, 3, 1, 4)[seed % 4]
         self._rounds = seed % 8 in (3, 4, 5)  # sums of whole numbers are the same in any order
-        self._counter = 0
+        self._counter = after  # distinct elements count up from here
 
     def __call__(self, unknown: Symbol, args: tuple[Constant, ...], usual: int | None) -> Constant:
         dice, style = self._dice, self._style

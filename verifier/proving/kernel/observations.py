@@ -24,6 +24,7 @@ class Observation:
     position: int | None = None  # of the result or operand
     buffer: Buffer | None = None  # the source's, for memory
     type: Type | None = None  # of the scalars, where they are the program's own
+    is_liveness: bool = False
 
 
 def _equal(what: str, when: Term, source: Term, target: Term) -> Observation:
@@ -108,7 +109,8 @@ def of_memory(source: State, target: State) -> Iterator[Observation]:
             if a.element != b.element or (a.writable and not b.writable):
                 yield replace(_equal(f"the kind of {what}", paired, TRUE, FALSE), buffer=a)
                 continue
-            yield replace(_equal(f"the liveness of {what}", paired, live, term_in(target, ("live", b))), buffer=a)
+            liveness = _equal(f"the liveness of {what}", paired, live, term_in(target, ("live", b)))
+            yield replace(liveness, buffer=a, is_liveness=True)
             if a.alignment > b.alignment:
                 aligned = _equal(f"the alignment of {what}", paired & live, integer(a.alignment), integer(b.alignment))
                 yield replace(aligned, buffer=a)

@@ -76,6 +76,9 @@ class VariantProof:
             summary.assumptions = [text for each in proved for text in each.assumptions]
             summary.changed = any(each.changed for each in proved)
             summary.observable = any(each.observable for each in proved)
+        elif result.other_inputs:
+            remaining = {each: replace(x, verdict=x.other_inputs or x.verdict) for each, x in results.items()}
+            summary.other_inputs = expectations.verdict_of(remaining)
         elif instance and result.verdict is not Verdict.REFUTED:
             summary.reason = explained(result.reason, instance.chosen)
         summary.assumptions = list(dict.fromkeys([*rule.spell_out(variant, variant.requires), *summary.assumptions]))

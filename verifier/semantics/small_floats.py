@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from verifier.semantics import Scalar, choose_lazily, pick, select_scalar
+from verifier.results import Json
+from verifier.semantics.values import Scalar, choose_lazily, pick, select_scalar
 from verifier.terms import (
     FALSE,
     FORMATS,
@@ -139,3 +141,20 @@ SMALL_FORMATS = {
     "f8E5M2FNUZ": SmallFormat(5, 2, bias=16, nan=0x80),
     "f8E8M0FNU": SmallFormat(8, 0, bias=127, nan=0xFF),
 }
+
+
+def as_numbers(value: Json, type: str) -> Json:
+    """For people: a JSON value of this type, with the number for each bit pattern of a small float."""
+    element = re.match(r"(?:(?:tensor|memref|vector)<(?:[^<>,]*x)?)?(f\d\w+)", type)
+    if (format := SMALL_FORMATS.get(element[1]) if element else None) is None:
+        return value
+    if isinstance(value, list):
+        return [as_numbers(each, type) for each in value]
+    if isinstance(value, dict):
+        return value | {"first": as_numbers(value["first"], type)}
+    if not isinstance(value, int):
+        return value
+    if value % (1 << format.width) == format.nan:
+        return "nan"
+    size = format.magnitude(value % (1 << format.magnitude_bits))
+    return -size if value < 0 and not format.is_scale else size
