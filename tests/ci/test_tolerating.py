@@ -27,7 +27,7 @@ def check(tmp_path, source, target, *flags):
     [
         ("signed-zero", ZERO + RETURN, "return %x : f32"),
         ("aliasing", LOAD + STORE + RETURN, STORE + LOAD + RETURN),
-        ("unpassed-memory", LOAD + OPAQUE + RETURN, OPAQUE + LOAD + RETURN),
+        ("unpassed-memory", OPAQUE + LOAD + RETURN, LOAD + OPAQUE + RETURN),
     ],
 )
 def test_a_need_is_named_and_excused_where_the_rest_is_proved(tmp_path, need, source, target):
