@@ -1,6 +1,7 @@
-"""The interpreter. On symbols it builds a formula; on constants it is a replay.
+"""The interpreter. On symbols it is symbolic execution, and builds a formula; on constants it is a replay.
 
-Both arms of a branch run, each under a guard, and every effect is conditional on the guard.
+Paths are merged, not forked: both arms of a branch run, each under its path condition (`guard`), and every effect is
+conditional on that.
 """
 
 from __future__ import annotations
@@ -84,7 +85,7 @@ EAGER_ELEMENTS = 64  # a replay computes a tensor of this size at once, and a la
 
 @dataclass(frozen=True, eq=False)
 class Iteration:
-    """One pass through a `while` loop."""
+    """The effect of one iteration of a `while` loop."""
 
     again: Term
     carried: Sequence[Value]  # for the next pass, where `again` holds
@@ -109,16 +110,21 @@ class GiveUp(Exception):
 
 
 class TooLong(GiveUp):
-    """The budget of ops is not enough."""
+    """A run has executed more ops than its budget allows."""
 
 
 class Execution:
+    """One run of one program, which encodings get as `run`.
+
+    It holds the SSA values, the memory and the path condition, and records hazards and opaque calls (see `records`).
+    """
+
     def __init__(
         self, env: Environment, module: Module, loops: Loops, side: str = "source", budget: float = math.inf
     ) -> None:
         self.env, self.module, self.loops, self.side, self.budget = env, module, loops, side, budget
         self.op: Operation = module.op  # the op being run
-        self.guard: Term = TRUE
+        self.guard: Term = TRUE  # the path condition
         self.known: dict[Term, Term] = {}  # conditions whose truth a rule has shown
         self.scope: Scope = ()
         self.parallel: tuple[tuple[Term, Term], ...] = ()
@@ -297,8 +303,8 @@ class Execution:
         self.restrict(all_of(dim < limit for dim in shape), text)
         count, before = product_of(shape), len(self.hazards)
         self.restrict(count < limit, text)
-        is_dear = len(self.hazards) > before and self.env.block_types is None  # with pointers, every access needs it
-        if is_dear and any(term.op == "product" for term in postorder([count])):
+        is_costly = len(self.hazards) > before and self.env.block_types is None  # with pointers, every access needs it
+        if is_costly and any(term.op == "product" for term in postorder([count])):
             self.hazards[-1] = replace(self.hazards[-1], limits=count)
         if self.side == "target":
             fit = all_of(dim < 1 << self.width(INDEX) - 1 for dim in shape)
@@ -406,7 +412,7 @@ class Execution:
         return list(level((), list(carried)))
 
     def repeat(self, carried: Sequence[Value], iteration: Callable[[list[Value]], Iteration]) -> list[Value]:
-        """A loop that ends when it will, if ever."""
+        """A `while` loop, whose trip count is not known in advance and which may never end."""
         return self._carrying(carried, lambda: self.loops.repeated(self, list(carried), iteration))
 
     def _carrying(self, initial: Sequence[Value], loop: Callable[[], list[Value]]) -> list[Value]:

@@ -1,4 +1,4 @@
-"""What an observer compares, as pairs of scalars and tensors. Formulas and replays both read them from here."""
+"""Observable behaviour, as pairs of the source's and the target's values. Proofs and replays both compare these."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from verifier.terms import FALSE, TRUE, Term, all_of, any_of, implies, integer, 
 
 @dataclass(frozen=True, eq=False)
 class Observation:
-    """Where `when` holds, the target must refine the source."""
+    """One observable value on both sides. Where `when` holds, the target's must refine the source's."""
 
     what: str  # such as "result 0", or "the shape of result 0"
     when: Term
