@@ -197,7 +197,7 @@ def _may_be_padded(type: Type) -> bool:
 
 
 def _load(run: Execution, pointer: Pointer, type: Type, alignment: int) -> Any:
-    if isinstance(type, VectorType) and type.scalable:
+    if isinstance(type, VectorType):
         return run.memory.read(lanes_at(run, pointer, type, alignment))
     if (fields := _fields(run, pointer, type)) is None:
         return run.memory.pointers.load(pointer, type, alignment)
@@ -205,7 +205,7 @@ def _load(run: Execution, pointer: Pointer, type: Type, alignment: int) -> Any:
 
 
 def _store(run: Execution, pointer: Pointer, type: Type, alignment: int, value: Any) -> None:
-    if isinstance(type, VectorType) and type.scalable:
+    if isinstance(type, VectorType):
         run.memory.write(lanes_at(run, pointer, type, alignment), value)
     elif (fields := _fields(run, pointer, type)) is None:
         run.memory.pointers.store(pointer, value, type, alignment)
