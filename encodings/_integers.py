@@ -60,10 +60,16 @@ def wrapped(exact: Callable[..., Term], operands: list[Term], source_width: int,
     return Scalar(signed(result, width), poison)
 
 
-def _wrapping(exact: Exact) -> Binary:
-    return lambda run, a, b, width, flags: wrapped(exact, [a.bits, b.bits], width, width, flags).poison_if(
-        a.poison | b.poison
-    )
+def _wrapping(exact: Exact, breaks_nuw: Exact | None = None) -> Binary:
+    """`breaks_nuw` tells by the operands' signs, where `nsw` holds. That is linear, and so suits addresses."""
+
+    def meaning(run: Execution, a: Scalar, b: Scalar, width: int, flags: Flags) -> Scalar:
+        poison = a.poison | b.poison
+        if breaks_nuw and flags >= {"nsw", "nuw"}:
+            poison, flags = poison | breaks_nuw(a.bits, b.bits), flags - {"nuw"}
+        return wrapped(exact, [a.bits, b.bits], width, width, flags).poison_if(poison)
+
+    return meaning
 
 
 def _total(compute: Exact) -> Binary:
@@ -111,9 +117,9 @@ def _unsigned_extreme(*, largest: bool) -> Exact:
 
 # By their names in arith.
 BINARY: dict[str, Binary] = {
-    "addi": _wrapping(operator.add),
+    "addi": _wrapping(operator.add, lambda a, b: ((a < 0) & (b < 0)) | (((a < 0) | (b < 0)) & (a + b >= 0))),
     "subi": _wrapping(operator.sub),
-    "muli": _wrapping(operator.mul),
+    "muli": _wrapping(operator.mul, lambda a, b: ((a < 0) & ((b < 0) | (b > 1))) | ((b < 0) & (a > 1))),
     "divsi": _division(trunc_div, is_signed=True),
     "divui": _division(operator.floordiv, is_signed=False),
     "ceildivsi": _division(ceil_div, is_signed=True),

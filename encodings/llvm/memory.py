@@ -8,8 +8,8 @@ from typing import Any
 
 from verifier.errors import Unsupported
 from verifier.ir import IntegerType, Operation, Type, TypeAttr, TypeCheck, VectorType, element_of
-from verifier.semantics import Execution, MemRef, Pointer, Scalar, Struct, Tensor, Value, op
-from verifier.terms import FALSE, Term, integer, unsigned
+from verifier.semantics import Execution, MemRef, Pointer, Scalar, Tensor, Value, op, row_major_strides
+from verifier.terms import FALSE, Term, integer, product_of, unsigned
 
 from .._elementwise import FIXED_INTEGERS, Elements, cast_types, each_element, elementwise
 from .._uses import uses_in
@@ -177,56 +177,14 @@ def inttoptr(run: Execution, op: Operation, address: Scalar | Tensor) -> Pointer
     return run.memory.pointers.from_integer(address)
 
 
-def _fields(run: Execution, pointer: Pointer, type: Type) -> list[tuple[Pointer, Type]] | None:
-    """Where each field lies, if the type has padding that `pointers` cannot tell from its values."""
-    parts = aggregate(type)
-    if parts is None or not _may_be_padded(type):
-        return None
-    types = [parts.element] * parts.count if isinstance(parts, Array) else parts.fields
-    places = (Scalar(integer(offset_of(run, type, at))) for at in range(len(types)))
-    return [(run.memory.pointers.advanced(pointer, at), field) for at, field in zip(places, types, strict=True)]
-
-
-def _may_be_padded(type: Type) -> bool:
-    match aggregate(type):
-        case Array(_, element):
-            return _may_be_padded(element)
-        case Record(fields):
-            return any(map(_may_be_padded, fields))
-    return isinstance(type, VectorType)
-
-
-def _load(run: Execution, pointer: Pointer, type: Type, alignment: int) -> Any:
-    if isinstance(type, VectorType):
-        return run.memory.read(lanes_at(run, pointer, type, alignment))
-    if (fields := _fields(run, pointer, type)) is None:
-        return run.memory.pointers.load(pointer, type, alignment)
-    return Struct(_load(run, *field, 1 if at else alignment) for at, field in enumerate(fields))
-
-
-def _store(run: Execution, pointer: Pointer, type: Type, alignment: int, value: Any) -> None:
-    if isinstance(type, VectorType):
-        run.memory.write(lanes_at(run, pointer, type, alignment), value)
-    elif (fields := _fields(run, pointer, type)) is None:
-        run.memory.pointers.store(pointer, value, type, alignment)
-    else:
-        if sum(layout(run, field).size for _, field in fields) != layout(run, type).size or _has_odd_vector(type):
-            run.assume(FALSE, "no aggregate is stored whose padding would become undef")
-        for at, field in enumerate(fields):
-            _store(run, *field, 1 if at else alignment, value.fields[at])
-
-
-def _has_odd_vector(type: Type) -> bool:
-    parts = aggregate(type)
-    fields = [parts.element] if isinstance(parts, Array) else parts.fields if parts else ()
-    return any(isinstance(field, VectorType) and field.shape[0].bit_count() != 1 for field in fields)
-
-
 def lanes_at(run: Execution, pointer: Pointer, type: VectorType, alignment: int = 1) -> MemRef:
-    """The memory of a vector, as a memref of its lanes."""
-    if is_pointer(type.element) or run.width(type.element) != 8 * layout(run, type.element).size:
+    """The memory of a vector, or of nested arrays of them, as a memref of its lanes."""
+    is_padded = type.rank > 1 and type.shape[-1].bit_count() != 1
+    if is_padded or is_pointer(type.element) or run.width(type.element) != 8 * layout(run, type.element).size:
         raise Unsupported(f"the layout of {type} in memory", subject="vector with padding or packed bits")
-    return run.memory.pointers.elements(pointer, type.element, run.shape(type)[0], alignment)
+    shape = run.shape(type)
+    cells = run.memory.pointers.elements(pointer, type.element, product_of(shape), alignment)
+    return cells.reinterpreted(shape, row_major_strides(shape), cells.offset)
 
 
 def _access(run: Execution, op: Operation, type: Type) -> int:
@@ -247,13 +205,20 @@ _ACCESS: dict[str, Any] = {
 
 @op("llvm.load", operands="addr", **_ACCESS)
 def load(run: Execution, op: Operation, pointer: Pointer) -> Any:
-    return _load(run, pointer, op.type, _access(run, op, op.type))
+    alignment = _access(run, op, op.type)
+    if isinstance(model := run.env.model(op.type), VectorType):
+        return run.memory.read(lanes_at(run, pointer, model, alignment))
+    return run.memory.pointers.load(pointer, op.type, alignment)
 
 
 @op("llvm.store", operands="value, addr", results="", **_ACCESS)
-def store(run: Execution, op: Operation, value: Value, pointer: Pointer) -> None:
+def store(run: Execution, op: Operation, value: Any, pointer: Pointer) -> None:
     type = op.operands[0].type
-    _store(run, pointer, type, _access(run, op, type), value)
+    alignment = _access(run, op, type)
+    if isinstance(model := run.env.model(type), VectorType):
+        run.memory.write(lanes_at(run, pointer, model, alignment), value)
+    else:
+        run.memory.pointers.store(pointer, value, type, alignment)
 
 
 def copy_types(check: TypeCheck, op: Operation) -> None:

@@ -113,6 +113,10 @@ def pointer_model(type: OpaqueType) -> Type:
 @type_model("!llvm.struct")
 @cache
 def aggregate_model(type: OpaqueType) -> Type:
+    """Nested arrays of vectors are the vector of several dimensions that is lowered to them."""
+    outer, row = dimensions(type)
+    if isinstance(row, VectorType) and row.rank == 1 and all(outer):
+        return VectorType((*outer, *row.shape), row.element, frozenset([len(outer)] if row.scalable else []))
     match aggregate(type):
         case Array(count, element) if 0 < count <= LONGEST_ARRAY:
             return StructType((element,) * count)

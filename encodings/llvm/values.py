@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from verifier.errors import Unsupported
 from verifier.ir import (
@@ -19,15 +19,15 @@ from verifier.ir import (
     Type,
     TypeCheck,
     VectorType,
-    element_of,
 )
-from verifier.semantics import Execution, Index, Scalar, Struct, Tensor, Value, op
+from verifier.semantics import Execution, Index, Scalar, Struct, Tensor, Value, choose_lazily, op, same_index
 from verifier.terms import FALSE, integer
 
 from .._casts import bitcast
 from .._constants import constant_value
+from .._vector_memory import inner as part_of
 from .arithmetic import unsupported_attribute
-from .types import Record, aggregate, dimensions, field_type, is_pointer, require_same
+from .types import Record, aggregate, dimensions, field_type, require_same
 from .undef import require_unread
 
 
@@ -87,36 +87,31 @@ def constant(run: Execution, op: Operation) -> Value:
         return Struct(scalar_of(run, *pair) for pair in zip(value.values, record.fields, strict=True))
     if not outer and not isinstance(inner, VectorType):
         return scalar_of(run, value, inner)
-    if isinstance(inner, VectorType) and inner.scalable:
-        if outer or not isinstance(value, DenseElements) or value.splat is None:
-            raise unsupported_attribute(op, "value")
-        return Tensor.splat(run.shape(inner), scalar_of(run, value.splat, inner.element))
-    lanes = inner.shape if isinstance(inner, VectorType) else ()
-    contents = elements_of(run, value, (*outer, *lanes), element_of(inner))
-    return _filled(run, op.type, iter(contents.parts)) if outer else contents
-
-
-def _filled(run: Execution, type: Type, parts: Iterator[Scalar]) -> Scalar:
-    _require_fields(run, type)
-    return run.zero(type).rebuilt(parts)
+    if not isinstance(model := run.env.model(op.type), VectorType):
+        _require_fields(run, op.type)
+        return run.zero(op.type).rebuilt(iter(elements_of(run, value, outer, inner).parts))
+    if isinstance(value, DenseElements) and value.splat is not None and value.type.shape == model.shape:
+        return Tensor.splat(run.shape(model), scalar_of(run, value.splat, model.element))
+    if model.scalable:
+        raise unsupported_attribute(op, "value")
+    return elements_of(run, value, model.shape, model.element)
 
 
 def _require_fields(run: Execution, type: Type) -> None:
     """Of a struct or an array: neither it nor one inside it is only a token."""
     if aggregate(type) is None:
         return
-    if not isinstance(model := run.env.model(type), StructType):
+    if (model := run.env.model(type)) == type:
         raise Unsupported(f"a value of {type}", subject="empty or long aggregate")
-    for field in dict.fromkeys(model.fields):
+    for field in dict.fromkeys(model.fields) if isinstance(model, StructType) else ():
         _require_fields(run, field)
 
 
 @op("llvm.mlir.zero")
 def zero(run: Execution, op: Operation) -> Value:
-    if isinstance(op.type, VectorType):
-        return Tensor.splat(run.shape(op.type), run.zero(op.type.element))
-    if not is_pointer(op.type):
-        _require_fields(run, op.type)
+    if isinstance(model := run.env.model(op.type), VectorType):
+        return Tensor.splat(run.shape(model), run.zero(model.element))
+    _require_fields(run, op.type)
     return run.zero(op.type)
 
 
@@ -172,9 +167,18 @@ def _fields(op: Operation, whole: Value) -> tuple[Scalar | Tensor, ...]:
     types=lambda check, op: require_same(check, _field_at(check, op), op.type, "the field and its result"),
 )
 def extractvalue(run: Execution, op: Operation, whole: Value) -> Value:
-    for at in op.ints("position"):
-        whole = _fields(op, whole)[at]
-    return whole
+    position = op.ints("position")
+    while position and not isinstance(whole, Tensor):
+        whole, position = _fields(op, whole)[position[0]], position[1:]
+    return part_of(whole, tuple(map(integer, position)))
+
+
+def _with_rows(whole: Tensor, start: Index, rows: Scalar | Tensor) -> Tensor:
+    def lane(at: Index) -> Scalar:
+        is_new = same_index(at[: len(start)], start)
+        return choose_lazily(is_new, lambda: part_of(rows, at[len(start) :]), lambda: whole.at(at))
+
+    return Tensor(whole.shape, lane)
 
 
 def insertvalue_types(check: TypeCheck, op: Operation) -> None:
@@ -187,6 +191,8 @@ def insertvalue(run: Execution, op: Operation, whole: Scalar, value: Scalar | Te
     def into(outer: Scalar | Tensor, position: Sequence[int]) -> Scalar | Tensor:
         if not position:
             return value
+        if isinstance(outer, Tensor):
+            return _with_rows(outer, tuple(map(integer, position)), value)
         fields = list(_fields(op, outer))
         fields[position[0]] = into(fields[position[0]], position[1:])
         return Struct(fields)

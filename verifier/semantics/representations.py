@@ -81,10 +81,13 @@ class Fields(Representation):
     name, text = "structs", "a vector or a complex number is a struct or an array of its elements, in order"
 
     def lower(self, run: Execution, value: Any, supplier: Supplier) -> list[Any]:
-        return [_rebuilt(run, self.targets[0], value.parts)]
+        return [value if self._is_alike(run) else _rebuilt(run, self.targets[0], value.parts)]
+
+    def _is_alike(self, run: Execution) -> bool:
+        return _is_same_vector(run.env, self.source, self.targets[0])
 
     def lift(self, run: Execution, values: Sequence[Any]) -> Any:
-        return _rebuilt(run, self.source, values[0].parts)
+        return values[0] if self._is_alike(run) else _rebuilt(run, self.source, values[0].parts)
 
 
 class Flat(Representation):
@@ -425,6 +428,8 @@ def _of_memref(env: Environment, source: MemRefType, following: Sequence[Type]) 
 def _of_plain_value(env: Environment, source: Type, target: Type) -> type[Representation] | None:
     if isinstance(target, MemRefType | TensorType) or isinstance(source, TensorType):
         return None
+    if not isinstance(target, VectorType) and _is_same_vector(env, source, target):
+        return Fields
     (shape, element), (new_shape, new_element) = _lanes(source), _lanes(target)
     is_fixed = not any(isinstance(each, VectorType) and each.scalable for each in (source, target))
     is_like = replace(source, element=new_element) == target if isinstance(source, VectorType) else new_shape is None
@@ -443,6 +448,13 @@ def _of_plain_value(env: Environment, source: Type, target: Type) -> type[Repres
     if is_composite and isinstance(env.model(target), StructType):
         return Fields if [_signless(env, x) for x in _leaves(env, source)] == _leaves(env, target) else None
     return None
+
+
+def _is_same_vector(env: Environment, source: Type, target: Type) -> bool:
+    """Whether the target's type is modelled as the source's vector, as LLVM's arrays of vectors are."""
+    return isinstance(source, VectorType) and replace(source, element=_signless(env, source.element)) == env.model(
+        target
+    )
 
 
 def _lanes(type: Type) -> tuple[tuple[int, ...] | None, Type]:

@@ -39,6 +39,7 @@ from verifier.terms import (
 )
 from verifier.terms.fastmath import may_be_reassociated, reassociated_op
 
+LONGEST_DESCRIPTOR = 19  # that of a memref of rank 8
 IsLarge = Callable[[Term, bool], bool]  # whether to name a term, given also whether it is a tensor's element
 
 
@@ -139,6 +140,14 @@ def _fusing(product: Definition, term: Term) -> Term:
     return with_fastmath("float_add", term.data.flags, operands, float_add(*operands))
 
 
+def _is_descriptor(run: Execution, contents: Value) -> bool:
+    """Whether it may be the sizes or pointers of a lowered memref. Loops and accesses must see through those."""
+    if run.env.block_types is None or not isinstance(contents, Patched) or contents.rank != 1:
+        return False
+    is_short = contents.shape[0].high <= LONGEST_DESCRIPTOR
+    return is_short and all(part.bits.sort is INT for _, value in contents.writes() for part in value.parts)
+
+
 class CutPoints:
     """Runs the ops of one program that are in no summarised loop, and names what they make."""
 
@@ -175,7 +184,8 @@ class CutPoints:
         name = partial(self._named, run, made, run.fastmath.count > count)
         if run.state != self._state:
             for slot in [slot for slot, value in run.state.items() if value is not self._state.get(slot)]:
-                run.state[slot] = name(run.state[slot], slot[0] == "contents")  # type: ignore[assignment]
+                may_name = slot[0] == "contents" and not _is_descriptor(run, run.state[slot])
+                run.state[slot] = name(run.state[slot], may_name)  # type: ignore[assignment]
             self._state = dict(run.state)
         results = [
             name(x, True) if self._uses(run)[ssa] else x for ssa, x in zip(run.op.results, results, strict=False)
