@@ -9,6 +9,7 @@ from __future__ import annotations
 import itertools
 import math
 import random
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -53,16 +54,20 @@ class Condition:
 Candidate = tuple[Condition, ...]
 
 
+# What the points of one instance have in common: its parameters, the types of its arguments, and each `when`'s truth.
+_Shared = tuple[Choice, Mapping[str, Type | None], dict[Condition, bool]]
+
+
 class _Point:
     """A choice of parameters, and numbers for the arguments."""
 
     is_typed = True
 
-    def __init__(
-        self, definitions: Definitions, chosen: Choice, types: Mapping[str, Type | None], witness: Witness
-    ) -> None:
-        self._definitions, self._types, self._witness = definitions, types, witness
-        self._chosen, self._is_poisoned = chosen_at(chosen, witness), False
+    def __init__(self, definitions: Definitions, instance: _Shared, witness: Witness) -> None:
+        self._definitions, self._witness, self._is_poisoned = definitions, witness, False
+        chosen, self._types, self._known = instance
+        self._chosen = chosen_at(chosen, witness)
+        self._has_constants = any(isinstance(each, AnyConstant) for each in chosen.values())
 
     def _read(self, name: str, role: Role, position: int | None = None) -> Datum:
         key = Unknown(name, role, position)
@@ -84,10 +89,17 @@ class _Point:
             raise Misuse(f"{name} has no dimension {position}")
         return int(shape[position] if isinstance(shape[position], int) else self._read(name, Role.SIZE, position))
 
-    def meets(self, node: Node) -> bool:
+    def meets(self, condition: Condition) -> bool:
+        if condition.keyword == "requires":
+            return self._holds(condition.node, self)
+        if self._has_constants or condition not in self._known:
+            self._known[condition] = self._holds(condition.node, None)
+        return self._known[condition]
+
+    def _holds(self, node: Node, arguments: _Point | None) -> bool:
         self._is_poisoned, self._definitions.steps = False, 0
         with suppress(InputError):
-            return Scope(self._definitions, self._chosen, self).condition(node) is True and not self._is_poisoned
+            return Scope(self._definitions, self._chosen, arguments).condition(node) is True and not self._is_poisoned
         return False
 
 
@@ -106,23 +118,27 @@ class Candidates:
         self._excluded = dict.fromkeys(self._conditions, 0)  # a bit for each counterexample
         self._admitted: dict[Condition, int] = {}  # a bit for each sample
         self._counterexamples = 0
+        self._shared: dict[Instance, _Shared] = {}
         self._tried: set[Candidate] = set()
 
     def _condition(self, node: Node, instance: Instance) -> Condition | None:
         arguments = Placeholders(argument_types(instance.rule, instance.scope()))
-        with suppress(InputError):
-            value = Scope(replace(self._definitions, steps=0), instance.chosen, arguments).value(node)
-            if isinstance(value, bool) or (isinstance(value, Term) and value.sort is BOOL):
-                return Condition(self.rule.file.quote(node), node, "requires" if arguments.uses else "when")
+        for keyword, known in (("when", None), ("requires", arguments)):
+            with suppress(InputError):
+                value = Scope(replace(self._definitions, steps=0), instance.chosen, known).value(node)
+                if isinstance(value, bool) or (isinstance(value, Term) and value.sort is BOOL):
+                    return Condition(self.rule.file.quote(node), node, keyword)
         return None
 
     def _point(self, instance: Instance, witness: Witness) -> _Point:
-        return _Point(self._definitions, instance.chosen, argument_types(instance.rule, instance.scope()), witness)
+        if instance not in self._shared:
+            self._shared[instance] = instance.chosen, argument_types(instance.rule, instance.scope()), {}
+        return _Point(self._definitions, self._shared[instance], witness)
 
     def exclude(self, instance: Instance, counterexample: Witness, *, by_when: bool) -> None:
         point = self._point(instance, counterexample)
         for each in self._conditions:
-            if (each.keyword == "when" or not by_when) and not point.meets(each.node):
+            if (each.keyword == "when" or not by_when) and not point.meets(each):
                 self._excluded[each] |= 1 << self._counterexamples
         self._counterexamples += 1
 
@@ -131,17 +147,22 @@ class Candidates:
         dice = random.Random(0)
         instances = itertools.islice(itertools.cycle(dice.sample(self._instances, len(self._instances))), 8 * SAMPLES)
         points = (self._point(each, _sample(each, dice)) for each in instances)
-        given = [*self.variant.when, *self.variant.requires]
+        given = [Condition("", each, "when") for each in self.variant.when]
+        given += [Condition("", each, "requires") for each in self.variant.requires]
         return list(itertools.islice((each for each in points if all(map(each.meets, given))), SAMPLES))
 
     def _admits(self, condition: Condition) -> int:
         if condition not in self._admitted:
-            self._admitted[condition] = sum(each.meets(condition.node) << at for at, each in enumerate(self._samples))
+            self._admitted[condition] = sum(each.meets(condition) << at for at, each in enumerate(self._samples))
         return self._admitted[condition]
 
     def _weakness(self, candidate: Candidate) -> float:
         count = (self._admits(candidate[0]) & self._admits(candidate[-1])).bit_count()
-        return count * PAIR ** (len(candidate) - 1) * (WHEN if all(each.keyword == "when" for each in candidate) else 1)
+        return (
+            count
+            * PAIR ** (len(candidate) - 1 + sum(" or " in each.text for each in candidate))
+            * (WHEN if all(each.keyword == "when" for each in candidate) else 1)
+        )
 
     def next(self) -> Candidate | None:
         """The weakest that has not been tried, and is false on every counterexample."""
@@ -179,6 +200,8 @@ def _with_conditions(rule: Rule, variant: Variant, texts: Sequence[str]) -> tupl
 def _spelling(value: Datum) -> str:
     if isinstance(value, tuple):
         return f"[{', '.join(map(_spelling, value))}]"
+    if isinstance(value, str) and re.fullmatch(r"%\w+(#\d+)?", value, re.ASCII):
+        return value
     is_text = isinstance(value, str) or (
         isinstance(value, Type) and not isinstance(value, IndexType | IntegerType | FloatType)
     )
@@ -226,6 +249,8 @@ def _of_numbers(instance: Instance) -> Iterator[str]:
             fixed[parameter.name] = rule.file.quote(call[0].children[0]) if len(call[0].children) == 1 else usual
         elif type(value) is int:
             fixed[parameter.name] = usual
+    for a, b in itertools.combinations(list(fixed)[:MOST_NUMBERS], 2):
+        yield from (f"fits({a} {sign} {b}, {each})" for sign in "+-*" for each in narrower)
     numbers = list({**fixed, **integers}.items())[:MOST_NUMBERS]
     for a, t in numbers:
         yield from _OF_INTEGER.format(a=a, t=t).split(";")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 
 from verifier.errors import LocatedError
@@ -14,13 +14,25 @@ from verifier.rules.expansion import Expander
 from verifier.rules.expectations import is_odd
 from verifier.rules.instances import Instance, shown
 from verifier.rules.plain import at_witness, with_concrete_types
+from verifier.semantics import Scalar, Value
+from verifier.semantics.entry import Precondition
+from verifier.semantics.environment import Environment
 from verifier.sources.rules.instance_checks import check_unless_ill_typed
 from verifier.sources.rules.proofs import Proofs, witness_of
+from verifier.terms import Term, all_of
 from verifier.workers.executor import GRACE, Executor, Products, Progress, Task, drain
 
 MOST_CANDIDATES, FIRST_COUNTEREXAMPLES, MOST_EXAMPLES = 40, 16, 6
 WORK = 20.0  # seconds, after which no further candidate is begun
 _UNDEFINED = " %suggest.zero = arith.constant 0 : i8  %suggest.never = arith.divui %suggest.zero, %suggest.zero : i8 "
+
+
+def _has_elements(env: Environment, arguments: Mapping[str, Value]) -> Term:
+    sizes = [size for value in arguments.values() if not isinstance(value, Scalar) for size in value.shape]
+    return all_of(size > 0 for size in sizes)
+
+
+_NOT_EMPTY = Precondition("", _has_elements)
 
 
 class _Search:
@@ -83,7 +95,7 @@ class _Search:
             return None
         pair = instance.pair(self._options)
         result = check_unless_ill_typed(
-            replace(pair, target=instance.with_prologue(_UNDEFINED, options)),
+            replace(pair, target=instance.with_prologue(_UNDEFINED, options), requires=(*pair.requires, _NOT_EMPTY)),
             replace(options, poison_inputs=False),
             polish=True,
         )
