@@ -29,6 +29,8 @@ FUZZ_SECONDS ?= 120
 fuzz: $(VENV)/has-fuzz
 	$(BIN)/python tools/fuzz_parsers.py mlir -max_total_time=$(FUZZ_SECONDS)
 	$(BIN)/python tools/fuzz_parsers.py rules -max_total_time=$(FUZZ_SECONDS)
+	$(BIN)/python tools/fuzz_parsers.py drr -max_total_time=$(FUZZ_SECONDS)
+	$(BIN)/python tools/fuzz_parsers.py pdll -max_total_time=$(FUZZ_SECONDS)
 
 lint: $(VENV)/has-lint
 	$(BIN)/ruff check .

@@ -1,6 +1,6 @@
-"""Fuzz the parser of MLIR or that of rules with atheris. Any error but a located one is a crash.
+"""Fuzz a reader of MLIR, rules, DRR or PDLL with atheris. Any error but a located one is a crash.
 
-usage: python tools/fuzz_parsers.py mlir|rules [LIBFUZZER_FLAGS...], such as -max_total_time=120
+usage: python tools/fuzz_parsers.py mlir|rules|drr|pdll [LIBFUZZER_FLAGS...], such as -max_total_time=120
 
 The seeds are the project's own test programs and its catalogue. An input that crashes is written to the current folder.
 """
@@ -10,11 +10,13 @@ import random
 import re
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import atheris
 
 ROOT = Path(__file__).parents[1]
+PATTERNS = ROOT / "tests/rules/patterns"
 LONGEST = 3000  # bytes
 INSTANCES = 2
 WORD = re.compile(r"\s+|[%^#!@$]?\w[\w.]*|.", re.DOTALL)
@@ -23,6 +25,7 @@ with atheris.instrument_imports(include=["verifier", "mlir_verify_encodings"]):
     from verifier.errors import LocatedError
     from verifier.ir import canonical_text, print_op, verify
     from verifier.options import Options
+    from verifier.rules.catalogue import select
     from verifier.rules.expansion import Expander, choices
     from verifier.rules.parser import parse_rules
     from verifier.semantics import Dialects
@@ -47,18 +50,42 @@ def mlir(text):
             assert canonical_text(function.op) == canonical_text(again.functions[name].op)
 
 
+def expand(found):
+    for rule in found:
+        for choice in choices(rule, 64)[:INSTANCES] if not rule.problem else ():
+            for variant in rule.variants:
+                if instance := Expander(rule, variant, 64).instance(choice):
+                    instance.pair(Options())
+
+
 def rules(text):
     with contextlib.suppress(LocatedError):
-        for rule in parse_rules(text, "fuzz.rewrite"):
-            for choice in choices(rule, 64)[:INSTANCES]:
-                for variant in rule.variants:
-                    if instance := Expander(rule, variant, 64).instance(choice):
-                        instance.pair(Options())
+        expand(parse_rules(text, "fuzz.rewrite"))
+
+
+def patterns(suffix, text):
+    """One pattern, after the definitions of the tests' own file. LLVM's tools read it, so this is slow."""
+    with contextlib.suppress(LocatedError), tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, f"fuzz{suffix}")
+        file.write_text(paragraphs(suffix)[0] + text, encoding="utf-8")
+        expand(select([str(file), str(PATTERNS / "meanings.rewrite")]))
+
+
+def paragraphs(suffix):
+    """The definitions, and then each pattern."""
+    text = (PATTERNS / f"arith{suffix}").read_text(encoding="utf-8")
+    return re.split(r"(?m)^(?=def \w+ : (?:Pat|Offsets)|Pattern )", text)
+
+
+drr, pdll = partial(patterns, ".td"), partial(patterns, ".pdll")
 
 
 def seeds(target):
     if target is rules:
-        return [file.read_text(encoding="utf-8") for file in sorted(ROOT.glob("rewrites/*.rewrite"))]
+        files = [*ROOT.glob("rewrites/*.rewrite"), *ROOT.glob("tests/rules/*/*.rewrite")]
+        return [file.read_text(encoding="utf-8") for file in sorted(files)]
+    if target in (drr, pdll):
+        return paragraphs(*target.args)[1:]
     texts = [file.read_text(encoding="utf-8") for file in sorted(ROOT.glob("tests/**/*.mlir"))]
     return [
         part for text in texts for part in (text, *re.findall(r"(?ms)^func\.func .*?^}", text)) if len(part) < LONGEST
@@ -66,7 +93,7 @@ def seeds(target):
 
 
 def main():
-    target = {"mlir": mlir, "rules": rules}[sys.argv[1]]
+    target = {"mlir": mlir, "rules": rules, "drr": drr, "pdll": pdll}[sys.argv[1]]
     texts = [re.sub(r"(?m)^\s*//.*\n", "", text) for text in seeds(target)]
     vocabulary = sorted({word for text in texts for word in WORD.findall(text)})
 
