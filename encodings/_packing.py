@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from verifier.ir import Operation, TensorType, TypeCheck
-from verifier.semantics import Execution, Index, Scalar, Tensor, choose_lazily, op
+from verifier.errors import Unsupported
+from verifier.ir import MemRefType, Operation, ShapedType, TensorType, Type, TypeCheck, element_of
+from verifier.semantics import Execution, Index, MemRef, Scalar, Tensor, choose_lazily, op
 from verifier.terms import all_of, any_of, ceil_div, integer
 
-from ._slices import check_mixed, mixed_dims, mixed_terms, require_one_element_type, require_same_shape
+from ._buffers import for_shared_cells
+from ._slices import check_mixed, mixed_dims, mixed_terms, require_same_shape
 
 TILING = (
     "(outer_dims_perm = ints($outer_dims_perm))? inner_dims_pos = ints($inner_dims_pos)"
     " inner_tiles = mixed($inner_tiles, $static_inner_tiles) into $dest attr-dict"
-    " : type($source) -> type($dest, $result)"
+    " : type($source) -> type($dest)"
 )
 
 
@@ -21,10 +24,21 @@ def outer_order(op: Operation, rank: int) -> tuple[int, ...]:
     return op.ints("outer_dims_perm") or tuple(range(rank))
 
 
-def check_tiling(check: TypeCheck, op: Operation, plain: TensorType, packed: TensorType) -> None:
+def _results(op: Operation) -> list[Type]:
+    """Since MLIR 24 both operands may be memrefs, and there is then no result."""
+    dest = op.operands[1].type
+    return [] if isinstance(dest, MemRefType) else [dest]
+
+
+def _shaped(check: TypeCheck, op: Operation, name: str) -> ShapedType:
+    is_buffer = op.name.startswith("linalg.") and not _results(op)
+    return check.expect(op.operand(name), MemRefType) if is_buffer else check.expect(op.operand(name), TensorType)
+
+
+def check_tiling(check: TypeCheck, op: Operation, plain: ShapedType, packed: ShapedType) -> None:
     tiled, order = op.ints("inner_dims_pos"), outer_order(op, plain.rank)
     tiles = check_mixed(check, op, "inner_tiles", "static_inner_tiles", len(tiled))
-    check.same(op.type, op.operand("dest"), "the result and the destination")
+    check.same(op.results, _results(op), "the result and the destination")
     check.require(len(set(tiled) & set(range(plain.rank))) == len(tiled), "needs distinct dimensions to tile")
     check.require(sorted(order) == list(range(plain.rank)), "needs a permutation of the outer dimensions")
     check.require(packed.rank == plain.rank + len(tiled), "needs a packed dimension for each tile")
@@ -40,7 +54,7 @@ def check_tiling(check: TypeCheck, op: Operation, plain: TensorType, packed: Ten
 
 
 def pack_types(check: TypeCheck, op: Operation) -> None:
-    plain, packed = (check.expect(op.operand(name), TensorType) for name in ("source", "dest"))
+    plain, packed = (_shaped(check, op, name) for name in ("source", "dest"))
     check_tiling(check, op, plain, packed)
     if padding := op.optional("padding_value"):
         check.same(padding, plain.element, "the padding and the element")
@@ -53,7 +67,7 @@ def pack_types(check: TypeCheck, op: Operation) -> None:
 
 
 def unpack_types(check: TypeCheck, op: Operation) -> None:
-    check_tiling(check, op, *(check.expect(op.operand(name), TensorType) for name in ("dest", "source")))
+    check_tiling(check, op, *(_shaped(check, op, name) for name in ("dest", "source")))
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +78,8 @@ class Tiling:
 
     @staticmethod
     def of(run: Execution, op: Operation, packed: Index) -> Tiling:
-        require_one_element_type(op)
+        if element_of(op.operands[0].type) != element_of(op.operands[1].type):
+            raise Unsupported(f"{op.name} changes the element type", op.location, op.name)
         tiles = mixed_terms(run, op, "inner_tiles", "static_inner_tiles")
         rank = len(packed) - len(tiles)
         run.undefined_if(any_of(tile <= 0 for tile in tiles), "a tile's size is not positive", documented=False)
@@ -114,6 +129,20 @@ def unpack(run: Execution, op: Operation, source: Tensor, dest: Tensor, _: objec
     return Tensor(dest.shape, lambda index: source.at(tiling.packed(index)))
 
 
+def _on_buffers_too(meaning: Callable[..., Tensor]) -> Callable[..., Tensor | None]:
+    def lifted(
+        run: Execution, op: Operation, source: Tensor | MemRef, dest: Tensor | MemRef, *rest: object
+    ) -> Tensor | None:
+        if not (isinstance(source, MemRef) and isinstance(dest, MemRef)):
+            return meaning(run, op, source, dest, *rest)
+        overlap = f"the operands of {op.name} overlap"
+        for_shared_cells(run, source, dest, lambda _, __, shared: run.undefined_if(shared, overlap, documented=False))
+        run.memory.write(dest, meaning(run, op, run.memory.read(source), dest, *rest))
+        return None
+
+    return lifted
+
+
 def define_packing(dialect: str) -> None:
     """The ops moved from tensor to linalg in MLIR 21."""
     defaults = {"outer_dims_perm": "array<i64>"}
@@ -122,12 +151,16 @@ def define_packing(dialect: str) -> None:
         operands="source, dest, padding_value?, inner_tiles*",
         syntax=f"$source (padding_value `(` $padding_value : type($padding_value) `)`)? {TILING}",
         defaults=defaults,
+        results="result?",
+        infer=_results,
         types=pack_types,
-    )(pack)
+    )(_on_buffers_too(pack))
     op(
         f"{dialect}.unpack",
         operands="source, dest, inner_tiles*",
         syntax=f"$source {TILING}",
         defaults=defaults,
+        results="result?",
+        infer=_results,
         types=unpack_types,
-    )(unpack)
+    )(_on_buffers_too(unpack))

@@ -5,10 +5,17 @@ from __future__ import annotations
 from hashlib import sha256
 
 from verifier.ir import FunctionType, Operation, OpParser, SymbolRef, TypeCheck
-from verifier.semantics import Execution, Scalar, Value, op
+from verifier.semantics import (
+    CALL_ATTRIBUTES,
+    Execution,
+    Scalar,
+    Value,
+    define_functions,
+    op,
+    referenced,
+    require_plain_call,
+)
 from verifier.terms import Term, integer
-
-from ._functions import CALL_ATTRIBUTES, define_functions, referenced, require_plain_call
 
 define_functions("func")
 

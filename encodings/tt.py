@@ -1,5 +1,5 @@
 """Triton's functions, which mean what those of func do."""
 
-from ._functions import define_functions
+from verifier.semantics import define_functions
 
-define_functions("tt")
+define_functions("tt", hints="noinline")

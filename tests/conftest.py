@@ -25,6 +25,12 @@ def mlir_opt_19():
 
 
 @pytest.fixture(scope="session")
+def iree_opt():
+    """The program itself: the script of that name starts Python first."""
+    return str(Path(need_module("iree").__path__[0], "compiler", "_mlir_libs", "iree-opt"))
+
+
+@pytest.fixture(scope="session")
 def mlir_runner():
     return find_tool("mlir-runner-22")
 

@@ -9,13 +9,14 @@ SPLIT_MARKER = "// -----"
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 _SYMBOL = rf"@([\w$.-]+|{_STRING})"
+_FUNC = r"[a-z_]\w*\.func"  # of any dialect
 _TOKEN = re.compile(
-    rf"""(?P<function>(?<![\w$.@%-])func\.func\b|"func\.func"(?=\s*\())
-      | (?P<item>^[ \t]*(?!"?func\.func\b)(?=[a-z_]\w*\.\w|module\b|"[\w.]+"\s*\(|[#!%][\w$.-]+\s*=|\{{-\#))
+    rf"""(?P<function>(?<![\w$.@%!\#-]){_FUNC}(?![\w.])|"{_FUNC}"(?=\s*\())
+      | (?P<item>^[ \t]*(?!"?{_FUNC}(?![\w.]))(?=[a-z_]\w*\.\w|module\b|"[\w.]+"\s*\(|[#!%][\w$.-]+\s*=|\{{-\#))
       | (?P<open>[({{]) | (?P<close>[)}}]) | //.* | {_STRING}""",
     re.VERBOSE | re.MULTILINE,
 )
-_NAME = re.compile(rf"func\.func\s+(?:\w+\s+)?{_SYMBOL}|sym_name\s*=\s*({_STRING})")
+_NAME = re.compile(rf"{_FUNC}\s+(?:\w+\s+)*{_SYMBOL}|sym_name\s*=\s*({_STRING})")
 _COMMENT = re.compile(rf"({_STRING})|//.*")
 _NAMED = re.compile(rf"{_SYMBOL}|([#!][\w$.-]+)|dense_resource<(\w+)")
 _DEFINED = re.compile(
@@ -33,7 +34,7 @@ class Chunk:
     line: int = 1  # of the file, where the text starts
     index: int = 0
     only: str | None = None  # the function that the chunk was cut down to
-    with_rest: bool = True  # of the parts of one chunk, only the first answers for what is no `func.func`
+    with_rest: bool = True  # of the parts of one chunk, only the first answers for what is no function
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ def _names(pattern: re.Pattern[str], code: str) -> set[str]:
 
 
 def definitions(text: str) -> list[Span]:
-    """The outermost `func.func` ops that have a body."""
+    """The outermost ops named like `func.func` that have a body."""
     extents: list[tuple[int, int]] = []
     start, depth = None, 0
     for token in _TOKEN.finditer(text):

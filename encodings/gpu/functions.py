@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from verifier.errors import Unsupported
 from verifier.ir import FUNCTION_ATTRIBUTES, Operation, OpParser, TypeCheck, UnitAttr, function_signature
-from verifier.semantics import Execution, op
-
-from .._functions import define_return
+from verifier.semantics import Execution, define_return, op
 
 
 def _attributions(op: Operation) -> Unsupported:

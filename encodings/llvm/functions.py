@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from verifier.errors import Unsupported
 from verifier.ir import Attribute, DialectAttr, Function, IntegerAttr, Operation, SymbolRef, TypeAttr, TypeCheck
-from verifier.semantics import Execution, Value, op
+from verifier.semantics import CALL_ATTRIBUTES, Execution, Value, op, referenced, require_plain_call
 
-from .._functions import CALL_ATTRIBUTES, referenced, require_plain_call
 from .arithmetic import NO_FASTMATH, require_defaults
 from .library import LIBRARY
 from .types import require_same, signature

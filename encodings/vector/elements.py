@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from verifier.errors import Unsupported
 from verifier.ir import DYNAMIC, INDEX, IndexType, IntegerType, Operation, Type, TypeCheck, VectorType, element_of
 from verifier.semantics import Execution, Index, Scalar, Tensor, in_range, op, positions
-from verifier.terms import FALSE, Term, any_of, integer, unsigned
+from verifier.terms import FALSE, Term, any_of, integer, signed, unsigned
 
 from .._regions import all_indices
 from .tiles import with_part
@@ -289,10 +289,13 @@ def vscale(run: Execution, op: Operation) -> Scalar:
 
 def _step_types(check: TypeCheck, op: Operation) -> None:
     type = vector(check, op.type)
-    check.require(type.rank == 1 and type.element == INDEX, "makes a vector of index, of rank 1")
+    element = type.element
+    is_integer = isinstance(element, IntegerType) and not element.signedness and element.width >= 8  # since MLIR 24
+    check.require(type.rank == 1 and (element == INDEX or is_integer), "makes a vector of index or integers, of rank 1")
 
 
 @op("vector.step", syntax="attr-dict : type($result)", types=_step_types)
 def step(run: Execution, op: Operation) -> Tensor:
     assert isinstance(op.type, VectorType)
-    return Tensor(run.shape(op.type), lambda at: Scalar(at[0]))
+    width = run.width(op.type.element)
+    return Tensor(run.shape(op.type), lambda at: Scalar(signed(at[0], width)))

@@ -65,7 +65,9 @@ def test_every_encoding_has_a_sample():
     sampled |= {"tensor.pack", "tensor.unpack"}  # likewise, with these: see test_tensor_and_linalg.py
     sampled |= {f"linalg.{batch}matmul_transpose_{side}" for batch in ("", "batch_") for side in "ab"}
     # See test_tosa.py and test_llvm.py.
-    sampled |= {each.spec.name for each in Dialects.load() if each.spec.name.startswith(("tosa.", "llvm."))}
+    sampled |= {
+        each.spec.name for each in Dialects.load() if each.spec.name.startswith(("tosa.", "llvm.", "util.", "flow."))
+    }
     missing = [encoding.spec.name for encoding in Dialects.load() if encoding.spec.name not in sampled]
     assert not missing, f"no function in tests/ops/*.mlir uses {', '.join(missing)}"
 

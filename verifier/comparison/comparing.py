@@ -227,9 +227,9 @@ class Comparison(Task):
     """Pairs the functions, settles those that are unchanged, and leaves each of the others to a task."""
 
     subject: Subject
-    only: str | None = None  # the one `func.func` to check
+    only: str | None = None  # the one function to check
     on_unparsed: Callable[[LocatedError], Task] | None = None
-    with_rest: bool = True  # whether to check all that is no `func.func` of the source, too
+    with_rest: bool = True  # whether to check all that `outline.definitions` does not find, too
     on_unread: Callable[[Subject], Task] | None = None  # for programs that only a compiler could read in full
     is_retry: bool = False  # every function then gets a task, so that a fault costs only the one that causes it
 
@@ -292,7 +292,7 @@ class Comparison(Task):
         compared = []
         for name in source.functions | target.functions:
             before, after = source.functions.get(name), target.functions.get(name)
-            is_rest = before is None or before.op.name != "func.func"
+            is_rest = before is None or not before.op.name.endswith(".func")
             if self.only not in (None, leaf(name)) and not (is_rest and self.with_rest):
                 continue
             is_compared = before and after and before.body and after.body and before.type == after.type

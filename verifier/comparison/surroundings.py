@@ -52,7 +52,7 @@ def address_taken(module: Module) -> set[str]:
     for function in module.functions.values():
         for op in function.op.walk():
             attributes = op.all_attributes
-            if op.name == "func.call":
+            if op.name in ("func.call", "util.call", "tt.call"):
                 attributes.pop("callee", None)
             names |= _mentioned([op.unread.text if op.unread else "", *map(str, attributes.values())])
     return names

@@ -37,7 +37,13 @@ from verifier.ir.attributes import (
 )
 from verifier.ir.module import Function, Module
 from verifier.ir.operations import SEGMENT_SIZES, Block, MalformedOp, Operation, Region, SSAValue, clone
-from verifier.ir.parsing.functions import FUNCTION_ATTRIBUTES, function_body, function_signature, function_syntax
+from verifier.ir.parsing.functions import (
+    FUNCTION_ATTRIBUTES,
+    function_body,
+    function_signature,
+    function_syntax,
+    visibility_syntax,
+)
 from verifier.ir.parsing.literals import parse_attribute, parse_type
 from verifier.ir.parsing.op_parser import OpParser
 from verifier.ir.parsing.parser import parse
@@ -147,4 +153,5 @@ __all__ = [
     "print_op",
     "read_source",
     "verify",
+    "visibility_syntax",
 ]

@@ -81,6 +81,7 @@ class Module:
         self._functions_by_op: dict[Operation, Function] = {}
         self._parents: dict[Operation, Operation] = {}
         self._tables: dict[Operation, dict[str, Operation]] = {}
+        self._initializers: dict[Operation, list[Operation]] = {}  # by module
         self._canonical: dict[Operation, str] = {}
         self._collect(op, "")
 
@@ -94,6 +95,8 @@ class Module:
                 table[name] = op
             elif name is not None and not op.unread:
                 raise InputError(f"the symbol @{name} is defined twice", op.location)
+            if op.name.endswith(".initializer") or (name is None and "function_type" in op.all_attributes):
+                self._initializers.setdefault(holder, []).append(op)
             is_script = op.name.startswith("transform.")
             is_function = name is not None and "function_type" in op.all_attributes
             if not is_script and (is_function or (op.unread and _may_define_function(op.unread.text))):
@@ -176,6 +179,12 @@ class Module:
             if found := self._descend(holder, reference.path)[0]:
                 yield distance, found
 
+    def _initializers_of(self, symbol: Operation) -> list[Operation]:
+        """The nameless functions beside a global. They run when the module is loaded, and may write it."""
+        if symbol.symbol is None or symbol in self._functions_by_op or symbol not in self._parents:
+            return []
+        return self._initializers.get(self._parents[symbol], [])
+
     def fingerprint(self, function: Function) -> str:
         """The canonical text of a function and of all that it refers to. Different functions never share one."""
         return self.fingerprint_of([function.op])
@@ -185,6 +194,10 @@ class Module:
         reached, numbers, parts = list(symbols), {op: at for at, op in enumerate(symbols)}, []
         for op in reached:
             parts.append(self._canonical_text(op))
+            for initializer in self._initializers_of(op):
+                if initializer not in numbers:
+                    numbers[initializer] = len(reached)
+                    reached.append(initializer)
             for reference in dict.fromkeys(self.references(op)):
                 for distance, target in self.candidates(reference, op):
                     if target not in numbers:

@@ -10,6 +10,14 @@ from verifier.semantics.layouts import affine_value, bytes_of, memory_space, str
 from verifier.semantics.records import NeverReturns
 from verifier.semantics.representations import converted
 from verifier.semantics.small_floats import SMALL_FORMATS, SmallFormat
+from verifier.semantics.symbols import (
+    CALL_ATTRIBUTES,
+    define_functions,
+    define_globals,
+    define_return,
+    referenced,
+    require_plain_call,
+)
 from verifier.semantics.values import (
     Index,
     Scalar,
@@ -33,6 +41,7 @@ from verifier.semantics.values import (
 from verifier.semantics.views import POINTER, BackedTensor, MemRef, Pointer, Value, rearranged, select
 
 __all__ = [
+    "CALL_ATTRIBUTES",
     "POINTER",
     "SMALL_FORMATS",
     "BackedTensor",
@@ -54,6 +63,9 @@ __all__ = [
     "bytes_of",
     "choose_lazily",
     "converted",
+    "define_functions",
+    "define_globals",
+    "define_return",
     "delinearize",
     "in_range",
     "is_identical",
@@ -65,6 +77,8 @@ __all__ = [
     "pick",
     "positions",
     "rearranged",
+    "referenced",
+    "require_plain_call",
     "row_major_strides",
     "same_index",
     "select",

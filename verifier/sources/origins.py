@@ -73,7 +73,7 @@ def restore_names(generic: str, chunk: Chunk) -> str:
     for number, line in enumerate(lines):
         code = line.lstrip()
         indent = len(line) - len(code)
-        if code.startswith('"func.func"'):
+        if re.match(r'"\w+\.func"', code):
             functions[number] = indent
         elif code.startswith("^"):
             for name, *place in _ARGUMENT.findall(code):

@@ -21,11 +21,15 @@ def function_syntax(p: OpParser) -> None:
     function_body(p, function_signature(p))
 
 
+def visibility_syntax(p: OpParser) -> None:
+    if p.at("private", "public", "nested"):
+        p.op.attributes["sym_visibility"] = StringAttr(p.take())
+
+
 def function_signature(p: OpParser) -> list[SSAValue]:
     """`private @name(%a: i32 {attrs}) -> (f32 {attrs})`. Gives the arguments that have names."""
     attributes = p.op.attributes
-    if p.at("private", "public", "nested"):
-        attributes["sym_visibility"] = StringAttr(p.take())
+    visibility_syntax(p)
     attributes["sym_name"] = StringAttr(p.symbol())
     named = p.peek(1)[0] == "%"
     arguments: list[SSAValue] = []

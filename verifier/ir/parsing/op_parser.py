@@ -31,11 +31,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from verifier.ir.affine import AffineDim, AffineExpr, AffineMap, AffineSymbol
-from verifier.ir.attributes import DYNAMIC, I32, Attribute, DenseArray, DialectAttr
+from verifier.ir.attributes import DYNAMIC, I32, Attribute, DenseArray, DialectAttr, IntegerAttr, UnitAttr
 from verifier.ir.operations import SEGMENT_SIZES, Block, Operation, Region, SSAValue
 from verifier.ir.parsing.affine import ExpressionReader
 from verifier.ir.parsing.literals import LiteralReader
 from verifier.ir.parsing.scopes import UNKNOWN_TYPE, Scopes
+from verifier.ir.releases import CLAUSES, NEUTRAL
 from verifier.ir.specs import OpSpec, Specs
 from verifier.ir.types import INDEX, Type
 
@@ -159,9 +160,35 @@ class OpParser(LiteralReader, ABC):
 
     def attr_dict(self, keyword: bool = False) -> None:
         """An optional `{...}`, or with `keyword` an optional `attributes {...}`."""
+        self._properties()
         if self.accept("attributes") if keyword else self.at("{"):
             start = self.position
             self.add_attributes(self.dictionary(), start)
+
+    def _properties(self) -> None:
+        """What MLIR 24 spells before the dictionary: `<a = 1, b>`, and the clauses `a = 1` and `a(1)`."""
+        spec = self.draft.spec
+        if spec is None or not (self.at("<") or self.peek() in CLAUSES):
+            return
+        known = spec.attribute_names.union(NEUTRAL.get(spec.name, ()))
+        is_listed = self.peek(1) in known and self.accept("<")
+        names = known if is_listed else known & CLAUSES
+        while self.peek() in names and (is_listed or self.peek(1) in ("=", "(")):
+            start, name = self.position, self.take()
+            if name in self.op.attributes:
+                raise self.error(f"the attribute '{name}' is given twice", start)
+            in_parentheses = self.accept("(")
+            value: Attribute = UnitAttr()
+            if in_parentheses or self.accept("="):
+                is_bare = self.peek()[0].isdigit() and not is_listed  # a colon behind it starts the op's types
+                value = IntegerAttr(self.integer()) if is_bare else self.attribute()
+            self.op.attributes[name] = value
+            if in_parentheses:
+                self.expect(")")
+            if self.at(",") and self.peek(1) in names:
+                self.take()
+        if is_listed:
+            self.expect(">")
 
     def add_attributes(self, entries: Mapping[str, Attribute], start: int) -> None:
         """Sorts the entries of a dictionary, read at `start`, into inherent and discardable ones."""

@@ -14,8 +14,10 @@ from verifier.ir.parsing.formats import compile_syntax
 from verifier.ir.parsing.op_parser import Draft, OpParser, apply_spec, assemble_operands
 from verifier.ir.parsing.scopes import UNKNOWN_TYPE, Scopes
 from verifier.ir.parsing.tokens import END, is_word, symbol_name
+from verifier.ir.releases import drop_neutral_attributes
 from verifier.ir.specs import OpSpec, Specs
 from verifier.ir.types import Type
+from verifier.ir.upstream import DIALECTS
 
 _MAX_RESULTS = 2**16
 _LONGEST_CLAUSE = 32  # tokens
@@ -91,6 +93,7 @@ class _FileParser(OpParser):
         finally:
             self.draft = outer
         op.location = self.trailing_location() or op.location
+        drop_neutral_attributes(op)
         if self._in_module and self._problem:
             op.unread, self._problem = Unread(self._problem, self._raw_text(named_at)), None
         if names and len(names) != len(types):
@@ -172,6 +175,8 @@ class _FileParser(OpParser):
         except MalformedOp as error:
             raise InputError(error.message, error.location) from None
         except InputError as error:
+            if self.peek()[0] == "%" and error.message.startswith("expected a type") and self._follows_arrow(start):
+                raise Unsupported("a result that is tied to an operand", error.location, "tied operand") from None
             if self._at_unknown_clause(start, error):
                 clause = self.peek()
                 raise Unsupported(
@@ -183,6 +188,10 @@ class _FileParser(OpParser):
         except Exception as error:
             message = f"cannot read this '{op.name}': {type(error).__name__}: {error}"
             raise Unsupported(message, op.location, op.name) from error
+
+    def _follows_arrow(self, start: int) -> bool:
+        """Whether the results of a downstream op are being read. In IREE, `%x` may stand for a type there."""
+        return self.op.name.partition(".")[0] not in DIALECTS and "->" in self.texts[start : self.position]
 
     def _at_unknown_clause(self, start: int, error: InputError) -> bool:
         """Whether the error is at a word where new releases add flags: before the operands, or their types."""

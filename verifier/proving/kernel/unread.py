@@ -23,6 +23,7 @@ from verifier.semantics.conventions import Signature, attributes_at
 
 # Of a function: its name and type are compared on their own, and inlining changes no behaviour.
 _NOT_COMPARED = frozenset(("sym_name", "function_type", "sym_visibility", "no_inline"))
+_CONVERSIONS = ({"func.func", "llvm.func"}, {"func.func", "util.func"})  # whose `interface` is comparable
 # What a callee may carry, as it promises nothing of a call's operands or of the body.
 _PROMISES_NOTHING = re.compile(r"bufferization\..*|llvm\.(emit_c_interface|linkage|signext|zeroext|inreg)")
 # Promises of how a body uses memory. A target may break them and still give the source's results.
@@ -121,7 +122,7 @@ def _interfaces(pair: Pair, options: Options) -> Iterator[Difference]:
         if a and b and a.body is None and b.body is None:
             functions.append((a, b, convention.callees.get(a.name)))
     for a, b, signature in functions:
-        if a.op.name != b.op.name and {a.op.name, b.op.name} != {"func.func", "llvm.func"}:
+        if a.op.name != b.op.name and {a.op.name, b.op.name} not in _CONVERSIONS:
             yield Unsupported(f"@{a.name} changed from {a.op.name} to {b.op.name}", b.location, "changed signature")
         ignored = _NOT_COMPARED | {"arg_attrs", "res_attrs"} if signature else _NOT_COMPARED
         yield from _compare(_without(a.op, ignored), _without(b.op, ignored), f"@{a.name}", b.location)
