@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from verifier.errors import Unsupported
 from verifier.ir import MemRefType, Operation, ShapedType, TensorType, Type, TypeCheck, element_of
-from verifier.semantics import Execution, Index, MemRef, Scalar, Tensor, choose_lazily, op
-from verifier.terms import all_of, any_of, ceil_div, integer
+from verifier.semantics import Execution, Index, MemRef, Scalar, Tensor, choose_lazily, op, same_index
+from verifier.terms import Term, all_of, any_of, ceil_div, integer
 
 from ._buffers import for_shared_cells
 from ._slices import check_mixed, mixed_dims, mixed_terms, require_same_shape
@@ -135,8 +135,15 @@ def _on_buffers_too(meaning: Callable[..., Tensor]) -> Callable[..., Tensor | No
     ) -> Tensor | None:
         if not (isinstance(source, MemRef) and isinstance(dest, MemRef)):
             return meaning(run, op, source, dest, *rest)
-        overlap = f"the operands of {op.name} overlap"
-        for_shared_cells(run, source, dest, lambda _, __, shared: run.undefined_if(shared, overlap, documented=False))
+        packs = op.name.endswith(".pack")
+        tiling = Tiling.of(run, op, (dest if packs else source).shape)
+
+        def overlap(read: Index, written: Index, shared: Term) -> None:
+            """As for a copy, an element may stay where it is."""
+            moves = ~same_index(read, tiling.plain(written) if packs else tiling.packed(written))
+            run.undefined_if(shared & moves, f"the operands of {op.name} overlap in part", documented=False)
+
+        for_shared_cells(run, source, dest, overlap)
         run.memory.write(dest, meaning(run, op, run.memory.read(source), dest, *rest))
         return None
 

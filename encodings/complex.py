@@ -54,7 +54,7 @@ STEP = 2**-10
 _CONTINUOUS = frozenset(
     [f"arith.{name}" for name in ("addf", "subf", "mulf", "negf", "extf", "truncf", "select")] + ["math.absf"]
 )
-_DISCONTINUOUS = frozenset({"complex.eq", "complex.neq", "complex.bitcast", "func.call", "func.call_indirect"})
+_DISCONTINUOUS = frozenset({"complex.eq", "complex.neq", "complex.bitcast", "func.call_indirect"})
 
 
 @lru_cache(maxsize=32)
@@ -275,7 +275,9 @@ def _slope(function: Callable[..., complex], *parts: float) -> float:
 @lru_cache(maxsize=8)
 def _may_magnify_errors(function: Operation) -> bool:
     return any(
-        op.name in _DISCONTINUOUS or (op.name.startswith(("arith.", "math.")) and op.name not in _CONTINUOUS)
+        op.name in _DISCONTINUOUS
+        or op.name.endswith(".call")
+        or (op.name.startswith(("arith.", "math.")) and op.name not in _CONTINUOUS)
         for op in function.walk()
         if any(holds_floats(operand.type) for operand in op.operands)
     )

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, compress
 
 from verifier.errors import Unsupported
-from verifier.ir import INDEX, MemRefType, Operation, TypeCheck, UnrankedType
+from verifier.ir import INDEX, Extent, MemRefType, Operation, TypeCheck, UnrankedType
 from verifier.semantics import (
     Execution,
     MemRef,
@@ -68,7 +68,21 @@ def cast_types(check: TypeCheck, op: Operation) -> None:
     if isinstance(source, MemRefType) and isinstance(result, MemRefType):
         check.compatible(source.shape, result.shape, "its shapes")
         if source.layout != result.layout:
-            check.compatible(entries(static_layout(source)), entries(static_layout(result)), "its offsets and strides")
+            # Since MLIR 24, a dimension of size 1 may change its stride.
+            counts = [True, *(1 not in sizes for sizes in zip(source.shape, result.shape, strict=False))]
+            old, new = (list(compress(entries(static_layout(type)), counts)) for type in (source, result))
+            check.compatible(old, new, "its offsets and strides")
+
+
+def _with_unit_strides(view: MemRef, op: Operation) -> MemRef:
+    """Where the types give a dimension of size 1 two strides, the result's prevails. No address depends on it."""
+    old, new = op.operands[0].type, op.type
+    if not (isinstance(old, MemRefType) and isinstance(new, MemRefType)) or 1 not in (*old.shape, *new.shape):
+        return view
+    if any(isinstance(dim, Extent) for dim in (*old.shape, *new.shape)):
+        return view
+    stated = zip(entries(static_layout(old))[1:], entries(static_layout(new))[1:], view.strides, strict=True)
+    return replace(view, strides=tuple(now if None in (a, b) or a == b else integer(b or 0) for a, b, now in stated))
 
 
 @op("memref.cast", operands="source", syntax=CAST, types=cast_types, speculatable=True)
@@ -81,7 +95,7 @@ def cast(run: Execution, op: Operation, source: MemRef) -> Value:
         return run.poison(op.type)
     if not isinstance(old := op.operands[0].type, MemRefType) or not always_has_layout(old, memref_type(op.type)):
         run.memory.sharing.rely_on_layout(source)
-    return typed(run, source, op.type)
+    return typed(run, _with_unit_strides(source, op), op.type)
 
 
 def space_cast_types(check: TypeCheck, op: Operation) -> None:
