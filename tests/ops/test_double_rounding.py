@@ -21,7 +21,7 @@ def is_narrowed(name, narrow, wide):
           %c = arith.truncf %z : {wide} to {narrow}
           return %c : {narrow}
         }}
-        func.func @tgt() {{ return }}""")
+        func.func @tgt(%a: {narrow}, %b: {narrow}) -> {narrow} {{ return %a : {narrow} }}""")
     env = pair.env(Options(), flat=False, aliased=False)
     return pair.run("source", env, Unroller(None), 100).results[0].bits.op != "float_convert"
 

@@ -105,7 +105,7 @@ OUTCOMES = [
     (EXTRACT, [ROW, 9, 0, 1], []),
     (EXTRACT, [ROW, 2, 2, 0], [3, 3]),
     (INSERT, [[8, 9], ROW, 3, 1], "undefined"),
-    (INSERT, [[8, 9], ROW, 2, 0], "undefined"),
+    (INSERT, [[8, 9], ROW, 2, 0], [1, "poison", 3, 4]),
     (INSERT, [[8], ROW, 1, 0], [1, 8, 3, 4]),
     (EXPAND, [ROW, 3, 1], "undefined"),
     (EXPAND, [ROW, -2, -2], "undefined"),

@@ -4,6 +4,7 @@ import itertools
 import re
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -94,3 +95,16 @@ def test_a_slow_machine_gives_the_same_verdict(monkeypatch, name):
     clock, delays = time.monotonic, itertools.count()
     monkeypatch.setattr(time, "monotonic", lambda: clock() + next(delays))
     assert check_function(pair, Options(timeout=800_000), polish=False).verdict.value == verdict
+
+
+def test_a_solver_that_counts_no_steps_is_interrupted():
+    stopped = threading.Event()
+    with backends._watched(stopped.set, 600, processor_seconds=-1) as interrupted:
+        assert stopped.wait(600)
+    assert interrupted.is_set()
+    hard = "(declare-const x (_ BitVec 128))(declare-const y (_ BitVec 128))"
+    hard += f"(assert (= (bvmul x y) (_ bv{2**127 - 1} 128)))(assert (bvult x (_ bv{2**64} 128)))"
+    solver = backends.backend("z3")
+    script = f"{hard}(assert (bvult y (_ bv{2**64} 128)))"
+    assert solver.check(script, Logic.BITS, backends.LARGEST_LIMIT, -1)[0] == "timeout"
+    assert solver.check("(assert true)", Logic.LINEAR, 1000, 600)[0] == "sat"

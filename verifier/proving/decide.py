@@ -50,7 +50,9 @@ def decide(inquiry: Inquiry) -> Result:
 def _attempt(inquiry: Inquiry, steps: tuple[schedule.Step, ...] = schedule.SCHEDULE) -> Progress:
     progress = Progress(inquiry)
     schedule.run(steps, progress, lambda p: p.is_decided)
-    if progress.search.best:
+    best = progress.search.best
+    # A rule's instance that is refuted as expected is only counted. The one that is shown is checked again.
+    if best and (inquiry.minimises or best.difference.kind is not inquiry.prefer):
         schedule.run(schedule.IMPROVE, progress, lambda p: p.search.is_settled)
     return progress
 

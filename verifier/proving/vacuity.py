@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import partial
+
 from verifier.proving.kernel.assumptions import Occurrences, frees_the_target
 from verifier.proving.kernel.proof import Proof
 from verifier.results import Result, Verdict
 from verifier.semantics import Scalar
 from verifier.semantics.entry import Outcome
 from verifier.semantics.records import Ending, Hazard, Scope, somewhere
-from verifier.smt import Answer, Solver
-from verifier.terms import TRUE, Term, all_of, any_of, clock, postorder
+from verifier.smt import Answer, Model, Solver
+from verifier.terms import FALSE, TRUE, Term, all_of, any_of, clock, constant, postorder, substitute
 from verifier.terms.clock import OutOfTime
 
 QUERY_SECONDS, CHECK_SECONDS = 0.5, 1.5
@@ -43,7 +46,7 @@ def _why_vacuous(proof: Proof, solver: Solver) -> str | None:
     defined = [~Occurrences(hazards).ever(), ~proof.refinement.excluded_by_bound()]
 
     def never(*conditions: Term) -> bool:
-        reply = solver.check(conditions, QUERY_SECONDS, accept=lambda _: True)
+        reply = solver.check(conditions, QUERY_SECONDS, accept=partial(_may_satisfy, conditions))
         if reply.answer is Answer.UNKNOWN:
             raise _Undecided
         return reply.answer is Answer.UNSAT
@@ -68,6 +71,12 @@ def _why_vacuous(proof: Proof, solver: Solver) -> str | None:
     if never(*defined, iterates) and not never(text, iterates):
         return "the source is undefined, or left out by the assumptions, unless its loops make no trip"
     return None
+
+
+def _may_satisfy(conditions: Sequence[Term], model: Model) -> bool:
+    """The model of an abstraction may have wrong products or bits. Then a finer encoding has to tell."""
+    values = {symbol: constant(table[0][1], symbol.sort) for symbol, table in model.items() if not table[0][0]}
+    return substitute(all_of(conditions), values) is not FALSE
 
 
 def _innermost_nests(source: Outcome) -> list[Scope]:

@@ -106,3 +106,19 @@ func.func @src(%n: index, %s: index, %x: i8) -> i8 {
 func.func @tgt(%n: index, %s: index, %x: i8) -> i8 {
   return %x : i8
 }
+// -----
+// a model in which a product is unknown shows no run
+// expect: vacuous
+func.func @src(%c: i8) -> i8 {
+  %x = arith.extsi %c : i8 to i32
+  %square = arith.muli %x, %x : i32
+  %sum = arith.addi %square, %x : i32
+  %n = arith.constant 200 : i32
+  %is = arith.cmpi eq, %sum, %n : i32
+  %d = arith.extui %is : i1 to i8
+  %q = arith.divui %c, %d : i8
+  return %q : i8
+}
+func.func @tgt(%c: i8) -> i8 {
+  return %c : i8
+}
