@@ -50,6 +50,11 @@ def step(name, results, arguments=""):
     return f"%new:{results} = transform.structured.{name} %op {arguments} : ({OP}) -> ({types})\n"
 
 
+def tiled(*sizes, name="new"):
+    tiling = step("tile_using_for", 1 + sum(map(bool, sizes)), f"tile_sizes {list(sizes)}")
+    return tiling if name == "new" else tiling.replace("%new", f"%{name}").replace("%op", "%new#0")
+
+
 SPLIT = step("split_reduction", 4, "{split_factor = 4, insert_split_dimension = 1}")
 SPLIT_PRODUCT = SPLIT.replace("= 1}", "= 2}")
 TILE = step("tile_reduction_using_for", 4, "by tile_sizes = [0, 5]")
@@ -61,7 +66,7 @@ PAD = step(
     ' padding_dimensions = [0, 1, 2], copy_back_op = "none"}',
 )
 PACK = step("pack", 1, "packed_sizes = [0, 4]")
-VECTORISE = f"""{step("tile_using_for", 4, "tile_sizes [4, 8, 4]")}
+VECTORISE = f"""{tiled(4, 8, 4)}
     %f = transform.structured.match ops{{["func.func"]}} in %root : ({OP}) -> {OP}
     %v = transform.structured.vectorize_children_and_apply_patterns %f : ({OP}) -> {OP}"""
 TO_FMA = f"""
@@ -101,9 +106,12 @@ PASSES = {
 }
 
 
-@cache
 def compiled(mlir_opt, name):
-    text, steps, _ = PASSES[name]
+    return transformed(mlir_opt, *PASSES[name][:2])
+
+
+@cache
+def transformed(mlir_opt, text, steps):
     script = f"""module attributes {{transform.with_named_sequence}} {{
       transform.named_sequence @__transform_main(%root: {OP} {{transform.readonly}}) {{
         %op = transform.structured.match ops{{["linalg.matmul", "linalg.generic", "linalg.softmax"]}} in %root
@@ -176,3 +184,18 @@ def test_a_check_stops_once_it_knows_the_flag_that_is_missing(mlir_opt):
     result = check_function(pair("split", compiled(mlir_opt, "split")), Options(**STEADY))
     assert (result.verdict, "--fastmath nsz" in result.reason) == ("unknown", True)
     assert result.work < 2
+
+
+@pytest.mark.parametrize(
+    ("sizes", "first", "second", "is_right"),
+    [
+        (("?", "?", "?"), tiled(0, 0, 16), tiled(0, 0, 16) + tiled(0, 0, 4, name="finer"), True),
+        ((64, 128, 64), tiled(8, 0, 0), tiled(8, 0, 0) + tiled(0, 0, 4, name="finer"), True),
+        ((64, 128, 64), tiled(4, 8, 4), VECTORISE + TO_FMA, True),
+        ((64, 128, 64), tiled(0, 0, 4), tiled(0, 0, 16), False),
+    ],
+    ids=["tiled again", "rows, then the sum", "vectorised", "tiles merged"],
+)
+def test_each_tile_of_a_source_is_a_reduction_of_its_own(mlir_opt, sizes, first, second, is_right):
+    before, after = (transformed(mlir_opt, matmul(*sizes), steps) for steps in (first, second))
+    assert is_regrouped(pair("", after, before), "") == is_right

@@ -219,6 +219,8 @@ class Choices:
             orders = [theirs, (theirs[1], theirs[0], *theirs[2:])] if a.data.name in COMMUTATIVE else [theirs]
             return any_of(all_of(map(self._may_coincide, ours, order)) for order in orders)
         for x, y in ((a, b), (b, a)):
+            if x.op == "apply" and x.data in self._steps and self._is_rigid(y):
+                return FALSE  # only steps are compared with steps, and each has what its fold carries as a symbol
             if x.op == "fold" and self._is_rigid(y) and all(self._is_apart(end, y) for end in _ends(x)):
                 return FALSE
         if self._is_rigid(a) and self._is_rigid(b):

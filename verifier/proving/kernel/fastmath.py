@@ -40,6 +40,7 @@ from verifier.terms import (
     implies,
     index_below,
     ite,
+    linear_parts,
     local_like,
     postorder,
     transform,
@@ -104,6 +105,7 @@ class FastmathRule:
         self._free = FreeTerms()
         self._choices = Choices(target, self._free, is_logged) if target else None
         self._matches: dict[tuple[int, int], Term] = {}
+        self._path = TRUE  # the condition under which the comparison under way counts
         self._hashes: dict[Term, int] = {}
 
     def permits(self, source: Term, target: Term) -> Term:
@@ -123,7 +125,7 @@ class FastmathRule:
         """`is_permitted`, and premise 2 for the choice of `target` as the value of `source`."""
         if self._choices is None or is_permitted is FALSE:
             return is_permitted
-        return is_permitted & self._choices.choose(source, target, is_permitted)
+        return is_permitted & self._choices.choose(source, target, self._path & is_permitted)
 
     def _permitted(self, source: Term, target: Term) -> Term:
         (bare, needed), (other, present) = fenced_where(source), fenced_where(target)
@@ -255,7 +257,7 @@ class FastmathRule:
             left = [*[leaf for leaf in left if not leaf.is_constant], folded]
         if len(left) != len(strays):
             return FALSE
-        pairs += zip(*[sorted(some, key=lambda t: (opened(t)[0], t.id)) for some in (left, strays)], strict=True)
+        pairs += zip(*[sorted(some, key=_position) for some in (left, strays)], strict=True)
         self.flags_used |= allowed & {"reassoc", "contract"}
         return all_of(self._permitted(*pair) for pair in pairs)
 
@@ -277,6 +279,13 @@ class FastmathRule:
             else:
                 hashes[term] = hash((len(term.op), *args)) if args and term.sort is not INT else hash((term.id, 1))
         return hashes[root]
+
+
+def _position(term: Term) -> tuple[object, ...]:
+    """Orders the operands whose hashes have no partner by the cells that they read. It only guides the pairing."""
+    near = [each for each in (term, *term.args) if each.op == "apply" and each.args]
+    reads = [(each.data.name, *[linear_parts(at)[0] for at in each.args if at.sort is INT]) for each in near]
+    return opened(term)[0], sorted(reads), term.id
 
 
 def zero_where(term: Term, allowed: Flags) -> Term:

@@ -56,9 +56,9 @@ from verifier.terms import (
     transform,
 )
 from verifier.terms.bits import is_bounded, signed_width
-from verifier.terms.fastmath import NSZ_IF_EMPTY
+from verifier.terms.fastmath import NSZ_IF_EMPTY, fence
 from verifier.terms.integers import factors_of
-from verifier.terms.substitution import open_binder, rebuild
+from verifier.terms.substitution import open_binder, rebuild, unroll
 
 MOST_OPERANDS = 24
 MOST_CASES = 12
@@ -94,8 +94,9 @@ class _Operands:
     def __init__(self, root: Term, combiner: str, width: int, is_source: bool) -> None:
         self._combiner, self._width, self._is_source = combiner, width, is_source
         self._accumulators: set[Term] = set()
+        self._regrouped: set[Term] = set()  # the accumulators that an op with `reassoc` may take without a fence
         self.flags: list[frozenset[str]] = []  # of each float operation
-        self._found = self._of(root)
+        self._found = self._of(root, is_sealed=True)
 
     def statements(self, is_ignored: Callable[[Term], Term]) -> list[Statement]:
         """One for each operand that may count."""
@@ -157,24 +158,29 @@ class _Operands:
             return None
         return deep[0], product_of([scale, *[each for each in factors if not each.depth]])
 
-    def _of(self, term: Term) -> list[tuple[Scope, Term, Term]]:
+    def _of(self, term: Term, is_sealed: bool = False) -> list[tuple[Scope, Term, Term]]:
+        """With `is_sealed`, no op of this reduction regroups the term with what it is combined with."""
+        is_sealed |= term.op == "fence"
         given, term = term, term if self._is_source else unfenced(term)
         if term.op == "fold" and len(term.data) == 2 and self._combines(term):
             (index, variable), (body,) = open_binder(term)
             self._accumulators.add(variable())
-            steps = self._of(body)
+            steps = self._of(body, is_sealed=True)
             others = [step for step in steps if step[0] or step[1] is not TRUE or step[2] is not variable()]
             inside = [part for scope, *rest in others for part in (*rest, *[count for _, count in scope])]
             if len(steps) - len(others) != 1 or any(variable in part.locals for part in inside):
                 raise _Irregular
-            around, start = (index, term.args[0]), term.args[1] if self._is_source else operand_of(body, term.args[1])
+            around, start = (index, term.args[0]), term.args[1]
+            if is_sealed and not self._is_source and variable() not in self._regrouped:
+                start = fence(start)
             return [*self._of(start), *[((around, *scope), when, value) for scope, when, value in others]]
         is_selection = term.op == "ite" and _float_extreme(term) is None
         if is_selection and (term.depth or any(each.data in term.locals for each in self._accumulators)):
-            return _merged(term.args[0], self._of(term.args[1]), self._of(term.args[2]))
+            return _merged(term.args[0], *[self._of(arm, is_sealed) for arm in term.args[1:]])
         if self._combiner == "sum" and (scaled := self._scaled(term)):
             return [(scope, when, value * scaled[1]) for scope, when, value in self._of(scaled[0])]
         if (parts := self._parts(term)) is None:
+            self._regrouped.update(() if is_sealed else (term,))
             return [((), TRUE, term if term in self._accumulators else given)]
         found = [operand for part in parts for operand in self._of(part)]
         if len(found) > MOST_OPERANDS:
@@ -280,11 +286,28 @@ class ReductionRule(FastmathRule):
 
     def _by_cases(self, source: Term, target: Term) -> Term:
         """A sum in any order may stand anywhere in a term. The caller makes the choice of it."""
-        is_sum = source.op == "fold" or "reassoc" in opened(source)[2]
-        found = super()._by_cases(source, _unswitched(target) if is_sum else target)
-        if found is TRUE or not (is_sum and source.depth and target.depth):
-            return found
-        return found | self._rearranged(source, target, is_free=True)
+        if not (source.depth and (source.op == "fold" or "reassoc" in opened(source)[2])):
+            return super()._by_cases(source, target)
+        if (cases := _unswitched(target)).op == "ite" != target.op:
+            condition, then, otherwise = cases.args
+            return ite(condition, self._where(condition, source, then), self._where(~condition, source, otherwise))
+        if source.op == "fold" and not target.depth and 0 < (trips := source.args[0].known or 0) <= MOST_OPERANDS:
+            self.notes["reduction: a short one is written out"] = None
+            return super()._by_cases(unroll(source, trips), target)
+        # Nests of other depths do not go step by step, and the choices of a vain attempt would stand in the way.
+        paired = FALSE if target.depth in (0, source.depth) else self._rearranged(source, target, is_free=True)
+        found = FALSE if paired is not FALSE and target.op == "fold" else super()._by_cases(source, target)
+        if found is not TRUE and target.depth == source.depth:
+            paired = self._rearranged(source, target, is_free=True)
+        return found | paired
+
+    def _where(self, condition: Term, source: Term, arm: Term) -> Term:
+        """One arm of a selection. The choices inside it count only where it is taken, so no other may reuse them."""
+        outer = self._path, self._matches
+        self._path, self._matches = self._path & condition, {}
+        found = self._by_arm(source, arm)
+        self._path, self._matches = outer
+        return found
 
     def _rearranged(self, source: Term, target: Term, *, is_free: bool) -> Term:
         kinds = [kind for fold in _folds(source) if len(fold.data) == 2 and (kind := _combiner_of(fold))]
