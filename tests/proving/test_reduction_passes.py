@@ -199,3 +199,14 @@ def test_a_check_stops_once_it_knows_the_flag_that_is_missing(mlir_opt):
 def test_each_tile_of_a_source_is_a_reduction_of_its_own(mlir_opt, sizes, first, second, is_right):
     before, after = (transformed(mlir_opt, matmul(*sizes), steps) for steps in (first, second))
     assert is_regrouped(pair("", after, before), "") == is_right
+
+
+def test_a_dead_reduction_before_one_on_buffers_that_may_overlap(mlir_opt):
+    t, m = "tensor<?x?xf32>", "memref<?x?xf32>"
+    before = f"""func.func @f(%t: {t}, %a: {m}, %b: {m}) {{
+      %dead = linalg.matmul ins(%t, %t : {t}, {t}) outs(%t : {t}) -> {t}
+      linalg.matmul ins(%a, %a : {m}, {m}) outs(%b : {m})
+      return
+    }}"""
+    after = transformed(mlir_opt, before, "--canonicalize")
+    assert is_proved_by(provers.LOCKSTEP, pair("", after, before), aliased=True)

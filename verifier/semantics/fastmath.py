@@ -204,8 +204,12 @@ class Fastmath:
 
     @property
     def may_follow_reduction(self) -> bool:
-        """Whether a sum in any order, or a step in an open order, may have been made before this op."""
-        return bool(self._run.scope) or not self.flags_used.isdisjoint({"reassoc", "order"})
+        """Whether a sum in any order, or a step in an open order, may have been made before this op.
+
+        Where buffers overlap, nests are compared in lockstep, so each has its fences whatever ran before it.
+        """
+        run = self._run
+        return run.env.aliased or bool(run.scope) or not self.flags_used.isdisjoint({"reassoc", "order"})
 
     @cached_property
     def has_own_reassoc(self) -> bool:
