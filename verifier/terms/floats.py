@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from random import Random
 
 from verifier.terms.core import FALSE, Term, boolean, by_age, constant, integer, make
 from verifier.terms.ieee import F32, FloatFormat, Rounding, round_to_integer
@@ -20,6 +21,7 @@ class Status:
     inexact: bool = False  # some result was rounded, or was not finite
     approximate: bool = False  # a library function was used, whose last digits differ between libraries
     outgrown: bool = False  # a sum or product of integers left the range in which its format holds them all
+    library: int = 0  # other than 0, it picks a library that errs a little. Its negative picks the opposite errors
 
     def clear(self) -> None:
         self.inexact = self.approximate = self.outgrown = False
@@ -245,5 +247,10 @@ class LibraryFunction:
     def __call__(self, *args: Term) -> Term:
         if all(arg.is_constant for arg in args):
             status.approximate = status.inexact = True
-            return float_constant(self.compute(*[arg.data for arg in args]), format_of(args[0]))
+            numbers, format = [arg.data for arg in args], format_of(args[0])
+            value = self.compute(*numbers)
+            if status.library:
+                share = Random(f"{abs(status.library)} {self.name} {numbers}").uniform(-1, 1)
+                value *= 1 + share * math.copysign(min(2.0 ** max(5 - format.precision, -14), 0.5), status.library)
+            return float_constant(value, format)
         return make("library", args, self, args[0].sort)
