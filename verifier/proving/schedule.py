@@ -162,7 +162,7 @@ SCHEDULE = (
     Step(Test(SURVEY[8:], ops=2000), 0.1, lambda p: not only_rounding_varies(p), most=0.35),
     Step(t.stop_at_rewritten_opaque_op, 1),
     Step(t.StopAtMissingFlags(("nsz",), REGROUPING), 0.2, reassociates),
-    Step(Prove(REGROUPING, solving=0.3), 0.15, may_suit_induction),
+    Step(Prove(REGROUPING, solving=0.3), 0.15, lambda p: summarised(p) and not reassociates(p)),
     Step(Prove(CLOSED_FORMS, solving=0.3), 0.15, unrolled_loops),
     Step(Prove(ALIGNMENT, solving=0.3), 0.15, may_suit_induction),
     Step(t.TestOnArrays((*FIRST, *LATER)), 0.3, lambda p: has_large_values(p) or reassociates(p)),
