@@ -27,6 +27,7 @@ class Options:
     assume: tuple[str, ...] = ()  # conditions over a function's arguments, in the language of `requires`
     conventions: tuple[str, ...] = ()  # the calling conventions that the user named
     encodings: tuple[str, ...] = ()  # the user's plug-in files
+    lower: tuple[str, ...] = ()  # the compiler's flags for passes that are run on both sides, and trusted
     dialects: frozenset[str] | None = None  # those of the compiler in use, if there is one
     release: int | None = None  # of the LLVM in that compiler
     cross_check: bool = False  # run both programs of each proof with mlir-runner

@@ -59,7 +59,9 @@ class _Explain(_FollowUp):
         return self._handed_on(self.finding)
 
     def _handed_on(self, finding: Finding) -> Products:
-        following = (_Shrink if finding.invocation else _Reproduce)(self.number, finding, self.options)
+        following = (_Shrink if finding.invocation and not self.options.lower else _Reproduce)(
+            self.number, finding, self.options
+        )
         return [following] if self.reproduce else _FollowUp.lost(following, "")
 
 

@@ -23,6 +23,7 @@ def configure(parser: ArgumentParser) -> None:
         help="read unknown syntax and verify the target with it (default: $MLIR_OPT, else one on PATH),"
         " and take the ops of dialects that it lacks as opaque",
     )
+    flags.add_lower(parser)
     flags.add_common(parser)
     flags.add_cross_check(parser)
     flags.add_cache(parser)
@@ -39,7 +40,7 @@ def execute(arguments: Namespace) -> int:
         for file in filter(None, (arguments.before, arguments.after)):
             if file.endswith(".rewrite"):
                 raise InputError(f"{file} holds rules, and `check` takes MLIR; use `mlir-verify prove`")
-        if arguments.mlir_opt:
+        if arguments.mlir_opt or arguments.lower:
             session.use_compiler()
         work = compare(arguments.before, arguments.after, session.options, arguments.mlir_opt)
         return session.conclude(session.collect(work, announce=os.path.isdir(arguments.before)))

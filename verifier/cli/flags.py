@@ -3,6 +3,7 @@
 import argparse
 import math
 import os
+import shlex
 from collections.abc import Callable
 from dataclasses import fields
 from enum import StrEnum
@@ -134,10 +135,22 @@ def add_policy(parser: argparse.ArgumentParser) -> None:
 
 
 def add_compiler(parser: argparse.ArgumentParser, *, base: bool = False) -> None:
-    add = parser.add_argument_group("compiler").add_argument
+    group = parser.add_argument_group("compiler")
+    add = group.add_argument
     add("--mlir-opt", metavar="PROGRAM", help="default: $MLIR_OPT, else mlir-opt or the newest mlir-opt-NN on PATH")
+    add_lower(group)
     if base:
         add("--base-opt", metavar="PROGRAM", help="an older build: fail only on what the new one breaks")
+
+
+def add_lower(group: argparse._ActionsContainer) -> None:
+    group.add_argument(
+        "--lower",
+        metavar="FLAGS",
+        type=shlex.split,
+        action="extend",
+        help="run these passes on both sides first, and trust them; write --lower=--pass",
+    )
 
 
 def options_of(arguments: argparse.Namespace) -> Options:

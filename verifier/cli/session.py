@@ -99,6 +99,12 @@ class Session:
     def use_compiler(self) -> Compiler:
         """Gives the compiler. From here on, the ops of dialects that it lacks are unregistered."""
         self.options = self.compiler.options_for(self.options)
+        if self.options.lower:
+            from verifier.compilers.flags import parse_stage
+
+            self.options = replace(self.options, lower=parse_stage(self.options.lower).flags)
+            if refusal := self.compiler.refusal(self.options.lower):
+                raise InputError(f"{self.compiler.program} refuses the flags of --lower:\n{refusal}")
         return self.compiler
 
     def collect_compiled(self, work: Callable[[Compiler, Options], Work], *, announce: bool = False) -> Run:

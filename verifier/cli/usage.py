@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import NoReturn
 
 # Each is a module with a docstring, `USAGE`, `EXAMPLE`, `configure(parser)` and `execute(arguments) -> int`.
-COMMANDS = ("prove", "check", "opt", "lit", "hunt", "run", "ops")
+COMMANDS = ("prove", "check", "opt", "lit", "dump", "hunt", "run", "ops")
 
 _EPILOG = """examples:
   mlir-verify prove while-to-for

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 
 from verifier.comparison import surroundings
 from verifier.comparison.cache import Cache, description, digest
-from verifier.comparison.known_ops import known_only_to_compiler
+from verifier.comparison.known_ops import known_only_to_compiler, with_all_blockers
+from verifier.comparison.lowered import Lowered
 from verifier.errors import InputError, LocatedError, Location, Unsupported
 from verifier.findings import WHOLE_CHUNK, CheckedByCallers, Finding, Programs, Run, Skipped
 from verifier.ir import Function, Module, Program, Violation, verify
@@ -48,6 +49,13 @@ class Subject:
     objection: Objection | None = None  # that compiler's; applied after the cache, which therefore never holds it
     why_unread: str = ""  # why no compiler gave the generic form of what we cannot read
     witness: Witness | None = None  # the one input to try, in place of a check
+    is_compiled: bool = False  # a compiler made and verified both sides, although `origin` names no invocation
+    lowering: Lowered | None = None
+
+    @property
+    def is_users(self) -> bool:
+        """Whether the user wrote the programs, so that no compiler has verified them."""
+        return self.origin.invocation is None and not self.is_compiled
 
     @property
     def size(self) -> int:
@@ -89,7 +97,12 @@ class Subject:
         made, passes = self.origin.invocation, self._with_passes.passes
         frees = passes and not DEALLOCATION_PASSES.isdisjoint(passes)
         # A cross-check lowers with other passes than those under test.
-        return self.lenient, made and (made.verifies, bool(frees), self.options.cross_check and made.stages)
+        return (
+            self.lenient,
+            self.is_compiled and (True, bool(frees)),
+            repr(self.lowering),
+            made and (made.verifies, bool(frees), self.options.cross_check and made.stages),
+        )
 
     @cached_property
     def key(self) -> str:
@@ -111,7 +124,10 @@ class Subject:
         return result
 
     def _decide(self, pair: Pair) -> Result:
-        result = self._verdict(pair)
+        if self.lowering and self.lowering.refusal and not pair.is_unchanged:
+            location = pair.before.function.location
+            return Result(pair.source_name, Verdict.UNSUPPORTED, self.lowering.refusal, location=location)
+        result = with_all_blockers(self._verdict(pair), pair, self.options)
         if not self.options.cross_check:
             return result
         from verifier.reproducer.cross_check import cross_checked
@@ -120,7 +136,7 @@ class Subject:
 
     def _verdict(self, pair: Pair) -> Result:
         name = pair.source_name
-        if self.origin.invocation is None:
+        if self.is_users:
             return check_function(pair, self.options)
         # The compiler's own verifier accepted both sides, so where ours objects, the model is what falls short.
         try:
@@ -134,7 +150,7 @@ class Subject:
             if self.options.assume or self.options.emit_smt:
                 raise
             return _beyond_model(name, error)
-        if result.kind is Kind.INVALID_IR and self.origin.invocation.verifies:
+        if result.kind is Kind.INVALID_IR and (self.origin.invocation is None or self.origin.invocation.verifies):
             return _beyond_model(name, LocatedError(result.reason, result.location))
         if result.counterexample and (known := known_only_to_compiler(pair, Dialects.load(self.options.encodings))):
             return _beyond_model(name, known)
@@ -144,13 +160,26 @@ class Subject:
         try:
             return self.check(name)
         except InputError as error:
+            if not (self.options.assume or self.options.emit_smt) and self._is_accepted(self.programs.before):
+                return _beyond_model(name, error)
             return self.bad_input(error, name)
+
+    def _is_accepted(self, text: str) -> bool:
+        """Whether the compiler in use takes a text that our rules reject. It is the one to decide what is valid."""
+        from verifier.comparison.validation import Validation
+
+        validation = Validation.of(self.programs, self.options, self.mlir_opt) if self.is_users else None
+        return validation is not None and validation.accepts(text)
 
     @cached_property
     def _may_be_of_another_release(self) -> bool:
         return self.origin.invocation is None and any(op in text for op in _RENUMBERED for text in self.texts)
 
     def finding(self, result: Result) -> Finding:
+        if result.kind is Kind.INVALID_IR and not self.objection and self._is_accepted(self.texts[1]):
+            result = _beyond_model(result.name, LocatedError(result.reason, result.location))
+        if self.lowering:
+            result = self.lowering.applied_to(result)
         if self._may_be_of_another_release:
             from verifier.comparison.releases import with_caveat
 
@@ -174,7 +203,7 @@ class Subject:
         if finding.result.verdict is not Verdict.REFUTED:
             return finding
         finding.programs = replace(self._with_passes, source_name=name, target_name=self._target_name(name))
-        if finding.invocation and finding.result.counterexample:
+        if not self.is_users and finding.result.counterexample:
             finding.callers = self.entry_points(name)
         return self.on_refuted(finding) if self.on_refuted else finding
 
@@ -245,9 +274,7 @@ class Comparison(Task):
     def _needs_validation(self) -> bool:
         """Whether there is a target of its own that no compiler has verified yet."""
         programs = self.subject.programs
-        return self.subject.origin.invocation is None and (
-            programs.before != programs.after or bool(programs.source_name)
-        )
+        return self.subject.is_users and (programs.before != programs.after or bool(programs.source_name))
 
     def run(self) -> Products:
         subject, started = self.subject, time.monotonic()
@@ -264,7 +291,7 @@ class Comparison(Task):
         except LocatedError as error:
             if self.on_unparsed:
                 return [self.on_unparsed(error)]
-            if isinstance(error, InputError) and subject.origin.invocation is None:
+            if isinstance(error, InputError) and subject.is_users:
                 return [subject.bad_input(error)]
             return [subject.origin.about(_beyond_model(name, error)) for name in self._names()]
         parsing = time.monotonic() - started
@@ -312,11 +339,13 @@ class Comparison(Task):
                 pairing.append(name)
         if self.with_rest and source.text != target.text:
             pairing += surroundings.changes(source, target, compared)
+        if self.with_rest and self.subject.lowering:
+            pairing += self.subject.lowering.lost(source.functions | target.functions)
         return pairing
 
     def _fault(self, module: Module, function: Function | None) -> Violation | None:
         """Why a function does not verify, where no compiler has said that it does."""
-        if function is None or self.subject.origin.invocation is not None:
+        if function is None or not self.subject.is_users:
             return None
         try:
             found = verify(module, function, Dialects.load(self.subject.options.encodings).spec)

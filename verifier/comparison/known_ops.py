@@ -1,14 +1,59 @@
-"""Signs that a compiler knows the meaning of code that is opaque here. A difference may then be the model's fault."""
+"""Ops that a compiler knows and that are opaque here. A difference may then be the model's fault."""
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from verifier.errors import Location, Unsupported
 from verifier.ir import Operation, Program
+from verifier.options import Options
 from verifier.proving import Pair
+from verifier.results import Result, Verdict
 from verifier.semantics import Dialects
+
+
+def with_all_blockers(result: Result, pair: Pair, options: Options) -> Result:
+    """A check stops at the first op or attribute that lacks an encoding. This adds those that it would meet next."""
+    if result.verdict is not Verdict.UNSUPPORTED or not result.unsupported:
+        return result
+    others = [each for each in dict.fromkeys(_blockers(pair, options)) if each not in result.unsupported]
+    if not others:
+        return result
+    reason = f"{result.reason}; also without an encoding: {', '.join(others)}"
+    return replace(result, reason=reason, unsupported=[*result.unsupported, *others])
+
+
+def _blockers(pair: Pair, options: Options) -> Iterator[str]:
+    """An op can stand as opaque code only if it has no control flow, and is unregistered or left as it was."""
+    dialects = Dialects.load(options.encodings)
+    sides = [
+        [op for function in side.functions() if not function.problem for op in function.op.walk()]
+        for side in (pair.before, pair.after)
+    ]
+    old, new = (
+        Counter((op.name, str(sorted(op.all_attributes.items()))) for op in ops if not dialects.spec(op.name))
+        for ops in sides
+    )
+    changed = {name for name, _ in (old - new) + (new - old)}
+    ends = {
+        last
+        for ops in sides
+        for op in ops
+        for each in op.regions
+        for block in each.blocks
+        for last in block.operations[-1:]
+    }
+    for op in (*sides[0], *sides[1]):
+        dialect = op.name.partition(".")[0]
+        is_registered = dialect not in ("test", op.name) and dialect in (options.dialects or (dialect,))
+        if op.has("function_type"):
+            continue
+        if spec := dialects.spec(op.name):
+            yield from (f"{op.name} {{{name}}}" for name in sorted(op.attributes.keys() - spec.attribute_names))
+        elif op.regions or op in ends or (is_registered and op.name in changed):
+            yield op.name
 
 
 def known_only_to_compiler(pair: Pair, dialects: Dialects) -> Unsupported | None:

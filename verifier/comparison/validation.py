@@ -93,6 +93,10 @@ class Validation:
         except LocatedError:  # we cannot read it either, and say so ourselves
             return None
 
+    def accepts(self, text: str) -> bool:
+        """Whether it knows every op of the text, and verifies them."""
+        return self._read(text).ending is Ending.SUCCESS
+
     def _judged(self, reply: Reply, text: str, target: Module) -> Objection | None:
         program, file = self._compiler.program, self._programs.after_file
         error = _ERROR.search(reply.messages) if reply.ending is Ending.ERROR else None
@@ -150,7 +154,7 @@ class Validation:
 
 
 def _holding(text: str, line: int) -> str | None:
-    """The name of the `func.func` that this line is in."""
+    """The name of the function that this line is in."""
     for span in definitions(text):
         if span.line <= line <= span.line + text[span.start : span.end].rstrip().count("\n"):
             return span.name

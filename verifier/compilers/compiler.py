@@ -15,6 +15,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from verifier.compilers.children import run_child
+from verifier.compilers.flags import name_of
 from verifier.errors import InputError
 from verifier.options import Options
 
@@ -121,7 +122,8 @@ class Compiler:
 
     def refusal(self, flags: Sequence[str]) -> str | None:
         """The compiler's message, if it accepts these flags for no input at all."""
-        reply = self.ask(*flags, "--dump-pass-pipeline")
+        # An empty input has no top-level op. The pipeline is printed before it is matched against the implicit one.
+        reply = self.ask(*(flag for flag in flags if name_of(flag) != "no-implicit-module"), "--dump-pass-pipeline")
         if unscheduled := re.search(r"unable to schedule pass.*", reply.messages):
             return unscheduled[0]
         if reply.ending is Ending.ERROR and "Pass Manager with" not in reply.messages:

@@ -171,7 +171,10 @@ class Round(Task):
         job, counts = self._job, Counter[str]()
         options = replace(job.options, timeout=self.mutant_timeout, emit_smt=None, show_formula=False)
         compiled = list(zip(mutants, replies, strict=True))
-        checks = [Oracle(each, reply.output, options) for each, reply in compiled if reply.ending is Ending.SUCCESS]
+        lowering = job if options.lower else None
+        checks = [
+            Oracle(each, reply.output, options, lowering) for each, reply in compiled if reply.ending is Ending.SUCCESS
+        ]
         failed = [(each, reply) for each, reply in compiled if reply.ending in (Ending.ERROR, Ending.CRASH)]
         counts["too much for the compiler"] = len(mutants) - len(checks) - len(failed)
         readings = job.compile(job.reading, [Chunk(each.text) for each, _ in failed])

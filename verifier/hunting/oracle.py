@@ -8,10 +8,13 @@ from dataclasses import dataclass
 
 from verifier.errors import LocatedError
 from verifier.options import Options
+from verifier.outline import Chunk
 from verifier.proving import Pair, check_function
 from verifier.proving.quick_test import quick_test
 from verifier.results import Kind, Need, Verdict
 from verifier.semantics import Dialects
+from verifier.sources.jobs import Job
+from verifier.sources.lowering import RUNS
 from verifier.workers.executor import GRACE, Note, Products, Task
 
 CHECKED = ("proved", "refuted", "bounded", "unknown", "vacuous")  # the fates of mutants that a check could run on
@@ -52,10 +55,11 @@ class Oracle(Task):
     mutant: Mutant
     output: str
     options: Options
+    job: Job | None = None  # the one that made the output, for --lower
 
     @property
     def deadline(self) -> float:
-        return 2 * self.options.timeout + 3 * GRACE
+        return 2 * self.options.timeout + 3 * GRACE + (RUNS * self.job.options.timeout if self.job else 0)
 
     def run(self) -> Products:
         started = time.monotonic()
@@ -76,6 +80,12 @@ class Oracle(Task):
             return Verdict.UNSUPPORTED.value
         if source.fingerprint(source.functions[name]) == target.fingerprint(target.functions[name]):
             return "unchanged"
+        if self.job:
+            subject = self.job.subject(Chunk(self.mutant.text), self.mutant.text, self.output)
+            source, target = subject.modules()
+            is_kept = name in source.functions and name in target.functions
+            if not is_kept or (subject.lowering and subject.lowering.refusal):
+                return Verdict.UNSUPPORTED.value
         pair = Pair(source, target, name, name)
         if difference := quick_test(pair, self.options):
             return Suspect(self.mutant, difference[0], tuple(difference[1]))

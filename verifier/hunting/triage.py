@@ -94,6 +94,8 @@ class Case(Task):
         job = replace(self.job, stages=found.invocation.stages, pass_name=found.pass_name)
         pass_name = found.pass_name or ",".join(each.name for each in passes)
         bug = Bug(pass_name, found.pattern or "", str(found.result.kind))
+        if job.options.lower:  # the finding holds the lowered source, which is no input for the pass
+            return replace(self, bug=bug, finding=found)
         return replace(self, job=job, mutant=replace(self.mutant, text=found.programs.before), bug=bug, finding=found)
 
     def _documented(self) -> Case:
@@ -109,8 +111,8 @@ class Case(Task):
         found.extra["confirmed"] = confirm(found.reproducer).confirmed if found.reproducer else None
         return replace(
             self,
-            job=replace(self.job, stages=found.invocation.stages),
-            mutant=replace(self.mutant, text=found.programs.before),
+            job=self.job if options.lower else replace(self.job, stages=found.invocation.stages),
+            mutant=self.mutant if options.lower else replace(self.mutant, text=found.programs.before),
             bug=self.bug._replace(culprit=self.bug.culprit or _changed_ops(found, Dialects.load(options.encodings))),
             finding=found,
         )

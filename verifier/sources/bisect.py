@@ -13,6 +13,7 @@ from verifier.outline import Chunk
 from verifier.results import Kind, Verdict
 from verifier.sources.failures import failure, find_faults, undecided, unreadable
 from verifier.sources.jobs import Job
+from verifier.sources.lowering import RUNS
 from verifier.workers.executor import GRACE, Outcome, Products, Task
 
 _ATTEMPT = re.compile(r"begins .*?Action `apply-pattern pattern: (.*?) \((?=[%\w\"])")
@@ -30,7 +31,7 @@ class EachPass(Task):
 
     @property
     def deadline(self) -> float:
-        return 3 * self.job.options.timeout + 4 * GRACE
+        return (3 + (1 + RUNS) * bool(self.job.options.lower)) * self.job.options.timeout + 4 * GRACE
 
     @property
     def _job(self) -> Job:
@@ -49,11 +50,11 @@ class EachPass(Task):
             [fault] = find_faults(job, [Chunk(current)], [reply])
             outcomes = failure(job, chunk, current, reply, fault)
             return [FindPattern(job)(each) if isinstance(each, Finding) else each for each in outcomes]
-        programs = job.programs(chunk, current, reply.output)
+        subject = replace(job.subject(chunk, current, reply.output), on_refuted=FindPattern(job))
         rest = (
             [replace(self, passes=self.passes[1:], current=reply.output, step=self.step + 1)] if self.passes[1:] else []
         )
-        return [Comparison(Subject(job.finding(chunk), programs, job.options, FindPattern(job))), *rest]
+        return [Comparison(subject), *rest]
 
     def lost(self, why: str) -> Products:
         return undecided(self._job, self.chunk, f"{why} while compiling")
@@ -66,7 +67,8 @@ class FindPattern:
     job: Job
 
     def __call__(self, finding: Finding) -> Outcome | Task:
-        return _Bisection(self.job, finding) if finding.programs else finding
+        # Under --lower the finding holds the lowered source, on which the pass has nothing to do.
+        return _Bisection(self.job, finding) if finding.programs and not self.job.options.lower else finding
 
 
 @dataclass(frozen=True)

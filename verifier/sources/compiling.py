@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from verifier.comparison.comparing import Comparison, Subject
+from verifier.comparison.comparing import Comparison
 from verifier.compilers.compiler import Ending, Reply
 from verifier.errors import LocatedError, Location
 from verifier.findings import WHOLE_CHUNK, Finding, Skipped
@@ -23,6 +23,7 @@ from verifier.sources.failures import (
     unreadable,
 )
 from verifier.sources.jobs import Job
+from verifier.sources.lowering import RUNS
 from verifier.sources.pipelines import by_steps
 from verifier.workers.executor import GRACE, Outcome, Products, Task
 
@@ -50,7 +51,8 @@ class _CompilerTask(Task):
     @property
     def deadline(self) -> float:
         """Each run of the compiler has its own time limit, so this only backs those up."""
-        return (2 + 3 * len(self.job.stages)) * self.job.options.timeout + 4 * GRACE
+        runs = 2 + 3 * len(self.job.stages)
+        return (runs + (runs + RUNS) * bool(self.job.options.lower)) * self.job.options.timeout + 4 * GRACE
 
 
 @dataclass(frozen=True)
@@ -78,9 +80,9 @@ class Compilation(_CompilerTask):
             elif after.ending is not Ending.SUCCESS:
                 failed.append((chunk, before, after))
             else:
-                subject = Subject(job.finding(chunk), job.programs(chunk, before.output, after.output), job.options)
+                subject = job.subject(chunk, before.output, after.output)
                 ends = Comparison(subject, chunk.only, partial(_Unparsed, job, chunk), chunk.with_rest)
-                products += by_steps(job, chunk, ends) if job.by_steps else [ends]
+                products += by_steps(job, chunk, ends) if job.by_steps and not subject.lowering else [ends]
         faults = find_faults(job, [each[0] for each in failed], [each[2] for each in failed])
         for (chunk, before, after), fault in zip(failed, faults, strict=True):
             products += _by_function(job, chunk, after, failure(job, chunk, before.output, after, fault))

@@ -11,6 +11,7 @@ from verifier.compilers.compiler import Compiler, Ending, release_in
 from verifier.errors import LocatedError
 from verifier.outline import Chunk, without_comments
 from verifier.sources.failures import first_error
+from verifier.sources.lowering import RUNS, lowered
 from verifier.sources.origins import relocate, relocate_messages, restore_names
 from verifier.workers.executor import GRACE, Products, Task
 
@@ -19,9 +20,34 @@ _PROPERTIES = re.compile(r"<\{(.*?)\}>", re.DOTALL)
 _KEY = re.compile(r"(?:^|,)\s*\"?([A-Za-z_][\w.]*)\"?\s*(?=[=,]|$)")
 
 
-def comparison_of(subject: Subject) -> Comparison:
+def comparison_of(subject: Subject) -> Task:
     """The comparison of two of the user's texts."""
-    return Comparison(subject, on_unread=_Rereading)
+    return _Lowering(subject) if subject.options.lower else Comparison(subject, on_unread=_Rereading)
+
+
+@dataclass(frozen=True)
+class _Lowering(Task):
+    """Compares the two sides under `--lower`. What the compiler cannot read is compared as it is."""
+
+    subject: Subject
+
+    @property
+    def deadline(self) -> float:
+        return (2 + RUNS) * (self.subject.options.timeout + 2 * GRACE)
+
+    def run(self) -> Products:
+        subject, programs = self.subject, self.subject.programs
+        compiler = Compiler.locate(subject.mlir_opt, subject.options.timeout)
+        assert compiler, "the command has found it"
+        before, refusal = _generic_form(compiler, programs.before, programs.before_file)
+        after, other = _generic_form(compiler, programs.after or "", programs.after_file)
+        if refusal or other:
+            return [Comparison(replace(subject, why_unread=refusal or other))]
+        generic = replace(subject, programs=replace(programs, before=before, after=after))
+        return [Comparison(lowered(generic, compiler, (Chunk(subject.texts[0]), Chunk(subject.texts[1]))))]
+
+    def lost(self, why: str) -> Products:
+        return Comparison(self.subject, is_retry=True).lost(f"{why} while lowering or")
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from verifier.comparison.comparing import Subject
 from verifier.compilers.compiler import Compiler, Ending, Reply
 from verifier.compilers.flags import reading_flags, with_verifier_of
 from verifier.findings import Finding, Flags, Invocation, Key, Programs
 from verifier.options import Options
 from verifier.outline import Chunk
+from verifier.sources.lowering import lowered
 from verifier.sources.origins import (
     errors_by_line,
     printed_by_line,
@@ -83,6 +85,11 @@ class Job:
         invocation = Invocation(self.compiler.program, self.compiler.version, self.stages, self.compiler.test_folder)
         blank = Finding.blank(replace(self.key, chunk=chunk.index), chunk.line)
         return replace(blank, invocation=invocation, pass_name=self.pass_name)
+
+    def subject(self, chunk: Chunk, before: str, after: str) -> Subject:
+        """What to compare, given the compiler's reading of the chunk and its output."""
+        plain = Subject(self.finding(chunk), self.programs(chunk, before, after), self.options)
+        return lowered(plain, self.compiler, (chunk, chunk), self.stages)
 
     def programs(self, chunk: Chunk, before: str, after: str | None, name: str = "") -> Programs:
         file = self.key.file

@@ -1,6 +1,7 @@
 """Checking lit tests by their own RUN lines."""
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -16,12 +17,13 @@ from verifier.outline import Chunk, split
 from verifier.results import Verdict
 from verifier.sources.compiling import compilations
 from verifier.sources.jobs import Job
+from verifier.sources.lit_config import Config, is_excluded, read_config
 from verifier.sources.runlines import Unchecked, read_pipes
 from verifier.workers.executor import GRACE, Outcome, Products, Task
 
 
 def find_tests(paths: Iterable[str]) -> list[str]:
-    """The files named, and the `.mlir` files below the folders named, each once."""
+    """The files named, and the `.mlir` files below the folders named that lit takes for tests, each once."""
     files: dict[str, str] = {}
     for path in paths:
         if not os.path.exists(path):
@@ -29,7 +31,8 @@ def find_tests(paths: Iterable[str]) -> list[str]:
         if not (found := files_below(path, (".mlir",)) if os.path.isdir(path) else [path]):
             raise InputError(f"{path} holds no .mlir file")
         for file in found:
-            files.setdefault(os.path.realpath(file), file)
+            if file == path or not is_excluded(file, path):
+                files.setdefault(os.path.realpath(file), file)
     return list(files.values())
 
 
@@ -41,6 +44,8 @@ class LitTest(Task):
     compiler: Compiler
     options: Options
     first_run: bool = False
+    substitutions: tuple[tuple[str, str], ...] = ()  # the user's: a word, and the text for it
+    config: Config | None = None  # the project's, if it was run
 
     @property
     def deadline(self) -> float:
@@ -50,7 +55,13 @@ class LitTest(Task):
         """What each RUN line does, and to which chunks."""
         compiler = replace(self.compiler, test_folder=os.path.dirname(os.path.abspath(self.file)))
         jobs: list[tuple[Job, list[Chunk]] | Skipped] = []
-        for pipe in read_pipes(self.file, compiler, self.first_run):
+        config = self.config or read_config(os.path.dirname(self.file))
+        if config.unsupported:
+            return [Skipped("lit's configuration marks the folder as unsupported", Location(self.file))]
+        # Of two names with one beginning, the longer must come first.
+        own = [(re.escape(name), text.replace("\\", "\\\\")) for name, text in sorted(self.substitutions, reverse=True)]
+        config = replace(config, substitutions=(*own, *config.substitutions))
+        for pipe in read_pipes(self.file, compiler, self.first_run, config):
             if isinstance(pipe, Skipped):
                 jobs.append(pipe)
                 continue

@@ -19,6 +19,7 @@ from verifier.compilers.compiler import Compiler
 from verifier.compilers.flags import expand_response_files, gives_no_ir, name_of, parse_stage
 from verifier.errors import InputError, Location
 from verifier.findings import Flags, Skipped
+from verifier.sources.lit_config import Config
 
 # Paths are put in only after a command is split into words, so that a space or a quote in one means nothing.
 _FILE, _FOLDER, _TEMPORARY = "\ue000", "\ue001", "\ue002"
@@ -52,9 +53,11 @@ class _CannotFollow(Exception):
     """A command that may run the compiler in a way that we cannot repeat. Its argument is the reason."""
 
 
-def read_pipes(file: str, compiler: Compiler, first_only: bool = False) -> Iterator[Pipe | Skipped]:
+def read_pipes(
+    file: str, compiler: Compiler, first_only: bool = False, config: Config | None = None
+) -> Iterator[Pipe | Skipped]:
     try:
-        commands = _commands(file, compiler)
+        commands = _commands(file, compiler, config or Config())
     except _NothingToCheck as skip:
         yield Skipped(skip.args[0], Location(file), *skip.args[1:])
         return
@@ -86,9 +89,14 @@ def read_pipes(file: str, compiler: Compiler, first_only: bool = False) -> Itera
         yield from dict.fromkeys(found) or [Skipped("the RUN line does not run the compiler", where, quoted)]
 
 
-def _commands(file: str, compiler: Compiler) -> list[tuple[int, str]]:
+def _commands(file: str, compiler: Compiler, project: Config) -> list[tuple[int, str]]:
     """Each RUN command with its line: continued lines joined, and DEFINE and %if applied."""
-    features = {"shell", f"system-{os.uname().sysname.lower()}", *["asserts"] * compiler.has_assertions}
+    features = {
+        "shell",
+        f"system-{os.uname().sysname.lower()}",
+        *["asserts"] * compiler.has_assertions,
+        *project.features,
+    }
     config = SimpleNamespace(available_features=features, limit_to_features=set())
     test = lit.Test.Test(SimpleNamespace(getSourcePath=lambda _: file, test_times={}), (), config)
     script = lit.TestRunner.parseIntegratedTestScript(test, require_script=False)
@@ -98,7 +106,8 @@ def _commands(file: str, compiler: Compiler) -> list[tuple[int, str]]:
         raise ValueError(script.output)
     if test.isExpectedToFail():
         raise _NothingToCheck("the test is marked XFAIL")
-    commands = lit.TestRunner.applySubstitutions(script, list(_SUBSTITUTIONS), dict.fromkeys(features, True), 10)
+    substitutions = [*project.substitutions, *_SUBSTITUTIONS]
+    commands = lit.TestRunner.applySubstitutions(script, substitutions, dict.fromkeys(features, True), 10)
     if not commands:
         raise _NothingToCheck("the file has no RUN line")
     marks = [(_LINE_MARK.match(command), command) for command in commands]
