@@ -18,12 +18,16 @@ FLAGS = {
 _LLVM_FLAGS = frozenset(("fastmathFlags", "isDisjoint", "isExact", "loop_annotation", "nonNeg", "overflowFlags"))
 
 
-def is_acted_on(name: str, *, at_interface: bool) -> bool:
+# Named ops cache their maps there. A generic op that inherits the attribute has its own.
+_LEFT_OVER = ("linalg.generic", "linalg.memoized_indexing_maps")
+
+
+def is_acted_on(name: str, *, at_interface: bool, op: str = "") -> bool:
     """Whether an upstream pass may give a discardable attribute a meaning.
 
     `at_interface` is for a module, a symbol or a call. LLVM's versions of those have too many inherent attributes to
     list, so there every name without a dialect counts, unless it starts with an underscore.
     """
     if "." in name:
-        return name.partition(".")[0] in DIALECTS
+        return name.partition(".")[0] in DIALECTS and (op, name) != _LEFT_OVER
     return not name.startswith("_") if at_interface else name in _LLVM_FLAGS

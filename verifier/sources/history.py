@@ -9,6 +9,7 @@ from itertools import groupby
 
 from verifier.compilers.logs import CUT_OFF, Dump, Scope, end_of, scope_of
 from verifier.errors import Location
+from verifier.outline import definitions, without_comments
 
 BETWEEN = "(between two dumps)"
 _WHOLE_MODULES = "--mlir-print-ir-module-scope --mlir-disable-threading prints the whole module each time"
@@ -102,7 +103,14 @@ class _History:
     def _places(self, scope: Scope) -> list[tuple[int, int]]:
         word = scope.symbol or scope.kind.removeprefix("builtin.")
         starts = (at for at, line in enumerate(self._lines) if word in line and scope_of(line) == scope)
-        return [(at, end_of(self._lines, at)) for at in starts]
+        if not self._is_as_written:
+            return [(at, end_of(self._lines, at)) for at in starts]
+        text = "\n".join(self._lines)  # a person laid it out, so indentation tells nothing
+        codes = {span.line - 1: without_comments(text[span.start : span.end]).rstrip() for span in definitions(text)}
+        places = [(at, at + codes[at].count("\n") + 1) for at in starts if at in codes]
+        return [
+            (at, end) for at, end in places if without_comments("\n".join(self._lines[at:end])).strip() == codes[at]
+        ]
 
     def _place(self, dump: Dump) -> bool:
         """Puts the dump in the place of the op that it shows, if there is just one."""
@@ -117,18 +125,11 @@ class _History:
             return False
         [(start, end)] = places
         is_all = (start, end) == (0, len(self._lines))
-        if self._is_as_written and not is_all and not self._is_in_place(start, end):
-            return False
         indent = "" if is_all else self._lines[start][: -len(self._lines[start].lstrip(" "))]
         self._lines = [*self._lines[:start], *(line and indent + line for line in dump.lines), *self._lines[end:]]
         if is_all and not _is_function(dump):
             self._is_whole, self._is_as_written = True, False
         return True
-
-    def _is_in_place(self, start: int, end: int) -> bool:
-        """Whether these lines of a file that a person laid out are one whole op."""
-        text = "\n".join(self._lines[start:end])
-        return text.count("{") == text.count("}") > 0 and text.rstrip().endswith("}")
 
     def _change(self, placed: Sequence[Dump], before: list[str], earlier: set[Scope]) -> Change:
         first, doubt = placed[0], ""

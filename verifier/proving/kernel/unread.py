@@ -221,7 +221,7 @@ def _op_attributes(pair: Pair, specs: Specs) -> Iterator[Difference]:
                 continue
             unknown = op.attributes.keys() - spec.attribute_names
             for name, value in op.discardable.items():
-                if not is_acted_on(name, at_interface=op.name.endswith((".call", ".call_indirect"))):
+                if not is_acted_on(name, at_interface=op.name.endswith((".call", ".call_indirect")), op=op.name):
                     yield f"the discardable attribute {name} on {op.name} has no meaning"
                 elif "." not in name and program is pair.after:  # a promise about operands, which may be others now
                     unknown.add(name)
