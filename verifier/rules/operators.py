@@ -19,6 +19,7 @@ from verifier.ir import (
     TensorType,
     Type,
     VectorType,
+    element_of,
     equal_types,
     extent_term,
 )
@@ -253,7 +254,7 @@ class Operators:
         return len(items(value))
 
     def _width(self, value: Datum) -> int:
-        type = self._as_type(value)
+        type = self._element(value)
         if not isinstance(type, IndexType | IntegerType | FloatType):
             raise Misuse(f"{type} has no width")
         return self._index_width if isinstance(type, IndexType) else type.width
@@ -300,7 +301,7 @@ class Operators:
         return tuple(DYNAMIC if dim is None else self._dim(type, at) for at, dim in enumerate(type.shape))
 
     def _element(self, value: Datum) -> Type:
-        return self._shaped(value).element
+        return element_of(self._as_type(value))
 
     def _with_element(self, value: Datum, element: Datum) -> Type:
         type = self._as_type(value)

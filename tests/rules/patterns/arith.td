@@ -30,6 +30,8 @@ def NarrowProved : Pat<(Arith_CmpIOp $p, (Arith_ExtSIOp I8:$a), (Arith_ExtSIOp:$
                        [(I32 $wide)]>;
 def NarrowWrongValue : Pat<(Arith_CmpIOp $p, (Arith_ExtUIOp I8:$a), (Arith_ExtUIOp:$wide I8:$b)), (Arith_CmpIOp $p, $a, $b),
                            [(I32 $wide)]>;
+def EqualityProved : Pat<(Arith_CmpIOp $p, (Arith_ExtUIOp I8:$a), (Arith_ExtUIOp I8:$b)), (Arith_CmpIOp $p, $a, $b),
+    [(Constraint<CPred<"$0.getValue() == arith::CmpIPredicate::eq || $0.getValue() == arith::CmpIPredicate::ult">> $p)]>;
 
 // Constants.
 def ZeroProved : Pat<(Arith_AddIOp $x, (Arith_ConstantOp ConstantAttr<I32Attr, "0">), $_), (replaceWithValue $x)>;
@@ -51,6 +53,8 @@ def WideProved : Pat<(Arith_AndIOp (Arith_ExtUIOp I8:$v), (Arith_ExtUIOp $w)), (
                      [(SameType $v, $w)]>;
 def WideInvalidIr : Pat<(Arith_AndIOp (Arith_ExtUIOp I8:$v), (Arith_ExtUIOp $w)), (Arith_ExtUIOp (Arith_AndIOp $v, $w))>;
 def RoundTripInvalidIr : Pat<(Arith_TruncIOp (Arith_ExtSIOp I8:$x), $_), (replaceWithValue $x)>;
+def ShorterProved : Pat<(Arith_TruncIOp:$r (Arith_ExtSIOp AnyTypeOf<[I8, I32]>:$x), NoFlags), (Arith_ExtSIOp $x),
+    [(Constraint<CPred<"getElementTypeOrSelf($0).getIntOrFloatBitWidth() > $1.getType().getIntOrFloatBitWidth()">> $r, $x)]>;
 def ReturnTypeProved : Pat<(Arith_AddIOp:$r I8:$x, $y, $_),
     (Arith_TruncIOp (Arith_AddIOp (Arith_ExtSIOp:$a $x, (returnType "$_builder.getI32Type()")),
                                   (Arith_ExtUIOp $y, (returnType (TypeOf $a)), (location $r)), NoFlags), NoFlags)>;

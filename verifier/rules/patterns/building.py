@@ -240,6 +240,10 @@ class Builder:
         if found := re.fullmatch(r"\$(\d+)(\.getType\(\))?", code):
             thing = things[int(found[1])] if int(found[1]) < len(things) else None
             return thing if not (thing and found[2]) else Thing("type", thing.type) if thing.type else None
+        if (found := re.fullmatch(r"getElementTypeOrSelf\((.*)\)", code)) and (
+            thing := self._operand(found[1], things)
+        ):
+            return None if thing.kind == "choice" else Thing("type", f"element({thing.type or thing.text})")
         built = cpp.built_type(code)
         return Thing("type", built) if built else None
 
@@ -262,8 +266,17 @@ class Builder:
         if found := re.fullmatch(rf"(.*){width}({cpp.COMPARISON})(.*){width}", parts[0]):
             a, b = self._operand(found[1], things), self._operand(found[3], things)
             if a and b and a.kind == b.kind == "type":
-                self.tests += [(each.text, "$_self.isIntOrFloat()") for each in (a, b)]  # or the call would fail
+                for each in (a, b):  # or the call would fail
+                    whole = re.fullmatch(r"element\((.*)\)", each.text)
+                    subject = "getElementTypeOrSelf($_self)" if whole else "$_self"
+                    self.tests.append((whole[1] if whole else each.text, f"{subject}.isIntOrFloat()"))
                 return f"width({a.text}) {found[2]} width({b.text})"
+        if found := re.fullmatch(r"\$(\d+)\.getValue\(\)(==|!=)(?:\w*::)*(\w+)::(\w+)", parts[0]):
+            thing = things[int(found[1])]
+            slot = self.parameters.get(thing.text)
+            enum = slot.enum if isinstance(slot, Slot) and not slot.is_optional else None
+            if enum and enum.name == found[3] and found[4] in enum.symbols:
+                return f"{thing.text} {found[2]} {case(enum, enum.symbols[found[4]]).text}"
         if found := re.fullmatch(r"(.*)(==|!=)(.*)", parts[0]):
             a, b = self._operand(found[1], things), self._operand(found[3], things)
             if a and b and a.kind == b.kind and a.kind in ("type", "choice"):

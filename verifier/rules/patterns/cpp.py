@@ -49,8 +49,9 @@ _METHODS: dict[str, type | tuple[type, ...]] = {
 
 
 def normal(code: str) -> str:
-    """Without spaces and without the namespaces of LLVM and MLIR."""
-    return re.sub(r"\s+", "", re.sub(r"(?<![\w:])(::)?(mlir|llvm)::", "", code))
+    """Without spaces and the namespaces of LLVM and MLIR, and with one spelling of `use_empty`."""
+    code = re.sub(r"\s+", "", re.sub(r"(?<![\w:])(::)?(mlir|llvm)::", "", code))
+    return code.replace(".getUses().empty()", ".use_empty()")
 
 
 def _outermost(code: str) -> str:

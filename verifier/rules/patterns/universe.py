@@ -14,7 +14,9 @@ INTEGERS = [f"i{width}" for width in range(1, 65)]
 _FLOATS = ["f16", "bf16", "f32", "f64"]
 _VECTORS = [f"vector<2x{element}>" for element in ("i1", "i8", "i32", "f32")]
 _SHAPES = ("tensor<?x{}>", "tensor<2x{}>", "tensor<?x?x{}>", "tensor<2x3x{}>", "memref<?x{}>")
-_SHAPED = [shape.format(element) for element in ("i32", "f32", "i1", "index") for shape in _SHAPES]
+_SHAPED = [
+    shape.format(element) for element in ("i32", "f32", "i1", "index", "f64", "i64", "f16", "i8") for shape in _SHAPES
+]
 _EVERYTHING = [*INTEGERS, "i128", "index", *_FLOATS, "tf32", *_VECTORS, "complex<f32>", "complex<f64>", *_SHAPED]
 TYPE_LEVELS = (
     [*INTEGERS, "index", *_FLOATS, *_VECTORS],
@@ -23,7 +25,7 @@ TYPE_LEVELS = (
     ["i1", "i8", "i32", "i64", "index", "f16", "f32", "f64"],
     ["i8", "i16", "i32", "index", "f16", "f32"],
 )
-FLAG_LEVELS = 2
+FLAG_LEVELS = 3
 FEW_TYPES, FEW_FLAGS = 4, 3
 ABSENT = "`absent`"
 
@@ -56,14 +58,14 @@ def types(predicates: Sequence[str], level: int) -> list[str]:
     return kept if set(kept) & set(scalars) else scalars
 
 
-def choices(slot: Slot, level: int) -> list[str]:
-    """As expressions. Of many flags, there are none, each alone, and all."""
+def choices(slot: Slot, fewest: bool) -> list[str]:
+    """As expressions. Of many flags, there are none, all and, unless the fewest are asked for, each alone."""
     if slot.enum is None:
         return ["False", "True"]
     if not slot.enum.are_flags:
         return [ABSENT] * slot.is_optional + [f"`{each}`" for each in slot.enum.cases]
     flags = slot.enum.flags
-    sizes = range(len(flags) + 1) if len(flags) <= FEW_FLAGS else (0, len(flags)) if level else (0, 1, len(flags))
+    sizes = range(len(flags) + 1) if len(flags) <= FEW_FLAGS else (0, len(flags)) if fewest else (0, 1, len(flags))
     return [
         f"[{', '.join(f'`{each}`' for each in some)}]" for size in sizes for some in itertools.combinations(flags, size)
     ]

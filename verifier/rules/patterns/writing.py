@@ -95,7 +95,7 @@ def _require_a_tree(pattern: Builder) -> None:
 
 
 def _sets(pattern: Builder) -> Sets:
-    """The widest that are bearable. Flags are thinned only if thinning the types is not enough."""
+    """The widest that are bearable. Types are thinned first, then the flags that nothing reads, then the others."""
     tests: Sets = {text: [] for text in pattern.hints if text[0] == "!" and pattern.resolved(text) == text}
     for type, predicate in pattern.tests:
         if (text := pattern.resolved(type)) in tests:
@@ -103,9 +103,15 @@ def _sets(pattern: Builder) -> Sets:
         elif universe.excludes(predicate, text):
             refuse(f"the pattern never matches, as one of its ops or constraints does not allow {text}", text)
     free = {text: each for text, each in pattern.parameters.items() if pattern.resolved(text) == text}
+    given = [each.text for op in pattern.created for each in op.attributes.values()]
+    read = PLACEHOLDER.findall(pattern.resolved(" ".join([*given, *pattern.conditions])))
     for flag_level, type_level in itertools.product(range(universe.FLAG_LEVELS), range(len(universe.TYPE_LEVELS))):
         sets = {text: universe.types(predicates, type_level) for text, predicates in tests.items()}
-        sets |= {text: universe.choices(each, flag_level) for text, each in free.items() if isinstance(each, Slot)}
+        sets |= {
+            text: universe.choices(each, flag_level > (text in read))
+            for text, each in free.items()
+            if isinstance(each, Slot)
+        }
         sets |= {text: each for text, each in free.items() if isinstance(each, list)}
         if (count := math.prod(map(len, sets.values()))) <= BEARABLE:
             break
