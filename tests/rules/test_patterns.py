@@ -78,6 +78,17 @@ def test_an_op_with_effects_is_not_moved_over_what_may_stand_between(tmp_path):
     assert "d.read may have effects" in prove(file).results[0]["reason"]
 
 
+def test_an_op_without_an_encoding_is_not_refuted_on_types_that_it_may_refuse(tmp_path):
+    file = drr(
+        tmp_path,
+        """def D : Dialect { let name = "d"; }
+        def Flip : Op<D, "flip", [Pure]> { let arguments = (ins AnyTypeOf<[I8, I16]>); let results = (outs I8); }
+        def P : Pat<(Flip (Flip $x)), (replaceWithValue $x)>;""",
+    )
+    [result] = prove(file).results
+    assert (result["verdict"], result["unsupported"]) == ("unsupported", ["d.flip"])
+
+
 def test_includes_are_found_by_the_flag(tmp_path):
     write(tmp_path / "more" / "mine.td", "def Mine : Type<I8.predicate>;\n")
     file = drr(tmp_path, 'include "mine.td"\ndef P : Pat<(Arith_OrIOp Mine:$x, $x), (replaceWithValue $x)>;')

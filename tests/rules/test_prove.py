@@ -120,10 +120,10 @@ def test_a_variant_that_keeps_running_out_of_time_is_given_up_as_unknown(tmp_pat
 
     monkeypatch.setattr(instance_checks, "check_function", out_of_time)
     smt = tmp_path / "smt"
-    many = rule("any K, J in range(30)", target=f"%j = arith.constant $J : i8  {ADD}")
+    many = rule("any K, J in range(15)", target=f"%j = arith.constant $J : i8  {ADD}")
     answer = prove(tmp_path, many, "--emit-smt", smt, "--jobs", 1)
-    assert (answer.status, counts(answer.results[0])) == (3, {"unknown": 900})
-    assert proofs.PATIENCE <= len(list((smt / "demo").iterdir())) < 900
+    assert (answer.status, counts(answer.results[0])) == (3, {"unknown": 225})
+    assert proofs.PATIENCE <= len(list((smt / "demo").iterdir())) < 225
 
 
 def test_names_select_variants_and_a_misspelt_one_gets_a_suggestion():

@@ -52,6 +52,8 @@ class InstanceCheck(Task):
     def _result(self) -> Result:
         instance = self.instance
         options, pair = instance.options(self.options), instance.pair(self.options)
+        if instance.rule.file.origin:
+            _require_encodings(pair, options)
         if self.backwards:
             pair = replace(pair, source=pair.target, target=pair.source)
         if options.emit_smt:
@@ -64,6 +66,13 @@ class InstanceCheck(Task):
         own = {condition.text for condition in pair.requires} - set(options.assume)
         result.assumptions = [text for text in result.assumptions if text not in own]
         return result
+
+
+def _require_encodings(pair: Pair, options: Options) -> None:
+    """Without an op's own verifier, a pattern would be checked on types that it can never match."""
+    for op in (*pair.before.operations(), *pair.after.operations()):
+        if Dialects.load(options.encodings).spec(op.name) is None:
+            raise Unsupported(f"{op.name} has no encoding", op.location, op.name)
 
 
 def check_unless_ill_typed(pair: Pair, options: Options, prefer: Kind | None = None, polish: bool = False) -> Result:
