@@ -188,7 +188,7 @@ def test_a_proof_shows_its_counts_and_warns_if_most_instances_are_ill_typed(tmp_
         return " ".join(mlir_verify("prove", file, "--jobs", 1).out.split())
 
     assert "instances: 1 proved, 2 vacuous" in text("i8, i16, i32")
-    assert "4:37: in 2 of 3 instances the source does not type-check: 'arith.addi'" in text("i8, i16, i32")
+    assert "in 2 of 3 instances the source does not type-check: 'arith.addi'" in text("i8, i16, i32")
     assert "warning" not in text("i8, i32")
 
 

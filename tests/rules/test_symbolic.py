@@ -19,6 +19,10 @@ def computing(op, type="i8"):
     return f"{constants}  %r = {op} : {type}  return %r : {type}"
 
 
+def variants(right, wrong):
+    return f"variant a expect proved {{ let E = {right} }}  variant b expect wrong-value {{ let E = {wrong} }}"
+
+
 def verdict(folder, *parts, **named):
     [result] = prove(folder, rule(*parts, **named)).results
     return result
@@ -41,8 +45,7 @@ def verdict(folder, *parts, **named):
 )
 def test_an_integer_expression_means_what_the_op_does(tmp_path, op, right, wrong, when):
     clauses = f"any A, B in constant(i8)  when {when}"
-    found = [verdict(tmp_path, clauses, computing(op), giving(each))["verdict"] for each in (right, wrong)]
-    assert found == ["proved", "refuted"]
+    assert prove(tmp_path, rule(f"{clauses}  {variants(right, wrong)}", computing(op), giving("E"))).status == 0
 
 
 @pytest.mark.parametrize(
@@ -54,12 +57,8 @@ def test_an_integer_expression_means_what_the_op_does(tmp_path, op, right, wrong
     ],
 )
 def test_a_float_expression_means_what_the_op_does(tmp_path, op, right, wrong):
-    source, signature = computing(op, "f16"), "() -> f16"
-    found = [
-        verdict(tmp_path, "any A, B in constant(f16)", source, giving(each, "f16"), signature)
-        for each in (right, wrong)
-    ]
-    assert [each["verdict"] for each in found] == ["proved", "refuted"]
+    clauses = f"any A, B in constant(f16)  {variants(right, wrong)}"
+    assert prove(tmp_path, rule(clauses, computing(op, "f16"), giving("E", "f16"), "() -> f16")).status == 0
 
 
 def test_one_wrong_value_is_found_and_written_as_plain_mlir(tmp_path, mlir_opt):

@@ -37,7 +37,7 @@ def EqualityProved : Pat<(Arith_CmpIOp $p, (Arith_ExtUIOp I8:$a), (Arith_ExtUIOp
 def ZeroProved : Pat<(Arith_AddIOp $x, (Arith_ConstantOp ConstantAttr<I32Attr, "0">), $_), (replaceWithValue $x)>;
 def OneWrongValue : Pat<(Arith_AddIOp $x, (Arith_ConstantOp ConstantAttr<I32Attr, "1">), $_), (replaceWithValue $x)>;
 def MaskProved : Pat<(Arith_AndIOp I16:$x, (ConstantLikeMatcher IsAllOnes:$_)), (replaceWithValue $x)>;
-def SelfProved : Pat<(Arith_XOrIOp:$r $x, $x), (Arith_ConstantOp (ZeroLike $r))>;
+def SelfProved : Pat<(Arith_XOrIOp:$r AnyTypeOf<[I8, VectorOf<[I8]>]>:$x, $x), (Arith_ConstantOp (ZeroLike $r))>;
 def SameConstantProved : Pat<(Arith_XOrIOp (Arith_XOrIOp I8:$x, (Arith_ConstantOp $c)), (Arith_ConstantOp $d)),
                              (replaceWithValue $x), [(Constraint<CPred<"$0 == $1">> $c, $d)]>;
 def AddZeroWrongValue : Pat<(Arith_AddFOp $x, (Arith_ConstantOp ConstantAttr<F32Attr, "0.0f">), NoFastMath),
@@ -49,8 +49,8 @@ def AbsorbProved : Pat<(Arith_OrIOp (either I8:$v, (Arith_AndIOp:$inner $v, $_))
 def EitherWrongValue : Pat<(Arith_RemUIOp (either (Arith_RemUIOp:$r I8:$x, $y), $y)), (replaceWithValue $r)>;
 
 // Types.
-def WideProved : Pat<(Arith_AndIOp (Arith_ExtUIOp I8:$v), (Arith_ExtUIOp $w)), (Arith_ExtUIOp (Arith_AndIOp $v, $w)),
-                     [(SameType $v, $w)]>;
+def WideProved : Pat<(Arith_AndIOp (Arith_ExtUIOp I8:$v), (Arith_ExtUIOp:$r $w)), (Arith_ExtUIOp (Arith_AndIOp $v, $w)),
+                     [(SameType $v, $w), (I32 $r)]>;
 def WideInvalidIr : Pat<(Arith_AndIOp (Arith_ExtUIOp I8:$v), (Arith_ExtUIOp $w)), (Arith_ExtUIOp (Arith_AndIOp $v, $w))>;
 def RoundTripInvalidIr : Pat<(Arith_TruncIOp (Arith_ExtSIOp I8:$x), $_), (replaceWithValue $x)>;
 def ShorterProved : Pat<(Arith_TruncIOp:$r (Arith_ExtSIOp AnyTypeOf<[I8, I32]>:$x), NoFlags), (Arith_ExtSIOp $x),
