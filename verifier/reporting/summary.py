@@ -49,7 +49,7 @@ def conclusion(run: Run) -> str:
 def listed(run: Run) -> list[Finding]:
     """A long run's unchanged functions are only counted."""
     everything = len(run.findings) <= _ROWS_WITH_UNCHANGED
-    return [finding for finding in run.findings if everything or finding.result.changed or finding.standing]
+    return [each for each in run.findings if everything or each.result.changed or each.standing or each.variant]
 
 
 def title_of(finding: Finding) -> str:
