@@ -28,6 +28,7 @@ from verifier.terms import (
 
 MOST_CHOICES = 3
 BOUND_SECONDS = 0.2
+_HAS_MODEL = (Answer.SAT, Answer.MAYBE)  # a query with a loop or a tensor in it is never more than `maybe`
 
 
 @dataclass
@@ -57,7 +58,8 @@ class Proof:
         end = clock.now() + seconds
         while self.open:
             if self._holds_in_lockstep(self.open[0], solver, end - clock.now()):
-                del self.open[0]
+                if not self._close(self.open[:1], solver, accept):
+                    return False
                 continue
             # A choice of the source's must suit all obligations at once.
             batch = self.open if self.source.run.has_choices else _batch(self.open)
@@ -78,17 +80,23 @@ class Proof:
                 if any(each.is_overflow for each in batch) and reply.is_doubted and self.refinement.tighten_bound():
                     continue
                 return False
-            left = [each for each in self.open if each not in batch]
-            if not left and self._bound_hides_a_fault(solver, accept):
-                self.answer, self.is_doubted = Answer.SAT, True
+            if not self._close(batch, solver, accept):
                 return False
-            self.open = left
+        return True
+
+    def _close(self, shown: list[Obligation], solver: Solver, accept: Callable[[Model], bool]) -> bool:
+        """Take these off the open obligations. The last stay open if the bound hides a fault."""
+        left = [each for each in self.open if each not in shown]
+        if not left and self._bound_hides_a_fault(solver, accept):
+            self.answer, self.is_doubted = Answer.SAT, True
+            return False
+        self.open = left
         return True
 
     def _bound_hides_a_fault(self, solver: Solver, accept: Callable[[Model], bool]) -> bool:
         """The tighter bound may rule out overflow, but no truncation. It is listed, so only a model counts."""
         query = self.refinement.hidden_by_bound()
-        if all_of(query) is FALSE or (reply := solver.check(query, BOUND_SECONDS, efforts=2)).answer is not Answer.SAT:
+        if all_of(query) is FALSE or (reply := solver.check(query, BOUND_SECONDS)).answer not in _HAS_MODEL:
             return False
         accept(reply.model)
         return True
