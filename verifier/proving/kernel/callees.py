@@ -126,7 +126,8 @@ def by_callees(pair: Pair, options: Options, check: Check) -> Result | None:
             is_proved = result and result.verdict is Verdict.PROVED
             proofs[pending.pop()] = replace(result, changed=not is_same) if result and is_proved else None
     if (proof := proofs[root]) and proof.changed:
-        return replace(proof, strategies=[*proof.strategies, "each callee is proved by itself, and stands for itself"])
+        strategies = [*proof.strategies, "each callee is proved by itself, and stands for itself"]
+        return replace(proof, strategies=strategies, established=[])  # those were shown of the root's own ops alone
     return proof and replace(proof)
 
 
