@@ -91,6 +91,7 @@ def _elided(run: Execution, attribute: ElidedElements) -> Scalar | Tensor:
         run.note(f"the resource {attribute.name} holds the same elements on both sides")
     elif len(_holders(run, attribute)) == 1:
         run.note(f"the one elided constant of type {attribute.type} holds the same elements on both sides")
+        run.approximate_if(TRUE, "a pass may have folded something into an elided constant")
     elif run.op.has("sym_name"):
         name += f" in @{run.op.string('sym_name')}"
         run.note(f"the elided global @{run.op.string('sym_name')} holds the same elements on both sides")

@@ -79,13 +79,22 @@ def function(name, body):
     return f"func.func @{name}(%x: {TYPE}) -> {TYPE} {{\n{body}\nreturn %r : {TYPE}\n}}\n"
 
 
-@pytest.mark.parametrize(("op", "verdict"), [("addi", Verdict.PROVED), ("subi", Verdict.REFUTED)])
+@pytest.mark.parametrize(("op", "verdict"), [("addi", Verdict.PROVED), ("subi", Verdict.UNKNOWN)])
 def test_the_one_elided_constant_of_a_type_is_shared_and_listed(op, verdict):
     source, target = (f"%w = arith.constant {ELIDED}\n%r = arith.{x} : {TYPE}" for x in ("addi %x, %w", f"{op} %w, %x"))
-    result = check_text(function("src", source) + function("tgt", target))
+    result = check_text(function("src", source) + function("tgt", target), effort=0.2)
     assert result.verdict is verdict
-    told = result.assumptions if verdict is Verdict.PROVED else [each.name for each in result.counterexample.inputs]
-    assert any("elided" in each for each in told)
+    assert any("elided" in each for each in (result.reason, *result.assumptions))
+
+
+@pytest.mark.parametrize(
+    ("target", "verdict"), [("arith.constant dense<7>", Verdict.UNKNOWN), ("arith.addi %x, %x", Verdict.REFUTED)]
+)
+def test_the_target_may_have_the_values_that_the_source_lacks(target, verdict):
+    source = f"%r = arith.constant dense_resource<w> : {TYPE}"
+    result = check_text(function("src", source) + function("tgt", f"%r = {target} : {TYPE}"), effort=0.2)
+    assert result.verdict is verdict
+    assert verdict is Verdict.UNKNOWN or "dense_resource<w>" in [each.name for each in result.counterexample.inputs]
 
 
 def swapped(a, b, first, second):

@@ -8,9 +8,21 @@ import math
 import random
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 from verifier.errors import Unsupported
-from verifier.ir import ElidedElements, Operation, Program, element_of
+from verifier.ir import (
+    Attribute,
+    DenseElements,
+    ElidedElements,
+    FloatAttr,
+    IntegerAttr,
+    Operation,
+    Program,
+    SparseElements,
+    Type,
+    element_of,
+)
 from verifier.proving.kernel.assumptions import ASSUMED
 from verifier.proving.kernel.observations import Observation, of_call, of_memory, of_values, same_callee
 from verifier.proving.kernel.refinement import cell_unknown
@@ -44,6 +56,21 @@ class Difference:
     target: Json = None
     op: Operation | None = None  # the target's, where one is to blame
     is_leak: bool = False  # the target keeps a buffer that the source frees
+
+    def is_like(self, other: Difference) -> bool:
+        """Whether it is in the same place, and of much the same size."""
+        places = [(x.kind, x.part, x.position, x.operand, x.buffer, x.index) for x in (self, other)]
+        return places[0] == places[1] and _is_gap_alike(self.source, self.target, other.source, other.target)
+
+
+def _is_gap_alike(*values: Any) -> bool:
+    """Of a source's and a target's value, and of those of another replay. In a struct, one field's will do."""
+    a, b, c, d = values
+    if all(isinstance(each, list) for each in values):
+        return any(fields[0] != fields[1] and _is_gap_alike(*fields) for fields in zip(*values, strict=True))
+    if all(type(each) in (int, float) for each in values):
+        return bool(2 * abs((a - b) - (c - d)) <= abs(a - b))
+    return all(x == y or {type(x), type(y)} <= {int, float, list} for x, y in ((a, c), (b, d)))
 
 
 @dataclass
@@ -82,8 +109,19 @@ def missing_constants(program: Program) -> dict[str, ElidedElements]:
 
 def excuse_new_constants(pair: Pair, target: Outcome) -> None:
     """The target may have computed such a constant from the source's, as by folding a transposition."""
-    if not missing_constants(pair.after).keys() <= missing_constants(pair.before).keys():
+    before, after = missing_constants(pair.before), missing_constants(pair.after)
+    gone = {each.type.element for name, each in before.items() if name not in after}
+    if after.keys() - before.keys():
         target.run.approximations["the target has a constant without data that the source has not"] = None
+    elif gone and _literals(pair.after, gone) - _literals(pair.before, gone):
+        target.run.approximations["the target may have the values of a constant without data"] = None
+
+
+def _literals(program: Program, elements: set[Type]) -> set[Attribute]:
+    """The values of the constants and globals whose elements have one of these types."""
+    values = (op.attributes.get(name) for op in program.operations() for name in ("value", "initial_value"))
+    numbers = (x for x in values if isinstance(x, DenseElements | SparseElements | FloatAttr | IntegerAttr))
+    return {each for each in numbers if element_of(each.type) in elements}
 
 
 def _calls(outcome: Outcome, hazard: Hazard | None) -> list[Event | PassedCall]:

@@ -35,6 +35,7 @@ from verifier.terms.clock import OutOfTime, metered
 from verifier.terms.floats import status
 
 MOST_CHOICES = 6
+OTHER_LIBRARIES = (1, -1, 2, -2)  # values of `status.library`
 MOST_ENTRIES = 1 << 13
 EXTRA_CALLS = 1000  # that a target may make beyond the source's, before its run is left
 SHOWING_SECONDS = 0.4
@@ -127,7 +128,19 @@ def refutation(pair: Pair, witness: Witness, filler: Filler, options: Options, b
         except GiveUp:
             return None
 
+    def stands_with(library: int, difference: Difference) -> bool:
+        status.library = library
+        try:
+            again = attempt(witness.copy())
+        finally:
+            status.library = 0
+        return bool(again and again.difference and difference.is_like(again.difference))
+
     found = attempt(witness)
+    # A subtraction, a comparison or a cast may magnify the last digits of a library function.
+    libraries = OTHER_LIBRARIES if status.approximate and not witness.on_arrays else ()
+    if found and found.difference and not all(stands_with(library, found.difference) for library in libraries):
+        return replace(found, difference=None, excused="it rests on the last digits of a library function")
     choices = [
         (name, key) for name, table in witness.tables.items() if name.role is Role.SOURCE_CHOICE for key in table
     ]
