@@ -88,7 +88,7 @@ def element_pointer(run, op, base, indices):
 @op("low.alloca", operands="count", attributes="elem_type, alignment")
 def alloca(run, op, count):
     size = Scalar(count.bits * size_of(run, op.attributes["elem_type"].value), count.poison)
-    return run.memory.pointers.alloca(size, op.int("alignment") if op.has("alignment") else 1)
+    return run.memory.pointers.alloca(size, op.int("alignment") if op.has("alignment") else 8)
 
 
 @op("low.load", operands="pointer", attributes="ordering")

@@ -63,7 +63,7 @@ class Pointers:
         """Uninitialised bytes on the heap."""
         return self._allocate(size, alignment, on_stack=False)
 
-    def alloca(self, size: Scalar, alignment: int = 1) -> Pointer:
+    def alloca(self, size: Scalar, alignment: int) -> Pointer:
         """Uninitialised bytes that last until the function returns."""
         return self._allocate(size, alignment, on_stack=True)
 
@@ -78,6 +78,8 @@ class Pointers:
         text = "the size of an allocation does not wrap around, and leaves room for its alignment"
         run.assume((cells >= 0) & fits_signed(cells * step + padding + rest, self._env.options.index_width), text)
         type, aligned_to = MemRefType((None,), element), max(alignment, guess.alignment)
+        if aligned_to < step:  # every buffer is taken to be aligned for its elements
+            raise Unsupported(f"{element} in memory with an alignment of {aligned_to}", subject="misaligned block")
         view = run.memory.allocate(type, (cells,), on_stack=on_stack, alignment=aligned_to)
         buffer = view.places[0].buffer
         self.unsized[buffer] = run.op
@@ -120,6 +122,18 @@ class Pointers:
         if places:
             with run.under(pointer.block != 0):
                 run.memory.free(MemRef((), (), integer(0), places).reinterpreted((), (), 0))
+        for place in places:
+            self._free_aliases(place)
+
+    def _free_aliases(self, freed: Place) -> None:
+        """Two pointers from outside may lead to one block, as the allocated and aligned ones of a descriptor do."""
+        run, outside = self._run, [each for each in self.unsized if each.is_external]
+        for other in outside if freed.buffer in outside else ():
+            if other is not freed.buffer and ("live", other) in run.state:
+                name = f"{' and '.join(sorted((freed.buffer.name, other.name)))} are one block"
+                dies = run.guard & freed.when & (self._env.unknown(name, low=0, high=1, usual=0)() == 1)
+                run.approximate_if(dies, "two pointers from outside may lead to one block")
+                run.state["live", other] = Scalar(term_in(run.state, ("live", other)) & ~dies)
 
     def _is_start(self, pointer: Pointer) -> Term:
         return any_of(p.when & (pointer.offset == -self._slack(p.buffer)) for p in self._places(pointer))

@@ -23,9 +23,19 @@ from verifier.ir import (
 from verifier.semantics.environment import Environment
 from verifier.semantics.layouts import strided_layout, strides_and_offset
 from verifier.semantics.mapped_layouts import normalised, through_map, without_map
-from verifier.semantics.values import Index, Scalar, Struct, Tensor, delinearize, linearize, pick, select_scalar
+from verifier.semantics.values import (
+    Index,
+    Scalar,
+    Struct,
+    Tensor,
+    delinearize,
+    linearize,
+    pick,
+    same_index,
+    select_scalar,
+)
 from verifier.semantics.views import POINTER, MemRef, Origin, Pointer
-from verifier.terms import any_of, ceil_div, integer, product_of, signed, sum_of, unsigned
+from verifier.terms import Term, all_of, any_of, ceil_div, integer, product_of, signed, sum_of, unsigned
 
 if TYPE_CHECKING:
     from verifier.semantics.execution import Execution
@@ -180,7 +190,8 @@ class UnrankedDescriptor(Representation):
 
     def lower(self, run: Execution, value: Any, supplier: Supplier) -> list[Any]:
         pointers, ranked = run.memory.pointers, self._ranked(run, value.rank)
-        address = pointers.alloca(Scalar(integer((3 + 2 * value.rank) * pointers.size_of(POINTER))))
+        word = pointers.size_of(POINTER)
+        address = pointers.alloca(Scalar(integer((3 + 2 * value.rank) * word)), word)
         pointers.store(address, ranked.lower(run, value, supplier)[0], ranked.targets[0])
         fields = [Scalar(integer(value.rank), value.poison), address]
         return fields if len(self.targets) > 1 else [Struct(fields)]
@@ -498,4 +509,18 @@ def converted(run: Execution, values: Sequence[Any], sources: Sequence[Type], ta
 
     if lowering := fitting(sources, targets):
         return lowering.lower(run, values[0], Supplier(run.op.name))
-    return [lifting.lift(run, values)] if (lifting := fitting(targets, sources)) else None
+    if (lifting := fitting(targets, sources)) is None:
+        return None
+    value = lifting.lift(run, values)
+    if isinstance(lifting.source, MemRefType):
+        run.assume(value.poison | _fits(run, value, lifting.source), "a descriptor agrees with its memref's type")
+    return [value]
+
+
+def _fits(run: Execution, view: MemRef, type: MemRefType) -> Term:
+    """A lowering reads some sizes, strides and offsets from the type, and others from the descriptor."""
+    shape = run.shape(type, [size for size, dim in zip(view.shape, type.shape, strict=True) if dim is None])
+    strides, offset = strides_and_offset(type, shape, lambda at, _: view.offset if at is None else view.strides[at])
+    steps = zip(shape, view.strides, strides, strict=True)
+    is_alike = all_of((size <= 1) | (own == run.wrap(stated, IndexType())) for size, own, stated in steps)
+    return same_index(view.shape, shape) & (any_of(size <= 0 for size in shape) | (is_alike & (view.offset == offset)))
