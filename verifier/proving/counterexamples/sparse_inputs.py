@@ -18,7 +18,7 @@ from verifier.proving.counterexamples.sampling import Sampler, Style
 from verifier.proving.inquiry import Inquiry
 from verifier.results import Role, Unknown, Witness
 from verifier.semantics.execution import GiveUp
-from verifier.terms import INT, Constant, Symbol, clock
+from verifier.terms import INT, Constant, FloatFormat, Symbol, clock
 from verifier.terms.clock import OutOfTime
 
 MOST_POINTS = 4096  # of one input
@@ -71,6 +71,8 @@ FIRST = (
     Pattern(_covering, (1, 2, -1), size=3),
 )
 LATER = (
+    # Digits that half of f32's, or of f64's, do not hold, so that a loss of precision shows.
+    *[Pattern(_covering, (1 + 2.0**-digits, 1), size=3) for digits in (13, 27)],
     Pattern(_covering, (2, 3), rest=1),
     Pattern(_covering, (1, 2, 3)),
     Pattern(_covering, (1, -1, 5, -7, 12), wide=True),
@@ -89,7 +91,8 @@ def _filled(runs: ArrayRuns, pattern: Pattern, window: int) -> Witness:
     def held(symbol: Symbol, value: float) -> Constant:
         if symbol.sort is INT:
             return int(min(max(math.ceil(value), symbol.low), symbol.high))
-        return float(value)
+        assert isinstance(symbol.sort, FloatFormat)
+        return symbol.sort.round(float(value))
 
     def drawn(symbol: Symbol) -> Constant:
         if symbol.sort is INT and (symbol.high < 1 or (pattern.wide and symbol.high < 1 << 31)):

@@ -1,8 +1,8 @@
 """Arrays of values with error bounds: midpoint-radius arithmetic (Higham, "Accuracy and Stability", chapters 3 and 4).
 
 A float's enclosure holds every value that an order of a sum, a fused product or a library may give it, and also its
-value over the real numbers. So two programs that agree over the reals have enclosures that overlap. The sign of a zero
-is never relied on.
+value over the real numbers, but that a cast without flags rounds an exact value. So two programs that agree over the
+reals, and in their casts, have enclosures that overlap. The sign of a zero is never relied on.
 """
 
 from __future__ import annotations

@@ -165,7 +165,11 @@ def _on_floats(term: Term, args: Sequence[Floats]) -> Enclosure | None:
         case "fence":
             return a
         case "float_convert":
-            return a if format_of(term).holds(format_of(term.args[0])) else e.converted(a, format_of(term))
+            if format_of(term).holds(format_of(term.args[0])):
+                return a
+            narrow = e.converted(a, format_of(term))
+            is_determined = (a.radius == 0) & ~narrow.doubt & (term.data is Rounding.NEAREST_EVEN)
+            return Floats(narrow.value, np.where(is_determined, 0, narrow.radius))
         case "float_round":
             return _monotone(a, _TO_INTEGRAL[term.data])
         case "float_to_integer":
@@ -203,6 +207,8 @@ def _with_fastmath(term: Term, args: Sequence[Any], regroups: bool) -> Enclosure
         case "float_fma":
             return add(multiply(args[0], args[1], format), args[2], format)
     result = e.divide(args[0], args[1], format) if name == "float_div" else args[-1]
+    if term.args[-1].op in ("float_convert", "constant") and not name:  # a cast with flags need not round
+        result = e.rounded(result.value, result.radius, format, np.False_)
     if flags.isdisjoint(("afn", "arcp", "reassoc")):
         return result
     return e.approximated(result, format, e.APPROXIMATION_ERROR if "afn" in flags else e.LIBRARY_ERROR)
