@@ -34,7 +34,7 @@ def _check_tolerantly(pair: Pair, options: Options, prefer: Kind | None, polish:
     if options.tolerate and result.needs:
         from verifier.proving.tolerating import on_other_inputs
 
-        result.other_inputs = on_other_inputs(pair, options, result, lambda *rest: _check(*rest, None, False, True))
+        result.other_inputs = on_other_inputs(pair, options, result, lambda p, o: _check(p, o, None, False, True))
     return result
 
 

@@ -7,7 +7,7 @@ from functools import partial
 
 from verifier.proving.kernel.assumptions import Occurrences, frees_the_target
 from verifier.proving.kernel.proof import Proof
-from verifier.results import Result, Verdict
+from verifier.results import Need, Result, Verdict
 from verifier.semantics import Scalar
 from verifier.semantics.entry import Outcome
 from verifier.semantics.records import Ending, Hazard, Scope, somewhere
@@ -63,7 +63,8 @@ def _why_vacuous(proof: Proof, solver: Solver) -> str | None:
         return _always_undefined(hazards)
     # A rule's `requires` belongs to its text: it may well speak of loops without trips.
     text = TRUE if source.run.env.options.assume else source.precondition
-    # A trip count means nothing unless the step that it divides by is positive.
+    # A trip count means nothing where a bound is poison, or the step that it divides by is not positive.
+    text &= ~Occurrences(h for h in hazards if h.need is Need.BRANCH_ON_POISON and not h.scope).ever()
     text &= all_of(term.args[1] > 0 for term in postorder([iterates]) if term.op == "div" and not term.locals)
     for name, condition in filled.items():
         if never(*defined, condition) and not never(text, condition):

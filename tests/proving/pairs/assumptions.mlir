@@ -122,3 +122,18 @@ func.func @src(%c: i8) -> i8 {
 func.func @tgt(%c: i8) -> i8 {
   return %c : i8
 }
+// -----
+// so may one that has trips only where its bound is poison
+// expect: proved
+func.func @src(%n: i32, %x: i8) -> i8 {
+  %one = arith.constant 1 : i32
+  %end = arith.subi %n, %one overflow<nsw> : i32
+  %r = scf.for %i = %n to %end step %one iter_args(%a = %x) -> i8 : i32 {
+    %q = arith.addi %a, %a : i8
+    scf.yield %q : i8
+  }
+  return %r : i8
+}
+func.func @tgt(%n: i32, %x: i8) -> i8 {
+  return %x : i8
+}
