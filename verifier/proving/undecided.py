@@ -33,6 +33,8 @@ def _without_lines(progress: Progress) -> Result:
     failed = f"it could not be shown that {tried.open[0].claim}" if tried else progress.obstacle
     if tried and tried.failures:
         failed += f" ({tried.failures[-1]})"
+    if tried and (gained := tried.target.run.fastmath.flags_used - tried.source.run.fastmath.flags_used):
+        failed += f" (only the target has {', '.join(sorted(gained))})"
     if search.approximation:
         return Result(name, Verdict.UNKNOWN, f"{failed}; a replay differs, but refutes nothing: {search.approximation}")
     if (trips := search.bound_reached) and (not tried or tried.has_loops):

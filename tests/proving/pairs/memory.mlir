@@ -29,7 +29,7 @@ func.func @tgt(%a: memref<2xi32>, %b: memref<2xi32>, %x: i32, %y: i32) {
 // -----
 // Overlap matters without a store, to an op that forbids it
 // expect: introduces-ub
-// needs: aliasing
+// needs: aliasing, undocumented-ub
 func.func @src(%a: memref<2xi32>, %b: memref<2xi32>) -> i32 {
   %r = affine.load %a[0] : memref<2xi32>
   return %r : i32
