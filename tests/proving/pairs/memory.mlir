@@ -95,6 +95,7 @@ func.func @tgt(%x: i32) -> i32 {
 // -----
 // A call sees a store that is later overwritten
 // expect: wrong-effects
+// needs: unpassed-memory
 func.func private @g()
 func.func @src(%m: memref<1xi32>, %x: i32, %y: i32) {
   affine.store %x, %m[0] : memref<1xi32>

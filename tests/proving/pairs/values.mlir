@@ -195,6 +195,7 @@ func.func @tgt(%a: f32, %b: f32) -> f32 {
 // -----
 // But one op picks once
 // expect: wrong-value
+// needs: signed-zero
 func.func @src(%a: f32, %b: f32) -> (f32, f32) {
   %r = arith.minnumf %a, %b : f32
   return %r, %r : f32, f32
