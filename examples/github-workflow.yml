@@ -7,6 +7,7 @@ on:
     branches: [main]
 
 permissions:
+  actions: read  # the upload of SARIF needs it in a private repository
   contents: read
   security-events: write
 

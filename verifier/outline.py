@@ -17,6 +17,8 @@ _TOKEN = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _NAME = re.compile(rf"{_FUNC}\s+(?:\w+\s+)*{_SYMBOL}|sym_name\s*=\s*({_STRING})")
+_PLACE_ALIAS = re.compile(r"^(#loc\d*) = loc\(.*\)\n", re.MULTILINE)
+_LOCATION_TOKEN = re.compile(rf"{_STRING}|//.*|loc\(|[%@#!^]?[\w$.]+|\S")
 _COMMENT = re.compile(rf"({_STRING})|//.*")
 _NAMED = re.compile(rf"{_SYMBOL}|([#!][\w$.-]+)|dense_resource<(\w+)")
 _DEFINED = re.compile(
@@ -106,8 +108,7 @@ def isolate(chunk: Chunk) -> list[Chunk]:
     text, spans = chunk.text, definitions(chunk.text)
     mentions: dict[str, set[str]] = {span.name: set() for span in spans}
     for span in spans:
-        symbols = re.findall(_SYMBOL, without_comments(text[span.start : span.end]))
-        mentions[span.name].update(symbol.strip('"') for symbol in symbols)
+        mentions[span.name] |= _symbols(text[span.start : span.end])
     variants: list[Chunk] = []
     for name in mentions:
         needed, pending = set(), {name}
@@ -121,6 +122,70 @@ def isolate(chunk: Chunk) -> list[Chunk]:
                 position = span.end
         variants.append(Chunk("".join(parts) + text[position:], chunk.line, chunk.index, name, not variants))
     return variants
+
+
+class Excerpts:
+    """Cuts a module of many functions down to what one of them needs, at a cost that follows what is kept."""
+
+    def __init__(self, text: str) -> None:
+        self._text, self._spans = text, definitions(text)
+        self._by_name: dict[str, list[Span]] = {}
+        for span in self._spans:
+            self._by_name.setdefault(span.name, []).append(span)
+        edges = [0, *(at for span in self._spans for at in (span.start, span.end)), len(text)]
+        self._gaps = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+        self._places = {match[1]: match[0] for gap in self._gaps for match in _PLACE_ALIAS.finditer(gap)}
+        self._gaps = [_PLACE_ALIAS.sub("", gap) for gap in self._gaps]
+        self._roots = _symbols("".join(self._gaps))
+        self._blanks = ["\n" * text.count("\n", span.start, span.end) for span in self._spans]
+
+    def __len__(self) -> int:
+        return len(self._spans)
+
+    def of(self, name: str) -> str:
+        """Lines keep their numbers, unless the text has locations of its own."""
+        needed, pending = set[str](), {leaf(name), *self._roots}
+        while pending:
+            needed |= pending
+            spans = (span for each in pending for span in self._by_name.get(each, ()))
+            pending = _symbols("".join(self._text[span.start : span.end] for span in spans)) - needed
+        parts = [
+            gap + (self._text[span.start : span.end] if span.name in needed else "" if self._places else blank)
+            for gap, span, blank in zip(self._gaps, self._spans, self._blanks, strict=False)
+        ]
+        text = "".join(parts) + self._gaps[-1]
+        return "".join(self._places_in(text, {}).values()) + text
+
+    def _places_in(self, text: str, found: dict[str, str]) -> dict[str, str]:
+        """The definitions of the aliases of locations, each after those that it uses."""
+        for alias in re.findall(r"#loc\d*\b", text):
+            if alias in self._places and alias not in found:
+                self._places_in(self._places[alias].partition("=")[2], found)
+                found[alias] = self._places[alias]
+        return found
+
+
+def _symbols(text: str) -> set[str]:
+    return {symbol.strip('"') for symbol in re.findall(_SYMBOL, without_comments(text))}
+
+
+def without_locations(text: str) -> str:
+    """Blanks each `loc(...)` that follows an op or an argument, so that places are those in the text itself."""
+    if "loc(" not in text:
+        return text
+    pieces, kept, depth, before = [], 0, 0, ""
+    for token in _LOCATION_TOKEN.finditer(text):
+        if depth:
+            depth += token[0].endswith("(") - (token[0] == ")")
+            if not depth:
+                pieces.append(re.sub(r"[^\n]", " ", text[kept : token.end()]))
+                kept = token.end()
+        elif token[0] == "loc(" and before not in ("=", "[", ",", "<", "(", ":"):  # there it is an attribute
+            pieces.append(text[kept : token.start()])
+            kept, depth = token.start(), 1
+        if not token[0].startswith("//"):
+            before = token[0]
+    return "".join(pieces) + text[kept:]
 
 
 def leaf(name: str) -> str:

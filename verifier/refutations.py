@@ -7,27 +7,49 @@ import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
+from typing import TYPE_CHECKING
 
 from verifier.comparison.comparing import Subject
 from verifier.compilers.flags import reading_flags
 from verifier.errors import LocatedError
 from verifier.explaining import explain, with_names_of
-from verifier.findings import Finding, Invocation, Key
+from verifier.findings import WHOLE_CHUNK, Finding, Invocation, Key
 from verifier.ir import Module, canonical_text
 from verifier.options import Options
+from verifier.outline import Excerpts
 from verifier.semantics import Dialects
 from verifier.workers.executor import GRACE, Executor, Products, Task, drain
+
+if TYPE_CHECKING:
+    from verifier.compilers.compiler import Compiler
+
+_FEW_FUNCTIONS = 16
 
 
 def add_explanations(findings: Sequence[Finding], options: Options, executor: Executor, *, reproduce: bool) -> None:
     """For refuted findings that have their programs. With `reproduce`, each gains its reproducer too."""
     # The arguments of a rule may be poison. Lookup tables have taken the place of its pure functions.
     of_rules = replace(options, poison_inputs=True)
+    _cut_down(findings)
     tasks = [_Explain(at, each, of_rules if each.variant else options, reproduce) for at, each in enumerate(findings)]
     for made in drain(executor, tasks):
         assert isinstance(made, Finding)
         finding = findings[made.key.chunk]
         finding.explanation, finding.reproducer, finding.smallest = made.explanation, made.reproducer, made.smallest
+
+
+def _cut_down(findings: Sequence[Finding]) -> None:
+    """Otherwise each refutation of a long file would parse, print and report all of it."""
+    excerpts = cache(Excerpts)
+
+    def cut(text: str, name: str) -> str:
+        return excerpts(text).of(name) if len(excerpts(text)) > _FEW_FUNCTIONS else text
+
+    for finding in findings:
+        if (programs := finding.programs) and finding.result.name != WHOLE_CHUNK:
+            after = programs.after and cut(programs.after, programs.target_name)
+            finding.programs = replace(programs, before=cut(programs.before, programs.source_name), after=after)
 
 
 @dataclass(frozen=True)
@@ -110,6 +132,29 @@ def _printed(invocation: Invocation, generic: str) -> str:
     return compiler.run(reading_flags(invocation.stages[0]), generic, GRACE).output.rstrip()
 
 
+def _compiler_of(invocation: Invocation) -> Compiler:
+    from verifier.compilers.compiler import Compiler
+
+    path = os.path.abspath(shutil.which(invocation.program) or invocation.program)
+    return replace(Compiler(invocation.program, path, invocation.version), test_folder=invocation.test_folder)
+
+
+def _pattern_of(finding: Finding, options: Options) -> str | None:
+    """The rewrite pattern to blame, for the text of an issue. In a shrunk program the search takes few steps."""
+    from verifier.sources.bisect import FindPattern
+    from verifier.sources.jobs import Job
+
+    invocation = finding.invocation
+    if invocation is None or len(invocation.stages) > 1:
+        return None
+    job = Job(finding.key, _compiler_of(invocation), invocation.stages, replace(options, tolerate=(), emit_smt=None))
+    step = FindPattern(job)(finding)
+    with suppress(LocatedError):
+        while isinstance(step, Task):
+            [step] = step.run()
+    return step.pattern if isinstance(step, Finding) else None
+
+
 class _Shrink(_FollowUp):
     """Adds a smaller program with the same fault."""
 
@@ -118,17 +163,15 @@ class _Shrink(_FollowUp):
         return 3 * super().deadline
 
     def run(self) -> Products:
-        from verifier.compilers.compiler import Compiler
         from verifier.reduce.shrinking import shrink
 
         finding, invocation, options = self.finding, self.finding.invocation, self.options
         assert invocation is not None
-        path = shutil.which(invocation.program) or invocation.program
-        compiler = Compiler(invocation.program, os.path.abspath(path), invocation.version)
-        smallest = shrink(finding, replace(compiler, test_folder=invocation.test_folder), options, options.timeout)
+        smallest = shrink(finding, _compiler_of(invocation), options, options.timeout)
         if smallest is finding or smallest.programs is None:
             return self.lost("")
-        return [_Reproduce(self.number, replace(finding, smallest=_explained(smallest, options)), options)]
+        smallest = replace(_explained(smallest, options), pattern=smallest.pattern or _pattern_of(smallest, options))
+        return [_Reproduce(self.number, replace(finding, smallest=smallest), options)]
 
     def lost(self, why: str) -> Products:
         return [_Reproduce(self.number, self.finding, self.options)]
@@ -137,10 +180,17 @@ class _Shrink(_FollowUp):
 class _Reproduce(_FollowUp):
     """Adds the reproducer."""
 
+    @property
+    def deadline(self) -> float:
+        return 3 * super().deadline
+
     def run(self) -> Products:
-        from verifier.reproducer.reproducer import reproduce
+        from verifier.reproducer.reproducer import reproduce, with_lit_test
 
         with suppress(LocatedError):
             shown = self.finding.smallest or self.finding
-            self.finding.reproducer = shown.reproducer = reproduce(shown, self.options)
+            made = reproduce(shown, self.options)
+            if shown.invocation:
+                made = with_lit_test(made, shown, _compiler_of(shown.invocation))
+            self.finding.reproducer = shown.reproducer = made
         return self.lost("")

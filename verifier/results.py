@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -144,3 +145,10 @@ class Result:
     limit: Literal["time", "memory"] | None = None  # the backstop that struck: on another day, more may be decided
     cross_checked: int = 0  # the inputs on which mlir-runner ran both programs
     not_cross_checked: str = ""  # why there were none, where a cross-check was tried
+
+    @property
+    def fault(self) -> str:
+        """What went wrong in the target, without places, names and sizes. Wrong values say nothing of that."""
+        says_why = self.kind in (Kind.INTRODUCES_UB, Kind.INVALID_IR, Kind.CRASH)
+        general = re.sub(r"\S+:\d+:\d+:|<.*>|[%@][\w$.#-]+|-?\d+", "", self.reason.partition("\n")[0])
+        return " ".join(general.split()) if says_why else ""

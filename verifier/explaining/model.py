@@ -72,3 +72,4 @@ class Explanation:
     source: Side
     target: Side
     grids: list[Grid] = field(default_factory=list)
+    rewritten: list[str] = field(default_factory=list)  # the source's ops that were rewritten and lead there, by name

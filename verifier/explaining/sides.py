@@ -11,7 +11,7 @@ from verifier.explaining.listing import Listing
 from verifier.explaining.loops import loop_tables
 from verifier.explaining.model import Call, Explanation, Fault, Grid, Side
 from verifier.explaining.slicing import Slice, Trace
-from verifier.explaining.structure import Structure, changed_ops
+from verifier.explaining.structure import Structure, changed_ops, rewritten_names
 from verifier.explaining.values import Cell, Seen, grid_of
 from verifier.ir import MemRefType, Module, Operation, Program, verify
 from verifier.options import Options
@@ -54,7 +54,8 @@ def explain(
             ours.tell(seek_poison=False)
             theirs.tell(seek_poison=True)
             words, grids = difference.words, _grids(ours, theirs)
-    return Explanation(words, source.finished(), target.finished(), grids)
+    rewritten = rewritten_names(*structures, changed, source.leading)
+    return Explanation(words, source.finished(), target.finished(), grids, rewritten)
 
 
 class _Abridged(Pair):
@@ -85,11 +86,13 @@ class _Account:
         # A callee that is the same on both sides is not to blame, so the account stays outside it.
         self.told = [entry, *(callee for callee in callees if not changed.isdisjoint(callee.walk()))]
         self.listing = Listing(program, self.told, readable)
+        self.leading: set[Operation] = set()
         self.side = Side(program.function.location.file, [])
         for line in filter(None, map(self.listing.line_of, changed)):
             line.changed = True
 
     def lead(self, op: Operation, values: str = "", *, culprit: bool = False) -> None:
+        self.leading.add(op)
         if line := self.listing.line_of(op):
             line.leads, line.culprit = True, line.culprit or culprit
             if values and values not in line.values:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from verifier.ir import Block, Operation, Program, SSAValue
 
+_SMALL_FLOAT = re.compile(r"f[468]E\w+")
 MOST_ALIGNED = 2000  # ops; aligning is quadratic
 
 
@@ -70,3 +73,30 @@ def changed_ops(source: Structure, target: Structure) -> set[Operation]:
         if same_types and len(old.operands) == len(new.operands) and all(map(alike, old.operands, new.operands)):
             changed -= {old, new}
     return changed
+
+
+def rewritten_names(
+    source: Structure, target: Structure, changed: set[Operation], leading: set[Operation]
+) -> list[str]:
+    """What tells one faulty rewrite from another: the changed ops that lead to the difference, and of those the fewest.
+
+    First come those of which the target has fewer, then loops and the like, whose bodies were only moved or copied.
+    """
+    lost = Counter(op.name for op in source.ops) - Counter(op.name for op in target.ops)
+    suspects = [
+        op
+        for op in source.ops
+        if op in changed and op in source.parent and op not in source.terminators and not op.name.endswith(".constant")
+    ]
+    around = {outer for op in leading for outer in source.around(op)}
+    near = [
+        op for op in suspects if op in leading or op in around or not leading.isdisjoint(source.around(op))
+    ] or suspects
+    chosen = [op for op in near if op.name in lost] or [op for op in near if op.regions] or near
+
+    def name(op: Operation) -> str:
+        """Each small float format has a lowering of its own."""
+        formats = _SMALL_FLOAT.findall(" ".join(str(each.type) for each in (*op.operands[:1], *op.results)))
+        return f"{op.name} of {formats[0]}" if formats else op.name
+
+    return sorted(set(map(name, chosen)))

@@ -43,7 +43,7 @@ def decide(inquiry: Inquiry) -> Result:
     if inquiry.options.show_formula:
         with suppress(OutOfTime), clock.metered(FORMULA_SECONDS):
             proof = distinct.complete or next(iter(distinct.proofs), None) or distinct.state(CLOSED_FORMS)
-            result.formula = formula_of(proof) if proof else None
+            result.formula = formula_of(proof, inquiry.pair, inquiry.solver) if proof else None
     return result
 
 

@@ -5,17 +5,20 @@ from __future__ import annotations
 from verifier.proving.kernel.observations import of_memory, of_values
 from verifier.proving.kernel.proof import Proof
 from verifier.proving.kernel.refinement import Refinement
+from verifier.proving.pair import Pair
+from verifier.proving.short_formulas import summary_of
 from verifier.results import Formula
 from verifier.semantics import Scalar, Tensor, Value
 from verifier.semantics.entry import Outcome
 from verifier.semantics.records import CLOCK, Ending, Event, Scope, term_in
+from verifier.smt import Solver
 from verifier.terms import FALSE, TRUE, Notation, Term
 
 MOST_LINES = 60
 Line = tuple[str | Term, ...]
 
 
-def formula_of(proof: Proof) -> Formula:
+def formula_of(proof: Proof, pair: Pair, solver: Solver) -> Formula:
     source, target = proof.source, proof.target
     before = _safety(source, "source", tuple(set(Ending) - {Ending.LARGE}))
     after = _safety(target, "target", tuple(set(Ending) - {Ending.ABORTED}))
@@ -46,12 +49,19 @@ def formula_of(proof: Proof) -> Formula:
     notation = Notation([part for line in lines for part in line if isinstance(part, Term)])
 
     def spelt(some: list[Line]) -> tuple[str, ...]:
-        text = [
-            "".join(part if isinstance(part, str) else notation[part] for part in line) for line in some[:MOST_LINES]
-        ]
-        return (*dict.fromkeys(text), *([f"and {len(some) - MOST_LINES} more"] if len(some) > MOST_LINES else []))
+        """A condition that several ops have is given once."""
+        texts: dict[str, str] = {}
+        for line in some[:MOST_LINES]:
+            text = "".join(part if isinstance(part, str) else notation[part] for part in line)
+            texts.setdefault(text.partition("    // ")[0], text)
+        return (*texts.values(), *([f"and {len(some) - MOST_LINES} more"] if len(some) > MOST_LINES else []))
 
-    return Formula(spelt(before) or ("true",), spelt(after) or ("true",), tuple(notation.definitions))
+    return Formula(
+        spelt(before) or ("true",),
+        spelt(after) or ("true",),
+        tuple(notation.definitions),
+        summary_of(proof, pair, solver),
+    )
 
 
 def _for_all(scope: Scope) -> Line:

@@ -16,6 +16,7 @@ from verifier.ir import Module
 from verifier.options import Options
 from verifier.outline import Chunk
 from verifier.reduce import reducing
+from verifier.reproducer.reproducer import confirm, reproduce
 from verifier.results import Kind, Verdict
 from verifier.semantics import Dialects
 from verifier.sources.failures import find_faults, refutation
@@ -31,20 +32,38 @@ def shrink(finding: Finding, compiler: Compiler, options: Options, seconds: floa
     """The smallest refutation found in time, whose lines are those of its own programs; at worst `finding` itself."""
     if finding.programs is None or finding.invocation is None:
         return finding
-    return _Shrinker(finding, compiler, options, seconds).run()
+    deadline = time.monotonic() + seconds
+    smallest = _Shrinker(finding, compiler, options, seconds).run()
+    # Executing each step is dear, and mostly needless, so it is done only where the end result lost the difference.
+    if finding.result.kind in _OF_COMPILER or smallest is finding or _shows(smallest, options):
+        return smallest
+    if not _shows(finding, options):
+        return smallest
+    return _Shrinker(finding, compiler, options, max(deadline - time.monotonic(), seconds / 2), executes=True).run()
+
+
+def _shows(finding: Finding, options: Options) -> bool:
+    """Whether `run.sh` would show the fault."""
+    try:
+        return bool(confirm(reproduce(finding, options)).confirmed)
+    except LocatedError:
+        return False
 
 
 class _Shrinker:
     """A greedy search that keeps each smaller program or pipeline which still shows the fault."""
 
-    def __init__(self, finding: Finding, compiler: Compiler, options: Options, seconds: float) -> None:
+    def __init__(
+        self, finding: Finding, compiler: Compiler, options: Options, seconds: float, executes: bool = False
+    ) -> None:
+        self._executes = executes
         assert finding.programs and finding.invocation
         self._best, self._text = finding, finding.programs.before
         self._name = None if finding.result.name == WHOLE_CHUNK else finding.programs.source_name
         self._deadline = time.monotonic() + seconds
         # A variant that takes much longer than the original did is no gain.
         patience = min(options.timeout, seconds / 4, 1 + 4 * finding.result.seconds)
-        options = replace(options, timeout=patience, emit_smt=None, show_formula=False)
+        options = replace(options, timeout=patience, emit_smt=None, show_formula=False, tolerate=())
         self._job = Job(Key(_BEFORE), compiler, finding.invocation.stages, options, pass_name=finding.pass_name)
         self._tried: set[str] = set()
 
@@ -117,9 +136,11 @@ class _Shrinker:
         return None
 
     def _keep(self, found: Finding) -> bool:
-        """Adopts a finding if its fault is of the same kind, and rests on nothing more that could be disputed."""
+        """Adopts a finding if it has the same fault, and rests on nothing more that could be disputed."""
         old, new = self._best.result, found.result
         if new.verdict is not Verdict.REFUTED or new.kind is not old.kind or not set(new.needs) <= set(old.needs):
+            return False
+        if new.fault != old.fault or (self._executes and not _shows(found, self._job.options)):
             return False
         self._best = replace(found, key=replace(self._best.key, file=_BEFORE), pattern=self._best.pattern)
         return True

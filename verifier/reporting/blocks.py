@@ -47,7 +47,15 @@ class Grids:
     grid: Grid
 
 
-Block = Paragraph | Facts | Table | Code | Listings | Grids
+@dataclass(frozen=True)
+class Folded:
+    """A click away, in the formats that have clicks."""
+
+    title: str
+    blocks: Sequence[Block]
+
+
+Block = Paragraph | Facts | Table | Code | Listings | Grids | Folded
 
 
 def printable(text: str) -> str:

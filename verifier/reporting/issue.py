@@ -4,25 +4,35 @@ from dataclasses import replace
 from importlib.metadata import version
 
 from verifier.findings import Finding
+from verifier.reporting.causes import caveat_of, pass_of, rewritten_ops, steps_of
 from verifier.reporting.markdown import code, draw, escape, fenced, join
-from verifier.reporting.narrative import details, headline, show
+from verifier.reporting.narrative import details, headline, results_of, show, typed
 from verifier.reporting.summary import title_of
 from verifier.results import Json, Kind
 
 LONGEST_PROGRAM = 20_000  # characters
+_MOST_OPS = 3
+_FAULTS: dict[Kind | None, str] = {
+    Kind.WRONG_EFFECTS: "changes the side effects of",
+    Kind.NON_TERMINATION: "makes an endless loop of",
+    Kind.INTRODUCES_UB: "introduces undefined behavior in",
+    Kind.MORE_POISON: "introduces poison in",
+    Kind.INVALID_IR: "produces invalid IR from",
+    Kind.CRASH: "crashes on",
+}
 
 
 def issue(finding: Finding, before: str, after: str | None) -> str:
-    result, invocation = finding.result, finding.invocation
+    invocation = finding.invocation
     versions = [f"mlir-verify {version('mlir-verify')}"]
-    command, culprit = "mlir-verify check before.mlir after.mlir", ""
+    command = "mlir-verify check before.mlir after.mlir"
     if invocation:
         versions.insert(0, f"{invocation.program}: {invocation.version or 'version unknown'}")
         command = invocation.command("before.mlir")
-        culprit = code(finding.pass_name or " ".join(flag for stage in invocation.stages for flag in stage)) + " on "
     return join(
         [
-            f"# {culprit}{code(result.name if invocation else title_of(finding))}: {result.kind}",
+            f"# {_title(finding)}",
+            escape(f"This may be no bug: {caveat}.") if (caveat := caveat_of(finding)) else "",
             "## Version",
             fenced("\n".join(versions)),
             "## Command",
@@ -40,6 +50,19 @@ def issue(finding: Finding, before: str, after: str | None) -> str:
     )
 
 
+def _title(finding: Finding) -> str:
+    """As in LLVM's tracker: the dialect, the pass or the pattern, what it does wrong, and to which ops."""
+    if not finding.invocation:
+        return f"{code(title_of(finding))}: {finding.result.kind}"
+    ops = rewritten_ops(finding)[:_MOST_OPS]
+    dialect = escape(f"[{ops[0].partition('.')[0]}]") if ops else ""
+    transforms = [step for step in steps_of(finding) if step.startswith("transform.")]
+    culprit = code(", ".join(transforms) or pass_of(finding))
+    culprit = f"{code(finding.pattern)} in {culprit}" if finding.pattern else culprit
+    subject = " and ".join(map(code, ops)) or code(finding.result.name)
+    return f"\\[mlir\\]{dialect} {culprit} {_FAULTS.get(finding.result.kind, 'miscompiles')} {subject}"
+
+
 def _program(file: str, text: str) -> str:
     if len(text) > LONGEST_PROGRAM:
         return f"`{file}` is too long to paste; attach it."
@@ -50,8 +73,8 @@ def _expected(finding: Finding) -> str:
     if (example := finding.result.counterexample) is None:
         crashed = finding.result.kind is Kind.CRASH
         return "The compiler ends normally." if crashed else "The output passes verification, as the input does."
-    given = ", ".join(code(f"{each.name} = {show(each.value)}") for each in example.inputs)
-    returns = f"returns {_values(example.source)}" if example.source else "is defined"
+    given = ", ".join(code(f"{each.name} = {show(typed(each.value, each.type))}") for each in example.inputs)
+    returns = f"returns {_values(results_of(example, 'source'))}" if example.source else "is defined"
     return (
         f"{f'With {given}, the' if given else 'The'} input {returns}. "
         "The output should give the same results, make the same calls and leave the same memory."

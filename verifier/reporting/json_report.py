@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import asdict
 
 from verifier.findings import Finding, PassResult, Run
+from verifier.reporting.causes import cause_of, caveat_of
 from verifier.results import Json, Result, Verdict
 
 SCHEMA = 1
@@ -66,6 +67,8 @@ def describe(finding: Finding) -> dict[str, Json]:
         "pass": finding.culprit.name if finding.culprit else finding.pass_name,
         "passes": list(map(_pass, finding.passes)),
         "pattern": finding.pattern,
+        "cause": cause_of(finding),
+        "caveat": caveat_of(finding),
         "standing": finding.standing,
         "base_verdict": finding.base_verdict,
     }

@@ -1,5 +1,6 @@
 """JUnit XML: a suite for each file, and a case for each result."""
 
+from collections import Counter
 from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -18,12 +19,26 @@ def render(run: Run) -> str:
         cases.append(("mlir-verify", _skipped(Skipped("interrupted", Location("mlir-verify"), bad_input=True))))
     root = Element("testsuites", name=f"mlir-verify {run.command}")
     for file, group in groupby(sorted(cases, key=lambda pair: pair[0]), lambda pair: pair[0]):
-        SubElement(root, "testsuite", name=printable(file)).extend(case for _, case in group)
+        SubElement(root, "testsuite", name=printable(file)).extend(_named_apart([case for _, case in group]))
     for element in (root, *root):
         counted = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
         element.attrib |= {name: str(len(element.findall(f".//{tag}"))) for name, tag in counted.items()}
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="us-ascii").decode()}\n'
+
+
+def _named_apart(cases: list[Element]) -> list[Element]:
+    """Readers of JUnit take cases of one name for runs of one test. The first keeps its name, so its history stays."""
+    taken: set[str] = set()
+    counts: Counter[str] = Counter()
+    for case in cases:
+        name = wanted = case.attrib["name"]
+        while name in taken:
+            counts[wanted] += 1
+            name = f"{wanted} ({counts[wanted] + 1})"
+        taken.add(name)
+        case.set("name", name)
+    return cases
 
 
 def _case(name: str, place: Location) -> Element:

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import html
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from verifier.findings import Finding, Run
-from verifier.reporting.blocks import Block, Code, Facts, Grids, Listings, Paragraph, Table, one_line, printable
+from verifier.reporting.blocks import Block, Code, Facts, Folded, Grids, Listings, Paragraph, Table, one_line, printable
+from verifier.reporting.causes import by_cause
 from verifier.reporting.narrative import details, has_details
 from verifier.reporting.plain import LEGEND, Pen
 from verifier.reporting.summary import (
     GROUPS,
     conclusion,
+    entry_notes,
     group_of,
     leftovers,
     listed,
-    notes_of,
+    others_of,
     place_of,
     title_of,
     verdict_of,
@@ -31,19 +34,22 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>&~$]|^[-+#=]|(?<=^\d)[.)]")
 def render(run: Run) -> str:
     """What fails the run comes first, so that it is what remains of a long run."""
     findings = sorted(listed(run), key=lambda finding: (not finding.failing, GROUPS.index(group_of(finding))))
-    rows = _within(map(_row, findings), LONGEST_COMMENT // 3)
+    groups = by_cause(findings)
+    rows = _within(map(_row, groups), LONGEST_COMMENT // 3)
     tail = _within(map(draw, leftovers(run)), LONGEST_COMMENT // 6)
-    detailed = list(filter(has_details, findings))
-    sections = _within(map(section, detailed), LONGEST_COMMENT // 2 - 1000)
-    missing = {"rows": len(findings) - len(rows), "explanations": len(detailed) - len(sections)}
+    detailed = [group for group in groups if has_details(group[0])]
+    sections = _within((section(group[0], more=others_of(group)) for group in detailed), LONGEST_COMMENT // 2 - 1000)
+    missing = {"rows": len(groups) - len(rows), "explanations": len(detailed) - len(sections)}
     cut = " and ".join(f"{count} {what}" for what, count in missing.items() if count)
     return _page(run, rows, [*sections, *tail, cut and f"Left out for length: {cut}. `--report-dir` writes them all."])
 
 
 def index(run: Run, folders: Mapping[int, str]) -> str:
     """The whole run. `folders` has the folder of each refutation, by its place among the findings."""
-    rows = [_row(finding, folders.get(at)) for at, finding in enumerate(run.findings)]
-    return _page(run, rows, [*map(section, filter(has_details, run.findings)), *map(draw, leftovers(run, whole=True))])
+    groups, places = by_cause(run.findings), {id(finding): at for at, finding in enumerate(run.findings)}
+    rows = [_row(group, folders.get(places[id(group[0])])) for group in groups]
+    sections = [section(each[0], more=others_of(each, whole=True)) for each in groups if has_details(each[0])]
+    return _page(run, rows, [*sections, *map(draw, leftovers(run, whole=True))])
 
 
 def _page(run: Run, rows: list[str], rest: list[str]) -> str:
@@ -60,19 +66,20 @@ def _within(parts: Iterable[str], room: int) -> list[str]:
     return kept
 
 
-def _row(finding: Finding, folder: str | None = None) -> str:
+def _row(group: Sequence[Finding], folder: str | None = None) -> str:
+    finding = group[0]
     name, place = code(title_of(finding)), place_of(finding)
     name = f"[{name}]({folder}/issue.md)" if folder else name
-    return _cells((name, code(f"{place.file}:{place.line}"), verdict_of(finding), notes(finding)))
+    return _cells((name, code(f"{place.file}:{place.line}"), verdict_of(finding), notes(group)))
 
 
-def notes(finding: Finding) -> str:
-    return "<br>".join(map(escape, notes_of(finding)))
+def notes(group: Sequence[Finding]) -> str:
+    return "<br>".join(map(escape, entry_notes(group)))
 
 
-def section(finding: Finding, level: int = 3) -> str:
+def section(finding: Finding, level: int = 3, more: Sequence[Block] = ()) -> str:
     heading = f"{'#' * level} {code(title_of(finding))}: {verdict_of(finding)}"
-    return join([heading, *map(draw, details(finding))]).rstrip()
+    return join([heading, *map(draw, [*details(finding), *more])]).rstrip()
 
 
 def join(parts: Iterable[str]) -> str:
@@ -93,6 +100,10 @@ def draw(block: Block) -> str:
             return f"{escape(title)}:\n\n{table(list(map(escape, headers)), cells)}"
         case Code(title, text):
             return f"{escape(title)}:\n\n{fenced(text)}"
+        case Folded(title, blocks):
+            return join(
+                [f"<details><summary>{html.escape(title)}</summary>", *map(draw, blocks), "</details>"]
+            ).rstrip()
         case Listings():
             lines = Pen().draw(block)
             return fenced("\n".join([*lines, "", LEGEND])) if lines else ""

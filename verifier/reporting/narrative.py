@@ -8,8 +8,9 @@ from itertools import chain, repeat, zip_longest
 from typing import TYPE_CHECKING
 
 from verifier.findings import Finding, VariantRecord
-from verifier.reporting.blocks import Block, Code, Facts, Grids, Listings, Paragraph, Table
-from verifier.results import Counterexample, Json, Need, Result, Verdict
+from verifier.reporting.blocks import Block, Code, Facts, Folded, Grids, Listings, Paragraph, Table
+from verifier.reporting.causes import caveat_of
+from verifier.results import Counterexample, Json, Need, Verdict
 
 if TYPE_CHECKING:
     from verifier.explaining import Explanation, Side
@@ -86,7 +87,7 @@ def _passes(finding: Finding) -> Table:
 
 
 def details(finding: Finding) -> list[Block]:
-    result, explanation = finding.result, finding.explanation
+    explanation = finding.explanation
     blocks: list[Block] = [Paragraph(headline(finding))] if headline(finding) else []
     if facts := list(_facts(finding)):
         blocks.append(Facts(facts))
@@ -94,7 +95,7 @@ def details(finding: Finding) -> list[Block]:
         blocks.append(_passes(finding))
     if explanation:
         blocks += _explained(explanation)
-    return blocks + _formula(result)
+    return blocks + _formula(finding)
 
 
 def _labelled(label: str, texts: Sequence[str]) -> list[tuple[str, str]]:
@@ -122,7 +123,8 @@ def _facts(finding: Finding) -> Iterator[tuple[str, str]]:
     yield from _labelled("assumes", [] if is_in_row else result.assumptions)
     yield from _labelled("proved by", result.strategies)
     command = finding.invocation and finding.invocation.command(finding.key.file)
-    for label, text in (("pass", finding.pass_name), ("pattern", finding.pattern), ("command", command)):
+    made = {"pass": finding.pass_name, "pattern": finding.pattern, "caveat": caveat_of(finding), "command": command}
+    for label, text in made.items():
         if text and result.verdict is Verdict.REFUTED:
             yield label, text
     if finding.reproducer:
@@ -179,12 +181,15 @@ def _explained(explanation: Explanation) -> list[Block]:
     return blocks
 
 
-def _formula(result: Result) -> list[Block]:
-    if (formula := result.formula) is None:
+def _formula(finding: Finding) -> list[Block]:
+    if (formula := finding.result.formula) is None:
         return []
     parts = {
         "precondition": formula.precondition or ("true",),
         "postcondition": formula.postcondition or ("true",),
         "where": formula.definitions,
     }
-    return [Code(title, "\n".join(lines)) for title, lines in parts.items() if lines]
+    whole: list[Block] = [Code(title, "\n".join(lines)) for title, lines in parts.items() if lines]
+    when = [f"when   {', '.join(finding.variant.when)}"] if finding.variant and finding.variant.when else []
+    short = "\n".join([*when, *formula.summary])
+    return [Code("formula", short), Folded("the full formula", whole)] if formula.summary else whole

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from verifier.reporting.blocks import Block, Code, Facts, Grids, Listings, Paragraph, Table, one_line, printable
+from verifier.reporting.blocks import Block, Code, Facts, Folded, Grids, Listings, Paragraph, Table, one_line, printable
 
 if TYPE_CHECKING:
     from verifier.explaining import Grid, Line, Side
@@ -63,6 +63,8 @@ class Pen:
             case Listings(source, target):
                 sides = [self.listing("source", source), self.listing("target", target)]
                 return [line for side in sides if side for line in ("", *side)][1:]
+            case Folded(_, blocks):
+                return [line for each in blocks for line in ("", *self.draw(each))][1:]
             case Grids(grid):
                 return self.grid(grid)
 

@@ -40,7 +40,7 @@ def _outcome(finding: Finding) -> tuple[str, str, str]:
 def _page(rule: str, findings: list[Finding]) -> str:
     record, file = findings[0].variant, Path(findings[0].key.file).name
     assert record
-    rows = [(*_outcome(finding), notes(finding)) for finding in findings]
+    rows = [(*_outcome(finding), notes([finding])) for finding in findings]
     return join(
         [
             f"# {escape(rule)}",

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 
 from verifier.errors import Location
 from verifier.findings import Finding, Run
 from verifier.reporting.blocks import Block, Table
+from verifier.reporting.causes import cause_of, caveat_of
 from verifier.results import Verdict
 
 UNCHANGED, UNOBSERVABLE = "unchanged", "unobservable"
@@ -33,6 +35,8 @@ def counts(run: Run) -> dict[str, int]:
 def conclusion(run: Run) -> str:
     words = {UNOBSERVABLE: "proved with nothing to observe"}
     parts = [f"{count} {words.get(group, group)}" for group, count in counts(run).items()] or ["nothing was checked"]
+    if (causes := len(set(map(cause_of, run.findings)) - {None})) < counts(run).get(Verdict.REFUTED, 0):
+        parts[0] += f" ({causes} cause{'s' * (causes > 1)})"
     if run.skipped:
         parts.append(f"{len(run.skipped)} skipped")
     clauses = [", ".join(parts)]
@@ -108,9 +112,28 @@ def notes_of(finding: Finding) -> list[str]:
         notes.append(f"needs {', '.join(result.needs)}")
     if result.other_inputs:
         notes.append(f"a need is tolerated; without it: {result.other_inputs}")
+    notes.append(caveat_of(finding))
     if finding.standing:
         notes.append(finding.standing.value)
     return list(filter(None, notes))
+
+
+def entry_notes(group: Sequence[Finding]) -> list[str]:
+    """Of the results with one cause."""
+    return notes_of(group[0]) + [f"and {len(group) - 1} more with this cause"] * (len(group) > 1)
+
+
+def others_of(group: Sequence[Finding], *, whole: bool = False) -> list[Block]:
+    """The results that the first of a cause stands for. Unless `whole`, only the first few."""
+    others = group[1:] if whole else group[1 : 1 + _MOST_SUBJECTS]
+    rows = [(title_of(each), f"{place_of(each).file}:{place_of(each).line}") for each in others]
+    rows += [(f"and {len(group) - 1 - len(rows)} more", "")] * (len(group) - 1 > len(rows))
+    return [Table("with the same cause", ("name", "where"), rows)] if rows else []
+
+
+def is_excused(finding: Finding) -> bool:
+    """By the baseline, --base-opt, --fail-on or --tolerate."""
+    return not finding.failing and finding.judged_as is not Verdict.PROVED
 
 
 def leftovers(run: Run, *, whole: bool = False) -> list[Block]:

@@ -12,7 +12,9 @@ from verifier.options import Options
 from verifier.outline import Chunk, isolate
 from verifier.reproducer.subject import renamed, symbol_name
 
-_LIT_LINE = re.compile(r"//.*\b(RUN|XFAIL|REQUIRES|UNSUPPORTED|DEFINE|REDEFINE|ALLOW_RETRIES):.*|//.*\bEND\..*")
+_LIT_LINE = re.compile(
+    r"//.*\b(RUN|XFAIL|REQUIRES|UNSUPPORTED|DEFINE|REDEFINE|ALLOW_RETRIES|CHECK[\w{}-]*):.*|//.*\bEND\..*"
+)
 
 
 def sides(programs: Programs) -> dict[str, str]:
@@ -32,14 +34,11 @@ def _alone(text: str, name: str) -> str:
     return re.sub(r"\n\s*\n", "\n\n", _LIT_LINE.sub("", parts[0] if parts else text)).strip() + "\n"
 
 
-def compiler_test(before: str, invocation: Invocation, options: Options | None) -> str:
-    """A lit test that runs the compiler and checks its output, or without `options`, just runs it."""
-    stages = [*invocation.stages, reading_flags(invocation.stages[0])] if options is None else invocation.stages
-    if options and '"func.func"' in before:  # it is left generic where custom form would lose something
-        stages = [*stages[:-1], (*stages[-1], "--mlir-print-op-generic")]
+def compiler_test(before: str, invocation: Invocation) -> str:
+    """A lit test that runs the compiler, and has it read its own output."""
+    stages = [*invocation.stages, reading_flags(invocation.stages[0])]
     files = ["%s", *(f"%t.{at}" for at in range(1, len(stages))), "%t"]
-    commands = [f"mlir-opt {files[at]} {_words(flags)}-o {files[at + 1]}" for at, flags in enumerate(stages)]
-    commands += [f"mlir-verify check {_words(_semantic_flags(options))}%s %t"] if options else []
+    commands = [f"mlir-opt {files[at]} {run_words(flags)}-o {files[at + 1]}" for at, flags in enumerate(stages)]
     return "".join(f"// RUN: {command}\n" for command in commands) + f"\n{before}"
 
 
@@ -50,7 +49,7 @@ def pair_test(source: Program, target: Program, options: Options) -> str:
         names = {op: _name_in_pair(program, op, entry, source) for op in program.symbols()}
         for op, name in names.items():
             texts.setdefault(name, print_op(renamed(program, op, names)))
-    return f"// RUN: mlir-verify check {_words(_semantic_flags(options))}%s\n\n" + "\n".join(texts.values())
+    return f"// RUN: mlir-verify check {run_words(_semantic_flags(options))}%s\n\n" + "\n".join(texts.values())
 
 
 def _name_in_pair(program: Program, op: Operation, entry: str, source: Program) -> str:
@@ -75,6 +74,6 @@ def _semantic_flags(options: Options) -> tuple[str, ...]:
     )
 
 
-def _words(flags: tuple[str, ...]) -> str:
+def run_words(flags: tuple[str, ...]) -> str:
     """Flags as the words of a RUN line: on one line, and with no substitution."""
     return "".join(shlex.quote(" ".join(flag.split())).replace("%", "%%") + " " for flag in flags)

@@ -8,6 +8,7 @@ import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from verifier.compilers.compiler import Compiler
 from verifier.errors import LocatedError
 from verifier.findings import Finding, Reproducer
 from verifier.ir import Program
@@ -18,6 +19,7 @@ from verifier.proving.counterexamples.replay import replay
 from verifier.reproducer import pair_files, script
 from verifier.reproducer.assembly import Assembly, NotRunnable
 from verifier.reproducer.harness import Harness
+from verifier.reproducer.lit_test import executed_test, negative_test
 from verifier.reproducer.lowering import lowering_for, passes_of
 from verifier.reproducer.observations import Line
 from verifier.reproducer.subject import INPUT_OPS
@@ -53,11 +55,9 @@ def reproduce(finding: Finding, options: Options) -> Reproducer:
     if invocation and kind in (Kind.CRASH, Kind.INVALID_IR):
         fault = "crashes" if kind is Kind.CRASH else "makes IR that fails verification"
         shows = f"There is nothing to execute: run.sh runs the compiler on before.mlir, where it {fault}."
-        test = pair_files.compiler_test(files["before.mlir"], invocation, None)
+        test = pair_files.compiler_test(files["before.mlir"], invocation)
         return Reproducer(files | {"run.sh": script.compiling(shows, invocation), "test.mlir": test}, shows)
     try:
-        if invocation:
-            files["test.mlir"] = pair_files.compiler_test(files["before.mlir"], invocation, options)
         pair = pair_of(programs, programs.source_name, options)
         if not invocation:
             files["test.mlir"] = pair_files.pair_test(pair.before, pair.after, options)
@@ -71,6 +71,19 @@ def reproduce(finding: Finding, options: Options) -> Reproducer:
     except (NotRunnable, LocatedError, GiveUp, OutOfTime) as error:
         shows = f"The pair cannot be executed: {str(error) or 'its replay ran out of time'}. run.sh lists the changes."
         return Reproducer(files | {"run.sh": script.listing(shows)}, shows)
+
+
+def with_lit_test(reproducer: Reproducer, finding: Finding, compiler: Compiler) -> Reproducer:
+    """Adds the test of a wrong output, which takes runs of the compiler to write."""
+    files, invocation = reproducer.files, finding.invocation
+    if invocation is None or "test.mlir" in files:
+        return reproducer
+    # Where the source prints something undefined, its output is nothing to expect.
+    is_definite = "run-before.mlir" in files and not script.ignores_lines(files["run.sh"])
+    shows_values = finding.result.kind in (Kind.WRONG_VALUE, Kind.WRONG_MEMORY, Kind.WRONG_EFFECTS)
+    test = executed_test(files["run-before.mlir"], compiler, invocation) if is_definite and shows_values else None
+    test = test or negative_test(files["before.mlir"], compiler, invocation)
+    return replace(reproducer, files=files | {"test.mlir": test}) if test else reproducer
 
 
 def _executing(finding: Finding, pair: Pair, options: Options) -> Reproducer:
@@ -92,14 +105,25 @@ def _executing(finding: Finding, pair: Pair, options: Options) -> Reproducer:
     before, after = (lowering_for(text, passes_of(finding.invocation), checked=checked) for text in (source, target))
     sentences = [_SHOWS[result.kind]]
     if unavoidable := sorted({*before.unavoidable, *after.unavoidable}):
-        sentences.append(f"It uses {', '.join(unavoidable)}, which is under test, as there is no other lowering.")
+        sentences.append(
+            f"Only {', '.join(unavoidable)}, which is under test, lowers them. So if they agree, it cannot tell."
+        )
     if Need.POISON_ARGUMENT in result.needs:
         sentences.append("Zero stands in for a poison argument, which may hide the fault.")
     shows = " ".join(sentences)
     undefined = _undefined(expected, actual)
     fails = runs.target_hazard is not None
     seconds = script.NETWORK_SECONDS if result.counterexample.witness.on_arrays else script.RUN_SECONDS
-    run = script.executing(shows, before.flags, after.flags, undefined, aborts=aborts, fails=fails, seconds=seconds)
+    run = script.executing(
+        shows,
+        before.flags,
+        after.flags,
+        undefined,
+        aborts=aborts,
+        fails=fails,
+        seconds=seconds,
+        is_independent=not unavoidable,
+    )
     return Reproducer({"run-before.mlir": before.text, "run-after.mlir": after.text, "run.sh": run}, shows)
 
 

@@ -10,7 +10,7 @@ from verifier.errors import InputError, Location
 from verifier.files import PROGRAMS, files_below, read_input
 from verifier.findings import WHOLE_CHUNK, Finding, Key, Programs, Skipped
 from verifier.options import Options
-from verifier.outline import SPLIT_MARKER, Chunk, definitions, independent_parts, without_comments
+from verifier.outline import SPLIT_MARKER, Chunk, definitions, independent_parts, without_comments, without_locations
 from verifier.results import Result, Verdict
 from verifier.sources.generic_form import comparison_of
 from verifier.workers.executor import GRACE, Outcome, Products, Task, attempt
@@ -40,7 +40,8 @@ def _programs_in(folder: str) -> list[str]:
 
 
 def _read(path: str, options: Options, mlir_opt: str | None) -> tuple[str, str]:
-    return read_input(path, partial(_disassembled, options, mlir_opt))
+    file, text = read_input(path, partial(_disassembled, options, mlir_opt))
+    return file, without_locations(text)
 
 
 def _disassembled(options: Options, mlir_opt: str | None, bytecode: bytes) -> str:

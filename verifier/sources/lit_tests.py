@@ -13,7 +13,7 @@ from verifier.files import files_below
 from verifier.findings import Finding, Key, Skipped
 from verifier.ir import read_source
 from verifier.options import Options
-from verifier.outline import Chunk, split
+from verifier.outline import Chunk, split, without_locations
 from verifier.results import Verdict
 from verifier.sources.compiling import compilations
 from verifier.sources.jobs import Job
@@ -67,7 +67,9 @@ class LitTest(Task):
                 continue
             where = Location(self.file, pipe.line)
             try:
-                chunks = split(read_source(pipe.file, partial(disassemble, compiler)), pipe.split_marker)
+                chunks = split(
+                    without_locations(read_source(pipe.file, partial(disassemble, compiler))), pipe.split_marker
+                )
             except InputError as error:
                 jobs.append(Unchecked("the input cannot be read", where, str(error)))
                 continue

@@ -16,7 +16,7 @@ from verifier.errors import InputError, Location
 from verifier.files import read_input
 from verifier.findings import Flags, Key
 from verifier.options import Options
-from verifier.outline import Chunk, split
+from verifier.outline import Chunk, split, without_locations
 from verifier.sources.bisect import EachPass
 from verifier.sources.compiling import compilations
 from verifier.sources.jobs import Job
@@ -43,7 +43,7 @@ class Request:
             raise InputError("name the passes after `--`, as in: mlir-verify opt test.mlir -- --canonicalize")
         stage = parse_stage(expand_response_files(words))
         file, text = read_input(path, partial(disassemble, compiler, flags=reading_flags(stage.flags)))
-        chunks = split(_with_weights_named(text), stage.split_marker)
+        chunks = split(_with_weights_named(without_locations(text)), stage.split_marker)
         if not chunks:
             raise InputError("the input is empty", Location(file))
         return Request(file, chunks, stage.flags)

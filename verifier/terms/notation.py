@@ -41,7 +41,10 @@ def number(value: int) -> str:
 class Notation:
     """A pretty-printer for several terms at once. Long shared parts are named, and listed in `definitions`."""
 
-    def __init__(self, terms: Sequence[Term], names: dict[Term, str] | None = None) -> None:
+    def __init__(
+        self, terms: Sequence[Term], names: dict[Term, str] | None = None, longest: int | None = LONGEST
+    ) -> None:
+        """With no `longest`, nothing is named that has fewer characters than a page."""
         self.definitions: list[str] = []
         self._text: dict[Term, str] = {}
         self._named: set[Term] = set()
@@ -51,8 +54,9 @@ class Notation:
             text = self._spell(term)
             closed = not any(variable.level for variable in term.locals)
             given = (names or {}).get(term) if term.args else None
-            long = len(text) > (NAMED_FROM if uses[term] > 1 else LONGEST) and uses[term] > 0
-            if given or (long and (closed or len(text) > LONGEST)):
+            limit = longest or 10 * LONGEST
+            long = len(text) > (NAMED_FROM if uses[term] > 1 and longest else limit) and uses[term] > 0
+            if given or (long and (closed or len(text) > limit)):
                 name = given or f"t{len(self.definitions) + 1}"
                 self.definitions.append(f"{name} = {text}")
                 self._named.add(term)
@@ -101,8 +105,11 @@ class Notation:
         loose = term.op in ("and", "ite", "exists") or (term.op == "not" and term.args[0].op == "and")
         return self._operand(term) if loose else self[term]
 
+    def _variable(self, name: str) -> str:
+        return name
+
     def _binder(self, term: Term) -> str:
-        index, *accumulators = (variable.name for variable in term.data)
+        index, *accumulators = (self._variable(variable.name) for variable in term.data)
         span = f"{index} in [0, {self[term.args[0]]})"
         if term.op == "exists":
             return f"exists {span}: {self[term.args[1]]}"
