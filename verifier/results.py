@@ -150,5 +150,5 @@ class Result:
     def fault(self) -> str:
         """What went wrong in the target, without places, names and sizes. Wrong values say nothing of that."""
         says_why = self.kind in (Kind.INTRODUCES_UB, Kind.INVALID_IR, Kind.CRASH)
-        general = re.sub(r"\S+:\d+:\d+:|<.*>|[%@][\w$.#-]+|-?\d+", "", self.reason.partition("\n")[0])
+        general = re.sub(r"\S+:\d+:\d+:|<.*>|\[.*\]|[%@][\w$.#-]+|-?\d+", "", self.reason.partition("\n")[0])
         return " ".join(general.split()) if says_why else ""

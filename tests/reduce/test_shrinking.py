@@ -53,7 +53,9 @@ def test_the_folder_holds_the_smallest_program(fault, kind, faulty, tmp_path, to
     before = (report / "f/before.mlir").read_text()
     assert (before.count("arith."), before.count("func.func"), "memref" in before) == (1, 1, False), before
     assert "%wrong = arith.subi" in before
-    assert (report / "f/test.mlir").read_text().startswith("// RUN: mlir-opt %s --cse -o ")
+    test = (report / "f/test.mlir").read_text()
+    assert test.startswith("// RUN: mlir-opt %s --cse ") and "mlir-verify" not in test
+    assert ("mlir-runner" in test and "CHECK{LITERAL}: result 0 = " in test) == (kind == "wrong-value")
     assert subprocess.run([report / "f/run.sh"], capture_output=True).returncode == 1
 
 

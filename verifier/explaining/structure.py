@@ -10,6 +10,7 @@ from difflib import SequenceMatcher
 from verifier.ir import Block, Operation, Program, SSAValue
 
 _SMALL_FLOAT = re.compile(r"f[468]E\w+")
+_LOOPS = ("affine.for", "affine.parallel", "scf.for", "scf.forall", "scf.parallel", "scf.while")
 MOST_ALIGNED = 2000  # ops; aligning is quadratic
 
 
@@ -80,7 +81,7 @@ def rewritten_names(
 ) -> list[str]:
     """What tells one faulty rewrite from another: the changed ops that lead to the difference, and of those the fewest.
 
-    First come those of which the target has fewer, then loops and the like, whose bodies were only moved or copied.
+    First come loops, whose bodies are only moved or copied along with them, then ops of which the target has fewer.
     """
     lost = Counter(op.name for op in source.ops) - Counter(op.name for op in target.ops)
     suspects = [
@@ -92,7 +93,8 @@ def rewritten_names(
     near = [
         op for op in suspects if op in leading or op in around or not leading.isdisjoint(source.around(op))
     ] or suspects
-    chosen = [op for op in near if op.name in lost] or [op for op in near if op.regions] or near
+    loops = [op for op in near if op.name in _LOOPS]
+    chosen = loops or [op for op in near if op.name in lost] or [op for op in near if op.regions] or near
 
     def name(op: Operation) -> str:
         """Each small float format has a lowering of its own."""

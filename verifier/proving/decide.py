@@ -14,6 +14,7 @@ from verifier.proving.kernel.unread import with_unread_differences
 from verifier.proving.kernel.verdict import by_refinement
 from verifier.proving.progress import Progress
 from verifier.proving.provers import CLOSED_FORMS
+from verifier.proving.short_formulas import summary_of
 from verifier.proving.undecided import undecided
 from verifier.proving.vacuity import unless_vacuous
 from verifier.results import Result
@@ -43,7 +44,10 @@ def decide(inquiry: Inquiry) -> Result:
     if inquiry.options.show_formula:
         with suppress(OutOfTime), clock.metered(FORMULA_SECONDS):
             proof = distinct.complete or next(iter(distinct.proofs), None) or distinct.state(CLOSED_FORMS)
-            result.formula = formula_of(proof, inquiry.pair, inquiry.solver) if proof else None
+            if proof:
+                with clock.within(FORMULA_SECONDS / 2):  # a proof in lockstep only names what its loops compute
+                    solved = distinct.state(CLOSED_FORMS) if proof.has_loops else None
+                result.formula = formula_of(proof, summary_of(solved or proof, inquiry.pair, inquiry.solver))
     return result
 
 

@@ -5,20 +5,17 @@ from __future__ import annotations
 from verifier.proving.kernel.observations import of_memory, of_values
 from verifier.proving.kernel.proof import Proof
 from verifier.proving.kernel.refinement import Refinement
-from verifier.proving.pair import Pair
-from verifier.proving.short_formulas import summary_of
 from verifier.results import Formula
 from verifier.semantics import Scalar, Tensor, Value
 from verifier.semantics.entry import Outcome
 from verifier.semantics.records import CLOCK, Ending, Event, Scope, term_in
-from verifier.smt import Solver
 from verifier.terms import FALSE, TRUE, Notation, Term
 
 MOST_LINES = 60
 Line = tuple[str | Term, ...]
 
 
-def formula_of(proof: Proof, pair: Pair, solver: Solver) -> Formula:
+def formula_of(proof: Proof, summary: tuple[str, ...]) -> Formula:
     source, target = proof.source, proof.target
     before = _safety(source, "source", tuple(set(Ending) - {Ending.LARGE}))
     after = _safety(target, "target", tuple(set(Ending) - {Ending.ABORTED}))
@@ -60,7 +57,7 @@ def formula_of(proof: Proof, pair: Pair, solver: Solver) -> Formula:
         spelt(before) or ("true",),
         spelt(after) or ("true",),
         tuple(notation.definitions),
-        summary_of(proof, pair, solver),
+        summary,
     )
 
 

@@ -19,6 +19,7 @@ MOST_LINES = 11  # a rule's `when` is one more
 MOST_QUERIES, QUERY_SECONDS = 8, 0.1
 _CONDITIONS_IN_A_LINE = 4
 _COORDINATES = "ijlmpq"
+_SOURCE, _TARGET = "    // source", "    // target"
 
 Line = tuple[str | Term, ...]
 
@@ -30,22 +31,44 @@ def summary_of(proof: Proof, pair: Pair, solver: Solver) -> tuple[str, ...]:
     given: list[Line] = [("given  ", ", ".join(pair.required))] if pair.required else []
     if required is not TRUE and re.search(r"(?<![\w%!@#])[A-Z]", " ".join(pair.required)):
         given.append(("       that is, ", required))
-    compared, poisoned = list(_calls(source.run.events, target.run.events, proof)), []
+    compared: list[Line] = []
+    poisoned = []
     if source.results is not None and target.results is not None:
         states = source.run.state, target.run.state
         results = of_values("result", source.results, target.results, source.signature.results, states)
         for seen in (*results, *of_memory(*states)):
             what, (a, b) = _name(seen, proof), (_parts(each, proof) for each in (seen.source, seen.target))
-            if seen.type or any(x.bits is not y.bits for x, y in zip(a, b, strict=True)):
-                compared += _equation(what, *(_listed([part.bits for part in side]) for side in (a, b)))
+            before, after = (_listed([part.bits for part in side]) for side in (a, b))
+            is_same = all(x.bits is y.bits for x, y in zip(a, b, strict=True))
+            if seen.type and not (
+                is_same and seen.buffer and all(_is_input(part.bits, seen.buffer.name) for part in a)
+            ):
+                compared += [(f"       {what} = ", *before, _SOURCE), (f"       {what} = ", *after, _TARGET)]
+            elif not is_same:
+                compared.append((f"       {what}: ", *after, " == ", *before))
             if any(y.poison is not FALSE and x.poison is not y.poison for x, y in zip(a, b, strict=True)):
                 poisoned.append(seen.what)
-    rest = list(_definedness(source.run.hazards, target.run.hazards))
+    compared += _calls(source.run.events, target.run.events, proof)
+    rest = list(_definedness(source.run.hazards, target.run.hazards, required, solver))
     if poisoned:
         rest.append((f"       the target gives no poison in {', '.join(poisoned)} but where the source does",))
     shown = [*compared, *rest] or [("       nothing that is observed differs",)]
     shown[0] = (f"show   {str(shown[0][0])[7:]}", *shown[0][1:])
-    return _fitted([*given, *shown], required, solver)
+    counts = [count for event in (*target.run.events, *target.run.hazards) for _, count in event.scope]
+    trips = {count: "trips" for count in _without_poison(counts[:1]) if not count.locals}
+    return _fitted([*given, *shown], trips, required, solver)
+
+
+def _is_input(term: Term, name: str) -> bool:
+    """An element as it came in, at the place where it is compared."""
+    return (
+        term.op == "apply"
+        and term.data.name == name
+        and all(
+            arg.op == "apply" and arg.data.role is Role.CELL and arg.data.unknown.position == at
+            for at, arg in enumerate(term.args)
+        )
+    )
 
 
 def _without_poison(terms: Sequence[Term]) -> list[Term]:
@@ -72,14 +95,6 @@ def _listed(terms: Sequence[Term]) -> Line:
     return tuple(part for term in _without_poison(terms) for part in (", ", term))[1:]
 
 
-def _equation(what: str, source: Line, target: Line) -> list[Line]:
-    """Whether the two sides read the same is known only once they are spelt."""
-    return [(f"       {what} = ", *source, _SOURCE), (f"       {what} = ", *target, _TARGET)]
-
-
-_SOURCE, _TARGET = "    // source", "    // target"
-
-
 def _for_all(scope: Scope) -> Line:
     return tuple(part for index, count in scope for part in ("for ", index(), " in [0, ", *_listed([count]), "): "))
 
@@ -93,8 +108,8 @@ def _calls(source: Sequence[Event], target: Sequence[Event], proof: Proof) -> It
             yield ("       ", *_for_all(event.scope), *call, *(() if when is TRUE else (" if ", when)), side)
 
 
-def _definedness(source: Sequence[Hazard], target: Sequence[Hazard]) -> Iterator[Line]:
-    """What the target must meet, and the source does not require in so many words."""
+def _definedness(source: Sequence[Hazard], target: Sequence[Hazard], required: Term, solver: Solver) -> Iterator[Line]:
+    """What the target must meet, unless the conditions imply it or the source requires it in so many words."""
 
     def conditions(hazards: Sequence[Hazard]) -> dict[str, tuple[Scope, Term]]:
         counted = [each for each in hazards if each.ending not in (Ending.LARGE, Ending.ABORTED, Ending.RACE)]
@@ -106,17 +121,23 @@ def _definedness(source: Sequence[Hazard], target: Sequence[Hazard]) -> Iterator
     known = conditions(source)
     needed = [each for text, each in conditions(target).items() if text not in known]
     plain = [part for scope, part in needed if not scope]
+    if required is not TRUE:
+        plain = [
+            x
+            for at, x in enumerate(plain)
+            if at >= MOST_QUERIES or not solver.impossible([required, ~x], QUERY_SECONDS)
+        ]
     for start in range(0, len(plain), _CONDITIONS_IN_A_LINE):
         yield ("       the target is defined: ", all_of(plain[start : start + _CONDITIONS_IN_A_LINE]))
     yield from (("       the target is defined: ", *_for_all(scope), part) for scope, part in needed if scope)
 
 
-def _fitted(lines: list[Line], required: Term, solver: Solver) -> tuple[str, ...]:
+def _fitted(lines: list[Line], names: dict[Term, str], required: Term, solver: Solver) -> tuple[str, ...]:
     """As many of the lines as fit with the definitions that they use."""
     terms = [part for line in lines[: 2 * MOST_LINES] for part in line if isinstance(part, Term)]
     facts = _facts(terms, required, solver)
     for count in range(min(len(lines), 2 * MOST_LINES), 0, -1):
-        notation = _Textbook([part for line in lines[:count] for part in line if isinstance(part, Term)], facts)
+        notation = _Textbook([part for line in lines[:count] for part in line if isinstance(part, Term)], names, facts)
         spelt = ["".join(x if isinstance(x, str) else notation[x] for x in line) for line in lines[:count]]
         texts = _merged(spelt) + [f"       and {len(lines) - count} more in the full formula"] * (count < len(lines))
         texts += [f"{'' if at else 'where':7}{text}" for at, text in enumerate(notation.definitions)]
@@ -147,9 +168,9 @@ def _facts(terms: Sequence[Term], required: Term, solver: Solver) -> set[Term]:
 class _Textbook(Notation):
     """Subscripts for elements, letters for coordinates, and words for a loop that overwrites."""
 
-    def __init__(self, terms: Sequence[Term], facts: set[Term]) -> None:
+    def __init__(self, terms: Sequence[Term], names: dict[Term, str], facts: set[Term]) -> None:
         self._facts = facts
-        super().__init__(terms, longest=240)
+        super().__init__(terms, names, longest=240)
 
     def _operand(self, term: Term) -> str:
         is_idle = term.op == "wrap" and term in self._facts and term not in self._named

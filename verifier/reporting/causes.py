@@ -13,7 +13,7 @@ from collections.abc import Iterable, Sequence
 from verifier.compilers.flags import reading_flags
 from verifier.findings import Finding
 from verifier.outline import without_comments
-from verifier.results import Kind, Verdict
+from verifier.results import Kind, Need, Verdict
 
 _ORDER = "leaves it to its caller that no dependence forbids the new order"
 _SIZES = "leaves it to its caller that a size known only at run time suits it"
@@ -44,6 +44,17 @@ CAVEATS = {
     "test-expand-math": _INEXACT,
     "transform.structured.winograd_conv2d": _INEXACT,
 }
+
+# Ops that MLIR rewrites with one template or helper for both.
+_TWINS = {
+    "max": "min",
+    "alloca": "alloc",
+    "collapse_shape": "expand_shape",
+    "transfer_write": "transfer_read",
+    "index_castui": "index_cast",
+}
+# Needs that tell how a test or a counterexample was chosen. The others tell faults apart.
+_OF_THE_EXAMPLE = (Need.HUGE_VALUE, Need.OPAQUE_OP, Need.UNPASSED_MEMORY, Need.UNDOCUMENTED_UB, Need.SPECULATED_PURE_OP)
 
 _WORD = re.compile(r"[a-z][\w.-]*(?:=(?:true|false)\b)?")
 _NUMERIC_OPTION = re.compile(r"(?<=[\s{=])[\w-]+=-?\d[\d,]*")
@@ -103,15 +114,14 @@ def cause_of(finding: Finding) -> str | None:
     parts: list[object] = [key.file, key.chunk, result.name]
     if finding.invocation:
         kind = Kind.WRONG_VALUE if result.kind in (Kind.WRONG_MEMORY, Kind.WRONG_EFFECTS) else result.kind
-        parts = [
-            steps_of(finding),
-            finding.pattern,
-            str(kind),
-            list(map(str, result.needs)),
-            result.fault,
-            rewritten_ops(finding),
-        ]
+        needs = [str(need) for need in result.needs if need not in _OF_THE_EXAMPLE]
+        ops = sorted({_untwinned(name) for name in rewritten_ops(finding)})
+        parts = [steps_of(finding), finding.pattern, str(kind), needs, _untwinned(result.fault), ops]
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]
+
+
+def _untwinned(text: str) -> str:
+    return re.sub("|".join(rf"(?<=\.){name}" for name in _TWINS), lambda match: _TWINS[match[0]], text)
 
 
 def by_cause(findings: Iterable[Finding]) -> list[Sequence[Finding]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 
 from verifier.compilers.compiler import Compiler, Ending
@@ -61,7 +62,8 @@ def _compiling(stages: tuple[Flags, ...]) -> list[str]:
 
 def _test(commands: list[str], expected: list[str], program: str) -> str:
     pipe = " \\\n// RUN:   | ".join([*commands, "FileCheck %s --match-full-lines"])
-    lines = [line for line in expected if line.strip()]
     # lit would take such words in a line of the program for its own.
-    checks = [f"// CHECK{{LITERAL}}: {line}\n" for line in lines if "RUN:" not in line and "END." not in line]
+    lines = [line if line.strip() and not re.search(r"[A-Z]{3}[:.]", line) else "" for line in expected]
+    pairs = zip(["", *lines], lines, strict=False)
+    checks = [f"// CHECK{'-NEXT' * bool(above)}{{LITERAL}}: {line}\n" for above, line in pairs if line]
     return f"// RUN: {pipe}\n\n{''.join(checks)}\n{program}"
