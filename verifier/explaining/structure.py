@@ -97,7 +97,9 @@ def rewritten_names(
     chosen = loops or [op for op in near if op.name in lost] or [op for op in near if op.regions] or near
 
     def name(op: Operation) -> str:
-        """Each small float format has a lowering of its own."""
+        """Each small float format has a lowering of its own, and an unsigned loop has its own arithmetic."""
+        if op.has("unsignedCmp"):
+            return f"unsigned {op.name}"
         formats = _SMALL_FLOAT.findall(" ".join(str(each.type) for each in (*op.operands[:1], *op.results)))
         return f"{op.name} of {formats[0]}" if formats else op.name
 

@@ -54,7 +54,8 @@ def summary_of(proof: Proof, pair: Pair, solver: Solver) -> tuple[str, ...]:
         rest.append((f"       the target gives no poison in {', '.join(poisoned)} but where the source does",))
     shown = [*compared, *rest] or [("       nothing that is observed differs",)]
     shown[0] = (f"show   {str(shown[0][0])[7:]}", *shown[0][1:])
-    counts = [count for event in (*target.run.events, *target.run.hazards) for _, count in event.scope]
+    scopes = [each.scope for each in target.run.events] + [each.scope for each in target.run.hazards]
+    counts = [count for scope in scopes for _, count in scope]
     trips = {count: "trips" for count in _without_poison(counts[:1]) if not count.locals}
     return _fitted([*given, *shown], trips, required, solver)
 

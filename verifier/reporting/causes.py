@@ -113,7 +113,7 @@ def cause_of(finding: Finding) -> str | None:
         return None
     parts: list[object] = [key.file, key.chunk, result.name]
     if finding.invocation:
-        kind = Kind.WRONG_VALUE if result.kind in (Kind.WRONG_MEMORY, Kind.WRONG_EFFECTS) else result.kind
+        kind = Kind.WRONG_VALUE if result.kind is Kind.WRONG_MEMORY else result.kind
         needs = [str(need) for need in result.needs if need not in _OF_THE_EXAMPLE]
         ops = sorted({_untwinned(name) for name in rewritten_ops(finding)})
         parts = [steps_of(finding), finding.pattern, str(kind), needs, _untwinned(result.fault), ops]

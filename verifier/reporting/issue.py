@@ -55,7 +55,7 @@ def _title(finding: Finding) -> str:
     if not finding.invocation:
         return f"{code(title_of(finding))}: {finding.result.kind}"
     ops = rewritten_ops(finding)[:_MOST_OPS]
-    dialect = escape(f"[{ops[0].partition('.')[0]}]") if ops else ""
+    dialect = escape(f"[{ops[0].partition('.')[0].split()[-1]}]") if ops else ""
     transforms = [step for step in steps_of(finding) if step.startswith("transform.")]
     culprit = code(", ".join(transforms) or pass_of(finding))
     culprit = f"{code(finding.pattern)} in {culprit}" if finding.pattern else culprit
