@@ -1,0 +1,5 @@
+func.func @negate_difference(%a: tensor<4xi32>, %b: tensor<4xi32>) -> tensor<4xi32> {
+  %d = stablehlo.subtract %a, %b : tensor<4xi32>
+  %r = stablehlo.negate %d : tensor<4xi32>
+  return %r : tensor<4xi32>
+}
