@@ -213,6 +213,12 @@ def test_a_global_is_the_same_only_if_the_initializers_are(tmp_path, stored, is_
     assert as_json("check", *files).verdicts["f"] == ("proved" if is_proved else "unknown")
 
 
+def test_an_initializer_may_replace_an_initial_value():
+    store = "%c = arith.constant 2 : i8\nutil.global.store %c, @g : i8\nutil.return"
+    around = f"util.global private @g = 1 : i8\nutil.initializer {{\n{store}\n}}\n"
+    assert verdict("i8", "%r = util.global.load @g : i8", "%r = arith.constant 1 : i8", around) == "unknown"
+
+
 def test_a_load_does_not_pass_a_store():
     load, store = "%r = util.global.load @g : i8\n", "util.global.store %x, @g : i8\n"
     assert verdict("i8", store + load, load + store, "util.global private @g : i8\n") == "unsupported"

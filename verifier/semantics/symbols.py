@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from hashlib import sha256
 
 from verifier.errors import Unsupported
 from verifier.ir import (
     FUNCTION_ATTRIBUTES,
+    ArrayAttr,
     Attribute,
     DialectAttr,
+    DictAttr,
     Function,
+    Module,
     Operation,
     OpParser,
     SymbolRef,
@@ -139,6 +144,22 @@ def _reference_syntax(p: OpParser) -> None:
     p.op.attributes["global"] = p.symbol_ref()
 
 
+@lru_cache(maxsize=8)
+def _not_only_loaded(module: Module, load: str) -> frozenset[str]:
+    """The names that something other than a load mentions. An initializer may so replace an initial value."""
+    users = (op for op in module.op.walk() if op.name != load)
+    texts = (
+        text
+        for op in users
+        for text in (op.unread.text if op.unread else "", *map(_mention, op.all_attributes.values()))
+    )
+    return frozenset(name for text in texts for name in re.findall(r'@(?:"(?:[^"\\]|\\.)*"|[\w$.-]+)', text))
+
+
+def _mention(attribute: Attribute) -> str:
+    return str(attribute) if isinstance(attribute, SymbolRef | ArrayAttr | DictAttr | DialectAttr) else ""
+
+
 def _unread_value(run: Execution, definition: Operation) -> Value:
     """Any value, but the same one where the global, the initializers and all that they reach are the same."""
     name = f"@{definition.symbol}"
@@ -188,7 +209,11 @@ def define_globals(dialect: str, *, hints: str = "") -> None:
         if definition.has("is_mutable"):
             raise Unsupported(f"@{definition.symbol} is mutable", op.location, f"mutable {kind}")
         value = definition.attributes.get("initial_value")
-        if value is None or isinstance(value, DialectAttr):
+        if (
+            value is None
+            or isinstance(value, DialectAttr)
+            or str(op.attributes["global"]) in _not_only_loaded(run.module, op.name)
+        ):
             return _unread_value(run, definition)
         if getattr(value, "type", None) != op.type:
             raise Unsupported("an initial value with another type than its global's", definition.location, kind)

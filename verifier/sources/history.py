@@ -126,7 +126,10 @@ class _History:
         [(start, end)] = places
         is_all = (start, end) == (0, len(self._lines))
         indent = "" if is_all else self._lines[start][: -len(self._lines[start].lstrip(" "))]
-        self._lines = [*self._lines[:start], *(line and indent + line for line in dump.lines), *self._lines[end:]]
+        lines = [line and indent + line for line in dump.lines]
+        if self._lines[start].lstrip().startswith("builtin.module") and dump.lines[0].startswith("module"):
+            lines[0] = f"{indent}builtin.{dump.lines[0]}"  # the short name is not understood inside every op
+        self._lines = [*self._lines[:start], *lines, *self._lines[end:]]
         if is_all and not _is_function(dump):
             self._is_whole, self._is_as_written = True, False
         return True
