@@ -182,3 +182,31 @@ def test_a_tensor_is_not_returned_in_a_mutable_global(check, buffer, is_proved):
     above = f'memref.global "private" @scratch : {M} = uninitialized\n'
     result = check(source, function(ALLOC.replace("memref.alloc()", buffer), "%m", above=above))
     assert (result["verdict"] == "proved") is is_proved
+
+
+def returning(type, result):
+    body = f"%m = memref.alloc() : {type}\nmemref.copy %a, %m : {type} to {type}\nreturn {result} : {type}"
+    return f"func.func @f(%a: {type}) -> {type} {{\n{body}\n}}\n"
+
+
+@pytest.mark.parametrize(("before", "after"), [("%a", "%a"), ("%a", "%m"), ("%m", "%a"), ("%m", "%m")])
+def test_a_result_with_other_elements_is_still_the_same_buffer(check, before, after):
+    result = check(returning("memref<2xi64>", before), returning("memref<2xvector<2xi32>>", after), "--effort", 0.2)
+    assert (result["verdict"] == "proved") == (before == after)
+
+
+def test_the_memory_between_the_elements_of_a_tensor_is_not_the_target_s(check):
+    strided = "memref<4xf32, strided<[2]>>"
+    target = f"""func.func @f(%t: {strided}, %x: f32) {{
+      %c1 = arith.constant 1 : index
+      %m = memref.reinterpret_cast %t to offset: [0], sizes: [4], strides: [1] : {strided} to {M}
+      memref.store %x, %m[%c1] : {M}
+      return
+    }}"""
+    assert check(f"func.func @f(%t: {T}, %x: f32) {{\nreturn\n}}", target)["verdict"] == "unknown"
+
+
+def test_a_tensor_is_in_no_buffer_of_other_elements(check):
+    halves = "memref<2xvector<2xi32>>"
+    target = f"func.func @f(%t: {halves}) {{\nmemref.dealloc %t : {halves}\nreturn\n}}"
+    assert check("func.func @f(%t: tensor<2xi64>) {\nreturn\n}", target)["verdict"] == "unsupported"

@@ -77,10 +77,26 @@ class Signature:
         for how, original, copy in copies:
             how.write_back(run, original, copy)
         left = iter(returned[0].fields if self.packed else returned)
+        groups = [[] if at in outs else _take(left, how) for at, how in enumerate(self.results)]
+        self.keep_aliases(run, [copy for *_, copy in copies], [next(iter(group), None) for group in groups])
         return [
-            run.memory.read(outs[at]) if at in outs else _returned(run, how, _take(left, how))
+            run.memory.read(outs[at]) if at in outs else _returned(run, how, groups[at])
             for at, how in enumerate(self.results)
         ]
+
+    def keep_aliases(self, run: Execution, copied: Sequence[Any], results: Sequence[Any]) -> None:
+        """A `Copied` result is compared by its contents. It must also be the buffer that the source's is.
+
+        `copied` are one side's `Copied` arguments, and `results` has a value for each of the source's.
+        """
+        others = {f"copied argument {at}": view for at, view in enumerate(copied)}
+        for at, view in ((at, results[at]) for at, how in enumerate(self.results) if isinstance(how, Copied)):
+            is_global = any_of(place.when for place in view.places if place.buffer.origin is Origin.GLOBAL)
+            _only_as_the_source(run, is_global, f"result {at} is a global")
+            for name, other in others.items():
+                _only_as_the_source(run, is_same := _share_a_buffer(view, other), f"result {at} is {name}")
+                _only_as_the_source(run, ~is_same, f"result {at} is not {name}", usual=1)
+            others[f"result {at}"] = view
 
     def call_from_target(self, run: Execution, values: Sequence[Value]) -> list[Value]:
         """Call the declared function on the target's operands, as the source would on its own."""
@@ -220,6 +236,9 @@ class Convention:
             if self.entry and is_adapted
             else run.call(function, arguments)
         )
+        if self.entry and not is_adapted:
+            copied = (x for how, x in zip(self.entry.inputs, arguments, strict=True) if isinstance(how, Copied))
+            self.entry.keep_aliases(run, list(copied), results)
         views = {
             at: value
             for at, (value, type) in enumerate(zip(results, self.observed_type(function).results, strict=True))
@@ -240,8 +259,7 @@ class Convention:
                 else:
                     _only_as_the_source(run, is_it, f"result {at} is {buffer.name}")
         for (i, a), (j, b) in combinations(views.items(), 2):
-            is_shared = any_of(p.when & q.when for p in a.places for q in b.places if p.buffer is q.buffer)
-            _only_as_the_source(run, is_shared, f"results {i} and {j} are one buffer")
+            _only_as_the_source(run, _share_a_buffer(a, b), f"results {i} and {j} are one buffer")
 
     def call(self, run: Execution, declaration: Function, operands: Sequence[Value]) -> list[Value]:
         """Call a function that has no body."""
@@ -253,10 +271,14 @@ class Convention:
 _NOT_OWNED = (Origin.ARGUMENT, Origin.GLOBAL, Origin.FOREIGN, Origin.LENT)
 
 
-def _only_as_the_source(run: Execution, condition: Term, what: str) -> None:
+def _share_a_buffer(a: MemRef, b: MemRef) -> Term:
+    return any_of(p.when & q.when for p in a.places for q in b.places if p.buffer is q.buffer)
+
+
+def _only_as_the_source(run: Execution, condition: Term, what: str, usual: int = 0) -> None:
     """The target may meet the condition only where the source does. An unknown says whether it does."""
     if condition is not FALSE:
-        unless_allowed = condition & (run.env.unknown(f"in the source, {what}", low=0, high=1, usual=0)() == 0)
+        unless_allowed = condition & (run.env.unknown(f"in the source, {what}", low=0, high=1, usual=usual)() == 0)
         if run.side == "source":
             run.restrict(~unless_allowed)
         else:

@@ -132,10 +132,11 @@ class Externals:
         buffer = Buffer(name, supplier.origin, type.element, cells, env.flat, object(), space=memory_space(type))
         buffer.writable = supplier.writable
         view = run.memory.add(buffer, shape, strides, offset, integer(0))
-        if (find := view.places[0].find) is None:
+        # By address, a target could write between the elements of a lent buffer, where others keep theirs.
+        if (find := view.places[0].find) is None or (env.flat and not is_dense and supplier.origin is Origin.LENT):
             from verifier.semantics.execution import GiveUp
 
-            raise GiveUp(f"the buffer of {name} has dynamic strides, and is accessed by address")
+            raise GiveUp(f"the buffer of {name} has strides, and is accessed by address")
 
         def element(cell: Index) -> Scalar:
             assert find is not None

@@ -370,7 +370,8 @@ def representations(env: Environment, source: Type, following: Sequence[Type]) -
     elif isinstance(source, TensorType) and source.encoding is None:
         is_alike = isinstance(first, MemRefType) and first.element == source.element and _may_agree(first, source)
         for inner in representations(env, first if is_alike else MemRefType(source.shape, source.element), following):
-            yield InBuffer(source, inner.targets, inner)
+            if not isinstance(inner, Copied):  # nothing would check what the target does to the copy
+                yield InBuffer(source, inner.targets, inner)
     elif isinstance(first, UnrankedType):
         return
     elif isinstance(source, UnrankedType):
