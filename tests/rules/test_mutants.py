@@ -61,7 +61,7 @@ HARMFUL = [
     ("hoist-store/fixed", "cmpi slt", "cmpi ne"),
     ("if-to-select", "%c, %x, %y", "%c, %y, %x"),
     ("index-round-trip/fixed", "width(!Via) >= width(!T)", "2 * width(!Via) >= width(!T)"),
-    ("load-through-subview/fixed", "%o2, ${Steps[2]}", "%o1, ${Steps[2]}"),
+    ("load-through-subview/fixed", "%o$d, ${Steps[d]}", "%o1, ${Steps[d]}"),
     ("masked-read-write/fixed", ", WriteMask == ``", ""),
     ("masked-read-write/fixed", "ReadMask == ``, ", ""),
     ("masked-unit-reduction/fixed", "%combined, $Off", "$Off, %combined"),
