@@ -158,15 +158,20 @@ def return_(run: Execution, op: Operation, values: list[Value]) -> list[Value]:
     return values
 
 
-for name in ("flow.tensor.clone", "flow.tensor.tie_shape"):
+def define_identity(name: str, result_syntax: str = "") -> None:
+    """Register an op that gives its tensor back."""
     op(
         name,
         operands="source, source_dims*",
-        syntax=("$source :", _source_syntax, "attr-dict-with-keyword"),
+        syntax=("$source :", _source_syntax, f"{result_syntax} attr-dict-with-keyword"),
         infer="source",
         types=_tensor_types(_keeps_type),
         speculatable=True,
     )(_source)
+
+
+define_identity("flow.tensor.clone")
+define_identity("flow.tensor.tie_shape")
 
 
 @op(

@@ -308,6 +308,6 @@ structured(
 structured(
     "linalg.elementwise",
     elementwise_structure,
-    syntax=(f"kind = $kind {GIVEN_MAPS}", elementwise_syntax),
+    syntax=(f"(kind = $kind):(angled($kind, #linalg.elementwise_kind))? {GIVEN_MAPS}", elementwise_syntax),
     normalise=add_identity_maps,
 )

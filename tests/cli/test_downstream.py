@@ -113,6 +113,17 @@ def test_a_pass_does_not_vouch_for_itself(tmp_path, mlir_opt, lowering, verdict)
     assert as_json("lit", "--mlir-opt", mlir_opt, f"--lower={lowering}", test).verdicts == {"f": verdict}
 
 
+def test_a_hunt_lowers_its_mutants(tmp_path, mlir_opt):
+    test = write(tmp_path / "a.mlir", "// RUN: mlir-opt %s --canonicalize\n", ADDS_ZERO)
+
+    def fates(lowering):
+        flags = "--rounds", "1", "--mutant-timeout", "60", "--report-dir", tmp_path / lowering.strip("-")
+        return as_json("hunt", "--mlir-opt", mlir_opt, f"--lower={lowering}", *flags, test).report["summary"]["mutants"]
+
+    assert "proved" in fates("--cse")
+    assert "proved" not in fates("--canonicalize")
+
+
 def test_every_blocker_is_listed_and_none_unlocks_alone(tmp_path):
     wrapped = RETURNS.replace("return %x", '%r = "my.region"() ({ "my.yield"(%x) : (i8) -> () }) : () -> i8\nreturn %r')
     answer = check(tmp_path, wrapped, RETURNS)

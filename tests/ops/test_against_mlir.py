@@ -66,7 +66,9 @@ def test_every_encoding_has_a_sample():
     sampled |= {f"linalg.{batch}matmul_transpose_{side}" for batch in ("", "batch_") for side in "ab"}
     # See test_tosa.py and test_llvm.py.
     sampled |= {
-        each.spec.name for each in Dialects.load() if each.spec.name.startswith(("tosa.", "llvm.", "util.", "flow."))
+        each.spec.name
+        for each in Dialects.load()
+        if each.spec.name.startswith(("tosa.", "llvm.", "util.", "flow.", "iree_"))
     }
     missing = [encoding.spec.name for encoding in Dialects.load() if encoding.spec.name not in sampled]
     assert not missing, f"no function in tests/ops/*.mlir uses {', '.join(missing)}"

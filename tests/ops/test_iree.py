@@ -18,6 +18,13 @@ SLICE = "tensor<2xi8>"
 
 # The result's type, an op of IREE, the same in upstream ops, and a near miss of that.
 SAME = {
+    "barriers": (
+        T,
+        f"%u = iree_tensor_ext.compute_barrier.start %t : {T}{{%n}} -> {T}\n"
+        f"%r = iree_tensor_ext.compute_barrier.end %u : {T}{{%n}} -> {T}",
+        f"%r = tensor.cast %t : {T} to {T}",
+        f"%r = linalg.elementwise <add> ins(%t, %t : {T}, {T}) outs(%t : {T}) -> {T}",
+    ),
     "clone": (
         T,
         f"%r = flow.tensor.clone %t : {T}{{%n}}",
@@ -146,7 +153,7 @@ def test_both_forms_are_read_alike(iree_opt):
     custom, generic = (DIALECTS.parse(each, "f") for each in printed)
     assert canonical_text(custom.op) == canonical_text(generic.op)
     assert not any(verify(generic, each, DIALECTS.spec) for each in generic.functions.values())
-    ours = {each.spec.name for each in DIALECTS if each.spec.name.startswith(("util.", "flow."))}
+    ours = {each.spec.name for each in DIALECTS if each.spec.name.startswith(("util.", "flow.", "iree_"))}
     assert ours - {op.name for op in generic.op.walk()} == {"util.assume.int", "util.global.store.indirect"}
 
 
