@@ -1,6 +1,7 @@
 """`mlir-verify dump`, on logs that real compilers print."""
 
 import subprocess
+from textwrap import indent
 
 import pytest
 from support.command import as_json, mlir_verify, write
@@ -85,6 +86,21 @@ def test_the_wrong_pass_is_named_among_other_output(tmp_path, after_all):
     assert answer.status == 1
     assert next(row for row in rows(answer) if row[2] == "refuted") == ("canonicalize", "g", "refuted")
     assert "first wrong: pass 2, canonicalize" in mlir_verify("dump", "-j1", tmp_path / "log").out
+
+
+def test_functions_alone_do_not_show_what_a_pass_did_to_the_globals(tmp_path):
+    def function(value):
+        return f"func.func @f() -> i8 {{\n  %r = arith.constant {value} : i8\n  return %r : i8\n}}\n"
+
+    def module(value):
+        return "module {\n" + indent(f"util.global private @g = {value} : i8\n{function(value)}", "  ") + "}\n"
+
+    dumps = {"a": module(1), "b": function(2), "c": module(2)}
+    answer = dump(
+        tmp_path, "".join(f"// -----// IR Dump Before X ({name}) //----- //\n{ir}\n" for name, ir in dumps.items())
+    )
+    assert rows(answer)[0] == ("a", "f", "unknown")
+    assert "a or b" in [each["pass"] for each in answer.results]
 
 
 def test_a_change_between_two_dumps_blames_no_pass(tmp_path, mlir_opt):

@@ -73,6 +73,8 @@ def _in_log(change: Change, outcome: Outcome) -> Outcome:
         return replace(
             outcome, result=Result(result.name, Verdict.UNKNOWN, reason, location=change.location), programs=None
         )
+    if change.doubt and change.name != BETWEEN:
+        result.assumptions = [*result.assumptions, "the pass changed no global; the log does not show that"]
     return replace(outcome, result=result)
 
 

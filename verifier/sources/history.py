@@ -139,17 +139,18 @@ class _History:
         covered = {scope for dump in placed for scope in (dump.scope, *_symbols(dump.lines))}
         is_all = self._lines == list(first.lines) and not _is_function(first)
         inside = [scope for scope in self.running if is_all or scope in covered]
+        has_globals = any(not scope.kind.endswith((".func", ".module")) for scope in earlier)
         if first.is_after:
             names = [first.pass_name]
         elif inside:
-            # A pass on the module is done with, if its functions were seen and it added and removed no symbol.
-            is_done = earlier == _symbols(self._lines) and not self._shown.issuperset(inside)
+            # A pass on the module is done with, if its functions were seen and there is nothing else to change.
+            is_done = not has_globals and earlier == _symbols(self._lines) and not self._shown.issuperset(inside)
             names = [self.running[scope].pass_name for scope in inside if not (is_done and scope in self._shown)]
             first = self.running[inside[-1]]
         elif around := [scope for scope, dump in self.running.items() if covered & _symbols(dump.lines)]:
             names, first = [self.running[around[-1]].pass_name], self.running[around[-1]]
             self._shown.add(around[-1])
-            if any(not scope.kind.endswith((".func", ".module")) for scope in earlier):
+            if has_globals:
                 doubt = f"the log shows only the functions that this pass gave, and not its globals; {_WHOLE_MODULES}"
         else:
             names, doubt = [BETWEEN], "the log lacks the pass that did this, or another compilation starts here"
