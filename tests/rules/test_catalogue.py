@@ -1,6 +1,6 @@
 """The whole catalogue, in one run: against its expectations, the real pass, and real execution.
 
-Rules over every integer width keep a few of them here. `make prove` has them all.
+Rules over every integer width, or over three ranks, keep fewer here. `make prove` has them all.
 """
 
 import json
@@ -50,7 +50,9 @@ NOT_RUN = {
 
 def with_few_widths(folder):
     texts = {each.file.name: re.sub(r"(any !I in .*)integer", r"\1i1, i8, i64", each.file.text) for each in select([])}
-    return [write(folder / name, text) for name, text in texts.items()]
+    return [
+        write(folder / name, text.replace("tensor(i32, 1..3)", "tensor(i32, 1..2)")) for name, text in texts.items()
+    ]
 
 
 def test_the_five_rewrites_come_first():

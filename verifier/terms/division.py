@@ -15,6 +15,7 @@ from verifier.terms.integers import (
     product_of,
     ranged,
 )
+from verifier.terms.logic import ite
 from verifier.terms.sorts import INT
 
 
@@ -60,12 +61,20 @@ def _unwrapped(atom: Term, modulus: int) -> Term:
     return atom
 
 
+def _unwrapped_factor(factor: Term, modulus: int) -> Term:
+    """Also inside a choice between a value and a constant, as a count of trips is."""
+    if factor.op == "ite" and any(arm.is_constant for arm in factor.args[1:]):
+        return ite(factor.args[0], *(_unwrapped(arm, modulus) for arm in factor.args[1:]))
+    return _unwrapped(factor, modulus)
+
+
 def _congruent(a: Term, modulus: int) -> Term:
     """The normal form of `a` modulo `modulus`."""
     offset, parts = linear_parts(a)
     reduced: Parts = {}
     for atom, factor in parts.items():
-        inner_offset, inner = linear_parts(product_of(_unwrapped(each, modulus) for each in factors_of(atom)))
+        unwrapped = _unwrapped_factor if atom.op == "product" else _unwrapped
+        inner_offset, inner = linear_parts(product_of(unwrapped(each, modulus) for each in factors_of(atom)))
         offset += factor * inner_offset
         for each, inner_factor in inner.items():
             reduced[each] = reduced.get(each, 0) + factor * inner_factor
