@@ -27,7 +27,7 @@ from ..memref.alignment import alignment_of
 from ..memref.allocation import global_name
 from .arithmetic import require_defaults, unsupported_attribute
 from .functions import USUAL
-from .types import dimensions, require_memory, require_pointers
+from .types import dimensions, layout, require_memory, require_pointers
 from .values import elements_of
 
 _USUAL: dict[str, Attribute] = {**USUAL, "addr_space": IntegerAttr(0, I32)}
@@ -88,6 +88,8 @@ def global_(run: Execution, op: Operation) -> None:
     type, name, initial = _memref_type(op), global_name(op), _initial_value(op)
     if not isinstance(type.element, IntegerType | FloatType) or isinstance(initial, StringAttr):
         raise Unsupported(f"a global that holds {type.element}, or that a region computes", subject=op.name)
+    if op.has("alignment") and 0 < op.int("alignment") < layout(run, type.element).size:
+        raise unsupported_attribute(op, "alignment")  # a buffer has at least the alignment of its elements
     shape = tuple(dim.data for dim in run.shape(type))
     if not op.has("constant"):
         contents = None

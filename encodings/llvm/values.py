@@ -21,7 +21,7 @@ from verifier.ir import (
     VectorType,
 )
 from verifier.semantics import Execution, Index, Scalar, Struct, Tensor, Value, choose_lazily, op, same_index
-from verifier.terms import FALSE, integer
+from verifier.terms import FALSE, integer, unsigned
 
 from .._casts import bitcast
 from .._constants import constant_value
@@ -32,11 +32,12 @@ from .undef import require_unread
 
 
 def _as_element(run: Execution, value: Scalar, given: Type, wanted: Type) -> Scalar:
-    """An integer is extended with its sign, or cut. A float may be given for the integer with its bits."""
+    """An integer is extended or cut, and a boolean is 0 or 1. A float may be given for the integer with its bits."""
     if given == wanted:
         return value
     if isinstance(wanted, IntegerType) and isinstance(given, IntegerType | IndexType):
-        return Scalar(run.wrap(value.bits, wanted))
+        is_unsigned = isinstance(given, IntegerType) and (given.width == 1 or given.signedness == "u")
+        return Scalar(run.wrap(unsigned(value.bits, run.width(given)) if is_unsigned else value.bits, wanted))
     if isinstance(wanted, IntegerType) and run.width(given) == wanted.width:
         return bitcast(run, value, given, wanted)
     raise Unsupported(f"a constant of {given} for a value of {wanted}", subject="constant of another type")
@@ -134,13 +135,14 @@ def undef(run: Execution, op: Operation) -> Value:
 )
 def freeze(run: Execution, op: Operation, value: Scalar | Tensor) -> Value:
     def check(part: Scalar) -> None:
-        run.assume(~part.poison, "llvm.freeze is given no poison")
+        if part.poison is not FALSE:
+            raise Unsupported("llvm.freeze of a value that may be poison", subject=op.name)
 
     if isinstance(value, Tensor):
         run.for_all(value.shape, lambda lane: check(value.at(lane)))
     else:
         check(value)
-    return value.map(lambda part: Scalar(part.bits, FALSE))
+    return value
 
 
 def _field_at(check: TypeCheck, op: Operation) -> Type:

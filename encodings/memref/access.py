@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import lru_cache
 
-from verifier.ir import FloatType, MemRefType, Operation, Program, TypeCheck
-from verifier.semantics import Execution, Index, MemRef, Scalar, Value, op, same_index
-from verifier.terms import Term
+from verifier.ir import INDEX, FloatType, MemRefType, Operation, Program, TypeCheck
+from verifier.semantics import Execution, Index, MemRef, Scalar, Value, op, row_major_strides, same_index
+from verifier.terms import TRUE, Term, integer, product_of
 
 from .._atomic_kinds import KIND_WORDS, KINDS, check_kind, kind_of
 from .._buffers import PREFETCH_ATTRIBUTES, any_memref, element_of_memref, for_shared_cells, prefetch_hints
@@ -96,9 +96,17 @@ def copy(run: Execution, op: Operation, source: MemRef, target: MemRef) -> None:
         elsewhere = shared & ~same_index(read, written)
         run.undefined_if(elsewhere, "the source and the target of a copy overlap in part", documented=False)
 
+    if run.env.block_types is not None and _is_contiguous(source) and _is_contiguous(target):
+        # One range of addresses, which is the very term that a lowering to `memcpy` gives.
+        count = run.wrap(product_of(source.shape), INDEX)
+        source, target = (each.reinterpreted([count], [integer(1)], each.offset) for each in (source, target))
     if not run.memory.is_same_view(source, target):
         for_shared_cells(run, source, target, overlap)
     run.memory.write(target, run.memory.read(source))
+
+
+def _is_contiguous(view: MemRef) -> bool:
+    return same_index(view.strides, row_major_strides(view.shape)) is TRUE
 
 
 def atomic_types(check: TypeCheck, op: Operation) -> None:

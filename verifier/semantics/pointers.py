@@ -311,20 +311,19 @@ class Pointers:
         run, element = self._run, self._copied(target, source)
         total, step = run.defined(size, "the size"), self.size_of(element)
         run.undefined_if(total < 0, "the size is larger than any block")
-        run.assume(total % step == 0, "a copy is of whole elements")
-
-        def copy() -> list[Value]:
-            into, out_of = (self.elements(each, element, total // step) for each in (target, source))
+        # As in `_allocate`, the count is in the normal form of that of a memref.
+        exact, width = total.args[0] if total.op == "wrap" else total, self._env.options.index_width
+        count = signed(exact // step, width)
+        run.assume((exact % step == 0) & fits_signed(count * step, width), "a copy is of whole elements")
+        with run.under(count > 0):
+            into, out_of = (self.elements(each, element, count) for each in (target, source))
             run.undefined_if(into.poison | out_of.poison, "a pointer is null or poison")
             for p, q in ((p, q) for p in into.places for q in out_of.places if p.buffer.store is q.buffer.store):
-                gap = (into.cell(p, (integer(0),))[0] - out_of.cell(q, (integer(0),))[0]) * step
-                overlaps = p.when & q.when & (gap != 0) & (gap < total) & (-gap < total)
+                gap = into.cell(p, (integer(0),))[0] - out_of.cell(q, (integer(0),))[0]
+                overlaps = p.when & q.when & (gap != 0) & (gap < count) & (-gap < count)
                 run.undefined_if(overlaps & (not may_overlap), "the ranges of a copy overlap")
-            if into.places and out_of.places:
-                run.memory.write(into, run.memory.read(out_of))
-            return []
-
-        run.attempt(total > 0, copy)
+        if into.places and out_of.places and count.high > 0:
+            run.memory.write(into, run.memory.read(out_of))
 
     def _copied(self, target: Pointer, source: Pointer) -> Type:
         return next((p.buffer.element for each in (target, source) for p in self._places(each)), BYTE)

@@ -33,6 +33,12 @@ func.func @constants() -> (i8, i32, vector<2xi64>, vector<2xf32>, f32, vector<2x
   return %cut, %extended, %indices, %row, %imaginary, %zeros : i8, i32, vector<2xi64>, vector<2xf32>, f32, vector<2xi8>
 }
 
+func.func @unsigned_constants() -> (i32, i32) {
+  %one = llvm.mlir.constant(true) : i32
+  %most = llvm.mlir.constant(255 : ui8) : i32
+  return %one, %most : i32, i32
+}
+
 func.func @branches(%c: i1, %flag: i2, %a: i8, %b: i8) -> i8 {
   llvm.cond_br %c weights([3, 1]), ^choose, ^end(%a : i8)
 ^choose:
