@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -37,31 +38,41 @@ class Recast(MemRef):
     lanes: Index
     is_private: bool  # `base` was allocated beside the cast
     parallel_depth: int  # at the cast
+    is_split: bool = False  # it is all of `base`, which holds the parts of its vectors for the sake of pointers
 
 
-def as_vectors(run: Execution, base: MemRef, element: VectorType) -> Recast:
-    """A memref of scalars, whose last dimensions are seen as those of vectors."""
-    shape, lanes = base.shape[: base.rank - element.rank], run.shape(element)
-    zeros = (integer(0),) * len(shape)
-    return Recast(shape, zeros, integer(0), (), base=base, lanes=lanes, is_private=False, parallel_depth=0)
-
-
-def lanes_in_memory(run: Execution, op: Operation, type: Type) -> VectorType | None:
-    """The element of a memref of vectors that the op gives, if that is to be held as scalars.
-
-    It is where the program has pointers, as those may see each lane alone. The rows must then have no padding.
-    """
-    element = type.element if isinstance(type, MemRefType) and run.env.block_types is not None else None
-    if not isinstance(element, VectorType) or element.scalable or not element.rank:
-        return None
-    size, users = bytes_of(run.env, element.element), uses_in(run.calls[-1].op).users.get(op.results[0], ())
-    is_dense = size is not None and run.width(element.element) == 8 * size and element.shape[-1].bit_count() == 1
-    return element if is_dense and all(user.name in RECAST_USERS for user in users) else None
+def is_dense(run: Execution, vector: VectorType) -> bool:
+    """Whether in memory it is just its lanes. LLVM packs bits, and pads each row to a power of two bytes."""
+    size = bytes_of(run.env, vector.element)
+    return size is not None and run.width(vector.element) == 8 * size and vector.shape[-1].bit_count() == 1
 
 
 def row_bytes(run: Execution, vector: VectorType) -> int:
-    """The alignment of a vector in memory."""
-    return vector.shape[-1] * (bytes_of(run.env, vector.element) or 1)
+    """The room that a row takes in memory, which is also the vector's alignment."""
+    return 1 << max((math.prod(vector.shape[-1:]) * run.width(vector.element) - 1).bit_length() - 3, 0)
+
+
+def cells_in_memory(run: Execution, op: Operation, type: Type) -> MemRefType | None:
+    """The lanes, or else the rows, of one element of a memref of vectors that the op gives, if it is held as those.
+
+    It is where the program has pointers, as those may see each alone.
+    """
+    vector = type.element if isinstance(type, MemRefType) and run.env.block_types is not None else None
+    if not isinstance(vector, VectorType) or vector.scalable or not vector.rank:
+        return None
+    if any(user.name not in RECAST_USERS for user in uses_in(run.calls[-1].op).users.get(op.results[0], ())):
+        return None
+    if is_dense(run, vector):
+        return MemRefType(vector.shape, vector.element)
+    return MemRefType(vector.shape[:-1], VectorType(vector.shape[-1:], vector.element)) if vector.rank > 1 else None
+
+
+def as_vectors(run: Execution, base: MemRef, type: MemRefType) -> Recast:
+    """A memref of lanes or rows, whose last dimensions are seen as those of the vectors of `type`."""
+    zeros, shape, lanes = (integer(0),) * type.rank, base.shape[: type.rank], run.shape(type.element)
+    return Recast(
+        shape, zeros, integer(0), (), base=base, lanes=lanes, is_private=False, parallel_depth=0, is_split=True
+    )
 
 
 def inner(element: Any, index: Index) -> Scalar:

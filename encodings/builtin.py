@@ -10,12 +10,12 @@ from dataclasses import replace
 from verifier.errors import Unsupported
 from verifier.ir import MemRefType, Operation, ShapedType, StructType, Type, TypeCheck, UnrankedType, VectorType
 from verifier.semantics import Execution, MemRef, Scalar, Value, converted, op, row_major_strides
-from verifier.terms import all_of, product_of
+from verifier.terms import all_of, any_of, product_of
 
 from ._buffers import memref_type
 from ._unranked import require_one_rank
 from ._uses import uses_in
-from ._vector_memory import Recast, as_vectors, lanes_in_memory, row_bytes
+from ._vector_memory import Recast, as_vectors, cells_in_memory, row_bytes
 
 
 def cast_types(check: TypeCheck, op: Operation) -> None:
@@ -39,8 +39,8 @@ def unrealized_conversion_cast(run: Execution, op: Operation, inputs: list[Value
         return inputs
     if undone := _undone(run, op):
         return undone
-    if vector := lanes_in_memory(run, op, op.type):
-        return _from_descriptor(run, inputs, sources, targets, vector)
+    if cells := cells_in_memory(run, op, op.type):
+        return _from_descriptor(run, inputs, sources, targets, cells)
     if (values := converted(run, inputs, sources, targets)) is not None:
         return list(values)
     match inputs, targets:
@@ -53,9 +53,9 @@ def unrealized_conversion_cast(run: Execution, op: Operation, inputs: list[Value
 
 
 def _to_descriptor(run: Execution, view: Value, sources: list[Type], targets: list[Type]) -> list[Value]:
-    """Of a memref of vectors that is held as scalars. Its offset and strides count vectors."""
-    if isinstance(view, Recast) and view.base.rank == view.rank + len(view.lanes):
-        base, lanes = view.base, product_of(view.lanes)
+    """Of a memref of vectors that is held as lanes or rows. Its offset and strides count vectors."""
+    if isinstance(view, Recast) and view.is_split:
+        base, lanes = view.base, product_of(view.base.shape[view.rank :])
         offset, *strides = steps = (base.offset, *base.strides[: view.rank])
         run.assume(all_of(each % lanes == 0 for each in steps), "a memref of vectors starts at a whole vector")
         counted = replace(base, shape=view.shape, strides=tuple(x // lanes for x in strides), offset=offset // lanes)
@@ -65,19 +65,24 @@ def _to_descriptor(run: Execution, view: Value, sources: list[Type], targets: li
 
 
 def _from_descriptor(
-    run: Execution, inputs: list[Value], sources: list[Type], targets: list[Type], vector: VectorType
+    run: Execution, inputs: list[Value], sources: list[Type], targets: list[Type], cells: MemRefType
 ) -> list[Value]:
     type = memref_type(targets[0])
     is_plain = len(targets) == 1 and not any(isinstance(each, MemRef) for each in inputs)
-    if not is_plain or (values := converted(run, inputs, sources, [replace(type, element=vector.element)])) is None:
+    if not is_plain or (values := converted(run, inputs, sources, [replace(type, element=cells.element)])) is None:
         raise Unsupported(f"a cast to {type}", subject=run.op.name)
-    (counted,), inner = values, run.shape(vector)
+    (counted,), inner = values, run.shape(cells)
     lanes = product_of(inner)
     strides = (*[stride * lanes for stride in counted.strides], *row_major_strides(inner))
     base = counted.reinterpreted((*counted.shape, *inner), strides, counted.offset * lanes)
-    misaligned = run.memory.misaligned(base, None, row_bytes(run, vector))
+    assert isinstance(type.element, VectorType)
+    alignment = row_bytes(run, type.element)
+    if not isinstance(cells.element, VectorType):
+        misaligned = run.memory.misaligned(base, None, alignment)
+    else:
+        misaligned = any_of(p.when for p in base.places if not p.buffer.is_external and p.buffer.alignment < alignment)
     run.assume(base.poison | ~misaligned, "a memref that is cast to vectors is aligned for them")
-    return [as_vectors(run, base, vector)]
+    return [as_vectors(run, base, type)]
 
 
 def _undone(run: Execution, op: Operation) -> list[Value] | None:

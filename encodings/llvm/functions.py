@@ -60,6 +60,8 @@ def return_types(check: TypeCheck, op: Operation) -> None:
     if check.parent is not check.function.op:
         raise Unsupported(f"{op.name} inside {check.parent.name}", op.location, op.name)
     wanted = check.function.type.results
+    if check.parent.name != "llvm.func" and tuple(each.type for each in op.operands) != wanted:  # MLIR lets it pass
+        raise Unsupported(f"{op.name} of other types than its {check.parent.name} has", op.location, op.name)
     check.require(len(op.operands) == len(wanted), "needs an operand just if its function has a result")
     for value, type in zip(op.operands, wanted, strict=True):
         require_same(check, value.type, type, "its operand and the function's result")

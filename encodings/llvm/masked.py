@@ -8,7 +8,7 @@ from typing import Any
 from verifier.errors import Unsupported
 from verifier.ir import I1, Operation, TypeCheck, VectorType
 from verifier.semantics import Execution, Index, MemRef, Pointer, Scalar, Tensor, op, positions
-from verifier.terms import Term, integer, ite
+from verifier.terms import Term, fits_signed, integer, ite
 
 from .._elementwise import with_element
 from ..vector.masks import blend
@@ -26,17 +26,24 @@ def masked_types(check: TypeCheck, op: Operation) -> None:
     check.same(with_element(address, I1), op.operand("mask") if has_each else I1, "its addresses and its lanes")
 
 
-def _type(run: Execution, op: Operation, mask: Tensor) -> VectorType:
+def _type(run: Execution, op: Operation, pointers: Any, mask: Tensor) -> VectorType:
     """That of the vector, once the operands are found fit."""
     require_memory(run, op.operand("address").type)
-    run.for_all(mask.shape, lambda lane: run.undefined_if(mask.at(lane).poison, "a lane of the mask is poison"))
+
+    def check(lane: Index) -> None:
+        run.undefined_if(mask.at(lane).poison, "a lane of the mask is poison")
+        pointer = pointers.at(lane) if isinstance(pointers, Tensor) else pointers
+        fits = fits_signed(pointer.offset, run.env.options.index_width)
+        run.assume(~mask.at(lane).truth | pointer.poison | fits, "the offset of a pointer does not wrap around")
+
+    run.for_all(mask.shape, check)
     type = (op.results or op.operands)[0].type
     assert isinstance(type, VectorType)
     return type
 
 
 def _memory(run: Execution, op: Operation, pointer: Pointer, mask: Tensor) -> MemRef:
-    type = _type(run, op, mask)
+    type = _type(run, op, pointer, mask)
     view, alignment = lanes_at(run, pointer, type), alignment_of(op, 1)
     if alignment > layout(run, type.element).size:
         misaligned = run.memory.misaligned(view, (integer(0),), alignment)
@@ -103,7 +110,7 @@ def _lane_alignment(run: Execution, op: Operation, type: VectorType) -> int:
 
 @op("llvm.intr.masked.gather", attributes="alignment", **_LOAD)
 def gather(run: Execution, op: Operation, pointers: Any, mask: Tensor, passthru: Tensor | None) -> Tensor:
-    type = _type(run, op, mask)
+    type = _type(run, op, pointers, mask)
 
     def read(lane: Index) -> Any:
         return run.memory.pointers.load(pointers.at(lane), type.element, _lane_alignment(run, op, type))
@@ -114,7 +121,7 @@ def gather(run: Execution, op: Operation, pointers: Any, mask: Tensor, passthru:
 @op("llvm.intr.masked.scatter", attributes="alignment", **_STORE)
 def scatter(run: Execution, op: Operation, value: Tensor, pointers: Any, mask: Tensor) -> None:
     """Of two lanes with one address, the later counts."""
-    type = _type(run, op, mask)
+    type = _type(run, op, pointers, mask)
 
     def write(lane: Index) -> list[Scalar]:
         run.memory.pointers.store(pointers.at(lane), value.at(lane), type.element, _lane_alignment(run, op, type))

@@ -9,10 +9,12 @@ from typing import Any
 from verifier.errors import Unsupported
 from verifier.ir import IntegerType, Operation, Type, TypeAttr, TypeCheck, VectorType, element_of
 from verifier.semantics import Execution, MemRef, Pointer, Scalar, Tensor, Value, op, row_major_strides
-from verifier.terms import FALSE, Term, integer, product_of, unsigned
+from verifier.terms import FALSE, Term, integer, product_of, unsigned, within
 
+from .._addresses import compared_with
 from .._elementwise import FIXED_INTEGERS, Elements, cast_types, each_element, elementwise
 from .._uses import uses_in
+from .._vector_memory import inner, is_dense, row_bytes
 from .arithmetic import bit_flags, on_lanes, require_defaults, unsupported_attribute
 from .types import (
     Array,
@@ -129,6 +131,8 @@ def element_pointer(run: Execution, op: Operation, base: Value, indices: list[Va
         raise op.malformed("needs a pointer for each lane of its operands")
     flags = bit_flags(op, "noWrapFlags", "inbounds", "nusw", "nuw") | (op.attributes.keys() & {"inbounds"})
 
+    is_deferred = not flags and _is_only_masked(run.calls[-1].op, op)
+
     def lane(pointer: Pointer, *operands: Scalar) -> list[Scalar]:
         dynamic = iter(operands)
         for outer, constant in _steps(op):
@@ -139,10 +143,27 @@ def element_pointer(run: Execution, op: Operation, base: Value, indices: list[Va
                 distance = integer(offset_of(run, outer, constant))
             else:
                 distance = index.bits * offset_of(run, outer, 1)
-            pointer = _advanced(run, pointer, Scalar(distance, index.poison), flags)
+            if is_deferred:
+                pointer = Pointer.into(pointer.block, pointer.offset + distance, pointer.poison | index.poison)
+            else:
+                pointer = _advanced(run, pointer, Scalar(distance, index.poison), flags)
         return [pointer]
 
     return each_element(run, [base, *indices], 1, lane)[0]
+
+
+def _is_only_masked(function: Operation, op: Operation) -> bool:
+    """Whether the pointer is only the address of masked accesses. It may then wrap around in lanes that are off."""
+    return all(
+        (user.name.startswith("llvm.intr.masked.") and op.results[0] not in user.group("value"))
+        or (
+            user.name == op.name
+            and not user.int("noWrapFlags")
+            and not user.has("inbounds")
+            and _is_only_masked(function, user)
+        )
+        for user in uses_in(function).users.get(op.results[0], ())
+    )
 
 
 def _advanced(run: Execution, pointer: Pointer, distance: Scalar, flags: frozenset[str]) -> Any:
@@ -166,7 +187,19 @@ def _require_whole_address(run: Execution, pointer: Type, number: Type) -> None:
 @elementwise("llvm.ptrtoint", operands="arg", types=on_lanes(cast_types(POINTERS, FIXED_INTEGERS)))
 def ptrtoint(run: Execution, op: Operation, pointer: Pointer) -> Scalar:
     _require_whole_address(run, op.operands[0].type, op.type)
-    return run.memory.pointers.to_integer(pointer)
+    others = None if isinstance(op.type, VectorType) else compared_with(run, op)
+    if not others:
+        return run.memory.pointers.to_integer(pointer)
+    for other in (run.value_or_poison(each.operands[0]) for each in others):  # the later of two finds both pointers
+        assert isinstance(other, Pointer)
+        run.memory.pointers.equal(pointer, other)
+    # The number need only tell pointers apart as `equal` does.
+    limit = 1 << run.width(op.type) // 2
+    run.assume(
+        pointer.poison | within(pointer.offset + limit // 2, integer(limit)),
+        "a compared pointer is near its block's start",
+    )
+    return Scalar(run.wrap(pointer.block * limit + pointer.offset, op.type), pointer.poison)
 
 
 @op("llvm.inttoptr", operands="arg", types=on_lanes(cast_types(FIXED_INTEGERS, POINTERS)))
@@ -179,11 +212,43 @@ def inttoptr(run: Execution, op: Operation, address: Scalar | Tensor) -> Pointer
 
 def lanes_at(run: Execution, pointer: Pointer, type: VectorType, alignment: int = 1) -> MemRef:
     """The memory of a vector, or of nested arrays of them, as a memref of its lanes."""
-    is_padded = type.rank > 1 and type.shape[-1].bit_count() != 1
+    is_padded = type.rank > 1 and not is_dense(run, type)
     if is_padded or is_pointer(type.element) or run.width(type.element) != 8 * layout(run, type.element).size:
         raise Unsupported(f"the layout of {type} in memory", subject="vector with padding or packed bits")
     shape = run.shape(type)
     cells = run.memory.pointers.elements(pointer, type.element, product_of(shape), alignment)
+    return cells.reinterpreted(shape, row_major_strides(shape), cells.offset)
+
+
+def _cell_of(run: Execution, pointer: Pointer, type: VectorType) -> VectorType | None:
+    """The vectors that memory holds for this one: itself or its rows. None where it holds lanes."""
+    row = VectorType(type.shape[-1:], type.element)
+    held = [place.buffer.element for view in run.memory.pointers.views_in(pointer) for place in view.places]
+    if type.scalable or is_pointer(type.element):
+        return None
+    if type in held or row in held:
+        return type if type in held else row
+    has_whole_bytes = run.width(type.element) == 8 * layout(run, type.element).size
+    return None if is_dense(run, type) or (type.rank == 1 and has_whole_bytes and not _is_row(run, type)) else row
+
+
+def _is_row(run: Execution, type: VectorType) -> bool:
+    """Whether the running access is plainly to an element of an array of these vectors."""
+    maker = uses_in(run.calls[-1].op).maker.get(run.op.operands[-1])
+    return maker is not None and maker.attributes.get("elem_type") == TypeAttr(type)
+
+
+def _memory_of(run: Execution, pointer: Pointer, type: VectorType, alignment: int) -> MemRef:
+    """As a memref of lanes, or of the vectors that memory holds."""
+    if (cell := _cell_of(run, pointer, type)) is None:
+        return lanes_at(run, pointer, type, alignment)
+    shape = run.shape(type)[: type.rank - cell.rank]
+    cells = run.memory.pointers.elements(pointer, cell, product_of(shape))
+    for buffer in (place.buffer for place in cells.places):
+        if alignment > (row_bytes(run, cell) if buffer.is_external else min(buffer.alignment, row_bytes(run, cell))):
+            raise Unsupported(
+                f"an alignment of {alignment} in memory that holds {cell}", subject="alignment of a vector"
+            )
     return cells.reinterpreted(shape, row_major_strides(shape), cells.offset)
 
 
@@ -207,7 +272,8 @@ _ACCESS: dict[str, Any] = {
 def load(run: Execution, op: Operation, pointer: Pointer) -> Any:
     alignment = _access(run, op, op.type)
     if isinstance(model := run.env.model(op.type), VectorType):
-        return run.memory.read(lanes_at(run, pointer, model, alignment))
+        cells = run.memory.read(_memory_of(run, pointer, model, alignment))
+        return Tensor(run.shape(model), lambda at: inner(cells.at(at[: cells.rank]), at[cells.rank :]))
     return run.memory.pointers.load(pointer, op.type, alignment)
 
 
@@ -216,7 +282,8 @@ def store(run: Execution, op: Operation, value: Any, pointer: Pointer) -> None:
     type = op.operands[0].type
     alignment = _access(run, op, type)
     if isinstance(model := run.env.model(type), VectorType):
-        run.memory.write(lanes_at(run, pointer, model, alignment), value)
+        cells = _memory_of(run, pointer, model, alignment)
+        run.memory.write(cells, Tensor(cells.shape, lambda at: inner(value, at)))
     else:
         run.memory.pointers.store(pointer, value, type, alignment)
 

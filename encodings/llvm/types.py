@@ -21,6 +21,8 @@ from verifier.ir import (
 )
 from verifier.semantics import POINTER, Execution, bytes_of, type_model
 
+from .._vector_memory import row_bytes
+
 PTR = OpaqueType("!llvm.ptr")
 VOID = OpaqueType("!llvm.void")
 LONGEST_ARRAY = 4096  # that may be a value. A longer one is only a token, or lies in memory
@@ -188,7 +190,7 @@ def layout(run: Execution, type: Type) -> Layout:
             raise Unsupported(f"the padding of {type}, on which machines differ", subject="layout in memory")
         return Layout(end + -end % alignment, alignment, tuple(offsets))
     if isinstance(type, VectorType) and not type.scalable and isinstance(type.element, IntegerType | FloatType):
-        size: int | None = 1 << max((type.shape[0] * type.element.width - 1).bit_length() - 3, 0)
+        size: int | None = row_bytes(run, type)
     else:
         size = run.memory.pointers.size_of(type) if type == PTR else bytes_of(run.env, type)
     if size is None or (isinstance(type, IntegerType | FloatType) and type.width > 64 and type.width != 128):

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from verifier.errors import Unsupported
-from verifier.ir import I1, FloatType, IntegerType, Operation, Type, TypeCheck, VectorType, element_of
+from verifier.ir import I1, I32, FloatType, IntegerType, Operation, Type, TypeCheck, VectorType, element_of
 from verifier.semantics import Execution, Index, Scalar, Struct, Tensor, choose_lazily, op, pick
 from verifier.terms import FALSE, Term, fits_signed, integer, signed, unsigned, within
 
@@ -190,12 +191,30 @@ def reduction(name: str, kind: str) -> None:
             return accumulate(run, [lanes.shape[0] - skipped], start[0] if start else lanes.at([0]), step)
 
 
-for name in ("add", "mul", "and", "or", "xor"):
-    reduction(name, name)
+def predicated_reduction(name: str, kind: str) -> None:
+    """Of the lanes before a length, those that the mask enables."""
+
+    def types(check: TypeCheck, op: Operation) -> None:
+        lanes = vector(check, op.operands[1].type)
+        check.expect(op.type, FloatType if name.startswith("f") else IntegerType)
+        wanted = [op.type, replace(lanes, element=op.type), replace(lanes, element=I1), I32]
+        check.same(op.operands, wanted, "its operands and its result")
+
+    @op(f"llvm.intr.vp.reduce.{name}", operands="start, val, mask, evl", types=types)
+    def meaning(run: Execution, op: Operation, start: Scalar, lanes: Tensor, mask: Tensor, length: Scalar) -> Scalar:
+        count = run.defined(length, "the length")
+        run.undefined_if((count < 0) | (count > lanes.shape[0]), "the length is above that of the vector")
+
+        def step(so_far: Scalar, at: Index) -> Scalar:
+            return combine(run, kind, so_far, lanes.at(at), op.type)
+
+        return accumulate(run, [count], start, step, mask.at)
+
+
+KINDS = {name: name for name in ("add", "mul", "and", "or", "xor")} | {"fadd": "add", "fmul": "mul"}
 for name in ("min", "max"):
-    reduction(f"s{name}", f"{name}si")
-    reduction(f"u{name}", f"{name}ui")
-    reduction(f"f{name}", f"{name}numf")
+    KINDS |= {f"s{name}": f"{name}si", f"u{name}": f"{name}ui", f"f{name}": f"{name}numf"}
     reduction(f"f{name}imum", f"{name}imumf")
-reduction("fadd", "add")
-reduction("fmul", "mul")
+for name, kind in KINDS.items():
+    reduction(name, kind)
+    predicated_reduction(name, kind)

@@ -19,6 +19,7 @@ from verifier.ir import (
     TypeAttr,
     TypeCheck,
     UnitAttr,
+    VectorType,
 )
 from verifier.semantics import Execution, Index, MemRef, Scalar, Tensor, Value, bytes_of, op
 from verifier.terms import all_of, any_of, integer
@@ -28,7 +29,7 @@ from .._constants import constant_value
 from .._regions import all_indices, inside, yields
 from .._slices import Slice
 from .._uses import live_after
-from .._vector_memory import Recast, as_vectors, lanes_in_memory, row_bytes
+from .._vector_memory import Recast, as_vectors, cells_in_memory, row_bytes
 from .alignment import alignment_of, check_alignment
 from .arenas import arenas, bytes_in
 
@@ -58,11 +59,13 @@ def alloc(run: Execution, op: Operation, sizes: list[Scalar], _symbols: list[Sca
     if element := arenas(run.calls[-1].op).get(op.results[0]):
         run.require_sizes(shape)
         type, shape = MemRefType((None,), element, None, type.space), (shape[0] // (bytes_in(element) or 1),)
-    if is_identity(type) and (vector := lanes_in_memory(run, op, type)):
-        scalars = MemRefType((*type.shape, *vector.shape), vector.element, None, type.space)
-        alignment = 1 if op.has("alignment") else row_bytes(run, vector)
-        return as_vectors(run, allocated(run, op, scalars, (*shape, *run.shape(vector)), alignment), vector)
-    return allocated(run, op, type, shape)
+    if not isinstance(type.element, VectorType) or run.env.block_types is None:
+        return allocated(run, op, type, shape)
+    alignment = 1 if op.has("alignment") else row_bytes(run, type.element)
+    if is_identity(type) and (cells := cells_in_memory(run, op, type)):
+        parts = MemRefType((*type.shape, *cells.shape), cells.element, None, type.space)
+        return as_vectors(run, allocated(run, op, parts, (*shape, *run.shape(cells)), alignment), type)
+    return allocated(run, op, type, shape, alignment)
 
 
 for name in ("memref.alloc", "memref.alloca"):
@@ -83,7 +86,7 @@ for name in ("memref.alloc", "memref.alloca"):
     types=lambda check, op: any_memref(check, op.operands[0].type),
 )
 def dealloc(run: Execution, op: Operation, memref: MemRef) -> None:
-    if isinstance(memref, Recast) and memref.base.rank <= memref.rank:
+    if isinstance(memref, Recast) and not memref.is_split:
         raise Unsupported("freeing the result of vector.type_cast", subject="vector.type_cast")
     run.memory.free(memref.base if isinstance(memref, Recast) else memref)
 

@@ -21,17 +21,16 @@ from verifier.semantics import (
 )
 from verifier.terms import FALSE, TRUE, Term, integer, ite, product_of, within
 
+from .._addresses import compared_with
 from .._buffers import always_has_layout, any_memref, entries, is_identity, memref_type, static_layout, typed
 from .._regions import all_indices
 from .._slices import SLICE_OPERANDS, check_mixed, mixed_terms
 from .._unranked import require_one_rank
-from .._uses import uses_in
 from .alignment import alignment_of, check_alignment
 from .arenas import BYTE, arenas, bytes_in
 
 CAST = "$source attr-dict : type($source) to type($result)"
 OF_THE_FIRST = "memref.assume_alignment speaks of the first element, and not of the start of the buffer"
-EQUALITIES = (0, 1)  # eq and ne, among the predicates of arith.cmpi
 
 
 def query_types(check: TypeCheck, op: Operation) -> None:
@@ -184,17 +183,14 @@ def pointer_types(check: TypeCheck, op: Operation) -> None:
 @op(POINTER, operands="source", syntax="$source : type($source) -> type($result) attr-dict", types=pointer_types)
 def extract_aligned_pointer_as_index(run: Execution, op: Operation, source: MemRef) -> Scalar:
     """Only as deallocation uses it, to ask whether two memrefs have one buffer. So any distinct numbers will do."""
-    uses = uses_in(run.calls[-1].op)
     if any(place.shift for place in source.places):
         raise Unsupported("the address of a shifted memref.view", op.location, op.name)
-    for user in uses.users.get(op.results[0], ()):
-        makers = [maker for each in user.operands if (maker := uses.maker.get(each)) and maker.name == POINTER]
-        if user.name != "arith.cmpi" or user.int("predicate") not in EQUALITIES or len(makers) != 2:
-            raise Unsupported("an address that is not just compared with another", op.location, op.name)
-        for maker in makers:  # the later of the two finds both memrefs
-            other = run.value_or_poison(maker.operands[0])
-            assert isinstance(other, MemRef)
-            run.memory.compare_addresses(source, other)
+    if (makers := compared_with(run, op)) is None:
+        raise Unsupported("an address that is not just compared with another", op.location, op.name)
+    for maker in makers:  # the later of the two finds both memrefs
+        other = run.value_or_poison(maker.operands[0])
+        assert isinstance(other, MemRef)
+        run.memory.compare_addresses(source, other)
     return Scalar(run.memory.address_token(source), source.poison)
 
 

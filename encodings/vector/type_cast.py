@@ -8,7 +8,7 @@ from verifier.semantics import Execution, MemRef, bytes_of, op, strided_layout
 from verifier.terms import integer
 
 from .._uses import uses_in
-from .._vector_memory import RECAST_USERS, Recast
+from .._vector_memory import RECAST_USERS, Recast, as_vectors
 
 
 def _lanes(element: Type) -> tuple[int, ...]:
@@ -34,11 +34,9 @@ def type_cast(run: Execution, op: Operation, base: MemRef) -> MemRef:
     if others := [user.name for user in uses.users.get(op.results[0], ()) if user.name not in RECAST_USERS]:
         raise Unsupported(f"{others[0]} uses the result of {op.name}", subject=op.name)
     if isinstance(base, Recast):
-        if base.base.rank != old.rank + len(_lanes(old.element)):
-            raise Unsupported(f"{op.name} of the result of another", subject=op.name)
-        base, old = base.base, MemRefType((*old.shape, *_lanes(old.element)), element_of(old.element))
-        if not _lanes(new.element):
-            return base
+        if not base.is_split or new.rank > base.base.rank:
+            raise Unsupported(f"{op.name} of a memref that is already seen otherwise", subject=op.name)
+        return base.base if new.rank == base.base.rank else as_vectors(run, base.base, new)
     if not (_lanes(old.element) and _lanes(new.element)):
         _require_dense_rows(run, base, old, new)
     maker, lanes = uses.maker.get(op.operands[0]), tuple(map(integer, _lanes(new.element)))

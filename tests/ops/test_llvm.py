@@ -1,12 +1,17 @@
-"""The llvm dialect: each op against mlir-runner."""
+"""The llvm dialect: each op against mlir-runner, the lowerings to it, and what its flags promise."""
 
+import re
 import subprocess
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import pytest
+from support.pairs import STEADY
 from support.samples import cases_of, disagreements, samples_of
 
 from verifier.ir import verify
+from verifier.options import Options
+from verifier.proving import Pair, check_function
 from verifier.semantics import Dialects
 
 FOLDER = Path(__file__).parent / "llvm"
@@ -14,8 +19,8 @@ FOLDER = Path(__file__).parent / "llvm"
 
 @pytest.fixture(scope="module")
 def generic(mlir_opt):
-    def printed(text, *flags):
-        command = [mlir_opt, "--mlir-print-op-generic", *flags]
+    def printed(text, *flags, form="--mlir-print-op-generic"):
+        command = [mlir_opt, *([form] if form else []), *flags]
         reply = subprocess.run(command, input=text, capture_output=True, text=True)
         assert reply.returncode == 0, reply.stderr
         return reply.stdout
@@ -106,3 +111,188 @@ def test_every_op_has_a_sample(samples):
     sampled.add("llvm.intr.vscale")  # no machine that runs the tests need have scalable vectors
     names = [each.spec.name for each in Dialects.load() if each.spec.name.startswith("llvm.")]
     assert [name for name in names if name not in sampled] == []
+
+
+PASSES = [
+    "--convert-scf-to-cf",
+    *[f"--convert-{name}-to-llvm" for name in ("vector", "math", "arith")],
+    "--finalize-memref-to-llvm",
+    *[f"--convert-{name}-to-llvm" for name in ("func", "cf", "ub")],
+    "--reconcile-unrealized-casts",
+]
+LOWERINGS = (FOLDER / "lowerings.mlir").read_text()
+FAULTS = {
+    name: [line.removeprefix("// fault: ").split(" => ") for line in faults.splitlines()]
+    for faults, name in re.findall(r"((?:^// fault: .*\n)+)func.func @(\w+)", LOWERINGS, re.M)
+}
+
+
+def check(before, after, name="f"):
+    source, target = (Dialects.load().parse(text, "test.mlir") for text in (before, after))
+    return check_function(Pair(source, target, name, name), Options(**STEADY))
+
+
+@pytest.fixture(scope="module")
+def stages(generic):
+    return list(accumulate(PASSES, generic, initial=generic(LOWERINGS)))
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_each_step_of_a_lowering_is_proved(name, stages):
+    results = {flag: check(*pair, name) for flag, pair in zip(PASSES, pairwise(stages), strict=True)}
+    assert {flag: result.reason for flag, result in results.items() if result.verdict != "proved"} == {}
+
+
+@pytest.mark.parametrize(("name", "old", "new"), [(name, *each) for name in FAULTS for each in FAULTS[name]])
+def test_a_fault_in_a_lowering_is_refuted(name, old, new, stages, generic):
+    text = generic(stages[-1], form=None)
+    start = text.index(f"llvm.func @{name}(")
+    *_, found = re.compile(old).finditer(text, start, text.index("\n  }\n", start))
+    result = check(stages[0], generic(text[: found.start()] + found.expand(new) + text[found.end() :]), name)
+    assert result.verdict == "refuted" and result.kind != "invalid-ir", result.reason
+
+
+STACK = "%n = llvm.mlir.constant(4 : i64) : i64\n%p = llvm.alloca %n x i32 : (i64) -> !llvm.ptr\n"
+ROUND_TRIP = "llvm.store %a, %p : i32, !llvm.ptr\n%r = llvm.load %p : !llvm.ptr -> i32"
+
+
+def there_and_back(distance, flags):
+    return f"""{STACK}llvm.store %a, %p : i32, !llvm.ptr
+        %q = llvm.getelementptr [[|{flags}]] %p[{distance}] : (!llvm.ptr) -> !llvm.ptr, i32
+        %back = llvm.getelementptr %q[{-distance}] : (!llvm.ptr) -> !llvm.ptr, i32
+        %r = llvm.load %back : !llvm.ptr -> i32"""
+
+
+def on_floats(body):
+    return f"%x = llvm.bitcast %a : i32 to f32\n{body}\n%r = llvm.fptosi %y : f32 to i32"
+
+
+UNDEF_LANE = """%u = llvm.mlir.[[undef|poison]] : vector<2xi32>
+    %zero = llvm.mlir.constant(0 : i32) : i32
+    %v = llvm.insertelement %a, %u[%zero : i32] : vector<2xi32>
+    %w = llvm.shufflevector %v, %u [{}] : vector<2xi32>
+    %r = "llvm.intr.vector.reduce.add"(%w) : (vector<2xi32>) -> i32"""
+# A body over %a and %b with `[[source|target]]`, its verdict, and that of the other direction.
+PAIRS = {
+    "nsw": ("%r = llvm.add %a, %b [[|overflow<nsw>]] : i32", "refuted", "proved"),
+    "nuw in a sum": ("%r = llvm.add %a, %b overflow<nsw[[|, nuw]]> : i32", "refuted", "proved"),
+    "nuw in a product": ("%r = llvm.mul %a, %b overflow<nsw[[|, nuw]]> : i32", "refuted", "proved"),
+    "exact": ("%r = llvm.lshr [[|exact]] %a, %b : i32", "refuted", "proved"),
+    "disjoint": ("%r = llvm.or [[|disjoint]] %a, %b : i32", "refuted", "proved"),
+    "nneg": ("%w = llvm.zext [[|nneg]] %a : i32 to i64\n%r = llvm.trunc %w : i64 to i32", "refuted", "proved"),
+    "zero is poison": (
+        '%r = "llvm.intr.ctlz"(%a) <{is_zero_poison = [[false|true]]}> : (i32) -> i32',
+        "refuted",
+        "proved",
+    ),
+    "nnan": (
+        """%x = llvm.bitcast %a : i32 to f32
+        %c = llvm.fcmp "olt" %x, %x [[|{fastmathFlags = #llvm.fastmath<nnan>}]] : f32
+        %r = llvm.zext %c : i1 to i32""",
+        "refuted",
+        "proved",
+    ),
+    "afn": (on_floats("%y = llvm.fmul %x, %x [[|{fastmathFlags = #llvm.fastmath<afn>}]] : f32"), "unknown", "proved"),
+    "a true constant": ("%r = llvm.mlir.constant([[true|-1 : i8]]) : i32", "refuted", "refuted"),
+    "undef": ("%r = llvm.mlir.[[undef|poison]] : i32", "unsupported", "unsupported"),
+    "an unread lane of undef": (UNDEF_LANE.format("0, 0"), "proved", "proved"),
+    "a lane of undef": (UNDEF_LANE.format("0, 1"), "unsupported", "unsupported"),
+    "a lane of the second undef": (UNDEF_LANE.format("0, 2"), "unsupported", "unsupported"),
+    "freeze": (
+        "[[%s|%r]] = llvm.add %a, %b overflow<nsw> : i32\n[[%r = llvm.freeze %s : i32|]]",
+        "unsupported",
+        "unsupported",
+    ),
+    "inbounds at the end": (there_and_back(4, "inbounds"), "proved", "proved"),
+    "inbounds past the end": (there_and_back(5, "inbounds"), "refuted", "proved"),
+    "nusw past the end": (there_and_back(5, "nusw"), "unknown", "vacuous"),
+    "nuw backwards": (
+        f"""{STACK}llvm.store %a, %p : i32, !llvm.ptr
+        %q = llvm.getelementptr %p[1] : (!llvm.ptr) -> !llvm.ptr, i32
+        %back = llvm.getelementptr inbounds[[||nuw]] %q[-1] : (!llvm.ptr) -> !llvm.ptr, i32
+        %r = llvm.load %back : !llvm.ptr -> i32""",
+        "refuted",
+        "vacuous",
+    ),
+    "the alignment of a vector": (
+        f"""{STACK}%v = llvm.mlir.zero : vector<4xi32>
+        llvm.store %v, %p [[{{alignment = 4}}|]] : vector<4xi32>, !llvm.ptr
+        %r = llvm.load %p : !llvm.ptr -> i32""",
+        "refuted",
+        "proved",
+    ),
+    "a restored stack": (
+        f"""%saved = llvm.intr.stacksave : !llvm.ptr
+        {STACK}[[|llvm.intr.stackrestore %saved : !llvm.ptr]]
+        {ROUND_TRIP}""",
+        "refuted",
+        "vacuous",
+    ),
+    "volatile": (STACK + ROUND_TRIP.replace("load", "load [[|volatile]]"), "unsupported", "unsupported"),
+    "atomic": (
+        STACK + ROUND_TRIP.replace("load %p", "load %p [[|atomic acquire {alignment = 4}]]"),
+        "unsupported",
+        "unsupported",
+    ),
+    "an assumption": (
+        '%c = llvm.icmp "ne" %a, %b : i32\n[[|llvm.intr.assume %c : i1]]\n%r = llvm.xor %a, %b : i32',
+        "refuted",
+        "proved",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", PAIRS)
+def test_promises_are_obligations(name, generic):
+    body, *verdicts = PAIRS[name]
+    text = f"llvm.func @f(%a: i32, %b: i32) -> i32 {{\n{body}\nllvm.return %r : i32\n}}"
+    sides = [generic(re.sub(r"\[\[(.*?)\|(.*?)\]\]", side, text)) for side in (r"\1", r"\2")]
+    assert [check(*sides).verdict, check(*reversed(sides)).verdict] == verdicts
+
+
+@pytest.mark.parametrize("attribute", ["no_nans_fp_math = true", "will_return", 'passthrough = ["readnone"]'])
+def test_an_attribute_of_a_function_is_unsupported(attribute, generic):
+    before = "func.func @f(%x: f32) -> f32 { return %x : f32 }"
+    after = f"llvm.func @f(%x: f32) -> f32 attributes {{{attribute}}} {{ llvm.return %x : f32 }}"
+    result = check(before, generic(after))
+    assert result.verdict == "unsupported" and attribute.split()[0] in result.reason
+
+
+def test_fmuladd_is_fused_in_a_proof_and_refutes_nothing(generic):
+    def function(body):
+        return generic(f"func.func @f(%a: f16, %b: f16, %c: f16) -> f16 {{\n{body}\nreturn %r : f16\n}}")
+
+    either = function("%r = llvm.intr.fmuladd(%a, %b, %c) : (f16, f16, f16) -> f16")
+    proof = check(function("%r = math.fma %a, %b, %c : f16"), either)
+    assert proof.verdict == "proved" and any("fuses" in each for each in proof.assumptions)
+    apart = function("%p = arith.mulf %a, %b : f16\n%r = arith.addf %p, %c : f16")
+    source, target = (Dialects.load().parse(text, "test.mlir") for text in (either, apart))
+    assert check_function(Pair(source, target, "f", "f"), Options(**STEADY, effort=0.1)).verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("body", "verdict"),
+    [
+        ("%u = memref.cast [[%a : memref<2xi8>|%b : memref<1x2xi8>]] to memref<*xi8>", "refuted"),
+        (
+            """%u = memref.cast %a : memref<2xi8> to memref<*xi8>
+            [[|%back = memref.cast %u : memref<*xi8> to memref<1x2xi8>]]""",
+            "refuted",
+        ),
+        (
+            """%x = memref.cast %a : memref<2xi8> to memref<*xi8>
+            %y = memref.cast %b : memref<1x2xi8> to memref<*xi8>
+            %u = arith.select %c, [[%x, %y|%y, %x]] : memref<*xi8>""",
+            "unsupported",
+        ),
+    ],
+)
+def test_an_unranked_memref_keeps_its_rank(body, verdict):
+    text = f"""func.func private @show(memref<*xi8>)
+        func.func @f(%a: memref<2xi8>, %c: i1) {{
+          %b = memref.expand_shape %a [ [0, 1] ] output_shape [1, 2] : memref<2xi8> into memref<1x2xi8>
+          {body}
+          func.call @show(%u) : (memref<*xi8>) -> ()
+          return
+        }}"""
+    assert check(*[re.sub(r"\[\[(.*?)\|(.*?)\]\]", side, text) for side in (r"\1", r"\2")]).verdict == verdict

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from verifier.errors import Unsupported
-from verifier.ir import Function, Program, Type
+from verifier.ir import Function, Program, Type, VectorType
 from verifier.semantics.environment import Environment
 from verifier.semantics.execution import Body, Execution, GiveUp, Iteration, Loops
 from verifier.semantics.memory import Memory
@@ -92,7 +92,8 @@ class _TypingPointers(Pointers):
         for place, guess in zip(places, self._guesses(pointer), strict=True):
             is_respelt = guess.element is not None and self._as_stored(guess.element) == self._as_stored(element)
             # A memref's own spelling, such as `index`, is the one that the other side's buffer has.
-            if guess.element is None or element == POINTER or (is_respelt and element != self._as_stored(element)):
+            is_coarser = element == POINTER or isinstance(element, VectorType)
+            if guess.element is None or is_coarser or (is_respelt and element != self._as_stored(element)):
                 guess.element = element
             if place.buffer in self.unsized and self._as_stored(place.buffer.element) != self._as_stored(element):
                 place.buffer.element = element

@@ -6,6 +6,7 @@ a one-dimensional memref, so a load that was lowered from `memref.load` reads th
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -235,6 +236,9 @@ class Pointers:
         """The bytes of one cell."""
         if self._env.model(element) == POINTER:
             return self._env.options.index_width // 8
+        if isinstance(element, VectorType) and element.rank and not element.scalable:  # each row is padded
+            bits = element.shape[-1] * self._env.width(element.element)
+            return math.prod(element.shape[:-1]) << max((bits - 1).bit_length() - 3, 0)
         if (size := bytes_of(self._env, element)) is None:
             raise Unsupported(f"a pointer to elements of {element}", subject="pointer to a composite element")
         return size

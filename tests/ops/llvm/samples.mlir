@@ -172,3 +172,28 @@ func.func @masked(%old: vector<4xi32>, %new: vector<4xi32>, %m: vector<4xi1>, %n
   %c = llvm.intr.masked.gather %each, %n, %new {alignment = 4 : i32} : (vector<4x!llvm.ptr>, vector<4xi1>, vector<4xi32>) -> vector<4xi32>
   return %a, %b, %c : vector<4xi32>, vector<4xi32>, vector<4xi32>
 }
+
+func.func @predicated_i8(%s: i8, %v: vector<4xi8>, %m: vector<4xi1>, %short: i2)
+    -> (i8, i8, i8, i8, i8, i8, i8, i8, i8) {
+  %n = llvm.zext %short : i2 to i32
+  %add = "llvm.intr.vp.reduce.add"(%s, %v, %m, %n) : (i8, vector<4xi8>, vector<4xi1>, i32) -> i8
+  %mul = "llvm.intr.vp.reduce.mul"(%s, %v, %m, %n) : (i8, vector<4xi8>, vector<4xi1>, i32) -> i8
+  %and = "llvm.intr.vp.reduce.and"(%s, %v, %m, %n) : (i8, vector<4xi8>, vector<4xi1>, i32) -> i8
+  %or = "llvm.intr.vp.reduce.or"(%s, %v, %m, %n) : (i8, vector<4xi8>, vector<4xi1>, i32) -> i8
+  %xor = "llvm.intr.vp.reduce.xor"(%s, %v, %m, %n) : (i8, vector<4xi8>, vector<4xi1>, i32) -> i8
+  %smin = "llvm.intr.vp.reduce.smin"(%s, %v, %m, %n) : (i8, vector<4xi8>, vector<4xi1>, i32) -> i8
+  %smax = "llvm.intr.vp.reduce.smax"(%s, %v, %m, %n) : (i8, vector<4xi8>, vector<4xi1>, i32) -> i8
+  %umin = "llvm.intr.vp.reduce.umin"(%s, %v, %m, %n) : (i8, vector<4xi8>, vector<4xi1>, i32) -> i8
+  %umax = "llvm.intr.vp.reduce.umax"(%s, %v, %m, %n) : (i8, vector<4xi8>, vector<4xi1>, i32) -> i8
+  return %add, %mul, %and, %or, %xor, %smin, %smax, %umin, %umax : i8, i8, i8, i8, i8, i8, i8, i8, i8
+}
+
+func.func @predicated_f32(%s: f32, %v: vector<4xf32>, %m: vector<4xi1>, %short: i2)
+    -> (f32, f32, f32, f32) {
+  %n = llvm.zext %short : i2 to i32
+  %fadd = "llvm.intr.vp.reduce.fadd"(%s, %v, %m, %n) : (f32, vector<4xf32>, vector<4xi1>, i32) -> f32
+  %fmul = "llvm.intr.vp.reduce.fmul"(%s, %v, %m, %n) : (f32, vector<4xf32>, vector<4xi1>, i32) -> f32
+  %fmin = "llvm.intr.vp.reduce.fmin"(%s, %v, %m, %n) : (f32, vector<4xf32>, vector<4xi1>, i32) -> f32
+  %fmax = "llvm.intr.vp.reduce.fmax"(%s, %v, %m, %n) : (f32, vector<4xf32>, vector<4xi1>, i32) -> f32
+  return %fadd, %fmul, %fmin, %fmax : f32, f32, f32, f32
+}
