@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from verifier.errors import Unsupported
-from verifier.ir import MemRefType, Operation, ShapedType, StructType, Type, TypeCheck, UnrankedType, VectorType
+from verifier.ir import I1, MemRefType, Operation, ShapedType, StructType, Type, TypeCheck, UnrankedType, VectorType
 from verifier.semantics import Execution, MemRef, Scalar, Value, converted, op, row_major_strides
 from verifier.terms import all_of, any_of, product_of
 
@@ -94,12 +94,12 @@ def _undone(run: Execution, op: Operation) -> list[Value] | None:
         types = [[each.type for each in values] for values in (later.results, earlier.operands)]
         return is_pair and types[0] == types[1] and uses.block[later] is uses.block[earlier]
 
-    if [type(each.type) for each in op.operands] == [MemRefType]:
+    if [type(each.type) for each in op.operands] in ([MemRefType], [UnrankedType]):
         maker = uses.maker.get(op.operands[0])
         return list(map(run.value, maker.operands)) if maker and undoes(op, maker) else None
-    is_to_memref = [type(each.type) for each in op.results] == [MemRefType]
+    is_to_memref = [type(each.type) for each in op.results] in ([MemRefType], [UnrankedType])
     if is_to_memref and all(undoes(user, op) for user in uses.users.get(op.results[0], ())):
-        return [run.poison(op.type)]  # nothing reads it
+        return [run.poison(MemRefType((), I1) if isinstance(op.type, UnrankedType) else op.type)]  # nothing reads it
     return None
 
 

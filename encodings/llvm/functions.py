@@ -7,6 +7,7 @@ from verifier.ir import Attribute, DialectAttr, Function, IntegerAttr, Operation
 from verifier.semantics import CALL_ATTRIBUTES, Execution, Value, op, referenced, require_plain_call
 
 from .arithmetic import NO_FASTMATH, require_defaults
+from .descriptors import call_with_descriptors
 from .library import LIBRARY
 from .types import require_same, signature
 
@@ -120,4 +121,6 @@ def call(run: Execution, op: Operation, arguments: list[Value], bundles: list[Va
     # A private declaration was lowered from a `func.func`. It is opaque there, and so it is here.
     known = None if function.body or function.private else LIBRARY.get((function.op.symbol, str(function.type)))
     results = known(run, *arguments) if known else None
+    if results is None and function.body is None and function.name not in run.convention.callees:
+        results = call_with_descriptors(run, function, arguments)
     return run.call(function, arguments) if results is None else results

@@ -8,13 +8,14 @@ from typing import Any
 from verifier.errors import Unsupported
 from verifier.ir import I64, DenseElements, IntegerType, SSAValue, StringAttr, StructType, SymbolRef, Type
 from verifier.semantics import Execution, MemRef, Pointer, Scalar, Struct, Value, bytes_of
-from verifier.terms import TRUE
+from verifier.terms import TRUE, integer
 
 from .._uses import ops_after, uses_in
 from ..memref.access import copy
 from .types import PTR
 
 Known = Callable[..., list[Value] | None]  # None where the call is opaque after all
+BYTE = IntegerType(8)
 LIBRARY: dict[tuple[str | None, str], Known] = {}
 
 
@@ -80,7 +81,7 @@ def _constant_text(run: Execution, pointer: SSAValue) -> str | None:
     found = run.module.lookup(maker.attr("global_name", SymbolRef), run.calls[-1])
     if found is None or not found.has("constant") or found.interface.get("sym_visibility") != StringAttr("private"):
         return None
-    if not isinstance(value := found.attributes.get("value"), DenseElements) or value.type.element != IntegerType(8):
+    if not isinstance(value := found.attributes.get("value"), DenseElements) or value.type.element != BYTE:
         return None
     text, end, _ = bytes(each % 256 for each in found.ints("value")).partition(b"\0")
     return text.decode(errors="surrogateescape") if end else None
@@ -96,15 +97,18 @@ def memref_copy(run: Execution, size: Scalar, source: Pointer, target: Pointer) 
         raise Unsupported("memrefCopy of memrefs that are not plainly of one rank", subject="memrefCopy")
     ranked: list[Any] = [pointers.load(x.fields[1], StructType((PTR, PTR, *[I64] * (1 + 2 * rank)))) for x in unranked]
     held = [place.buffer.element for x in ranked for view in pointers.views_in(x.fields[1]) for place in view.places]
-    step = run.defined(size, "the size").known
-    if (element := next((each for each in held if bytes_of(run.env, each) == step), None)) is None:
-        raise Unsupported("memrefCopy of elements that are not plainly those in memory", subject="memrefCopy")
-    copy(run, run.op, *[_described(run, each, element, rank) for each in ranked])
+    if (step := run.defined(size, "the size").known) is None or step <= 0:
+        raise Unsupported("memrefCopy of elements whose size is not plain", subject="memrefCopy")
+    pointers.memcpy(ranked[1].fields[1], ranked[0].fields[1], Scalar(integer(0)))  # says that both hold one type
+    element = next((each for each in held if bytes_of(run.env, each) == step), BYTE)
+    copy(run, run.op, *[_described(run, each, element, step) for each in ranked])
     return []
 
 
-def _described(run: Execution, descriptor: Struct, element: Type, rank: int) -> MemRef:
+def _described(run: Execution, descriptor: Struct, element: Type, step: int) -> MemRef:
+    """Memory that is only ever copied holds bytes, and then those of an element are one more dimension."""
     offset, *rest = run.indices(descriptor.fields[2:])
-    return run.memory.pointers.memref(
-        element, None, descriptor.fields[1], offset, tuple(rest[:rank]), tuple(rest[rank:])
-    )
+    shape, strides = tuple(rest[: len(rest) // 2]), tuple(rest[len(rest) // 2 :])
+    if element == BYTE and step > 1:
+        offset, shape, strides = offset * step, (*shape, integer(step)), (*[x * step for x in strides], integer(1))
+    return run.memory.pointers.memref(element, None, descriptor.fields[1], offset, shape, strides)

@@ -129,7 +129,7 @@ FAULTS = {
 
 def check(before, after, name="f"):
     source, target = (Dialects.load().parse(text, "test.mlir") for text in (before, after))
-    return check_function(Pair(source, target, name, name), Options(**STEADY))
+    return check_function(Pair(source, target, name, name), Options(**STEADY, effort=0.2))
 
 
 @pytest.fixture(scope="module")
@@ -150,6 +150,13 @@ def test_a_fault_in_a_lowering_is_refuted(name, old, new, stages, generic):
     *_, found = re.compile(old).finditer(text, start, text.index("\n  }\n", start))
     result = check(stages[0], generic(text[: found.start()] + found.expand(new) + text[found.end() :]), name)
     assert result.verdict == "refuted" and result.kind != "invalid-ir", result.reason
+
+
+def test_a_descriptor_is_compared_where_both_sides_pass_its_address(stages, generic):
+    text = generic(stages[-1], form=None)
+    start = text.index("llvm.func @printed(")
+    wrong = text[:start] + re.sub(r"%arg3(, %\w+\[3, 0\])", r"%arg2\1", text[start:], count=1)
+    assert check(stages[-1], generic(wrong), "printed").verdict == "refuted"
 
 
 STACK = "%n = llvm.mlir.constant(4 : i64) : i64\n%p = llvm.alloca %n x i32 : (i64) -> !llvm.ptr\n"
@@ -204,7 +211,7 @@ PAIRS = {
         "unsupported",
     ),
     "inbounds at the end": (there_and_back(4, "inbounds"), "proved", "proved"),
-    "inbounds past the end": (there_and_back(5, "inbounds"), "refuted", "proved"),
+    "inbounds past the end": (there_and_back(5, "inbounds"), "refuted", "vacuous"),
     "nusw past the end": (there_and_back(5, "nusw"), "unknown", "vacuous"),
     "nuw backwards": (
         f"""{STACK}llvm.store %a, %p : i32, !llvm.ptr
@@ -266,8 +273,7 @@ def test_fmuladd_is_fused_in_a_proof_and_refutes_nothing(generic):
     proof = check(function("%r = math.fma %a, %b, %c : f16"), either)
     assert proof.verdict == "proved" and any("fuses" in each for each in proof.assumptions)
     apart = function("%p = arith.mulf %a, %b : f16\n%r = arith.addf %p, %c : f16")
-    source, target = (Dialects.load().parse(text, "test.mlir") for text in (either, apart))
-    assert check_function(Pair(source, target, "f", "f"), Options(**STEADY, effort=0.1)).verdict == "unknown"
+    assert check(either, apart).verdict == "unknown"
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from verifier.ir import Function, Program, Type, VectorType
 from verifier.semantics.environment import Environment
 from verifier.semantics.execution import Body, Execution, GiveUp, Iteration, Loops
 from verifier.semantics.memory import Memory
-from verifier.semantics.pointers import BlockType, Pointers
+from verifier.semantics.pointers import BYTE, BlockType, Pointers
 from verifier.semantics.records import NeverReturns
 from verifier.semantics.values import Scalar, Tensor
 from verifier.semantics.views import POINTER, Place, Pointer, Value
@@ -93,7 +93,7 @@ class _TypingPointers(Pointers):
             is_respelt = guess.element is not None and self._as_stored(guess.element) == self._as_stored(element)
             # A memref's own spelling, such as `index`, is the one that the other side's buffer has.
             is_coarser = element == POINTER or isinstance(element, VectorType)
-            if guess.element is None or is_coarser or (is_respelt and element != self._as_stored(element)):
+            if guess.element in (None, BYTE) or is_coarser or (is_respelt and element != self._as_stored(element)):
                 guess.element = element
             if place.buffer in self.unsized and self._as_stored(place.buffer.element) != self._as_stored(element):
                 place.buffer.element = element
@@ -107,9 +107,9 @@ class _TypingPointers(Pointers):
 
     def _follow_copies(self) -> None:
         for guesses in self._copies * len(self._copies):
-            element = next((each.element for each in guesses if each.element), None)
+            element = next((each.element for each in guesses if each.element not in (None, BYTE)), None)
             for each in guesses:
-                each.element = each.element or element
+                each.element = element if element and each.element in (None, BYTE) else each.element
 
     def _moved(self, pointer: Pointer, distance: Scalar) -> Pointer:
         span = distance.bits.high + 1
