@@ -302,3 +302,12 @@ def test_an_unranked_memref_keeps_its_rank(body, verdict):
           return
         }}"""
     assert check(*[re.sub(r"\[\[(.*?)\|(.*?)\]\]", side, text) for side in (r"\1", r"\2")]).verdict == verdict
+
+
+def test_a_choice_that_another_leads_to_is_tried_before_refuting(generic):
+    """On [-0, 0, 0] and 0 the source may give -0 too, but only by taking it at each step."""
+    text = """func.func @f(%a: vector<3xf32>, %b: f32) -> f32 {
+        %r = vector.reduction <maxnumf>, %a, %b : vector<3xf32> into f32
+        return %r : f32
+    }"""
+    assert check(text, generic(text, "--convert-vector-to-llvm")).verdict != "refuted"

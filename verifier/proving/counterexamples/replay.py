@@ -141,9 +141,7 @@ def refutation(pair: Pair, witness: Witness, filler: Filler, options: Options, b
     libraries = OTHER_LIBRARIES if status.approximate and not witness.on_arrays else ()
     if found and found.difference and not all(stands_with(library, found.difference) for library in libraries):
         return replace(found, difference=None, excused="it rests on the last digits of a library function")
-    choices = [
-        (name, key) for name, table in witness.tables.items() if name.role is Role.SOURCE_CHOICE for key in table
-    ]
+    choices = _source_choices(witness)
     if found is None or found.difference is None or not choices:
         return found
     few = len(choices) <= MOST_CHOICES
@@ -158,7 +156,15 @@ def refutation(pair: Pair, witness: Witness, filler: Filler, options: Options, b
         again = attempt(other)
         if again is None or again.difference is None or not (few or again.difference == found.difference):
             return None
+        if few and (later := [each for each in _source_choices(other) if each not in choices]):  # led to by this pick
+            for name, key in later:
+                witness.tables.setdefault(name, {})[key] = False
+            return refutation(pair, witness, filler, options, budget)
     return found
+
+
+def _source_choices(witness: Witness) -> list[tuple[Unknown, tuple[int | str, ...]]]:
+    return [(name, key) for name, table in witness.tables.items() if name.role is Role.SOURCE_CHOICE for key in table]
 
 
 def _run_both(
