@@ -113,6 +113,11 @@ def wrapping_lemma(m: Term, wrapped: Term) -> Term:
     return all_of(implies(wrapped == inner + by, m * wrapped == m * inner + m * by) for by in (0, turn, -turn))
 
 
+def remainder_lemma(m: Term, a: Term, b: Term) -> Term:
+    """A multiple of a remainder, as when an index is delinearized and linearized again."""
+    return m * (a % b) == m * a - m * (a // b) * b
+
+
 def nonlinear_lemmas(assertions: Sequence[Term], coarse: bool) -> list[Term]:
     found = [term for term in postorder(assertions, outside_binders) if is_nonlinear(term)]
     if not found:
@@ -130,6 +135,8 @@ def nonlinear_lemmas(assertions: Sequence[Term], coarse: bool) -> list[Term]:
         for at, factor in enumerate(product.args):
             if factor.op == "wrap" or (factor.op == "mod" and factor.args[1].is_constant):
                 lemmas.append(wrapping_lemma(product_of(product.args[:at] + product.args[at + 1 :]), factor))
+            elif factor.op == "mod":
+                lemmas.append(remainder_lemma(product_of(product.args[:at] + product.args[at + 1 :]), *factor.args))
     multipliers: dict[Term, dict[Term, None]] = {}
     pending = [term for term in postorder([*found, *lemmas], outside_binders) if term.op == "product"]
     for product in pending:
