@@ -118,7 +118,8 @@ PAIRS = {
     "which buffer is returned": (
         "(%m: memref<1xi8>) -> memref<1xi8>",
         "return %m : memref<1xi8>",
-        "%r = bufferization.clone %m : memref<1xi8> to memref<1xi8>\nreturn %r : memref<1xi8>",
+        "%r = memref.alloc() : memref<1xi8>\nmemref.copy %m, %r : memref<1xi8> to memref<1xi8>\n"
+        "return %r : memref<1xi8>",
         "",
         "result 0 is in %m",
     ),
