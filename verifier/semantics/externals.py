@@ -109,7 +109,7 @@ class Externals:
         env.unknown(Unknown(name, Role.SIZE, 0), low=0, high=env.size_limit - 1, usual=ROOMY_BLOCK)
         if time is None:
             return pointers.from_outside(name, self._buffer(name, block, Origin.ARGUMENT, (), self._identity(name)))
-        return pointers.from_outside(name, self._foreign(name, block, time))
+        return pointers.from_outside(name, self._foreign(name, block, time), time)
 
     def holding(self, value: Tensor, type: MemRefType, supplier: Supplier) -> MemRef:
         """A buffer with these elements that overlaps no other. Its layout is any that the type allows."""

@@ -402,7 +402,7 @@ class Memory:
                 raise Unsupported(f"the alignment of {place.buffer.element}", subject="alignment of an opaque element")
             cell = place.shift if index is None else place.shift + view.address(index)
             self._run.note("a buffer has the alignment that was asked for it, and at least that of its elements")
-            found |= place.when & ((self._start(place.buffer, size) + cell * size) % alignment != 0)
+            found |= place.when & ((self._start(place.buffer, size) + place.buffer.skew + cell * size) % alignment != 0)
         return found
 
     def _start(self, buffer: Buffer, size: int) -> Term:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from verifier.errors import Unsupported
 from verifier.ir import IndexType, IntegerType, MemRefType, Operation, StructType, Type, VectorType
+from verifier.results import Role, Unknown
 from verifier.semantics.addresses import address_origin, is_only_realigned
 from verifier.semantics.layouts import bytes_of
 from verifier.semantics.records import term_in
@@ -104,16 +105,19 @@ class Pointers:
         is_allocated = buffer.origin not in (Origin.STACK, Origin.GLOBAL)
         return self._unknown("padding", buffer, MOST_SLACK) if is_allocated else integer(0)
 
-    def from_outside(self, name: str, view: MemRef) -> Pointer:
-        """A pointer that is an argument, or that opaque code returns."""
+    def from_outside(self, name: str, view: MemRef, *time: Term) -> Pointer:
+        """A pointer that is an argument, or that opaque code returns. It may be misaligned, or have cells before it."""
         buffer = view.places[0].buffer
         if len(view.places) > 1 or buffer.may_be:
             raise Unsupported("opaque code returns a pointer, perhaps one that it was given", subject="opaque pointer")
-        self._run.note("a pointer from outside points to the start of its block, and is aligned for its accesses")
+        env, step = self._env, self.size_of(buffer.element)
+        cells = env.unknown(Unknown(name, Role.OFFSET), low=0, high=env.size_limit - 1, usual=0)(*time)
+        if step > 1:
+            buffer.skew = env.unknown(f"the misalignment of {name}", low=0, high=step - 1, usual=0)(*time)
         self.unsized[buffer], buffer.slack = name, integer(0)
         if buffer.origin is Origin.ARGUMENT:
             self.arguments[name] = view
-        return self.aligned(view)
+        return Pointer.into(self.aligned(view).block, cells * step)
 
     def free(self, pointer: Pointer) -> None:
         run = self._run
@@ -194,8 +198,11 @@ class Pointers:
             assert allocated is not None
             buffer = place.buffer
             frees = (allocated.block == buffer.number) & (allocated.offset == -self._slack(buffer))
-            if buffer.is_external and buffer in self.unsized and frees is not TRUE:
-                raise Unsupported("a memref made of two pointers from outside", subject="memref from pointers")
+            if buffer.is_external and buffer in self.unsized:
+                if allocated.block is not aligned.block:
+                    raise Unsupported("a memref made of two pointers from outside", subject="memref from pointers")
+                text = "a pointer from outside that a memref is made of is the aligned start of its block"
+                self._run.assume(~place.when | (frees & (buffer.skew == 0)), text)
             if buffer.origin not in (Origin.STACK, Origin.GLOBAL):
                 poison |= place.when & (allocated.poison | ~frees)
         skipped, step = aligned.offset, self.size_of(element)
@@ -215,7 +222,7 @@ class Pointers:
         run.assume(pointer.poison | (pointer.offset % step == 0), "a pointer is aligned for its elements")
         whole = MemRef((), (), integer(0), self._typed(pointer, element), pointer.poison | (pointer.block == 0))
         view = whole.reinterpreted((lift(count),), (integer(1),), pointer.offset // step)
-        if alignment > step:
+        if alignment > step or any(place.buffer.skew.known != 0 for place in view.places):
             run.undefined_if(run.memory.misaligned(view, (integer(0),), alignment), "the pointer is not aligned")
         return view
 

@@ -60,6 +60,7 @@ class Buffer:
     serial: int = field(default_factory=count(1).__next__)
     space: str = ""  # its memory space
     alignment: int = 1  # in bytes, as its allocation asked, and at least that of an element
+    skew: Term = field(default_factory=lambda: integer(0))  # of a raw block from outside: the bytes by which it is not
     row_major: bool = True  # its coordinates, in row-major order, are its addresses
     repeats: bool = False  # its type gives several coordinates one address, so memory is flat
     may_be: tuple[Buffer, ...] = ()  # of a foreign one: the function's own buffers that opaque code may hand back

@@ -102,3 +102,40 @@ func.func @tgt(%t: tensor<?xi8>, %d: tensor<2xi8>) -> index {
   %unused = arith.divui %d, %larger : tensor<2xi8>
   return %r : index
 }
+// -----
+// A pointer from outside may be misaligned
+// expect: introduces-ub
+func.func @src(%p: !llvm.ptr) -> i32 {
+  %v = "llvm.load"(%p) <{alignment = 1 : i64}> : (!llvm.ptr) -> i32
+  return %v : i32
+}
+func.func @tgt(%p: !llvm.ptr) -> i32 {
+  %v = "llvm.load"(%p) <{alignment = 4 : i64}> : (!llvm.ptr) -> i32
+  return %v : i32
+}
+// -----
+// A claim of alignment may be dropped
+// expect: proved
+func.func @src(%p: !llvm.ptr) -> i32 {
+  %v = "llvm.load"(%p) <{alignment = 4 : i64}> : (!llvm.ptr) -> i32
+  return %v : i32
+}
+func.func @tgt(%p: !llvm.ptr) -> i32 {
+  %v = "llvm.load"(%p) <{alignment = 1 : i64}> : (!llvm.ptr) -> i32
+  return %v : i32
+}
+// -----
+// A pointer from outside may have elements before it
+// expect: introduces-ub
+func.func @src(%p: !llvm.ptr, %i: i32) -> i32 {
+  %j = arith.extsi %i : i32 to i64
+  %q = "llvm.getelementptr"(%p, %j) <{elem_type = i32, rawConstantIndices = array<i32: -2147483648>}> : (!llvm.ptr, i64) -> !llvm.ptr
+  %v = "llvm.load"(%q) <{alignment = 4 : i64}> : (!llvm.ptr) -> i32
+  return %v : i32
+}
+func.func @tgt(%p: !llvm.ptr, %i: i32) -> i32 {
+  %j = arith.extui %i : i32 to i64
+  %q = "llvm.getelementptr"(%p, %j) <{elem_type = i32, rawConstantIndices = array<i32: -2147483648>}> : (!llvm.ptr, i64) -> !llvm.ptr
+  %v = "llvm.load"(%q) <{alignment = 4 : i64}> : (!llvm.ptr) -> i32
+  return %v : i32
+}

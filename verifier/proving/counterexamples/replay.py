@@ -239,6 +239,9 @@ def _circumstances(source: Outcome, names: list[str]) -> list[Input]:
     for name, block in source.run.memory.pointers.arguments.items():
         type = MemRefType((None,), block.places[0].buffer.element)
         found.append(Input(f"memory at {name}", str(type), to_json(env, block, type, source.initial)))
+        offset, skew = env.unknowns[Unknown(name, Role.OFFSET)](), block.places[0].buffer.skew
+        for what, number in ((f"elements before {name}", offset), (f"misalignment of {name}", skew)):
+            found += [Input(what, "index", number.known)] if number.known else []
     for name, view in (*zip(names, source.arguments, strict=False), *source.run.memory.globals.items()):
         if isinstance(view, MemRef) and env.aliased:
             found.append(Input(f"address of {name}", "index", (view.places[0].buffer.base + view.offset).known))
