@@ -237,3 +237,25 @@ def test_a_match_stays_in_the_range_of_its_symbol():
         rule.sweep(SimpleNamespace(values=lambda *_: [Match(rule.source.arguments[0].bits, list(rule.definitions))]))
     (masked,) = (rule.rewritten(symbol()) for symbol in rule.known)
     assert (masked.low, masked.high) == (0, 7)
+
+
+def test_a_match_rules_out_no_index_beyond_the_shape():
+    """The target's table is matched with the cell itself. Read at any %k, that must not bound %k by its range."""
+
+    def table(result, body):
+        return f"""%{result} = tensor.generate {{
+        ^bb0(%i: index):
+          {body}
+          tensor.yield %b : index
+        }} : tensor<4xindex>\n"""
+
+    start = "".join(f"%c{n} = arith.constant {n} : index\n" for n in (0, 1, 3))
+    end = "%v = tensor.extract %t[%c0] : tensor<4xindex>\nreturn %v : index"
+    source = start + table("t", "%b = arith.addi %i, %c0 : index") + end
+    target = start + table("t", "%a = arith.andi %i, %c1 : index\n%b = arith.ori %i, %a : index")
+    target += "%u = tensor.extract %t[%k] : tensor<4xindex>\n" + table("s", "%b = arith.addi %u, %c1 : index")
+    target += """%z = tensor.extract %s[%c1] : tensor<4xindex>
+      %square = arith.muli %z, %z : index
+      %y = arith.subi %square, %c3 : index
+      %q = arith.divui %c1, %y : index\n"""
+    assert not is_proved_by(provers.SIMULATION, pair_of(both("(%k: index) -> index", source, target + end)))

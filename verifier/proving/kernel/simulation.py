@@ -147,7 +147,7 @@ class Simulation:
                 self._match_nest(piece, matcher)
                 continue
             for definition in piece.definitions:
-                definition.body = self.rewritten(definition.body)
+                definition.body = _clamped(self.rewritten(definition.body), definition.symbol)
                 any(self._accepts(piece, definition, match) for match in matcher.values(piece, definition))
 
     def rewritten(self, term: Term) -> Term:
@@ -216,11 +216,9 @@ class Simulation:
             self.definitions[value.data].is_private = False
             value.data.reassociated = symbol.reassociated
             self._flags_used |= rule.flags_used
-        if value.sort is INT and (cut.cells or not is_always):  # terms were folded for the range of the symbol
-            value = maximum(value, int(symbol.low)) if value.low < symbol.low else value
-            value = minimum(value, int(symbol.high)) if value.high > symbol.high else value
         own = symbol(*[cell() for cell in cut.cells])
-        self.known[symbol] = function_of(cut.cells, ite(match.unless, own, value))
+        at = function_of(cut.cells, ite(match.unless, own, value))
+        self.known[symbol] = at if is_always and not cut.cells else lambda *args: _clamped(at(*args), symbol)
         self.matches.append(value)
         return True
 
@@ -242,6 +240,17 @@ class Simulation:
         proof.has_loops = bool(self._source_loops or self._target_loops)
         proof.has_recurrences = any(loop.recurring for loop in (*self._source_loops, *self._target_loops))
         return proof
+
+
+def _clamped(value: Term, symbol: Symbol) -> Term:
+    """In the symbol's range, for which terms were folded, even at a cell or an iteration that no premise covers.
+
+    A definition that left its symbol's range there would rule out that input.
+    """
+    if value.sort is INT:
+        value = maximum(value, int(symbol.low)) if value.low < symbol.low else value
+        value = minimum(value, int(symbol.high)) if value.high > symbol.high else value
+    return value
 
 
 def _without_idle_fences(term: Term) -> Term:
