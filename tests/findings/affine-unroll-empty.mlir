@@ -1,4 +1,4 @@
-// RUN: mlir-opt %s --affine-loop-unroll-jam=unroll-jam-factor=2
+// RUN: mlir-opt %s --pass-pipeline='builtin.module(func.func(affine-loop-unroll-jam{unroll-jam-factor=2}))'
 
 func.func @count(%n: index, %m: memref<i32>) {
   affine.for %i = 1 to %n {

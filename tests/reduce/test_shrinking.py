@@ -1,6 +1,7 @@
 """Shrinking, with a compiler whose fault is known: it turns each `arith.subi` into an `arith.addi`, or fails on one."""
 
 import subprocess
+from pathlib import Path
 
 import pytest
 from support.command import as_json, script, write
@@ -75,3 +76,23 @@ def test_a_finding_is_never_lost(mlir_opt):
     for seconds in (0.001, 60):
         kept = shrink(finding, Compiler(mlir_opt, mlir_opt), Options(), seconds)
         assert kept.result.kind == "wrong-value" and kept.programs.before.count("arith.") == 3
+
+
+def test_the_store_that_makes_a_fault_visible_stays(tmp_path, mlir_opt, toolchain, monkeypatch):
+    monkeypatch.setenv("RUN_SECONDS", "60")
+    test = Path(__file__).parents[1] / "findings" / "licm-remainder.mlir"
+    as_json("lit", test, "--mlir-opt", mlir_opt, "--timeout", "120", "--jobs", "1", "--report-dir", tmp_path)
+    assert subprocess.run([tmp_path / "store_rest/run.sh"], capture_output=True).returncode == 1
+    title = (tmp_path / "store_rest/issue.md").read_text().partition("\n")[0]
+    assert title.endswith("`loop-invariant-code-motion` introduces undefined behavior in `arith.remui`")
+
+
+def test_runs_that_the_faulty_pass_lowered_cannot_tell(tmp_path, mlir_opt, toolchain):
+    text = """func.func @f(%v: f4E2M1FN, %s: f8E8M0FNU) -> f32 {
+      %r = arith.scaling_extf %v, %s : f4E2M1FN, f8E8M0FNU to f32
+      return %r : f32
+    }"""
+    flags = ("--mlir-opt", mlir_opt, "--timeout", "60", "--jobs", "1", "--report-dir", tmp_path / "report")
+    as_json("opt", write(tmp_path / "a.mlir", text), *flags, "--", "--arith-expand=include-f8e8m0 include-f4e2m1")
+    ran = subprocess.run([tmp_path / "report/f/run.sh"], capture_output=True, text=True)
+    assert ran.returncode == 2 and "Cannot tell: the pass under test lowered both." in ran.stdout

@@ -1,5 +1,6 @@
 """reports/ against the rules. The catalogue's own test shows that each variant gets the verdict that it expects."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -23,3 +24,11 @@ def test_a_page_has_todays_rule_and_verdicts(rule):
         verdict = f"refuted ({variant.expected})" if variant.expected else "proved"
         row = f"| `{variant.name or rule.name}` | {variant.expected or 'proved'} | {verdict} |"
         assert row in page and row in index, STALE
+
+
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
+def test_a_formula_starts_with_a_few_lines_in_the_programs_names(rule):
+    page = (REPORTS / f"{rule.name}.md").read_text(encoding="utf-8")
+    formulas = re.findall(r"^formula:\n\n```text\n(.*?)\n```", page, re.DOTALL | re.MULTILINE)
+    assert len(formulas) == page.count("\nprecondition:\n"), STALE
+    assert all(len(each.splitlines()) <= 12 and not re.search(r"cell\.\d|\.poison", each) for each in formulas)

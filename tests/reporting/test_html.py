@@ -3,8 +3,10 @@
 import pytest
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
-from support.findings import HOSTILE, long_run, mixed_run
+from selenium.webdriver.support.select import Select
+from support.findings import HOSTILE, long_run, mixed_run, refutation
 
+from verifier.findings import Run
 from verifier.reporting import render
 
 
@@ -73,3 +75,18 @@ def test_the_page_follows_light_and_dark(browser, visit):
             "return +getComputedStyle(document.body).backgroundColor.match(/\\d+/)"
         )
     assert brightness["dark"] < 50 < 200 < brightness["light"]
+
+
+def test_menus_filter_by_pass_standing_and_policy(browser, visit):
+    findings = [refutation(name) for name in ("first", "second", "third")]
+    for each, name, standing in zip(findings, ("cse", "cse", "sccp"), ("new", "known", "new"), strict=True):
+        each.pass_name, each.standing, each.failing = name, standing, standing == "new"
+    visit(Run("lit", findings=findings))
+
+    def choose(menu, text):
+        Select(browser.find_element("name", menu)).select_by_visible_text(text)
+        return [name.split()[0] for name in shown(browser)]
+
+    assert choose("pass", "cse") == ["first", "second"]
+    assert choose("policy", "excused") == ["second"]
+    assert choose("standing", "new") == []

@@ -40,7 +40,7 @@ def explain(
     changed = changed_ops(*structures)
     source = _Account(pair.before, structures[0], changed, readable[0])
     target = _Account(pair.after, structures[1], changed, readable[1])
-    words, grids = "", []
+    words, grids, executed = "", [], None
     if result.kind is Kind.INVALID_IR:
         target.blame_invalid(options, changed)
         for account in (source, target):
@@ -53,8 +53,8 @@ def explain(
             theirs = _Run(target, runs.target, runs.target_hazard, difference)
             ours.tell(seek_poison=False)
             theirs.tell(seek_poison=True)
-            words, grids = difference.words, _grids(ours, theirs)
-    rewritten = rewritten_names(*structures, changed, source.leading)
+            words, grids, executed = difference.words, _grids(ours, theirs), ours.trace.moments.keys()
+    rewritten = rewritten_names(*structures, changed, source.leading, executed or ())
     return Explanation(words, source.finished(), target.finished(), grids, rewritten)
 
 

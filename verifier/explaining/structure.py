@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
 
 from verifier.ir import Block, Operation, Program, SSAValue
@@ -77,7 +77,11 @@ def changed_ops(source: Structure, target: Structure) -> set[Operation]:
 
 
 def rewritten_names(
-    source: Structure, target: Structure, changed: set[Operation], leading: set[Operation]
+    source: Structure,
+    target: Structure,
+    changed: set[Operation],
+    leading: set[Operation],
+    executed: Collection[Operation],
 ) -> list[str]:
     """What tells one faulty rewrite from another: the changed ops that lead to the difference, and of those the fewest.
 
@@ -94,10 +98,17 @@ def rewritten_names(
         op for op in suspects if op in leading or op in around or not leading.isdisjoint(source.around(op))
     ] or suspects
     loops = [op for op in near if op.name in _LOOPS]
+    # A rewrite that goes wrong on a loop without trips has a fault of its own kind.
+    if empty := [
+        op for op in loops if op in executed and not any(each in executed for each in op.walk() if each is not op)
+    ]:
+        return sorted({f"empty {op.name}" for op in empty})
     chosen = loops or [op for op in near if op.name in lost] or [op for op in near if op.regions] or near
 
     def name(op: Operation) -> str:
-        """Each small float format has a lowering of its own, and an unsigned loop has its own arithmetic."""
+        """Scalable vectors, unsigned loops and each small float format take paths of their own through a pass."""
+        if any(getattr(each.type, "scalable", ()) for each in (*op.operands, *op.results)):
+            return f"scalable {op.name}"
         if op.has("unsignedCmp"):
             return f"unsigned {op.name}"
         formats = _SMALL_FLOAT.findall(" ".join(str(each.type) for each in (*op.operands[:1], *op.results)))

@@ -15,8 +15,8 @@ from verifier.semantics.json_values import elements_in, to_json
 from verifier.semantics.records import State
 from verifier.semantics.small_floats import as_numbers
 from verifier.semantics.values import Scalar, Tensor, known_values, positions
-from verifier.semantics.views import MemRef, Value
-from verifier.terms import FALSE, TRUE
+from verifier.semantics.views import MemRef, NeedsFlatMemory, Value
+from verifier.terms import FALSE, TRUE, integer
 
 INLINE_ELEMENTS = 8
 GRID_SIDE = 8
@@ -39,7 +39,14 @@ class Seen:
         """The elements, if it has any that can be read."""
         if isinstance(self.value, MemRef):
             readable = any(p.when is TRUE and ("contents", p.buffer.store) in self.state for p in self.value.places)
-            return elements_in(self.state, self.value) if readable and self.value.poison is FALSE else None
+            if not readable or self.value.poison is not FALSE:
+                return None
+            try:  # a view that the run never read may be beyond its model of memory
+                for place in self.value.places:
+                    self.value.cell(place, (integer(0),) * self.value.rank)
+            except NeedsFlatMemory:
+                return None
+            return elements_in(self.state, self.value)
         return self.value if isinstance(self.value, Tensor) else None
 
     @property

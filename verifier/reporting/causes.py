@@ -25,7 +25,6 @@ CAVEATS = {
     "test-loop-permutation": _ORDER,
     "test-scf-pipelining": _ORDER,
     "transform.loop.pipeline": _ORDER,
-    "transform.loop.unroll_and_jam": _ORDER,
     "transform.loop.fuse_sibling": _ORDER,
     "transform.structured.tile_using_forall": "leaves it to its caller that it tiles no reduction, by sizes above 0",
     "test-affine-parametric-tile": _SIZES,
@@ -39,9 +38,6 @@ CAVEATS = {
     "emit-deallocs=false": "leaves it to its caller to free the old buffer",
     "test-scf-while-op-builder": "only exercises a builder",
     "test-math-polynomial-approximation": _INEXACT,
-    "test-math-algebraic-simplification": _INEXACT,
-    "math-expand-ops": _INEXACT,
-    "test-expand-math": _INEXACT,
     "transform.structured.winograd_conv2d": _INEXACT,
 }
 
@@ -117,6 +113,8 @@ def cause_of(finding: Finding) -> str | None:
         needs = [str(need) for need in result.needs if need not in _OF_THE_EXAMPLE]
         ops = sorted({_untwinned(name) for name in rewritten_ops(finding)})
         parts = [steps_of(finding), finding.pattern, str(kind), needs, _untwinned(result.fault), ops]
+        if caveat := caveat_of(finding):  # whatever the ops, it is the caller's condition that does not hold
+            parts = [caveat, finding.pattern, str(kind), needs]
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]
 
 
