@@ -32,7 +32,7 @@ from verifier.proving.kernel.assumptions import Occurrences, SourceAssumptions
 from verifier.proving.kernel.choices import FUSABLE
 from verifier.proving.kernel.definitions import Cut, CutPoints, Definition, Definitions, IsLarge
 from verifier.proving.kernel.fastmath import FastmathRule, unfenced
-from verifier.proving.kernel.loops.equations import Loop, function_of
+from verifier.proving.kernel.loops.equations import Loop
 from verifier.proving.kernel.loops.folds import with_narrow_accumulators
 from verifier.proving.kernel.loops.induction import Alignment, Induction
 from verifier.proving.kernel.loops.mappings import Pairings
@@ -217,8 +217,13 @@ class Simulation:
             value.data.reassociated = symbol.reassociated
             self._flags_used |= rule.flags_used
         own = symbol(*[cell() for cell in cut.cells])
-        at = function_of(cut.cells, ite(match.unless, own, value))
-        self.known[symbol] = at if is_always and not cut.cells else lambda *args: _clamped(at(*args), symbol)
+        whole = ite(match.unless, own, value)
+
+        def at(*index: Term) -> Term:
+            found = substitute(whole, dict(zip(cut.cells, index, strict=True)))
+            return found if is_always and not index else _clamped(found, symbol)
+
+        self.known[symbol] = at
         self.matches.append(value)
         return True
 
