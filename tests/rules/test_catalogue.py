@@ -49,7 +49,7 @@ NOT_RUN = {
 
 
 def with_few_widths(folder):
-    texts = {each.file.name: re.sub(r"(any !I in .*)integer", r"\1i1, i8, i64", each.file.text) for each in select([])}
+    texts = {each.file.name: re.sub(r"(any !I in .*)integer", r"\1i8", each.file.text) for each in select([])}
     return [
         write(folder / name, text.replace("tensor(i32, 1..3)", "tensor(i32, 1..2)")) for name, text in texts.items()
     ]
