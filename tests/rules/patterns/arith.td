@@ -37,7 +37,7 @@ def EqualityProved : Pat<(Arith_CmpIOp $p, (Arith_ExtUIOp I8:$a), (Arith_ExtUIOp
 def ZeroProved : Pat<(Arith_AddIOp $x, (Arith_ConstantOp ConstantAttr<I32Attr, "0">), $_), (replaceWithValue $x)>;
 def OneWrongValue : Pat<(Arith_AddIOp $x, (Arith_ConstantOp ConstantAttr<I32Attr, "1">), $_), (replaceWithValue $x)>;
 def MaskProved : Pat<(Arith_AndIOp I16:$x, (ConstantLikeMatcher IsAllOnes:$_)), (replaceWithValue $x)>;
-def SelfProved : Pat<(Arith_XOrIOp:$r AnyTypeOf<[I8, VectorOf<[I8]>]>:$x, $x), (Arith_ConstantOp (ZeroLike $r))>;
+def SelfProved : Pat<(Arith_XOrIOp:$r AnyTypeOf<[I8, VectorOfNonZeroRankOf<[I8]>]>:$x, $x), (Arith_ConstantOp (ZeroLike $r))>;
 def SameConstantProved : Pat<(Arith_XOrIOp (Arith_XOrIOp I8:$x, (Arith_ConstantOp $c)), (Arith_ConstantOp $d)),
                              (replaceWithValue $x), [(Constraint<CPred<"$0 == $1">> $c, $d)]>;
 def AddZeroWrongValue : Pat<(Arith_AddFOp $x, (Arith_ConstantOp ConstantAttr<F32Attr, "0.0f">), NoFastMath),
