@@ -33,10 +33,10 @@ def _descriptor(run: Execution, rank: Value, address: Value) -> Struct | None:
     """What the address points to, if that is plainly a whole block with the fields of a descriptor of this rank."""
     if type(rank) is not Scalar or not isinstance(address, Pointer) or address.offset.known != 0:
         return None
-    (view,), dimensions = run.memory.pointers.views_in(address) or [None], rank.bits.known
-    if view is None or dimensions not in range(HIGHEST_RANK + 1) or len(view.places) != 1:
+    places = [place for view in run.memory.pointers.views_in(address) for place in view.places]
+    if rank.bits.known not in range(HIGHEST_RANK + 1) or len(places) != 1:
         return None
-    buffer, length = view.places[0].buffer, 3 + 2 * rank.bits.data
+    buffer, length = places[0].buffer, 3 + 2 * rank.bits.data
     if buffer.element != POINTER or buffer.shape[0].known != length:
         return None
     stored: Any = run.memory.pointers.load(address, StructType((POINTER,) * length))

@@ -32,7 +32,7 @@ def _type(run: Execution, op: Operation, pointers: Any, mask: Tensor) -> VectorT
 
     def check(lane: Index) -> None:
         run.undefined_if(mask.at(lane).poison, "a lane of the mask is poison")
-        pointer = pointers.at(lane) if isinstance(pointers, Tensor) else pointers
+        pointer: Any = pointers.at(lane) if isinstance(pointers, Tensor) else pointers
         fits = fits_signed(pointer.offset, run.env.options.index_width)
         run.assume(~mask.at(lane).truth | pointer.poison | fits, "the offset of a pointer does not wrap around")
 
@@ -45,7 +45,7 @@ def _type(run: Execution, op: Operation, pointers: Any, mask: Tensor) -> VectorT
 def _memory(run: Execution, op: Operation, pointer: Pointer, mask: Tensor) -> MemRef:
     type = _type(run, op, pointer, mask)
     view, alignment = lanes_at(run, pointer, type), alignment_of(op, 1)
-    if alignment > layout(run, type.element).size:
+    if alignment > layout(run, type.element).size or any(place.buffer.skew.known != 0 for place in view.places):
         misaligned = run.memory.misaligned(view, (integer(0),), alignment)
         reason = f"the address is not aligned to {alignment} bytes"
         run.for_all(mask.shape, lambda lane: run.undefined_if(mask.at(lane).truth & misaligned, reason))

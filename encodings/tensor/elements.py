@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import cast
 
+from verifier.errors import Unsupported
 from verifier.ir import INDEX, Operation, Region, TensorType, TypeCheck, UnrankedType, element_of
 from verifier.semantics import Execution, Index, Scalar, Tensor, Value, in_range, op, pick
 from verifier.terms import integer, product_of, within
@@ -158,6 +159,8 @@ def dim_types(check: TypeCheck, op: Operation) -> None:
     types=dim_types,
 )
 def dim(run: Execution, op: Operation, source: Tensor, index: Scalar) -> Scalar:
+    if not source.rank:
+        raise Unsupported("a dimension of an unranked tensor that has none", subject="unranked tensor")
     at = run.defined(index)
     run.undefined_if(~within(at, source.rank), "the tensor has no such dimension")
     return pick(at, source.rank, lambda chosen: Scalar(run.size(source.shape[chosen])))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from verifier.ir import FloatType, IntegerType, Operation, TensorType, TypeCheck, element_of
+from verifier.errors import Unsupported
+from verifier.ir import FloatType, IntegerType, Operation, TensorType, TypeCheck, UnrankedType, element_of
 from verifier.semantics import Execution, Scalar, Tensor, delinearize, linearize, op, rearranged, same_index
 from verifier.terms import TRUE, product_of
 
@@ -18,6 +19,7 @@ from .._reshapes import (
     expanding,
 )
 from .._slices import require_same_shape, typed_shape
+from .._unranked import require_one_rank
 from .elements import any_tensor, result_type
 
 CAST = "$source attr-dict : type($source) to type($result)"
@@ -36,6 +38,11 @@ def cast_types(check: TypeCheck, op: Operation) -> None:
 
 @op("tensor.cast", operands="source", syntax=CAST, types=cast_types, speculatable=True)
 def cast(run: Execution, op: Operation, source: Tensor) -> Tensor:
+    if isinstance(op.type, UnrankedType):
+        require_one_rank(run, op.results[0])
+        return source
+    if source.rank != result_type(op).rank:
+        raise Unsupported(f"a cast of an unranked tensor to {op.type}, of another rank", subject="unranked tensor")
     shape = typed_shape(run, result_type(op), source.shape)
     return source if same_index(shape, source.shape) is TRUE else rearranged(source, shape, lambda index: index)
 

@@ -311,3 +311,17 @@ def test_a_choice_that_another_leads_to_is_tried_before_refuting(generic):
         return %r : f32
     }"""
     assert check(text, generic(text, "--convert-vector-to-llvm")).verdict != "refuted"
+
+
+def test_an_unranked_tensor_is_followed_to_its_buffer(generic):
+    text = """func.func private @show(tensor<*xi8>)
+        func.func @f() {
+          %row = arith.constant dense<[1, 2]> : tensor<2xi8>
+          %any = tensor.cast %row : tensor<2xi8> to tensor<*xi8>
+          func.call @show(%any) : (tensor<*xi8>) -> ()
+          return
+        }"""
+    flag = "--one-shot-bufferize=bufferize-function-boundaries"
+    others = text, text.replace("[1, 2]", "[1, 3]"), text.replace("[1, 2]", "[[1, 2]]").replace("<2x", "<1x2x")
+    results = [check(text, generic(each, flag)) for each in others]
+    assert [each.verdict for each in results] == ["proved", "refuted", "refuted"]

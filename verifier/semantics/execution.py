@@ -556,8 +556,8 @@ class Execution:
 
     def _meaning(self, op: Operation) -> list[Value] | Jumps:
         for result in op.results:
-            # A cast gives an unranked memref the rank of its operand. Nothing else can make one.
-            if not (isinstance(result.type, UnrankedType) and result.type.kind == "memref"):
+            # A cast gives an unranked value the rank of its operand. Nothing else can make one.
+            if not (isinstance(result.type, UnrankedType) and op.name.endswith((".cast", "_conversion_cast"))):
                 self.env.model(result.type)
         encoding = self.env.dialects.encoding(op.name)
         if encoding is None:

@@ -16,7 +16,7 @@ from itertools import compress
 from operator import is_not
 from typing import Literal, TypeVar
 
-from verifier.ir import FunctionType, Operation, Type
+from verifier.ir import FunctionType, Operation, TensorType, Type, UnrankedType
 from verifier.results import Need
 from verifier.semantics.values import Index, Scalar, Tensor
 from verifier.semantics.views import Value
@@ -109,9 +109,14 @@ class Event:
     @property
     def operand_types(self) -> Sequence[Type]:
         """An op may have operands before those that it passes on, such as an indirect callee."""
-        if self.signature:
-            return self.signature.inputs
-        return [operand.type for operand in self.op.operands[len(self.op.operands) - len(self.operands) :]]
+        passed = self.op.operands[len(self.op.operands) - len(self.operands) :]
+        types = self.signature.inputs if self.signature else [operand.type for operand in passed]
+        return [
+            TensorType((None,) * x.rank, type.element)
+            if isinstance(type, UnrankedType) and isinstance(x, Tensor)
+            else type
+            for x, type in zip(self.operands, types, strict=False)
+        ]
 
 
 def in_iteration(event: Event, depth: int, times: tuple[Term, Term, Term]) -> Event:

@@ -372,12 +372,15 @@ def representations(env: Environment, source: Type, following: Sequence[Type]) -
         for inner in representations(env, first if is_alike else MemRefType(source.shape, source.element), following):
             if not isinstance(inner, Copied):  # nothing would check what the target does to the copy
                 yield InBuffer(source, inner.targets, inner)
+    elif isinstance(source, UnrankedType) and source.kind == "tensor":
+        for inner in representations(env, UnrankedType("memref", source.element), following):
+            yield InBuffer(source, inner.targets, inner)
     elif isinstance(first, UnrankedType):
         return
     elif isinstance(source, UnrankedType):
         fields = [IntegerType(env.options.index_width), POINTER]
         for held in (following[:1], following[:2]):
-            is_plain = source.kind == "memref" and not any(isinstance(each, UnrankedType) for each in held)
+            is_plain = not any(isinstance(each, UnrankedType) for each in held)
             if is_plain and [leaf for each in held for leaf in _leaves(env, each)] == fields:
                 yield UnrankedDescriptor(source, tuple(held))
                 break

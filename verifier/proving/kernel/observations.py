@@ -46,6 +46,8 @@ def _identity(state: State, view: MemRef) -> Term:
 def _of_value(what: str, source: Value, target: Value, states: tuple[State, State]) -> Iterator[Observation]:
     if isinstance(source, Scalar) and isinstance(target, Scalar):
         yield Observation(what, TRUE, source, target)
+    elif isinstance(source, Tensor) and isinstance(target, Tensor) and source.rank != target.rank:  # both unranked
+        yield _equal(f"the rank of {what}", TRUE, integer(source.rank), integer(target.rank))
     elif isinstance(source, Tensor) and isinstance(target, Tensor):
         yield from _shapes(what, TRUE, source.shape, target.shape)
         yield Observation(what, TRUE, source, target)
