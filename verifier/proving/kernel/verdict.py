@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
+from verifier.ir import ElidedElements
 from verifier.proving.pair import Pair
 from verifier.results import Result, Verdict
 from verifier.semantics.records import Ending
@@ -24,7 +25,10 @@ def by_identity(pair: Pair) -> Result | None:
     for function in pair.before.functions():
         if function.problem:
             raise function.problem
-    return Result(pair.source_name, Verdict.PROVED, changed=False)
+    values = (value for op in pair.before.operations() for value in op.attributes.values())
+    is_elided = any(isinstance(value, ElidedElements) for value in values)
+    listed = ["each constant without data holds the same elements on both sides"] if is_elided else []
+    return Result(pair.source_name, Verdict.PROVED, changed=False, assumptions=listed)
 
 
 def by_refinement(pair: Pair, proof: Proof) -> Result | None:
