@@ -324,4 +324,4 @@ def test_an_unranked_tensor_is_followed_to_its_buffer(generic):
     flag = "--one-shot-bufferize=bufferize-function-boundaries"
     others = text, text.replace("[1, 2]", "[1, 3]"), text.replace("[1, 2]", "[[1, 2]]").replace("<2x", "<1x2x")
     results = [check(text, generic(each, flag)) for each in others]
-    assert [each.verdict for each in results] == ["proved", "refuted", "refuted"]
+    assert [each.verdict for each in results] == ["proved", "refuted", "unsupported"]

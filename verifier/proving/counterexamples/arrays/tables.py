@@ -92,7 +92,9 @@ class TabulatingLoops(Summariser):
     """Puts the closed form of each outermost loop into tables. Where it has none, a short loop is unrolled."""
 
     def __init__(self, solver: Solver, tables: Tables) -> None:
-        super().__init__(solver, Heuristics(closed_forms.ALL, closed_forms.trip_counts, unrolled=1))
+        super().__init__(
+            solver, Heuristics(closed_forms.ALL, closed_forms.trip_counts, unrolled=1, counter=closed_forms.counter)
+        )
         self._tables = tables
 
     def counted(self, run: Execution, trips: Term, carried: list[Value], body: Body, parallel: bool) -> list[Value]:
