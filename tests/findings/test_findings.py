@@ -15,9 +15,9 @@ from verifier.loading import pair_of
 from verifier.options import Options
 from verifier.reporting.causes import cause_of
 from verifier.reproducer.reproducer import confirm, reproduce
+from verifier.sources.compiling import compilations
 from verifier.sources.lit_tests import LitTest
-from verifier.workers.executor import Progress
-from verifier.workers.joins import drain_with_joins
+from verifier.workers.executor import drain
 from verifier.workers.pool import LocalPool
 
 FOLDER = Path(__file__).parent
@@ -30,8 +30,9 @@ def test_each_input_is_refuted_and_executes_as_listed_and_has_a_cause_of_its_own
     compiler = Compiler.find(mlir_opt, 120)
     options = compiler.options_for(Options(timeout=120, solver_steps=300_000))
     tests = [LitTest(str(path), compiler, options) for path in sorted(FOLDER.glob("*.mlir"))]
+    work = [each for test in tests for job, chunks in test.jobs() for each in compilations(job, chunks)]
     with closing(LocalPool(1)) as pool:
-        findings = [each for each in drain_with_joins(pool, tests, Progress()) if isinstance(each, Finding)]
+        findings = [each for each in drain(pool, work) if isinstance(each, Finding)]
     found, causes = [], {}
     for finding in findings:
         name, result, shows = Path(finding.key.file).stem, finding.result, "Compiler"

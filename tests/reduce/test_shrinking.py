@@ -64,7 +64,7 @@ def test_an_attribute_without_a_dot_does_not_stop_the_reproducer(faulty, tmp_pat
     file = write(tmp_path / "a.mlir", PROGRAM.replace("subi %sum, %b", "subi %sum, %b {note}"))
     as_json("opt", file, "--mlir-opt", faulty(WRONG), "--report-dir", tmp_path / "report", "--", "--cse")
     assert (tmp_path / "report/f/run-after.mlir").is_file()
-    assert "--cse --mlir-print-op-generic" in (tmp_path / "report/f/test.mlir").read_text()
+    assert "mlir-runner" in (tmp_path / "report/f/test.mlir").read_text()
 
 
 def test_a_finding_is_never_lost(mlir_opt):

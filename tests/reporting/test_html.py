@@ -6,7 +6,7 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
 from support.findings import HOSTILE, long_run, mixed_run, refutation
 
-from verifier.findings import Run
+from verifier.findings import Run, Standing
 from verifier.reporting import render
 
 
@@ -51,7 +51,7 @@ def test_the_keyboard_searches_filters_and_opens_among_4000_results(browser, vis
     assert browser.find_element("id", "shown").text == "100 of 4000 shown"
     wrong_cell = browser.find_element("css selector", "#result-0 .target td.wrong")
     assert not wrong_cell.is_displayed()
-    press(browser, Keys.TAB, Keys.ENTER)
+    press(browser, Keys.TAB, Keys.TAB, Keys.ENTER)  # past the menu of passes
     assert wrong_cell.is_displayed()
 
 
@@ -80,7 +80,7 @@ def test_the_page_follows_light_and_dark(browser, visit):
 def test_menus_filter_by_pass_standing_and_policy(browser, visit):
     findings = [refutation(name) for name in ("first", "second", "third")]
     for each, name, standing in zip(findings, ("cse", "cse", "sccp"), ("new", "known", "new"), strict=True):
-        each.pass_name, each.standing, each.failing = name, standing, standing == "new"
+        each.pass_name, each.standing, each.failing = name, Standing(standing), standing == "new"
     visit(Run("lit", findings=findings))
 
     def choose(menu, text):

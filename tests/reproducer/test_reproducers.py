@@ -249,7 +249,7 @@ def test_what_cannot_be_executed_is_named():
 def test_the_pass_under_test_is_avoided_or_owned_up_to(flag, avoided):
     finding, options = refuted(*PAIRS["a global"][:-1])
     reproducer = reproduce(replace(finding, invocation=Invocation("mlir-opt", "", ((flag,),))), options)
-    assert (flag not in reproducer.files["run.sh"]) if avoided else "no other lowering" in reproducer.shows
+    assert (flag not in reproducer.files["run.sh"]) if avoided else "cannot tell" in reproducer.shows
     assert confirm(reproducer, PATIENT).confirmed
 
 

@@ -29,7 +29,7 @@ function openLinked() {
   if (linked) linked.open = true;
 }
 
-document.getElementById("filters").addEventListener("input", filter);
+for (const type of ["input", "change"]) document.getElementById("filters").addEventListener(type, filter);
 addEventListener("hashchange", openLinked);
 addEventListener("keydown", (event) => {
   if (event.key === "/" && event.target !== search) {
