@@ -184,3 +184,9 @@ def test_two_slashes_in_a_dialect_attribute_start_no_comment():
     source = edited('"test.op"()', '"test.op"() {path = #my.path<x//a\n>}')
     assert check(source, commuted(source)).verdict == "proved"
     assert check(source, edited("//a", "//b", source)).verdict == "refuted"
+
+
+def test_equal_text_does_not_show_that_elided_weights_are_equal():
+    elided = edited("dense<[2, 3]>", "dense_resource<__elided__>")
+    assert "without data" in check(elided, elided).assumptions[0]
+    assert not check(PROGRAM, PROGRAM).assumptions

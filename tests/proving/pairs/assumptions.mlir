@@ -137,15 +137,3 @@ func.func @src(%n: i32, %x: i8) -> i8 {
 func.func @tgt(%n: i32, %x: i8) -> i8 {
   return %x : i8
 }
-// -----
-// equal text does not show that elided weights are equal
-// expect: proved
-// says: without data
-func.func @src() -> tensor<4xf32> {
-  %w = arith.constant dense_resource<__elided__> : tensor<4xf32>
-  return %w : tensor<4xf32>
-}
-func.func @tgt() -> tensor<4xf32> {
-  %w = arith.constant dense_resource<__elided__> : tensor<4xf32>
-  return %w : tensor<4xf32>
-}
