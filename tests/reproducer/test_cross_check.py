@@ -175,3 +175,10 @@ def test_a_missing_tool_is_an_error_before_any_work(missing, tmp_path, monkeypat
     answer = mlir_verify("check", "--cross-check", file, file)
     assert (answer.status, answer.out) == (2, "")
     assert f"cannot run `{tmp_path / missing}`" in answer.err
+
+
+def test_calls_in_a_parallel_loop_have_no_order_to_compare():
+    body = "scf.forall (%i) in (2) { func.call @see(%i) : (index) -> () }\nreturn"
+    result = after_a_proof("()", body, body, above="func.func private @see(index)")
+    assert (result.verdict, result.cross_checked) == ("proved", 0)
+    assert "order" in result.not_cross_checked

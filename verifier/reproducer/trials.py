@@ -209,7 +209,7 @@ def _trial(pair: Pair, outcome: Outcome) -> Trial:
     harness = Harness(Assembly(), "@main", pair.before, [outcome])
     [lines] = harness.expected()  # tensors are lazy, so only now has all the arithmetic been done
     charge(len(lines) * _LINE)
-    is_unordered = any(trips.high > 1 for event in run.events for _, trips in event.unordered)
+    is_unordered = any(trips.high > 1 for event in run.events for _, trips, *_ in event.unordered)
     if is_unordered or "order" in run.fastmath.flags_used:
         raise NotRunnable("the source leaves an order open")
     if run.has_choices or run.approximations:
