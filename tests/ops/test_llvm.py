@@ -127,9 +127,9 @@ FAULTS = {
 }
 
 
-def check(before, after, name="f"):
+def check(before, after, name="f", effort=0.2):
     source, target = (Dialects.load().parse(text, "test.mlir") for text in (before, after))
-    return check_function(Pair(source, target, name, name), Options(**STEADY, effort=0.2))
+    return check_function(Pair(source, target, name, name), Options(**STEADY, effort=effort))
 
 
 @pytest.fixture(scope="module")
@@ -325,3 +325,15 @@ def test_an_unranked_tensor_is_followed_to_its_buffer(generic):
     others = text, text.replace("[1, 2]", "[1, 3]"), text.replace("[1, 2]", "[[1, 2]]").replace("<2x", "<1x2x")
     results = [check(text, generic(each, flag)) for each in others]
     assert [each.verdict for each in results] == ["proved", "refuted", "unsupported"]
+
+
+def test_a_fault_at_real_sizes_is_refuted_in_flat_memory(generic):
+    text = """func.func @f(%a: memref<128x768xf32>, %b: memref<768x768xf32>) -> memref<128x768xf32> {
+        %zero = arith.constant 0.0 : f32
+        %c = memref.alloc() : memref<128x768xf32>
+        linalg.fill ins(%zero : f32) outs(%c : memref<128x768xf32>)
+        linalg.matmul ins(%a, %b : memref<128x768xf32>, memref<768x768xf32>) outs(%c : memref<128x768xf32>)
+        return %c : memref<128x768xf32>
+    }"""
+    lowered = generic(text, "--convert-linalg-to-loops", *PASSES)
+    assert check(lowered, lowered.replace("llvm.fadd", "llvm.fsub"), effort=1).verdict == "refuted"

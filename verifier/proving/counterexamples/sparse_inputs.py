@@ -21,6 +21,7 @@ from verifier.semantics.execution import GiveUp
 from verifier.terms import INT, Constant, FloatFormat, Symbol, clock
 from verifier.terms.clock import OutOfTime
 
+LARGEST_BLOCK = 1 << 20
 MOST_POINTS = 4096  # of one input
 FEWEST_INPUTS, MOST_INPUTS = 4, 60  # that are filled
 THINNING_SECONDS, MOST_THINNINGS = 1.0, 40
@@ -124,7 +125,9 @@ class SparseSearch:
                 return runs
 
         def filler(unknown: Symbol, args: tuple[Constant, ...], usual: int | None) -> Constant:
-            return size if unknown.role is Role.SIZE else sampler(unknown, args, usual)
+            if unknown.role is Role.SIZE:  # only the block behind a pointer has a usual size
+                return size if usual is None else min(usual, LARGEST_BLOCK)
+            return sampler(unknown, args, usual)
 
         if size not in self._runs:
             witness, self._runs[size] = inquiry.witness(), None

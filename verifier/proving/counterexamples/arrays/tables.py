@@ -19,7 +19,7 @@ from verifier.semantics.execution import Body, GiveUp, from_template
 from verifier.semantics.unrolling import Unroller
 from verifier.semantics.values import known_values
 from verifier.smt import Solver
-from verifier.terms import INT, Symbol, Term, integer, postorder
+from verifier.terms import INT, Symbol, Term, integer, postorder, substitute
 
 MOST_UNROLLED = 256  # trips of a loop that has no closed form
 
@@ -77,13 +77,30 @@ class Tables:
             index() if size > 1 else integer(0) for index, size in zip(self.indices(sizes), sizes, strict=True)
         )
 
+    def _read(self, term: Term, sizes: tuple[int, ...]) -> Term:
+        """The term, read from its table. An axis that it divides into rows becomes two.
+
+        So flat memory gets its dimensions back, along which operands are broadcast and not gathered.
+        """
+        old, position = self.indices(sizes), self._position(sizes)
+        divisions = [each.args for each in postorder([term]) if each.op == "div"]
+        for axis, size in enumerate(sizes):
+            if rows := [b.data for a, b in divisions if a is position[axis] and 1 < (b.known or 0) < size]:
+                row, at = max(rows), position[axis]
+                split = (*sizes[:axis], -(-size // row), row, *sizes[axis + 1 :])
+                new = self._position(split)
+                joined = (*new[:axis], new[axis] * row + new[axis + 1], *new[axis + 2 :])
+                read = self._read(substitute(term, dict(zip(old, joined, strict=True))), split)
+                parted = (*position[:axis], at // row, at % row, *position[axis + 1 :])
+                return substitute(read, dict(zip(self.indices(split), parted, strict=True)))
+        return self.symbol(term, sizes)(*position)
+
     def __call__(self, value: Scalar | Tensor) -> Scalar | Tensor:
         """The same value, read from tables."""
         element, sizes = self.template(value)
         if any(size <= 0 for size in sizes):
             return value
-        position = self._position(sizes)
-        terms = [x if x.op in ("constant", "apply") else self.symbol(x, sizes)(*position) for x in terms_of(element)]
+        terms = [x if x.op in ("constant", "apply") else self._read(x, sizes) for x in terms_of(element)]
         stored = with_terms(element, terms)
         return stored if isinstance(value, Scalar) else from_template(value.shape, self.indices(sizes), stored)
 
