@@ -11,9 +11,10 @@ from verifier.proving.counterexamples.differences import PRIORITY, Difference
 from verifier.proving.counterexamples.needs import HUGE, Refutation, is_disputable, largest_number
 from verifier.proving.counterexamples.replay import refutation
 from verifier.proving.counterexamples.sampling import Sampler, Style, constants_of
-from verifier.proving.counterexamples.sparse_inputs import Pattern, SparseSearch
+from verifier.proving.counterexamples.sparse_inputs import LARGEST_BLOCK, Pattern, SparseSearch
 from verifier.proving.inquiry import Inquiry
 from verifier.results import Kind, Role, Witness
+from verifier.semantics.block_types import has_pointers
 from verifier.semantics.environment import Filler, table_key
 from verifier.smt import Model
 from verifier.terms import Term, clock
@@ -105,10 +106,11 @@ class Search:
 
     @cached_property
     def most_elements(self) -> int:
-        """Of a shaped value of the source, in its static dimensions. Without one, 0."""
+        """Of a shaped value of the source, in its static dimensions. Without one, 0, or many if there are pointers."""
         values = (value for op in self._pair.before.operations() for value in (*op.operands, *op.results))
         shapes = (value.type.shape for value in values if isinstance(value.type, ShapedType))
-        return max((math.prod(dim for dim in shape if isinstance(dim, int)) for shape in shapes), default=0)
+        most = max((math.prod(dim for dim in shape if isinstance(dim, int)) for shape in shapes), default=0)
+        return most or (LARGEST_BLOCK if has_pointers(self._pair.before, self.inquiry.env()) else 0)
 
     def sample(self, styles: Sequence[Style], ops: int, summarised: bool = False) -> None:
         """Replay a made-up input of each style."""

@@ -17,6 +17,7 @@ from verifier.proving.counterexamples.needs import Refutation
 from verifier.proving.counterexamples.sampling import Sampler, Style
 from verifier.proving.inquiry import Inquiry
 from verifier.results import Role, Unknown, Witness
+from verifier.semantics.block_types import has_pointers
 from verifier.semantics.execution import GiveUp
 from verifier.terms import INT, Constant, FloatFormat, Symbol, clock
 from verifier.terms.clock import OutOfTime
@@ -127,6 +128,9 @@ class SparseSearch:
         def filler(unknown: Symbol, args: tuple[Constant, ...], usual: int | None) -> Constant:
             if unknown.role is Role.SIZE:  # only the block behind a pointer has a usual size
                 return size if usual is None else min(usual, LARGEST_BLOCK)
+            is_word = unknown.role is Role.VALUE and not args and unknown.low == -(1 << inquiry.options.index_width - 1)
+            if is_word and has_pointers(inquiry.pair.before, inquiry.env()):  # it may be a size in a descriptor
+                return size
             return sampler(unknown, args, usual)
 
         if size not in self._runs:
