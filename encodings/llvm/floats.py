@@ -19,6 +19,7 @@ from verifier.terms import (
     is_infinite,
     is_nan,
     is_negative,
+    ite,
 )
 
 from .._elementwise import FLOATS, each_element, elementwise
@@ -70,10 +71,9 @@ like("intr.fma", "math.fma", functions.fma, "a, b, c")
 def fmuladd(run: Execution, op: Operation, a: Scalar, b: Scalar, c: Scalar) -> Scalar:
     """LLVM leaves it to the machine whether the product is rounded. MLIR lowers `vector.fma` to it all the same."""
     result = functions.fma(run, op, a, b, c)
-    run.note("the machine fuses llvm.intr.fmuladd, as one with an FMA instruction does")
     fused, rounded = float_fma(a.bits, b.bits, c.bits), float_add(float_mul(a.bits, b.bits), c.bits)
     run.approximate_if(~result.poison & (fused != rounded), "llvm.intr.fmuladd need not be fused")
-    return result
+    return Scalar(ite(run.choose(op.name, a.bits, b.bits, c.bits), result.bits, rounded), result.poison)
 
 
 like("intr.fmuladd", "math.fma", fmuladd, "a, b, c")

@@ -265,15 +265,15 @@ def test_an_attribute_of_a_function_is_unsupported(attribute, generic):
     assert result.verdict == "unsupported" and attribute.split()[0] in result.reason
 
 
-def test_fmuladd_is_fused_in_a_proof_and_refutes_nothing(generic):
+def test_fmuladd_may_be_fused_or_not(generic):
     def function(body):
         return generic(f"func.func @f(%a: f16, %b: f16, %c: f16) -> f16 {{\n{body}\nreturn %r : f16\n}}")
 
     either = function("%r = llvm.intr.fmuladd(%a, %b, %c) : (f16, f16, f16) -> f16")
-    proof = check(function("%r = math.fma %a, %b, %c : f16"), either)
-    assert proof.verdict == "proved" and any("fuses" in each for each in proof.assumptions)
+    fused = function("%r = math.fma %a, %b, %c : f16")
+    assert check(fused, either).verdict == "unknown"
     apart = function("%p = arith.mulf %a, %b : f16\n%r = arith.addf %p, %c : f16")
-    assert check(either, apart).verdict == "unknown"
+    assert [check(either, each).verdict for each in (fused, apart)] == ["proved", "proved"]
 
 
 @pytest.mark.parametrize(
