@@ -53,6 +53,7 @@ ARITHMETIC = {
     "nesting": lambda: lemmas.nesting_lemma(3 * A() + 1, B(), C()),
     "carrying": lambda: lemmas.carrying_lemma(A() % B() + C(), B(), A()),
     "remainder": lambda: lemmas.remainder_lemma(C(), A(), B()),
+    "truncated remainder": lambda: lemmas.remainder_lemma(C(), A(), integer(3), floor=False),
     "small quotient": lambda: lemmas.small_quotient_lemma(A(), B()),
     "scaling": lambda: lemmas.scaling_lemma(A(), B(), C()),
     "coarse scaling": lambda: lemmas.scaling_lemma(A(), B(), C(), coarse=True),

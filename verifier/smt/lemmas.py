@@ -113,9 +113,10 @@ def wrapping_lemma(m: Term, wrapped: Term) -> Term:
     return all_of(implies(wrapped == inner + by, m * wrapped == m * inner + m * by) for by in (0, turn, -turn))
 
 
-def remainder_lemma(m: Term, a: Term, b: Term) -> Term:
+def remainder_lemma(m: Term, a: Term, b: Term, floor: bool = True) -> Term:
     """A multiple of a remainder, as when an index is delinearized and linearized again."""
-    return m * (a % b) == m * a - m * (a // b) * b
+    q, r = (a // b, a % b) if floor else (trunc_div(a, b), trunc_rem(a, b))
+    return m * r == m * a - m * q * b
 
 
 def nonlinear_lemmas(assertions: Sequence[Term], coarse: bool) -> list[Term]:
@@ -131,6 +132,7 @@ def nonlinear_lemmas(assertions: Sequence[Term], coarse: bool) -> list[Term]:
     lemmas += [*passing, *[small_quotient_lemma(*term.args) for (_, _, floor), term in divisions.items() if floor]]
     if any(floor for _, _, floor in divisions):
         lemmas += [rounding_lemma(*term.args) for (_, _, floor), term in divisions.items() if not floor]
+    lemmas += _groupings(found)
     for product in [term for term in postorder([*found, *lemmas], outside_binders) if term.op == "product"]:
         for at, factor in enumerate(product.args):
             if factor.op == "wrap" or (factor.op == "mod" and factor.args[1].is_constant):
@@ -161,6 +163,16 @@ def nonlinear_lemmas(assertions: Sequence[Term], coarse: bool) -> list[Term]:
     ]
     lemmas += itertools.islice(_pairs(multipliers, coarse), MOST_PAIRS)
     return [lemma for lemma in lemmas if lemma is not TRUE]
+
+
+def _groupings(found: Sequence[Term]) -> Iterator[Term]:
+    """Where steps are counted in groups of a constant size and something is divided by a group, as after unrolling."""
+    divisors = [term.args[1] for term in found if term.op != "product"]
+    groups = [linear_parts(each.args[0] if each.op == "wrap" else each) for each in divisors]
+    for product in (term for term in found if term.op == "product" and len(term.args) == 2):
+        for step, count in (product.args, product.args[::-1]):
+            if count.op in DIVISIONS and (0, {step: count.args[1].known}) in groups:
+                yield remainder_lemma(step, count.args[0], count.args[1], count.op in ("div", "mod"))
 
 
 def _limits(assertions: Sequence[Term]) -> dict[Term, list[int]]:
