@@ -10,6 +10,7 @@ from support.proofs import is_proved_by
 from verifier.proving import provers
 from verifier.proving.heuristics import closed_forms
 from verifier.proving.kernel.loops.summaries import Heuristics
+from verifier.rules import preconditions
 from verifier.terms import TRUE, integer, maximum
 
 HEAD = """(%a: memref<?xf32>, %x: f32, %n: i8) {
@@ -27,6 +28,16 @@ BRANCHES = """cf.br ^test(%c0 : i8)
   %next = arith.addi %i, %step : i8
   cf.br ^test(%next : i8)
 ^end:
+  return
+}
+"""
+WIDE = """%zero = arith.constant 0 : i64
+  %end = arith.extsi %n : i8 to i64
+  %by = arith.extsi %step : i8 to i64
+  scf.for %k = %zero to %end step %by : i64 {
+    %i = arith.trunci %k : i64 to i8
+    BODY
+  }
   return
 }
 """
@@ -54,17 +65,16 @@ def test_branches_are_the_loop_that_they_were_made_of(step):
 
 def test_a_counter_that_overflows_in_the_target_is_not_proved():
     """The source counts in 64 bits, so it is defined where the target wraps round."""
-    wide = """%zero = arith.constant 0 : i64
-      %end = arith.extsi %n : i8 to i64
-      %by = arith.extsi %step : i8 to i64
-      scf.for %k = %zero to %end step %by : i64 {
-        %i = arith.trunci %k : i64 to i8
-        BODY
-      }
-      return
-    }"""
-    assert is_proved_by(provers.LOCKSTEP, pair(wide, BRANCHES, 1, CALL))
-    assert not is_proved_by(provers.LOCKSTEP, pair(wide, BRANCHES, 8, CALL))
+    assert is_proved_by(provers.LOCKSTEP, pair(WIDE, BRANCHES, 1, CALL))
+    assert not is_proved_by(provers.LOCKSTEP, pair(WIDE, BRANCHES, 8, CALL))
+
+
+@pytest.mark.parametrize(("limit", "is_right"), [(128, True), (129, False)])
+def test_the_precondition_bounds_the_trips_of_the_target(limit, is_right):
+    head = "(%n: i8, %step: i8) {\n%c0 = arith.constant 0 : i8\n"
+    text = f"func.func private @use(i8)\nfunc.func @src{head}{WIDE}\nfunc.func @tgt{head}{BRANCHES}"
+    requires = preconditions(["%step > 0", f"%n + %step <= {limit}"])
+    assert is_proved_by(provers.LOCKSTEP, replace(pair_of(text.replace("BODY", CALL)), requires=requires)) is is_right
 
 
 def test_a_counter_that_overflows_in_the_source_goes_on():

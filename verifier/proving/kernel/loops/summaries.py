@@ -121,8 +121,10 @@ def summarised(
     """The runs of the source and of the target, each with its loops."""
     env.chooses_alike = True  # no policy for the source's choices could reach those inside a recurrence
     source = Summariser(solver, heuristics)
-    sides = {"source": source, "target": Summariser(solver, heuristics, source)}
-    return [(pair.run(side, env, loops, heuristics.budget, memory=memory), loops) for side, loops in sides.items()]
+    before = pair.run("source", env, source, heuristics.budget, memory=memory)
+    target = Summariser(solver, heuristics, source)
+    target.path = before.precondition  # nothing is claimed of other inputs
+    return [(before, source), (pair.run("target", env, target, heuristics.budget, memory=memory), target)]
 
 
 class Summariser:
@@ -137,7 +139,7 @@ class Summariser:
         self.loops: list[Loop] = []  # each after those inside it
         self.notes: dict[str, None] = {}
         self.running: Loop | None = None  # the innermost loop whose body is being run
-        self.path: Term = TRUE  # the guards of that loop and of those around it
+        self.path: Term = TRUE  # the guards of that loop and of those around it, and the target's precondition
         self.changes: dict[Operation, _Changes] = {}
 
     def impossible(self, condition: Term, *premises: Term) -> bool:
