@@ -142,7 +142,17 @@ def on_vectors(body):
 
 ONE = "%one = arith.constant 1.0 : f16;"
 
+NEGATED = "%na = negf %a; %nb = negf %b;"
+AC = "%ac = mulf %a, %c <reassoc>;"
 RIGHT = {
+    **{
+        f"both operands of {op} negated, with {flags}": (
+            NEGATED.replace(";", f" {own};") + f"%y = {op} %na, %nb <{flags}>; return %y",
+            f"%y = {op} %a, %b <{flags}>; return %y",
+        )
+        for op in ("mulf", "divf")
+        for flags, own in (("reassoc", ""), ("contract", ""), ("fast", ""), ("reassoc,nsz", "<reassoc,nsz>"))
+    },
     "regrouped": (S + "return %s", T + "return %r"),
     "two results": (S + "return %s, %s", T + "return %r, %r"),
     "a call and a result": (S + SEE("%s") + "return %s", T + SEE("%r") + "return %r"),
@@ -202,6 +212,22 @@ RIGHT = {
 }
 
 WRONG = {
+    "one operand negated": (
+        NEGATED + "%y = mulf %na, %b <reassoc>; return %y",
+        "%y = mulf %a, %b <reassoc>; return %y",
+    ),
+    "negated operands of a quotient, swapped": (
+        NEGATED + "%y = divf %na, %nb <reassoc>; return %y",
+        "%y = divf %b, %a <reassoc>; return %y",
+    ),
+    "negated operands, and a flag gained": (
+        NEGATED + "%y = mulf %na, %nb <contract>; return %y",
+        "%y = mulf %a, %b <contract,reassoc>; return %y",
+    ),
+    "a negation that kept two products apart": (
+        NEGATED + AC + "%nac = negf %ac; %y = mulf %nac, %nb <reassoc>; return %y",
+        AC + "%y = mulf %ac, %b <reassoc>; return %y",
+    ),
     "two results": (S + "return %s, %s", S + T + "return %s, %r"),
     "two results, one without flags": (S + "return %s, %s", T + chain("addf", "%a", "%b", "%c") + "return %y, %r"),
     "kept, and without flags": (S + "return %s, %s", S + chain("addf", "%a", "%b", "%c") + "return %s, %y"),

@@ -6,8 +6,8 @@ holds whatever the target makes of its freedoms, and one that only the target ha
 Premises, which `FastmathRule.permits` states as a formula:
 1. The target's term comes from the source's by steps that each op's own flags allow: take its exact result; keep it
    with fewer flags; regroup a sum or product (`reassoc`); fuse it with a product (`contract` on both); multiply by
-   the reciprocal (`arcp`); add or drop a zero in a sum (`nsz`, as that changes at most the sign of a zero result).
-   Every other op stays, on operands that are permitted in turn.
+   the reciprocal (`arcp`); add or drop a zero in a sum (`nsz`, as that changes at most the sign of a zero result);
+   negate both operands of a product or quotient. Every other op stays, on operands that are permitted in turn.
 2. Each free value is chosen once (`Choices`).
 
 Conclusion: the source has one run in which all the values that were compared equal the target's.
@@ -36,6 +36,7 @@ from verifier.terms import (
     float_constant,
     float_div,
     float_mul,
+    float_neg,
     format_of,
     implies,
     index_below,
@@ -181,10 +182,20 @@ class FastmathRule:
             found = any_of(all_of(map(self._permitted, ours, order)) for order in (factors, factors[::-1]))
         else:
             found = self._operands(op, source.args, target.args) if op == other and taken else FALSE
+        if found is not TRUE and op == other and op in ("float_mul", "float_div"):
+            found |= self._with_both_negated(op, operands, factors)
         # Its exact result may be another op's term, as that of `x * 1` is.
         if found is FALSE or (found is not TRUE and source.args[-1].op != op):
             found |= self._permitted(source.args[-1], target)
         return found
+
+    def _with_both_negated(self, op: str, ours: Sequence[Term], theirs: Sequence[Term]) -> Term:
+        """The signs cancel. But the target could regroup an operand that a negation keeps the source out of."""
+        if any(map(may_be_reassociated, theirs)):
+            return FALSE
+        negated = [float_neg(each) for each in theirs]
+        is_likely = sorted(map(self._hash, ours)) == sorted(map(self._hash, negated))
+        return self._operands(op, ours, negated) if is_likely else FALSE
 
     def _same_op(self, source: Term, target: Term) -> Term:
         if source.op == "fold" == target.op:
