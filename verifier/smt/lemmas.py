@@ -113,7 +113,7 @@ def wrapping_lemma(m: Term, wrapped: Term) -> Term:
     return all_of(implies(wrapped == inner + by, m * wrapped == m * inner + m * by) for by in (0, turn, -turn))
 
 
-def remainder_lemma(m: Term, a: Term, b: Term, floor: bool = True) -> Term:
+def remainder_lemma(m: Term, a: Term, b: Term, *, floor: bool = True) -> Term:
     """A multiple of a remainder, as when an index is delinearized and linearized again."""
     q, r = (a // b, a % b) if floor else (trunc_div(a, b), trunc_rem(a, b))
     return m * r == m * a - m * q * b
@@ -172,7 +172,7 @@ def _groupings(found: Sequence[Term]) -> Iterator[Term]:
     for product in (term for term in found if term.op == "product" and len(term.args) == 2):
         for step, count in (product.args, product.args[::-1]):
             if count.op in DIVISIONS and (0, {step: count.args[1].known}) in groups:
-                yield remainder_lemma(step, count.args[0], count.args[1], count.op in ("div", "mod"))
+                yield remainder_lemma(step, *count.args, floor=count.op in ("div", "mod"))
 
 
 def _limits(assertions: Sequence[Term]) -> dict[Term, list[int]]:
