@@ -1,12 +1,14 @@
 """A freedom belongs to one op, and a free value is chosen once."""
 
 import re
+from dataclasses import replace
 
 import pytest
 from support.pairs import check_text, pair_of
 from support.proofs import BY_DEFAULT, provers_that_prove
 
 from verifier.proving.provers import REGROUPING, UNROLL_SMALL, WITH_GIVEN_FLAGS
+from verifier.semantics.fastmath import NEGATIONS
 
 ARGUMENTS = (
     "%a: f16, %b: f16, %c: f16, %p: i1, %i: index, %n: index, %t: tensor<?xf16>, %u: tensor<?xf16>, %o: tensor<f16>,"
@@ -151,7 +153,7 @@ RIGHT = {
             f"%y = {op} %a, %b <{flags}>; return %y",
         )
         for op in ("mulf", "divf")
-        for flags, own in (("reassoc", ""), ("contract", ""), ("fast", ""), ("reassoc,nsz", "<reassoc,nsz>"))
+        for flags, own in (("reassoc", ""), ("contract", ""), ("fast", "<fast>"), ("reassoc,nsz", "<reassoc,nsz>"))
     },
     "regrouped": (S + "return %s", T + "return %r"),
     "two results": (S + "return %s, %s", T + "return %r, %r"),
@@ -468,3 +470,10 @@ def test_atomics_in_any_order_are_not_regrouped():
     for order, provers in ((("%old", "%v0", "%v1"), [UNROLL_SMALL.name]), (("%v0", "%v1", "%old"), [])):
         pair = pair_of(module(source, LANES + update.format(chain("addf", *order))))
         assert provers_that_prove(pair, among=[UNROLL_SMALL], solver_steps=2_000_000) == provers
+
+
+def test_only_the_source_does_without_the_flags_of_a_negation():
+    flagged, plain = "%y = negf %a <reassoc,nsz>; return %y", "%y = negf %a; return %y"
+    waiving = [replace(UNROLL_SMALL, waived=frozenset({NEGATIONS}))]
+    assert provers_that_prove(pair_of(module(flagged, plain)), among=waiving) == [UNROLL_SMALL.name]
+    assert provers_that_prove(pair_of(module(plain, flagged)), among=waiving) == []

@@ -33,6 +33,7 @@ from verifier.proving.provers import (
     UNROLL_WITH_FLAGS,
 )
 from verifier.proving.techniques import BoundedCheck, Prove, Technique, Test
+from verifier.semantics.fastmath import NEGATIONS
 from verifier.smt import Answer
 from verifier.terms import FloatFormat, clock
 from verifier.terms.clock import OutOfTime
@@ -127,6 +128,12 @@ def excuses_all_rounding(p: Progress) -> bool:
     return reassociates(p) and p.unrolled is not None and p.unrolled.source.run.fastmath.exactness_margin <= 0
 
 
+def drops_negations(p: Progress) -> bool:
+    """Their flags hide from the solver that the signs cancel, and it is slow to give up."""
+    proof = p.unrolled
+    return proof is not None and NEGATIONS in proof.source.run.fastmath.flags_dropped_by(proof.target.run.fastmath)
+
+
 def only_rounding_varies(p: Progress) -> bool:
     """Then more samples teach little, as a difference counts only where nothing was rounded."""
     inputs = p.first.source.run.env.unknowns.values() if p.first else ()
@@ -166,6 +173,7 @@ SCHEDULE = (
     Step(Prove(CLOSED_FORMS, solving=0.3), 0.15, unrolled_loops),
     Step(Prove(ALIGNMENT, solving=0.3), 0.15, may_suit_induction),
     Step(t.TestOnArrays((*FIRST, *LATER)), 0.3, lambda p: has_large_values(p) or reassociates(p)),
+    Step(t.prove_with_races_and_fewer_flags, 0.1, drops_negations),
     # The first proof with every encoding for the solver, and the solver's own search.
     Step(t.resume_first, 0.3, unrolled),
     Step(t.StopAtMissingFlags(("reassoc", "nsz"), UNROLL_WITH_FLAGS), 0.2, excuses_all_rounding),

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 Flags = frozenset[str]
 FOLDED = "folded"  # among waived flags, stands for all those of ops that fold, as `x * 1` and `2 + 3` do
+NEGATIONS = "negations"  # among waived flags, stands for all those of ops that only change a sign
 GIVEN = "given"  # among waived flags, stands for those of --fastmath on ops that combine no reduction
 MOST_PERMUTED = 3  # iterations
 _OP_NUMBERS: dict[str, int] = {}  # a choice can depend on numbers, and not on names
@@ -78,7 +79,8 @@ class Fastmath:
         """The freedoms that this run has and `other` has not. A proof may waive them in the source."""
         dropped = self.flags_used.difference(*[value.data.flags for value in other.values])
         folded = any(_folds(x.args[-1], x.args[:-1]) for x in self.values if x not in other.values)
-        return frozenset(dropped | {FOLDED} if folded else dropped)
+        ours, theirs = (any(_negates(x.args[-1], x.args[:-1]) for x in run.values) for run in (self, other))
+        return frozenset(dropped | {FOLDED} if folded else dropped).union([NEGATIONS] if ours and not theirs else [])
 
     def excuse(self, flag: str) -> None:
         """Keep a replay from refuting a difference that `flag` could explain. A proof gains nothing by it.
@@ -113,6 +115,8 @@ class Fastmath:
             }  # in the target too: that only asks more, and keeps the terms alike
         flags = self._kept(flags - {REDUCTION})
         if not flags or (not self._kept(frozenset({FOLDED})) and _folds(exact, operands)):
+            return exact
+        if not self._kept(frozenset({NEGATIONS})) and _negates(exact, operands):
             return exact
         self.flags_used |= flags
         if self._makes_terms:
@@ -247,6 +251,10 @@ class Fastmath:
 
 def _folds(exact: Term, operands: Sequence[Term]) -> bool:
     return exact.is_constant or any(exact is operand for operand in operands)
+
+
+def _negates(exact: Term, operands: Sequence[Term]) -> bool:
+    return exact.op == "float_neg" and any(exact.args[0] is operand for operand in operands)
 
 
 def _share(value: Term) -> float:
