@@ -306,7 +306,7 @@ func.func @tgt(%x: i32) -> i32 {
 // -----
 // A sum that starts from +0.0 differs only in the sign of a zero, which is told and not refuted
 // expect: unknown
-// says: is -0.0 in the source and 0.0 in the target
+// says: --fastmath nsz
 func.func @src(%v: vector<4xf32>, %acc: f32) -> f32 {
   %r = vector.multi_reduction <add>, %v, %acc [0] : vector<4xf32> to f32
   return %r : f32
