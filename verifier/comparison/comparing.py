@@ -147,7 +147,7 @@ class Subject:
             else:
                 result = check_function(pair, self.options)
         except InputError as error:
-            if self.options.assume or self.options.emit_smt:
+            if not self._is_about_the_ir(error):
                 raise
             return _beyond_model(name, error)
         if result.kind is Kind.INVALID_IR and (self.origin.invocation is None or self.origin.invocation.verifies):
@@ -160,9 +160,13 @@ class Subject:
         try:
             return self.check(name)
         except InputError as error:
-            if not (self.options.assume or self.options.emit_smt) and self._is_accepted(self.programs.before):
+            if self._is_about_the_ir(error) and self._is_accepted(self.programs.before):
                 return _beyond_model(name, error)
             return self.bad_input(error, name)
+
+    def _is_about_the_ir(self, error: InputError) -> bool:
+        """Not about a flag, or about the solvers, whose errors have no place."""
+        return error.location is not None and not (self.options.assume or self.options.emit_smt)
 
     def _is_accepted(self, text: str) -> bool:
         """Whether the compiler in use takes a text that our rules reject. It is the one to decide what is valid."""
