@@ -200,3 +200,17 @@ def test_an_invalid_function_that_nothing_calls(tmp_path, broken):
     answer = as_json("check", before, write(tmp_path / "after.mlir", adds("same", 1), broken))
     assert answer.status == 1
     assert {r["name"]: r["kind"] for r in answer.results} == {"same": None, "g": "invalid-ir"}
+
+
+@pytest.mark.parametrize(("kind", "status"), [("constant", 0), ("", 3)])
+def test_only_a_constant_global_may_go_with_its_last_use(tmp_path, kind, status):
+    reads = f"""memref.global {kind} @g : memref<i32> = dense<2>
+    func.func @f() -> i32 {{
+      %g = memref.get_global @g : memref<i32>
+      %r = arith.constant 2 : i32
+      return %r : i32
+    }}"""
+    folded = "func.func @f() -> i32 { %r = arith.constant 2 : i32  return %r : i32 }"
+    answer = as_json("check", write(tmp_path / "a.mlir", reads), write(tmp_path / "b.mlir", folded))
+    assert answer.status == status
+    assert any("the target drops" in each for each in answer.results[0]["assumptions"]) == (status == 0)

@@ -143,3 +143,13 @@ def test_a_named_pipeline_is_split_where_it_is_not_proved(opt):
     cases = "*linalg-pipeline*|*broadcastable*) sed s/tosa.add/tosa.sub/;;"
     [result] = opt("--cse", "--tosa-to-linalg-pipeline", cases=cases, program=program).results
     assert (result["verdict"], result["pass"]) == ("refuted", "tosa-make-broadcastable")
+
+
+def test_steps_compose_where_the_ends_overflow_beyond_the_listed_bound(opt):
+    program = """func.func @f(%a: index, %b: index) -> index {
+      %d = affine.apply affine_map<()[a, b] -> (a - b)>()[%a, %b]
+      %e = affine.apply affine_map<()[d] -> (d * 65536)>()[%d]
+      return %e : index
+    }"""
+    [result] = opt("--canonicalize", "--lower-affine", program=program).results
+    assert result["verdict"] == "proved" and "±2^31" in " ".join(result["assumptions"])

@@ -39,6 +39,9 @@ def changes(source: Module, target: Module, checked: Collection[str]) -> Iterato
         old, new = before.get(title, []), after.get(title, [])
         first = (old or new)[0]
         change = f"{title} differs" if old and new else f"{title} is only in the {'source' if old else 'target'}"
+        is_constant = all("constant" in each.op.interface and each.op in reached for each in old + new)
+        if is_constant and not (old and new) and leaf(first.symbol or "") not in exposed:
+            continue  # the functions that read it list that it comes or goes
         if any(not each.private or leaf(each.symbol or "") in exposed for each in old + new):
             reason = f"{change}, and only functions can be checked"
             yield Result(first.symbol or WHOLE_CHUNK, Verdict.UNSUPPORTED, reason, location=first.op.location)

@@ -16,7 +16,7 @@ from verifier.findings import WHOLE_CHUNK, CheckedByCallers, Finding, PassResult
 from verifier.ir import MemRefType, Program
 from verifier.outline import Chunk, leaf
 from verifier.proving.kernel.verdict import Link, by_transitivity
-from verifier.results import Result, Verdict
+from verifier.results import Need, Result, Verdict
 from verifier.sources.jobs import Job
 from verifier.sources.steps import REMAINDER, CannotSplit, Step, chain_of, run_steps
 from verifier.workers.executor import GRACE, Outcome, Products, Task
@@ -160,7 +160,10 @@ class _Concluding(_PipelineTask):
         rows = [PassResult(step.name, each.result if each else None) for step, each in zip(steps, found, strict=True)]
         links = [Link(*step.subject.texts, row.result) for step, row in zip(steps, rows, strict=True)]
         shown = tuple(row for row in rows if row.name != REMAINDER or row.changed)
-        if finding.result.verdict is not Verdict.REFUTED and (proved := by_transitivity(name, *ends.texts, links)):
+        # As for one pass, an overflow on values that the listed bounds leave out is no fault.
+        is_left_out = Need.HUGE_VALUE in finding.result.needs and any(x and x.result.bounds_values for x in found)
+        is_refuted = finding.result.verdict is Verdict.REFUTED and not is_left_out
+        if not is_refuted and (proved := by_transitivity(name, *ends.texts, links)):
             count = sum(row.name != REMAINDER for row in rows)
             proved.reason = f"through {count} passes{_levels(ends, name)}"
             proved.location = ends.modules()[0].functions[name].location
@@ -168,7 +171,7 @@ class _Concluding(_PipelineTask):
             if counted := [row.result for row in rows if row.result and row.changed]:
                 least = min(counted, key=lambda result: result.cross_checked)
                 proved.cross_checked, proved.not_cross_checked = least.cross_checked, least.not_cross_checked
-            return [replace(finding, result=proved, passes=shown, is_lost=False)]
+            return [replace(finding, result=proved, passes=shown, is_lost=False, explanation=None)]
         unproved = [each for each in found if each and each.result.verdict is not Verdict.PROVED]
         is_fitted = unproved and all(each.callers or each.is_left_to_callers for each in unproved)
         # A pass that made all the changes has had the check that the ends would get.

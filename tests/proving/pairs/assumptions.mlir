@@ -137,3 +137,31 @@ func.func @src(%n: i32, %x: i8) -> i8 {
 func.func @tgt(%n: i32, %x: i8) -> i8 {
   return %x : i8
 }
+// -----
+// a free sum of small integers has one value
+// expect: proved
+func.func @src() -> f32 {
+  %r = arith.constant 5.0 : f32
+  return %r : f32
+}
+func.func @tgt() -> f32 {
+  %a = arith.constant 3.0 : f32
+  %b = arith.constant 1.0 : f32
+  %s = arith.addf %a, %b fastmath<reassoc> : f32
+  %r = arith.addf %s, %b fastmath<reassoc> : f32
+  return %r : f32
+}
+// -----
+// but not one that rounds in some order
+// expect: not proved
+func.func @src() -> f32 {
+  %r = arith.constant 16777216.0 : f32
+  return %r : f32
+}
+func.func @tgt() -> f32 {
+  %a = arith.constant 16777216.0 : f32
+  %b = arith.constant 1.0 : f32
+  %s = arith.addf %a, %b fastmath<reassoc> : f32
+  %r = arith.addf %s, %b fastmath<reassoc> : f32
+  return %r : f32
+}

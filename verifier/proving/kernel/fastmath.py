@@ -82,6 +82,23 @@ def opened(term: Term) -> tuple[str, Sequence[Term], Flags]:
     return term.op, term.args, frozenset()
 
 
+def _has_one_value(root: Term) -> bool:
+    """Whether these are sums and products of integers so small that no order rounds, and the result is no zero."""
+    if root.op != "fastmath":
+        return False
+    largest: dict[Term, float] = {}  # bounds every partial result, however it is regrouped or multiplied out
+    for term in postorder([root], lambda term: opened(term)[1]):
+        op, operands, flags = opened(term)
+        parts = [largest[operand] for operand in operands]
+        if term.is_constant and term.sort is root.sort and float(term.data).is_integer():
+            largest[term] = max(abs(term.data), 1)
+        elif op in ("fence", "float_add", "float_mul", "float_fma") and flags <= {"reassoc", "contract"}:
+            largest[term] = sum(parts) if op in ("fence", "float_add") else parts[0] * parts[1] + sum(parts[2:])
+        else:
+            return False
+    return bool(largest[root] < 2 ** format_of(root).precision and exact([root])[0].data != 0)
+
+
 def unfenced(term: Term) -> Term:
     return fenced_where(term)[0]
 
@@ -111,6 +128,8 @@ class FastmathRule:
 
     def permits(self, source: Term, target: Term) -> Term:
         """A sufficient condition. It may have fresh variables, and must be shown for all their values."""
+        if source.is_constant and _has_one_value(target):
+            return source == exact([target])[0]
         if source is target or source not in self._free:
             return source == target
         is_exact = FALSE if target in self._free else exact([source])[0] == target

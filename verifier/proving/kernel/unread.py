@@ -198,6 +198,9 @@ def _globals(pair: Pair) -> Iterator[Difference]:
             if present.visibility != "private":
                 yield f"the target may add the {present.visibility} global {owner}"
             continue
+        if new is None and old.visibility != "private" and "constant" in old.interface:
+            yield f"nothing else refers to the {old.visibility} constant {owner}, which the target drops"
+            continue
         yield from _visibility(old, new, owner)
         if new is None:
             continue

@@ -54,7 +54,7 @@ def by_refinement(pair: Pair, proof: Proof) -> Result | None:
     listed += [f"{op} has no encoding, and stands as an opaque call" for op in source.unmodelled | target.unmodelled]
     observable = is_observable(proof.source)
     result = Result(pair.source_name, Verdict.PROVED, observable=observable, assumptions=listed)
-    result.strategies = proof.strategies
+    result.strategies, result.bounds_values = proof.strategies, proof.refinement.uses_bound
     assumed = [hazard.reason for hazard in target.hazards if hazard.ending is Ending.ASSUMED_AWAY]
     result.established = list(dict.fromkeys([*assumed, *SourceAssumptions(target).listed()]))
     return with_unread_differences(result, pair, env.options)
