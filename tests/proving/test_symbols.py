@@ -22,7 +22,7 @@ CASES = {
     "a new public global is written": (("", ""), (MUTABLE, STORE), "wrong-memory"),
     "a new private global is scratch": (("", ""), (PRIVATE, STORE), "proved"),
     "a private constant is deleted": ((PRIVATE.replace("@g", "constant @g"), LOAD), ("", ""), "proved"),
-    "a public constant is deleted": ((CONSTANT, LOAD), ("", ""), "unsupported"),
+    "a public constant is deleted with its use": ((CONSTANT, LOAD), ("", ""), "proved"),
     "a callee gains a body": ((DECLARED, CALL), (DEFINED, CALL), "unsupported"),
     "a callee loses its body": ((DEFINED, CALL), (DECLARED, CALL), "unsupported"),
 }

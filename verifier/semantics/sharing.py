@@ -10,9 +10,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from verifier.ir import MemRefType, Operation
+from verifier.ir import MemRefType, Operation, SSAValue, TensorType
 from verifier.semantics.records import Slot, State, term_in
 from verifier.semantics.values import Index, Scalar, Tensor, same_index
 from verifier.semantics.views import BackedTensor, Buffer, MemRef, Place, Value
@@ -45,6 +46,21 @@ class _Copy:
         return self.source.views if isinstance(self.source, BackedTensor) else ()
 
 
+@lru_cache(maxsize=64)
+def _before_last_derived_use(function: Operation, reader: Operation) -> frozenset[Operation]:
+    """The ops after `reader` and before the last use of a tensor that is computed from its result, perhaps in place."""
+    ops = list(function.walk())
+    after = ops[ops.index(reader) + 1 :] if reader in ops else []
+    derived: set[SSAValue] = set()
+    last = 0
+    for at, op in enumerate(after):
+        operands = {operand for inner in op.walk() for operand in inner.operands}
+        last = last if derived.isdisjoint(op.operands) else at
+        if not (derived.isdisjoint(operands) and operands.isdisjoint(reader.results)):
+            derived.update(result for result in op.results if isinstance(result.type, TensorType))
+    return frozenset(after[:last])
+
+
 class Sharing:
     """The copies of one run, and the checks that the program cannot tell them from shared memory."""
 
@@ -53,6 +69,7 @@ class Sharing:
         self._copies: dict[Buffer, _Copy] = {}
         self._changes: Counter[object] = Counter()  # by store
         self._claims: dict[Buffer, dict[Operation, bool]] = {}  # the ops that give tensors access, and their restrict
+        self._readers: dict[Buffer, dict[Operation, None]] = {}  # the ops that made a tensor of each
         self.open_layouts: set[Buffer] = set()  # of tensors that came from elsewhere, in a type with dynamic strides
         self.told_apart: set[Buffer] = set()  # those that were asked whether they are another
         self.is_guessed = False  # a tensor was given a buffer that it need not have
@@ -99,6 +116,10 @@ class Sharing:
         buffer = place.buffer
         self.changed(buffer)
         self._run.undefined_if(place.when & place.read_only, "changes a read_only buffer")
+        run = self._run
+        if any(run.op in _before_last_derived_use(run.calls[-1].op, op) for op in self._readers.get(buffer, ())):
+            lives_there = self._choice(f"a derived tensor lives in a {'freed' if frees else 'written'} buffer")
+            run.assume(~(place.when & lives_there), "no buffer changes while a tensor derived from its own is in use")
         own = self._copies.get(buffer)
         if own and not own.is_clone:
             reason = "changes the buffer of a tensor that is read-only, or may be read again"
@@ -196,6 +217,8 @@ class Sharing:
         slots: list[Slot] = [s for p in view.places for s in (("contents", p.buffer.store), ("live", p.buffer))]
         state, then = [run.state[slot] for slot in slots], memory.peek(view)
         before = self._changes_to([view])
+        for place in view.places:
+            self._readers.setdefault(place.buffer, {})[run.op] = None
 
         def reread() -> Tensor:
             has_changed = self._changes_to([view]) != before

@@ -165,3 +165,32 @@ func.func @tgt() -> f32 {
   %r = arith.addf %s, %b fastmath<reassoc> : f32
   return %r : f32
 }
+// -----
+// a tensor may be updated in a buffer that lives on
+// expect: proved
+func.func @src(%t: tensor<2xi8>, %i: index, %v: i8) -> tensor<2xi8> {
+  %r = tensor.insert %v into %t[%i] : tensor<2xi8>
+  return %r : tensor<2xi8>
+}
+func.func @tgt(%t: tensor<2xi8>, %i: index, %v: i8) -> tensor<2xi8> {
+  %m = memref.alloc() : memref<2xi8>
+  bufferization.materialize_in_destination %t in writable %m : (tensor<2xi8>, memref<2xi8>) -> ()
+  %w = bufferization.to_tensor %m restrict writable : memref<2xi8> to tensor<2xi8>
+  %r = tensor.insert %v into %w[%i] : tensor<2xi8>
+  return %r : tensor<2xi8>
+}
+// -----
+// but not in a buffer that is freed before the tensor is used
+// expect: not proved
+func.func @src(%t: tensor<2xi8>, %i: index, %v: i8) -> tensor<2xi8> {
+  %r = tensor.insert %v into %t[%i] : tensor<2xi8>
+  return %r : tensor<2xi8>
+}
+func.func @tgt(%t: tensor<2xi8>, %i: index, %v: i8) -> tensor<2xi8> {
+  %m = memref.alloc() : memref<2xi8>
+  bufferization.materialize_in_destination %t in writable %m : (tensor<2xi8>, memref<2xi8>) -> ()
+  %w = bufferization.to_tensor %m restrict writable : memref<2xi8> to tensor<2xi8>
+  %r = tensor.insert %v into %w[%i] : tensor<2xi8>
+  memref.dealloc %m : memref<2xi8>
+  return %r : tensor<2xi8>
+}

@@ -30,7 +30,7 @@ from verifier.semantics.environment import VSCALE, Environment, Filler
 from verifier.semantics.execution import GiveUp, Loops
 from verifier.semantics.json_values import LARGEST_SHOWN, to_json
 from verifier.semantics.records import CLOCK, Hazard, term_in
-from verifier.semantics.views import Origin
+from verifier.semantics.views import NeedsFlatMemory, Origin
 from verifier.terms.clock import OutOfTime, metered
 from verifier.terms.floats import status
 
@@ -217,7 +217,7 @@ def _returned(outcome: Outcome, hazard: Hazard | None) -> list[Json]:
     env, state = outcome.run.env, outcome.run.state
     for largest in (LARGEST_SHOWN, 1):
         # The replay computed only the elements that it compared, and the others may be dear.
-        with suppress(OutOfTime, Unsupported), metered(SHOWING_SECONDS):
+        with suppress(OutOfTime, Unsupported, NeedsFlatMemory), metered(SHOWING_SECONDS):
             return [to_json(env, value, type, state, largest) for value, type in values]
     return ["?"] * len(values)
 

@@ -209,7 +209,8 @@ class Dependences:
             return first.array == last.array and _side_by_side(load, store) and not any(between)
 
         store, runs = mapping.store, self._runs
-        same_cell = (read for read in mapping.reads if same_index(read.source.cell, store.source.cell) is TRUE)
+        alike = (read for read in mapping.reads if len(read.source.cell) == len(store.source.cell))
+        same_cell = (read for read in alike if same_index(read.source.cell, store.source.cell) is TRUE)
         return next(
             (
                 r
