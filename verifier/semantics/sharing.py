@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from verifier.ir import MemRefType, Operation, SSAValue, TensorType
 from verifier.semantics.records import Slot, State, term_in
 from verifier.semantics.values import Index, Scalar, Tensor, same_index
-from verifier.semantics.views import BackedTensor, Buffer, MemRef, Place, Value
+from verifier.semantics.views import BackedTensor, Buffer, MemRef, Origin, Place, Value
 from verifier.terms import FALSE, TRUE, Term, any_of, product_of
 
 if TYPE_CHECKING:
@@ -47,18 +47,30 @@ class _Copy:
 
 
 @lru_cache(maxsize=64)
-def _before_last_derived_use(function: Operation, reader: Operation) -> frozenset[Operation]:
-    """The ops after `reader` and before the last use of a tensor that is computed from its result, perhaps in place."""
+def _derived(function: Operation, reader: Operation) -> tuple[list[Operation], set[SSAValue]]:
+    """The ops after `reader`, and the tensors that they compute from its result, perhaps in place."""
     ops = list(function.walk())
     after = ops[ops.index(reader) + 1 :] if reader in ops else []
     derived: set[SSAValue] = set()
-    last = 0
-    for at, op in enumerate(after):
+    for op in after:
         operands = {operand for inner in op.walk() for operand in inner.operands}
-        last = last if derived.isdisjoint(op.operands) else at
         if not (derived.isdisjoint(operands) and operands.isdisjoint(reader.results)):
             derived.update(result for result in op.results if isinstance(result.type, TensorType))
+    return after, derived
+
+
+@lru_cache(maxsize=64)
+def _before_last_derived_use(function: Operation, reader: Operation) -> frozenset[Operation]:
+    after, derived = _derived(function, reader)
+    last = max((at for at, op in enumerate(after) if not derived.isdisjoint(op.operands)), default=0)
     return frozenset(after[:last])
+
+
+def _leaves_a_block(function: Operation, reader: Operation) -> bool:
+    """Whether a terminator passes on the result of `reader`, or a tensor that is computed from it."""
+    tensors = {*reader.results, *_derived(function, reader)[1]}
+    blocks = (block for op in function.walk() for region in op.regions for block in region.blocks)
+    return any(not tensors.isdisjoint(op.operands) for block in blocks for op in block.operations[-1:])
 
 
 class Sharing:
@@ -219,6 +231,9 @@ class Sharing:
         before = self._changes_to([view])
         for place in view.places:
             self._readers.setdefault(place.buffer, {})[run.op] = None
+            if place.buffer.origin is Origin.STACK and _leaves_a_block(run.calls[-1].op, run.op):
+                outlives = self._choice("a tensor lives in a stack buffer that has ended")
+                run.assume(~(place.when & outlives), "no tensor outlives the stack buffer that it was read from")
 
         def reread() -> Tensor:
             has_changed = self._changes_to([view]) != before

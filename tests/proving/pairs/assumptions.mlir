@@ -194,3 +194,15 @@ func.func @tgt(%t: tensor<2xi8>, %i: index, %v: i8) -> tensor<2xi8> {
   memref.dealloc %m : memref<2xi8>
   return %r : tensor<2xi8>
 }
+// -----
+// nor may a tensor be returned from a stack buffer
+// expect: not proved
+func.func @src(%t: tensor<2xi8>) -> tensor<2xi8> {
+  return %t : tensor<2xi8>
+}
+func.func @tgt(%t: tensor<2xi8>) -> tensor<2xi8> {
+  %m = memref.alloca() : memref<2xi8>
+  bufferization.materialize_in_destination %t in writable %m : (tensor<2xi8>, memref<2xi8>) -> ()
+  %r = bufferization.to_tensor %m restrict : memref<2xi8> to tensor<2xi8>
+  return %r : tensor<2xi8>
+}
