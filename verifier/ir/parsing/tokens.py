@@ -1,4 +1,4 @@
-"""The lexer. Lark matches the brackets of a text; a `Cursor` walks its tokens and can step over any bracketed group.
+"""The lexer. A `Cursor` walks the tokens of a text, and can step over any bracketed group.
 
 `<` and `>` are plain tokens, as they also compare.
 """
@@ -6,18 +6,13 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
-from importlib.util import cache_from_source
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TypeVar
 
 from verifier.errors import InputError, Location
 from verifier.ir.source import MAX_FILE_BYTES, MAX_NESTING
-
-if TYPE_CHECKING:
-    from lark import Lark, Token
 
 T = TypeVar("T")
 
@@ -33,35 +28,17 @@ _ATOMS = (
     r"[%^#!](?:[0-9]+|[A-Za-z_$.\-][A-Za-z0-9_$.\-]*)(?:#[0-9]+)?",
     _SHAPE,
     r"@?[A-Za-z_][A-Za-z0-9_$.]*",
-    f"@?{STRING}",
     r"[0-9]+\.[0-9]*(?:[eE][+\-]?[0-9]+)?|[0-9][A-Za-z0-9_]*",
-    r"->|::|\.\.\.|[,:=<>+*?|\-$&;~.']|\/(?!\/)",
+    r"->|::|\.\.\.|[,:=<>+*?|\-$&;~.']|/",
 )
-_GRAMMAR = rf"""
-start: (ATOM | group)*
-!group: "(" (ATOM | group)* ")" | "[" (ATOM | group)* "]" | "{{" (ATOM | group)* "}}"
-ATOM.2: /{"|".join(_ATOMS)}/
-%ignore /(?:[ \t\r\n]+|\/\/[^\r\n]*)+/
-"""
+_TOKEN = re.compile(
+    r"(?:[ \t\r\n]+|//[^\r\n]*)*+"
+    rf"(?:(?P<atom>{'|'.join(_ATOMS)})|(?P<string>@?{STRING})|(?P<open>[(\[{{])|(?P<close>[)\]}}])|(?P<stray>.)|\Z)"
+)
 _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
 _NAMED_ESCAPES = {b"n": b"\n", b"t": b"\t"}
 _VALID_STRING = re.compile(r'@?"[^\\\v\f]*(?:\\(?:["\\nt]|[0-9A-Fa-f]{2})[^\\\v\f]*)*"')
 _INTEGER = re.compile(r"[0-9]+|0x[0-9A-Fa-f]+")
-
-
-class _NestedLists:
-    """A Lark transformer that gives each bracketed group as a list, so that no `Tree` is kept."""
-
-    start = group = list
-
-
-@cache
-def _lark() -> Lark:
-    from lark import Lark
-
-    # Beside the bytecode, and trusted like it. Lark does without if it cannot write there, or the grammar has changed.
-    tables = Path(cache_from_source(__file__)).with_suffix(".tables")
-    return Lark(_GRAMMAR, parser="lalr", lexer="basic", transformer=_NestedLists(), cache=str(tables))
 
 
 def is_word(text: str) -> bool:
@@ -100,65 +77,56 @@ class Cursor:
         self.texts: list[str] = []
         self.closer: dict[int, int] = {}  # the position of each opening bracket's partner
         self._text = text
-        self._places: list[tuple[int, int, int]] = []  # the line, column and offset of each token
+        self._offsets: list[int] = []  # of each token
+        self._line_starts = [0, *[match.end() for match in re.finditer("\n", text)]]
         self._first_line = first_line
         self._depth = 0
         if len(text) > MAX_FILE_BYTES:
-            raise InputError(f"the text is over the limit of {MAX_FILE_BYTES >> 20} MiB", self._locate(1, 1))
-        self._flatten(self._bracket_tree(text), 0)
+            raise InputError(f"the text is over the limit of {MAX_FILE_BYTES >> 20} MiB", self._locate(0))
+        self._split(text)
         self.texts.append(END)
-        self._places.append((text.rstrip().count("\n") + 1, len(text.rstrip().rpartition("\n")[2]) + 1, len(text)))
+        self._offsets.append(len(text.rstrip()))
 
-    def _bracket_tree(self, text: str) -> Any:
-        from lark import UnexpectedCharacters, UnexpectedToken
-
-        try:
-            return _lark().parse(text)
-        except UnexpectedCharacters as error:
-            cause = "this string has no closing quote" if error.char == '"' else f"unexpected character {error.char!r}"
-            raise InputError(cause, self._locate(error.line, error.column)) from None
-        except UnexpectedToken as error:
-            raise self._unbalanced(text, error.token) from None
-
-    def _unbalanced(self, text: str, culprit: Token) -> InputError:
-        opened: list[Any] = []
-        for token in _lark().lex(text if culprit.type == "$END" else text[: culprit.start_pos]):
-            if token.value in ("(", "[", "{"):
-                opened.append(token)
-            elif token.value in (")", "]", "}"):
-                opened.pop()
-        if not opened:
-            return InputError(f"'{culprit}' closes nothing", self._locate(culprit.line or 1, culprit.column or 1))
-        last = opened[-1]
-        return InputError(f"this '{last}' is never closed", self._locate(last.line, last.column))
-
-    def _flatten(self, items: list[Any], depth: int) -> None:
-        texts, places = self.texts, self._places
-        for item in items:
-            if type(item) is not list:
-                texts.append(item.value)
-                places.append((item.line, item.column, item.start_pos))
-                if item[-1] == '"' and not _VALID_STRING.fullmatch(item):
-                    raise self.error("this string has an unknown escape or a control character", len(texts) - 1)
+    def _split(self, text: str) -> None:
+        """Finds the tokens, and matches the brackets."""
+        texts, offsets = self.texts, self._offsets
+        opened: list[int] = []
+        for match in _TOKEN.finditer(text):
+            if (kind := match.lastgroup) is None:
+                break
+            texts.append(token := match[kind])
+            offsets.append(match.start(kind))
+            if kind == "atom":
                 continue
-            if depth == MAX_NESTING:
-                place = self._locate(item[0].line, item[0].column)
-                raise InputError(f"brackets nest deeper than the limit of {MAX_NESTING}", place)
-            start = len(texts)
-            self._flatten(item, depth + 1)
-            self.closer[start] = len(texts) - 1
+            at = len(texts) - 1
+            if kind == "open":
+                if len(opened) == MAX_NESTING:
+                    raise self.error(f"brackets nest deeper than the limit of {MAX_NESTING}", at)
+                opened.append(at)
+            elif kind == "close":
+                if not opened:
+                    raise self.error(f"'{token}' closes nothing", at)
+                if CLOSERS[texts[opened[-1]]] != token:
+                    break
+                self.closer[opened.pop()] = at
+            elif kind == "stray":
+                cause = "this string has no closing quote" if token == '"' else f"unexpected character {token!r}"
+                raise self.error(cause, at)
+            elif not _VALID_STRING.fullmatch(token):
+                raise self.error("this string has an unknown escape or a control character", at)
+        if opened:
+            raise self.error(f"this '{texts[opened[-1]]}' is never closed", opened[-1])
 
-    def _locate(self, line: int, column: int) -> Location:
-        return Location(self.file, line + self._first_line - 1, column)
+    def _locate(self, offset: int) -> Location:
+        line = bisect_right(self._line_starts, offset) - 1
+        return Location(self.file, self._first_line + line, offset - self._line_starts[line] + 1)
 
     def location(self, position: int | None = None) -> Location:
-        return self._locate(*self._places[self.position if position is None else position][:2])
+        return self._locate(self._offsets[self.position if position is None else position])
 
     def comments_before(self, position: int) -> str:
         """The comments between a token and the one before it."""
-        return self._text[
-            self._places[position - 1][2] + len(self.texts[position - 1]) : self._places[position][2]
-        ].strip()
+        return self._text[self._offsets[position - 1] + len(self.texts[position - 1]) : self._offsets[position]].strip()
 
     def error(self, message: str, position: int | None = None) -> InputError:
         """An error to raise, at the next token."""
@@ -179,7 +147,7 @@ class Cursor:
         return self.texts[self.position] in texts
 
     def at_line_start(self) -> bool:
-        return self.position == 0 or self._places[self.position][0] > self._places[self.position - 1][0]
+        return self.position == 0 or self.location().line > self.location(self.position - 1).line
 
     def take(self) -> str:
         text = self.texts[self.position]
