@@ -20,6 +20,7 @@ _NAME = re.compile(rf"{_FUNC}\s+(?:\w+\s+)*{_SYMBOL}|sym_name\s*=\s*({_STRING})"
 _PLACE_ALIAS = re.compile(r"^(#loc\d*) = loc\(.*\)\n", re.MULTILINE)
 _LOCATION_TOKEN = re.compile(rf"{_STRING}|//.*|loc\(|[%@#!^]?[\w$.]+|\S")
 _COMMENT = re.compile(rf"({_STRING})|//.*")
+_OP = re.compile(r'(?<![\w.#!@%])"?([a-z_]+\.[a-z_][\w.]*)')
 _NAMED = re.compile(rf"{_SYMBOL}|([#!][\w$.-]+)|dense_resource<(\w+)")
 _DEFINED = re.compile(
     rf"""(?:\.func|\.global|\bmodule)\b[^@\n{{]*{_SYMBOL} | sym_name\s*=\s*({_STRING})
@@ -195,6 +196,11 @@ def leaf(name: str) -> str:
 
 def without_comments(text: str) -> str:
     return _COMMENT.sub(r"\1", text)
+
+
+def op_names(text: str) -> list[str]:
+    """Each word that looks like the name of an op, in order."""
+    return _OP.findall(re.sub(r"loc\(.*", "", without_comments(text)))
 
 
 def _has_body(code: str) -> bool:

@@ -1,11 +1,12 @@
 from verifier.compilers.compiler import Compiler
-from verifier.findings import Finding, Key
+from verifier.findings import Finding, Key, Programs
 from verifier.hunting.dedup import Deduplicator
 from verifier.hunting.journal import Journal
 from verifier.hunting.oracle import Mutant
-from verifier.hunting.triage import Bug, Case, Triaged
+from verifier.hunting.triage import Bug, Case, Triaged, _changed_ops
 from verifier.options import Options
 from verifier.results import Kind, Need, Result, Verdict
+from verifier.semantics import Dialects
 from verifier.sources.jobs import Job
 
 
@@ -35,3 +36,12 @@ def test_what_needs_less_wins_and_comes_first():
 def test_more_ops_make_a_new_miscompile_but_no_new_crash():
     assert kept(("[a.x]", Kind.CRASH), ("[a.x a.y]", Kind.CRASH), ("[a.y]", Kind.CRASH)) == [0, 2]
     assert kept(("[a.x]", Kind.WRONG_VALUE), ("[a.x a.y]", Kind.WRONG_VALUE)) == [0, 1]
+
+
+def test_a_bug_is_named_by_ops_whose_custom_form_only_a_compiler_reads():
+    text = """func.func @f(%x: tensor<2xi1>) -> tensor<?xi1> {
+      %r = tosa.reduce_all %x {axis = 0 : i32} : (tensor<2xi1>) -> tensor<?xi1>
+      return %r : tensor<?xi1>
+    }"""
+    crash = Finding(Key("t"), Result("f", Verdict.REFUTED), Programs(text, None, "f", "f", "before", "after"))
+    assert _changed_ops(crash, Dialects.load()) == "[tosa.reduce_all]"

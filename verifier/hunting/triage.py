@@ -14,8 +14,7 @@ from verifier.compilers.pipelines import passes_of
 from verifier.errors import LocatedError
 from verifier.findings import WHOLE_CHUNK, Finding, Key
 from verifier.hunting.oracle import Mutant, Tally
-from verifier.ir import Module
-from verifier.outline import Chunk
+from verifier.outline import Chunk, op_names
 from verifier.refutations import add_explanations
 from verifier.reproducer.reproducer import confirm
 from verifier.results import Kind, Verdict
@@ -144,12 +143,14 @@ def _changed_ops(finding: Finding, dialects: Dialects) -> str:
     """The ops that the pass removed, or else all of them. In brackets, to tell them from a pattern."""
     assert finding.programs
 
-    def names(module: Module) -> Counter[str]:
-        bodies = (function.op.walk() for function in module.functions.values())
-        return Counter(op.name for body in bodies for op in body if not op.name.endswith(_SCAFFOLDING))
+    def names(text: str) -> Counter[str]:
+        functions = dialects.parse(text, "").functions.values()
+        is_read = not any(function.problem for function in functions)  # the custom forms of tosa and llvm are not
+        found = [op.name for function in functions for op in function.op.walk()] if is_read else op_names(text)
+        return Counter(name for name in found if not name.endswith(_SCAFFOLDING))
 
     before, after = Counter[str](), Counter[str]()
     with suppress(LocatedError):
-        before = names(dialects.parse(finding.programs.before, ""))
-        after = names(dialects.parse(finding.programs.after or "", ""))
+        before = names(finding.programs.before)
+        after = names(finding.programs.after or "")
     return f"[{' '.join(sorted(before - after or before))}]"

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 
 from verifier.compilers.flags import reading_flags
 from verifier.findings import Finding
-from verifier.outline import without_comments
+from verifier.outline import op_names
 from verifier.results import Kind, Need, Verdict
 
 _ORDER = "leaves it to its caller that no dependence forbids the new order"
@@ -55,7 +55,6 @@ _OF_THE_EXAMPLE = (Need.HUGE_VALUE, Need.OPAQUE_OP, Need.UNPASSED_MEMORY, Need.U
 _WORD = re.compile(r"[a-z][\w.-]*(?:=(?:true|false)\b)?")
 _NUMERIC_OPTION = re.compile(r"(?<=[\s{=])[\w-]+=-?\d[\d,]*")
 _PLUMBING = re.compile(r"pass-pipeline|p|builtin\.module|\w+\.func|any|test-convergence|verify-.*|mlir-.*|cse")
-_OP = re.compile(r'(?<![\w.#!@%])"?([a-z_]+\.[a-z_][\w.]*)')
 _HANDLING = re.compile(
     r"transform\.(structured\.match|yield|\w*sequence|get_\w+|cast|\w+_handles?|with_\w+|\w+only|consumed)"
 )
@@ -69,7 +68,7 @@ def steps_of(finding: Finding) -> list[str]:
     text = finding.culprit.name if finding.culprit else " ".join(_NUMERIC_OPTION.sub("", flag) for flag in flags)
     words = [word for word in _WORD.findall(re.sub(r"[^\s=]*/\S*", "", text)) if not _PLUMBING.fullmatch(word)]
     if finding.programs and "transform-interpreter" in words:
-        words += [name for name in _ops(finding.programs.before) if name.startswith("transform.")]
+        words += [name for name in op_names(finding.programs.before) if name.startswith("transform.")]
     return [word for word in dict.fromkeys(words) if not _HANDLING.fullmatch(word)] or flags
 
 
@@ -94,12 +93,8 @@ def rewritten_ops(finding: Finding) -> list[str]:
     """Without an explanation to narrow them down, all the ops of the source."""
     if finding.explanation and finding.explanation.rewritten:
         return finding.explanation.rewritten
-    names = _ops(finding.programs.before) if finding.programs else []
+    names = op_names(finding.programs.before) if finding.programs else []
     return sorted({name for name in names if not name.endswith(_SCAFFOLDING) and not name.startswith("transform.")})
-
-
-def _ops(text: str) -> list[str]:
-    return _OP.findall(re.sub(r"loc\(.*", "", without_comments(text)))
 
 
 def cause_of(finding: Finding) -> str | None:
