@@ -73,7 +73,7 @@ def to_tensor(run: Execution, op: Operation, buffer: MemRef) -> Tensor:
     if op.has("writable") and any(may_update(run, user) for user in uses_in(function).users.get(op.results[0], ())):
         poison = run.zero(element_of(op.type)).poison_if(TRUE)
         sharing.lend(buffer, poison, certain=len(run.calls) == 1 and only_tensors_follow(run, function, op))
-    return sharing.backed(contents, buffer, memref_type(op.operands[0].type))
+    return sharing.backed(contents, buffer, memref_type(op.operands[0].type), writable=op.has("writable"))
 
 
 def has(values: list[SSAValue], kind: type[Type]) -> bool:

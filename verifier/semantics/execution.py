@@ -383,16 +383,18 @@ class Execution:
 
     def loop(self, trips: Term | int, carried: Sequence[Value], body: Body, *, parallel: bool = False) -> list[Value]:
         """`carried = body(k, carried)` for k = 0, ..., trips - 1. With `parallel`, a data race is undefined."""
-        count, self.looped = lift(trips), True
+        count, passed, self.looped = lift(trips), list(carried), True
 
         def paid(k: Term, values: list[Value]) -> Sequence[Value]:
             self._spend()  # a reduction's body may run no op
-            return body(k, values)
+            values = list(body(k, values))
+            passed.extend(each for each in values if isinstance(each, BackedTensor))
+            return values
 
         if count.high <= 0:
             return list(carried)
         with self.outside.in_any_order(count) if parallel else nullcontext():
-            return self._carrying(carried, lambda: self.loops.counted(self, count, list(carried), paid, parallel))
+            return self._carrying(passed, lambda: self.loops.counted(self, count, list(carried), paid, parallel))
 
     def nest(
         self,
@@ -413,10 +415,17 @@ class Execution:
 
     def repeat(self, carried: Sequence[Value], iteration: Callable[[list[Value]], Iteration]) -> list[Value]:
         """A `while` loop, whose trip count is not known in advance and which may never end."""
-        return self._carrying(carried, lambda: self.loops.repeated(self, list(carried), iteration))
+        passed = list(carried)
 
-    def _carrying(self, initial: Sequence[Value], loop: Callable[[], list[Value]]) -> list[Value]:
-        if (results := self.memory.sharing.carry(initial, loop)) is None:
+        def watched(values: list[Value]) -> Iteration:
+            taken = iteration(values)
+            passed.extend(each for each in (*taken.carried, *(taken.results or ())) if isinstance(each, BackedTensor))
+            return taken
+
+        return self._carrying(passed, lambda: self.loops.repeated(self, list(carried), watched))
+
+    def _carrying(self, passed: Sequence[Value], loop: Callable[[], list[Value]]) -> list[Value]:
+        if (results := self.memory.sharing.carry(passed, loop)) is None:
             raise GiveUp("a loop changes the buffer of a tensor that it carries")
         return results
 
@@ -517,7 +526,9 @@ class Execution:
         self.calls.append(function)
         try:
             with self.memory.stack_frame():
-                return self.region(function.body, arguments)
+                results = self.region(function.body, arguments)
+            # A tensor may have lived in the frame. A replay takes it to be copied out, as a lowering may do that.
+            return [x.current() if isinstance(x, BackedTensor) and self.env.witness is None else x for x in results]
         finally:
             self.calls.pop()
             self._values = values
@@ -538,6 +549,8 @@ class Execution:
             results = cuts(self, partial(self._meaning, op)) if cuts else self._meaning(op)
             if op.results:
                 assert isinstance(results, list)
+                if self.memory.sharing.homes:
+                    results = self.memory.sharing.in_place([self._values[x] for x in op.operands], results)
                 self.bind(op.results, results)
             return results
         except LocatedError as error:

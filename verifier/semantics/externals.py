@@ -422,6 +422,7 @@ class Externals:
                 assert isinstance(new, Tensor)
                 run.state["contents", buffer.store] = new
                 run.memory.sharing.changed(buffer)
+                run.memory.sharing.written(buffer.store, lambda _: reached)
 
     def _scrambled(self, buffer: Buffer, cells: Index, time: Term, identity: Term) -> Tensor:
         env = self._env

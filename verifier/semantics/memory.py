@@ -230,6 +230,7 @@ class Memory:
     def _set(self, place: Place, contents: Tensor) -> None:
         self._run.require_effects_allowed()
         self._run.state["contents", place.buffer.store] = contents
+        self.sharing.written(place.buffer.store, lambda other: place.when & place.buffer.meets(other))
 
     def peek(self, view: MemRef) -> Tensor:
         """The elements as they are now. This is no access: nothing is checked."""

@@ -26,7 +26,8 @@ from verifier.terms import INT, Symbol, Term, exists, local_like, substitute_all
 Scope = tuple[tuple[Symbol, Term], ...]
 
 # The clock counts opaque calls. A buffer's identity is 0 until it escapes, and then the count of escapes so far.
-Slot = tuple[Literal["clock", "escapes", "contents", "live", "identity"], object]
+# "written" says of a view that was read as a tensor whether its buffer has been written since.
+Slot = tuple[Literal["clock", "escapes", "contents", "live", "identity", "written"], object]
 State = dict[Slot, Scalar | Tensor]
 CLOCK: Slot = ("clock", None)
 ESCAPES: Slot = ("escapes", None)

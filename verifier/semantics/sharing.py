@@ -9,14 +9,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from verifier.ir import MemRefType, Operation, SSAValue, TensorType
+from verifier.ir import MemRefType, Operation, TensorType, UnrankedType
 from verifier.semantics.records import Slot, State, term_in
 from verifier.semantics.values import Index, Scalar, Tensor, same_index
-from verifier.semantics.views import BackedTensor, Buffer, MemRef, Origin, Place, Value
+from verifier.semantics.views import BackedTensor, Buffer, MemRef, Place, Value, all_homes
 from verifier.terms import FALSE, TRUE, Term, any_of, product_of
 
 if TYPE_CHECKING:
@@ -43,34 +42,7 @@ class _Copy:
         """The memrefs that it may share memory with."""
         if isinstance(self.source, MemRef):
             return (self.source,)
-        return self.source.views if isinstance(self.source, BackedTensor) else ()
-
-
-@lru_cache(maxsize=64)
-def _derived(function: Operation, reader: Operation) -> tuple[list[Operation], set[SSAValue]]:
-    """The ops after `reader`, and the tensors that they compute from its result, perhaps in place."""
-    ops = list(function.walk())
-    after = ops[ops.index(reader) + 1 :] if reader in ops else []
-    derived: set[SSAValue] = set()
-    for op in after:
-        operands = {operand for inner in op.walk() for operand in inner.operands}
-        if not (derived.isdisjoint(operands) and operands.isdisjoint(reader.results)):
-            derived.update(result for result in op.results if isinstance(result.type, TensorType))
-    return after, derived
-
-
-@lru_cache(maxsize=64)
-def _before_last_derived_use(function: Operation, reader: Operation) -> frozenset[Operation]:
-    after, derived = _derived(function, reader)
-    last = max((at for at, op in enumerate(after) if not derived.isdisjoint(op.operands)), default=0)
-    return frozenset(after[:last])
-
-
-def _leaves_a_block(function: Operation, reader: Operation) -> bool:
-    """Whether a terminator passes on the result of `reader`, or a tensor that is computed from it."""
-    tensors = {*reader.results, *_derived(function, reader)[1]}
-    blocks = (block for op in function.walk() for region in op.regions for block in region.blocks)
-    return any(not tensors.isdisjoint(op.operands) for block in blocks for op in block.operations[-1:])
+        return tuple(self.source.homes) if isinstance(self.source, BackedTensor) else ()
 
 
 class Sharing:
@@ -81,7 +53,7 @@ class Sharing:
         self._copies: dict[Buffer, _Copy] = {}
         self._changes: Counter[object] = Counter()  # by store
         self._claims: dict[Buffer, dict[Operation, bool]] = {}  # the ops that give tensors access, and their restrict
-        self._readers: dict[Buffer, dict[Operation, None]] = {}  # the ops that made a tensor of each
+        self.homes: dict[MemRef, bool] = {}  # in a proof, a view for each to_tensor, and whether it is writable
         self.open_layouts: set[Buffer] = set()  # of tensors that came from elsewhere, in a type with dynamic strides
         self.told_apart: set[Buffer] = set()  # those that were asked whether they are another
         self.is_guessed = False  # a tensor was given a buffer that it need not have
@@ -92,7 +64,9 @@ class Sharing:
     def shows_if(self, condition: Term, reason: str, *, certain: bool, documented: bool = False) -> None:
         """The program could tell a copy from shared memory. Unless that is `certain`, it refutes nothing."""
         if condition is not FALSE:
-            shares = self._choice(f"sharing shows: {reason}")
+            # What the source only might do excuses nothing that the target surely does.
+            shares = self._choice(f"sharing may show: {reason}")
+            shares |= self._choice(f"sharing shows: {reason}") if certain else FALSE
             self._run.approximate_if(condition & ~shares if certain else condition, reason)
             self._run.undefined_if(condition & shares, reason, documented=documented and certain)
 
@@ -128,10 +102,6 @@ class Sharing:
         buffer = place.buffer
         self.changed(buffer)
         self._run.undefined_if(place.when & place.read_only, "changes a read_only buffer")
-        run = self._run
-        if any(run.op in _before_last_derived_use(run.calls[-1].op, op) for op in self._readers.get(buffer, ())):
-            lives_there = self._choice(f"a derived tensor lives in a {'freed' if frees else 'written'} buffer")
-            run.assume(~(place.when & lives_there), "no buffer changes while a tensor derived from its own is in use")
         own = self._copies.get(buffer)
         if own and not own.is_clone:
             reason = "changes the buffer of a tensor that is read-only, or may be read again"
@@ -184,8 +154,8 @@ class Sharing:
     def changed(self, buffer: Buffer) -> None:
         self._changes[buffer.store] += 1
 
-    def _changes_to(self, views: Sequence[MemRef]) -> int:
-        return sum(self._changes[place.buffer.store] for view in views for place in view.places)
+    def _changes_to(self, view: MemRef) -> int:
+        return sum(self._changes[place.buffer.store] for place in view.places)
 
     def claim(self, view: MemRef, *, restrict: bool) -> None:
         """The running op gives tensors access to the view. With `restrict`, it promises to be their only way there."""
@@ -223,20 +193,18 @@ class Sharing:
             with run.under(in_place):
                 run.memory.write(view, Tensor.splat(view.shape, poison))
 
-    def backed(self, contents: Tensor, view: MemRef, type: MemRefType) -> BackedTensor:
+    def backed(self, contents: Tensor, view: MemRef, type: MemRefType, *, writable: bool) -> BackedTensor:
         """The tensor that was read from the view. An element is poison once the view's has changed or died."""
         run, memory = self._run, self._run.memory
         slots: list[Slot] = [s for p in view.places for s in (("contents", p.buffer.store), ("live", p.buffer))]
         state, then = [run.state[slot] for slot in slots], memory.peek(view)
-        before = self._changes_to([view])
-        for place in view.places:
-            self._readers.setdefault(place.buffer, {})[run.op] = None
-            if place.buffer.origin is Origin.STACK and _leaves_a_block(run.calls[-1].op, run.op):
-                outlives = self._choice("a tensor lives in a stack buffer that has ended")
-                run.assume(~(place.when & outlives), "no tensor outlives the stack buffer that it was read from")
+        before = self._changes_to(view)
+        home = replace(view)  # an object of its own, which stands for this reading of the view
+        if run.env.witness is None:
+            run.state["written", home], self.homes[home] = Scalar(FALSE), writable
 
         def reread() -> Tensor:
-            has_changed = self._changes_to([view]) != before
+            has_changed = self._changes_to(view) != before
             if not has_changed and not memory.by_element and state == [run.state.get(slot) for slot in slots]:
                 return contents
             shares, why = (
@@ -257,21 +225,69 @@ class Sharing:
 
             return Tensor(contents.shape, element)
 
-        return BackedTensor(contents, reread, (view,), (view, type))
+        return BackedTensor(contents, reread, {home: TRUE}, (view, type))
 
-    def carry(self, initial: Sequence[Value], loop: Callable[[], list[Value]]) -> list[Value] | None:
-        """Run a loop. A summary forgets where carried tensors live, so any result may be one of those still.
+    def written(self, store: object, hits: Callable[[Buffer], Term]) -> None:
+        """The running op writes the buffers of this store that it `hits`, and so spoils what is computed in them."""
+        state = self._run.state
+        for home in (home for home in self.homes if ("written", home) in state):
+            if (now := any_of(p.when & hits(p.buffer) for p in home.places if p.buffer.store is store)) is not FALSE:
+                state["written", home] = Scalar(term_in(state, ("written", home)) | (self._run.guard & now))
 
-        None where the loop changes such a tensor's buffer, which its body might then fail to see.
+    def in_place(self, operands: Sequence[Value], results: list[Value]) -> list[Value]:
+        """The running op's results, where each tensor may live in the memory of any operand.
+
+        Whether it does is a choice for each kind of op and each operand, so the source excuses no other way of it.
         """
-        backed = [value for value in initial if isinstance(value, BackedTensor)]
-        if not backed or self._run.env.witness is not None:
+        run, homes = self._run, dict[MemRef, Term]()
+        # The encoding of a slice or a call has already said where its result lives.
+        computed = [
+            isinstance(ssa.type, TensorType | UnrankedType) and (run.op.regions or not isinstance(value, BackedTensor))
+            for ssa, value in zip(run.op.results, results, strict=True)
+        ]
+        for at, operand in enumerate(operands if any(computed) else ()):
+            for home, when in operand.homes.items() if isinstance(operand, BackedTensor) else ():
+                homes[home] = homes.get(home, FALSE) | (when & self._choice(f"{run.op.name} works in operand {at}"))
+        overwrites = any_of(when & self._is_spoilt(home) for home, when in homes.items() if self.homes[home])
+        run.assume(~overwrites, "no op updates a writable tensor in place once its buffer is written or freed")
+        return [
+            self._computed_in(value, homes) if homes and is_computed and isinstance(value, Tensor) else value
+            for is_computed, value in zip(computed, results, strict=True)
+        ]
+
+    def _is_spoilt(self, home: MemRef) -> Term:
+        return term_in(self._run.state, ("written", home)) | ~self.is_live(home)
+
+    def _computed_in(self, tensor: Tensor, homes: dict[MemRef, Term]) -> BackedTensor:
+        """A tensor that is poison as a whole once a buffer that it lives in has been written or has died."""
+        run, own = self._run, tensor if isinstance(tensor, BackedTensor) else BackedTensor(tensor, lambda: tensor, {})
+
+        def reread() -> Tensor:
+            if (lost := any_of(when & self._is_spoilt(home) for home, when in homes.items())) is FALSE:
+                return own.reread()
+            run.note("a tensor that is computed from a to_tensor may be poison once that buffer is written or freed")
+            return own.reread().poison_if(lost)
+
+        return BackedTensor(own.contents, reread, all_homes([own.homes, homes]), own.whole)
+
+    def carry(self, passed: Sequence[Value], loop: Callable[[], list[Value]]) -> list[Value] | None:
+        """Run a loop, which adds what its iterations yield to `passed`, the values that it starts from.
+
+        A summary forgets where tensors live, so any result may live where one of those does. None where the loop
+        changes such a buffer, which its body might then fail to see.
+        """
+        run = self._run
+        if run.env.witness is not None:
             return loop()
-        views = tuple(view for tensor in backed for view in tensor.views)
-        before, results = self._changes_to(views), loop()
-        if self._changes_to(views) != before:
+        before, results = self._changes.copy(), loop()
+        views = dict.fromkeys(home for value in passed if isinstance(value, BackedTensor) for home in value.homes)
+        if not views:
+            return results
+        if any(self._changes[p.buffer.store] != before[p.buffer.store] for view in views for p in view.places):
             return None
-        return [_perhaps(value, backed, views) if isinstance(value, Tensor) else value for value in results]
+        run.state.update({("written", home): Scalar(FALSE) for home in views if ("written", home) not in run.state})
+        homes = dict.fromkeys(views, self._choice("a loop gives a tensor that it carried"))
+        return [self._computed_in(value, homes) if isinstance(value, Tensor) else value for value in results]
 
     # Layouts
 
@@ -285,24 +301,3 @@ class Sharing:
 
 def _newly_poison(old: Scalar, new: Scalar) -> Term:
     return any_of(b.poison & ~a.poison for a, b in zip(old.parts, new.parts, strict=True))
-
-
-def _perhaps(result: Tensor, backed: Sequence[BackedTensor], views: tuple[MemRef, ...]) -> BackedTensor:
-    """A tensor each of whose elements may be that of one of `backed`, if it is equal to that."""
-
-    def reread() -> Tensor:
-        now = result.current() if isinstance(result, BackedTensor) else result
-        stale = [(old, new) for old in backed if old.rank == result.rank and (new := old.current()) is not old]
-
-        def element(index: Index) -> Scalar:
-            pairs = [pair for old, new in stale for pair in zip(old.at(index).parts, new.at(index).parts, strict=True)]
-
-            def part(value: Scalar) -> Scalar:
-                alike = [(old, new) for old, new in pairs if old.bits.sort is value.bits.sort]
-                return value.poison_if(any_of(_newly_poison(old, new) & (old.bits == value.bits) for old, new in alike))
-
-            return now.at(index).map(part)
-
-        return Tensor(result.shape, element) if stale else now
-
-    return BackedTensor(result, reread, views + (result.views if isinstance(result, BackedTensor) else ()))

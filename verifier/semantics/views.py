@@ -24,7 +24,7 @@ from verifier.semantics.values import (
     row_major_strides,
     select_scalar,
 )
-from verifier.terms import FALSE, TRUE, Term, integer, ite, lift, signed, sum_of
+from verifier.terms import FALSE, TRUE, Term, any_of, integer, ite, lift, signed, sum_of
 
 Mapping = Callable[[Index], Index]
 
@@ -217,26 +217,31 @@ def address_finder(view: MemRef, buffer: Buffer, shift: int = 0) -> Mapping | No
 
 
 class BackedTensor(Tensor):
-    """A tensor that may live in the memory of `views`. `reread` gives its elements as they may have become since.
+    """A tensor that may live in each of `homes`, where its condition holds. `reread` gives its present elements.
 
     `whole` is the memref that it was read from, with its type, if it is all of one.
     """
 
-    __slots__ = ("contents", "reread", "views", "whole")
+    __slots__ = ("contents", "homes", "reread", "whole")
 
     def __init__(
         self,
         contents: Tensor,
         reread: Callable[[], Tensor],
-        views: tuple[MemRef, ...],
+        homes: dict[MemRef, Term],
         whole: tuple[MemRef, MemRefType] | None = None,
     ) -> None:
         super().__init__(contents.shape, contents.at)
-        self.contents, self.reread, self.views, self.whole = contents, reread, views, whole
+        self.contents, self.reread, self.homes, self.whole = contents, reread, homes, whole
 
     def current(self) -> BackedTensor:
         contents = self.reread()
-        return self if contents is self.contents else BackedTensor(contents, self.reread, self.views, self.whole)
+        return self if contents is self.contents else BackedTensor(contents, self.reread, self.homes, self.whole)
+
+
+def all_homes(several: Sequence[dict[MemRef, Term]]) -> dict[MemRef, Term]:
+    """The homes of a tensor that may live in any of these."""
+    return {home: any_of(each.get(home, FALSE) for each in several) for homes in several for home in homes}
 
 
 def rearranged(tensor: Tensor, shape: Index, to_old: Mapping) -> Tensor:
@@ -248,7 +253,7 @@ def rearranged(tensor: Tensor, shape: Index, to_old: Mapping) -> Tensor:
     if not isinstance(tensor, BackedTensor):
         return of(tensor)
     first = of(tensor)
-    return BackedTensor(first, lambda: first if (now := tensor.reread()) is tensor.contents else of(now), tensor.views)
+    return BackedTensor(first, lambda: first if (now := tensor.reread()) is tensor.contents else of(now), tensor.homes)
 
 
 Value = Scalar | Tensor | MemRef
@@ -294,4 +299,8 @@ def _select_tensor(condition: Term, then: Tensor, otherwise: Tensor, shape: Inde
         view = select(condition, wholes[0][0], wholes[1][0])
         assert isinstance(view, MemRef)
         whole = view, wholes[0][1]
-    return BackedTensor(first, reread, tuple(dict.fromkeys(view for arm in backed for view in arm.views)), whole)
+    arms = [
+        (taken, arm) for taken, arm in ((condition, then), (~condition, otherwise)) if isinstance(arm, BackedTensor)
+    ]
+    homes = all_homes([{home: taken & when for home, when in arm.homes.items()} for taken, arm in arms])
+    return BackedTensor(first, reread, homes, whole)

@@ -175,6 +175,7 @@ class AccessLog(Memory):
         if not self._changes(view) or not view.places[0].buffer.writable:
             raise GiveUp("a store was not foreseen, or is to a constant")
         self._log(view, index, value, None)
+        self.sharing.written(view.places[0].buffer.store, view.places[0].buffer.meets)
 
     def _set(self, place: Place, contents: Tensor) -> None:
         raise GiveUp("a buffer is changed other than by stores")
