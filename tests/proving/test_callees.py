@@ -1,5 +1,7 @@
 """In a deep call graph, a callee that is proved or unchanged stands for itself."""
 
+from dataclasses import replace
+
 import pytest
 from support.pairs import STEADY
 
@@ -75,3 +77,14 @@ def test_a_callee_s_assumptions_are_not_lost():
     source, target = chain(leaf.format(TWICE)), chain(leaf.format(DOUBLED))
     result = check_function(Pair(source, target, "f0", "f0"), Options(**STEADY))
     assert "an uninitialised element is poison" in result.assumptions
+
+
+def test_a_limit_that_stops_a_callee_s_check_is_named():
+    def stopped(pair, options):
+        return replace(check.prove_only(pair, options), limit="time")
+
+    pair = Pair(chain(TWICE), chain(DOUBLED), "f0", "f0")
+    result = by_callees(pair, Options(**STEADY), stopped)
+    assert (result.verdict, result.limit) == ("unknown", "time")
+    assert "@f12 by itself (--timeout 600)" in result.reason
+    assert by_callees(pair, Options(**STEADY), check.prove_only).verdict == "proved"

@@ -100,13 +100,16 @@ def is_deep(module: Module, name: str) -> bool:
 
 
 def by_callees(pair: Pair, options: Options, check: Check) -> Result | None:
-    """The proof, where the rule applies and its premises hold. Each function is checked once for a pair of modules."""
+    """The proof, where the rule applies and its premises hold. Each function is checked once for a pair of modules.
+
+    Each has a budget of work of its own. If the wall clock strikes first, the verdict is `unknown` and says so.
+    """
     root, before, after = pair.source_name, _graph(pair.source), _graph(pair.target)
     if root != pair.target_name or pair.requires or options.pure:
         return None
     if not is_deep(pair.source, root) or after.extent(root) is None:
         return None
-    proofs, pending, end = _proofs(pair.source, pair.target, options), [root], time.monotonic() + options.timeout / 2
+    proofs, pending, end = _proofs(pair.source, pair.target, options), [root], time.monotonic() + options.timeout
     strict = replace(options, poison_inputs=True, effort=options.effort * EFFORT)
     while root not in proofs:
         name = pending[-1]
@@ -121,8 +124,10 @@ def by_callees(pair: Pair, options: Options, check: Check) -> Result | None:
             alone = Pair(before.alone(name), after.alone(name), name, name)
             is_same = alone.is_unchanged and not any(proof and proof.changed for proof in below)
             result = check(alone, strict) if is_same or all(_is_numeric(pair, each) for each in names) else None
-            if time.monotonic() > end or (result and result.limit):
-                return None
+            if limit := (result and result.limit) or (time.monotonic() > end and "time"):
+                reason = f"out of {limit} while checking @{name} by itself"
+                reason += f" (--timeout {options.timeout:g})" * (limit == "time")
+                return Result(root, Verdict.UNKNOWN, reason, location=pair.before.function.location, limit=limit)
             is_proved = result and result.verdict is Verdict.PROVED
             proofs[pending.pop()] = replace(result, changed=not is_same) if result and is_proved else None
     if (proof := proofs[root]) and proof.changed:
