@@ -168,6 +168,8 @@ def metadata_types(check: TypeCheck, op: Operation) -> None:
     types=metadata_types,
 )
 def extract_strided_metadata(run: Execution, op: Operation, source: MemRef) -> list[Value]:
+    # The limit on the count of elements does not bound the strides of an empty shape.
+    run.boundable(*(Scalar(stride, source.poison) for stride in source.strides))
     numbers = [Scalar(run.wrap(term, INDEX), source.poison) for term in (source.offset, *source.shape, *source.strides)]
     return [source.reinterpreted((), (), 0), *numbers]
 

@@ -123,3 +123,14 @@ def test_a_convolution_without_iterations_may_be_taken_to_fit(size, verdict):
     more = f"%part = memref.subview %in[0] [{size}] [1] : memref<?xi8> to memref<?xi8, strided<[1]>>"
     result = check_text(f"func.func @src{head}\n return }}\n func.func @tgt{head}\n {more}\n return }}")
     assert result.verdict == verdict
+
+
+@pytest.mark.parametrize(("factor", "verdict"), [(4, "proved"), (5, "refuted")])
+def test_the_strides_of_an_empty_allocation_are_bounded_against_affine_overflow(factor, verdict):
+    head = "(%a: index, %b: index, %c: index) -> index {\n%m = memref.alloc(%a, %b, %c) : memref<?x4x?x?xi8>"
+    source = f"%r:10 = memref.extract_strided_metadata %m : memref<?x4x?x?xi8> -> memref<i8>{', index' * 9}"
+    target = f"%r = affine.apply affine_map<()[b, c] -> (b * c * {factor})>()[%b, %c]"
+    text = (
+        f"func.func @src{head}\n{source}\nreturn %r#6 : index }}\nfunc.func @tgt{head}\n{target}\nreturn %r : index }}"
+    )
+    assert check_text(text).verdict == verdict

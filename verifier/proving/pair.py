@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 from verifier.ir import (
+    INDEX,
     ArrayAttr,
     DictAttr,
+    IntegerAttr,
     MemRefType,
     Module,
     Operation,
@@ -19,6 +21,7 @@ from verifier.ir import (
 )
 from verifier.options import Options
 from verifier.proving.inference import infer
+from verifier.results import Need
 from verifier.semantics import Dialects
 from verifier.semantics.block_types import guess_block_types, has_pointers
 from verifier.semantics.conventions import Convention
@@ -27,6 +30,8 @@ from verifier.semantics.environment import Environment
 from verifier.semantics.execution import Execution, Loops
 from verifier.semantics.memory import Memory
 from verifier.semantics.pointers import BlockType
+
+HUGE = 1 << 31
 
 
 @dataclass(frozen=True)
@@ -99,9 +104,31 @@ class Pair:
     def is_unchanged(self) -> bool:
         return self.source.fingerprint(self.before.function) == self.target.fingerprint(self.after.function)
 
+    def is_hoisted(self, op: Operation, dialects: Dialects) -> bool:
+        """Whether passes may hoist this op of the target, and it stood inside more regions before."""
+        if (encoding := dialects.encoding(op.name)) is None or not encoding.speculatable:
+            return False
+        before = _depth(self.before, lambda other: other.name == op.name or other.location == op.location)
+        return before > _depth(self.after, lambda other: other is op)
+
+    @cached_property
+    def users_of_huge_indices(self) -> frozenset[Operation]:
+        """In the source, of constants. Those of other types are large as a matter of course, as masks are."""
+
+        def is_huge(value: object) -> bool:
+            return isinstance(value, IntegerAttr) and value.type == INDEX and abs(value.value) > HUGE
+
+        ops = list(self.before.operations())
+        huge = {result for op in ops if is_huge(op.attributes.get("value")) for result in op.results}
+        return frozenset(op for op in ops if not huge.isdisjoint(op.operands))
+
     def env(self, options: Options, *, flat: bool, aliased: bool) -> Environment:
         env = Environment(options, Dialects.load(options.encodings), flat=flat, aliased=aliased)
         env.unaliased, env.has_preconditions = self.unaliased, bool(self.requires)
+        if Need.HUGE_VALUE in options.disregarded:
+            env.left_out = self.users_of_huge_indices
+        if Need.SPECULATED_PURE_OP in options.disregarded:
+            env.is_excused = cache(partial(self.is_hoisted, dialects=env.dialects))
         return env
 
     @cached_property
@@ -161,6 +188,11 @@ class Pair:
             memory=memory,
             convention=self.convention(env.options),
         )
+
+
+def _depth(program: Program, chosen: Callable[[Operation], bool]) -> int:
+    holders = (each for each in program.operations() if each.regions)
+    return sum(any(inner is not each and chosen(inner) for inner in each.walk()) for each in holders)
 
 
 def _setting(options: Options) -> object:

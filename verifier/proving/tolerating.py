@@ -8,14 +8,15 @@ from dataclasses import replace
 
 from verifier.errors import Unsupported
 from verifier.options import Options
-from verifier.proving.counterexamples.needs import HUGE
-from verifier.proving.pair import Pair
+from verifier.proving.pair import HUGE, Pair
 from verifier.results import Need, Result, Verdict
-from verifier.semantics import Dialects, Scalar, Value
+from verifier.semantics import Dialects, Scalar, Tensor, Value, known_count, positions
 from verifier.semantics.entry import Precondition
 from verifier.semantics.environment import Environment
 from verifier.terms import INT, Term, all_of
 from verifier.terms.clock import OutOfTime
+
+_MOST_ELEMENTS = 64  # of a vector or tensor, for each to be bounded
 
 
 def on_other_inputs(
@@ -23,7 +24,7 @@ def on_other_inputs(
 ) -> Verdict | None:
     """The verdict once each tolerated need that a counterexample has is ruled out. None if it has no such need.
 
-    A need that nothing here rules out comes up again, and leaves the verdict `unknown`.
+    A need that is not wholly ruled out, such as a huge value in memory, comes up again and leaves it `unknown`.
     """
     result, excluded = refutation, set[Need]()
     while result.verdict is Verdict.REFUTED and (tolerated := set(result.needs).intersection(options.tolerate)):
@@ -57,5 +58,8 @@ def _without(pair: Pair, options: Options, needs: set[Need]) -> tuple[Pair, Opti
 
 
 def _is_moderate(env: Environment, arguments: Mapping[str, Value]) -> Term:
-    scalars = (value.bits for value in arguments.values() if type(value) is Scalar)
+    values = list(arguments.values())
+    small = [x for x in values if isinstance(x, Tensor) and 0 < (known_count(x.shape) or 0) <= _MOST_ELEMENTS]
+    values += [tensor.at(index) for tensor in small for index in positions(tensor.shape)]
+    scalars = (value.bits for value in values if type(value) is Scalar)
     return all_of((bits >= -HUGE) & (bits <= HUGE) for bits in scalars if bits.sort is INT)

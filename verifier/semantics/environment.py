@@ -14,6 +14,7 @@ from verifier.ir import (
     IntegerType,
     MemRefType,
     OpaqueType,
+    Operation,
     ShapedType,
     StructType,
     TensorType,
@@ -68,6 +69,9 @@ class Environment:
         self.size_limit = 1 << (48 if options.index_width > 32 else 31)
         self.value_bounds = (1 << 48, 1 << 31) if options.index_width > 32 else (1 << 24, 1 << 15)
         self.unaliased: frozenset[str] = frozenset()  # arguments that promise to overlap nothing
+        # For --tolerate: no run that counts reaches these ops of the source, and these of the target may be undefined.
+        self.left_out: frozenset[Operation] = frozenset()
+        self.is_excused: Callable[[Operation], bool] | None = None
         self.identities: dict[str, int] = {}  # of arguments and globals, by name
         self.has_preconditions = False
         self.block_types: dict[object, BlockType] | None = None  # of raw blocks; None where no side has a pointer

@@ -206,6 +206,9 @@ class Execution:
         if need in self.env.options.disregarded and self.side == "target":
             return
         if condition is not FALSE and (reached := self.guard & condition) is not FALSE:
+            is_excused = self.env.is_excused
+            if is_excused and ending is Ending.UNDEFINED and self.side == "target" and is_excused(self.op):
+                return
             self.hazards.append(Hazard(ending, reached, term_in(self.state, CLOCK), reason, self.op, self.scope, need))
             if reached is TRUE and not self.scope and ending is not Ending.LARGE:
                 raise Stopped
@@ -568,6 +571,8 @@ class Execution:
                 self.trace.append(Step(op, given, made, self.iterations, dict(self.state)))
 
     def _meaning(self, op: Operation) -> list[Value] | Jumps:
+        if op in self.env.left_out:
+            self.restrict(FALSE)
         for result in op.results:
             # A cast gives an unranked value the rank of its operand. Nothing else can make one.
             if not (isinstance(result.type, UnrankedType) and op.name.endswith((".cast", "_conversion_cast"))):

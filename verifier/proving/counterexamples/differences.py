@@ -27,7 +27,7 @@ from verifier.proving.kernel.assumptions import ASSUMED
 from verifier.proving.kernel.observations import Observation, of_call, of_memory, of_values, same_callee
 from verifier.proving.kernel.refinement import cell_unknown
 from verifier.proving.pair import Pair
-from verifier.results import Json, Kind
+from verifier.results import Json, Kind, Need
 from verifier.semantics import Index, Scalar, Tensor, in_range, known_count, positions
 from verifier.semantics.acceleration import PassedCall, as_event, cells_to_compare, every_call
 from verifier.semantics.entry import Outcome
@@ -210,7 +210,7 @@ class Comparison:
             return Difference(
                 Kind.WRONG_EFFECTS, words, "call", at, source=source.callee, target=target.callee, op=target.op
             )
-        found = self._most_telling(of_call(source, target))
+        found = self._most_telling(of_call(source, target, Need.LEAK in self._env.options.disregarded))
         if found is None:
             return None
         kind = found.kind if found.kind is Kind.MORE_POISON else Kind.WRONG_EFFECTS
@@ -225,7 +225,7 @@ class Comparison:
         return self._most_telling(
             (
                 *of_values("result", source.results, target.results, source.signature.results, states),
-                *of_memory(*states),
+                *of_memory(*states, Need.LEAK in self._env.options.disregarded),
             )
         )
 

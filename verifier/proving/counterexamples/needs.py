@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
-from verifier.ir import INDEX, IntegerAttr, Operation, Program
 from verifier.proving.counterexamples.differences import Difference, Replay
-from verifier.proving.pair import Pair
+from verifier.proving.pair import HUGE, Pair
 from verifier.results import Need, Role, Witness
 from verifier.semantics import Scalar, Tensor, known_count
 from verifier.semantics.records import Ending, term_in
 from verifier.terms import TRUE
-
-HUGE = 1 << 31
 
 
 @dataclass
@@ -54,15 +51,11 @@ class Refutation:
         ]
         return any(part.poison is TRUE for value in small for part in value.parts)
 
-    @cached_property
+    @property
     def is_speculated(self) -> bool:
-        """The target is undefined at an op that passes may hoist, and that stood inside more regions before."""
-        op = self.difference.op
-        encoding = op and self.runs.target.run.env.dialects.encoding(op.name)
-        if op is None or self.difference.part != "ending" or not encoding or not encoding.speculatable:
-            return False
-        before = _depth(self.pair.before, lambda other: other.name == op.name or other.location == op.location)
-        return before > _depth(self.pair.after, lambda other: other is op)
+        """The target is undefined at an op that was hoisted."""
+        op, dialects = self.difference.op, self.runs.target.run.env.dialects
+        return op is not None and self.difference.part == "ending" and self.pair.is_hoisted(op, dialects)
 
 
 def largest_number(witness: Witness) -> int:
@@ -86,7 +79,7 @@ def needs(found: Refutation, known: Collection[Need] = ()) -> list[Need]:
     holds = {
         Need.POISON_ARGUMENT: _uses_poison(found.witness),
         Need.ALIASING: found.witness.aliased,
-        Need.HUGE_VALUE: largest_number(found.witness) > HUGE or _has_huge_index(found.pair.before),
+        Need.HUGE_VALUE: largest_number(found.witness) > HUGE,
         Need.SPECULATED_PURE_OP: found.is_speculated,
         Need.OPAQUE_OP: _rests_on_opaque_op(found.runs, found.difference),
         Need.NON_POSITIVE_STRIDE: found.has_disputed_stride,
@@ -94,17 +87,6 @@ def needs(found: Refutation, known: Collection[Need] = ()) -> list[Need]:
         Need.LEAK: difference.is_leak,
     }
     return [need for need in Need if holds.get(need) or need in (*known, found.need_of_hazard)]
-
-
-def _has_huge_index(program: Program) -> bool:
-    """A constant size, bound or position. Those of other types are large as a matter of course, as masks are."""
-    values = (op.attributes.get("value") for op in program.operations())
-    return any(isinstance(each, IntegerAttr) and each.type == INDEX and abs(each.value) > HUGE for each in values)
-
-
-def _depth(program: Program, chosen: Callable[[Operation], bool]) -> int:
-    holders = (each for each in program.operations() if each.regions)
-    return sum(any(inner is not each and chosen(inner) for inner in each.walk()) for each in holders)
 
 
 def _rests_on_opaque_op(runs: Replay, difference: Difference) -> bool:

@@ -69,19 +69,20 @@ def refuted(found: Refutation) -> Result:
 
 
 def _readings_needed(found: Refutation) -> list[Need]:
-    """Those without which the difference goes: fresh memory then holds zeros, and opaque code keeps to its operands."""
+    """The needs that, once disregarded, take the difference with them."""
     source, target = found.runs.source.run, found.runs.target.run
     is_of_values = found.difference.kind in (Kind.WRONG_VALUE, Kind.WRONG_MEMORY)
     has_arguments = any(buffer.origin is Origin.ARGUMENT for buffer in source.memory.buffers)
     possible = {
         Need.UNINITIALISED_MEMORY: target.left_uninitialised and not (found.witness.on_arrays and is_of_values),
         Need.UNPASSED_MEMORY: has_arguments and bool(source.events or target.events),
+        Need.HUGE_VALUE: bool(found.pair.users_of_huge_indices),
     }
 
     def is_needed(need: Need) -> bool:
         options = replace(target.env.options, disregarded=(*target.env.options.disregarded, need))
         again = refutation(found.pair, found.witness.copy(), Sampler(0, Style.PLAIN), options, found.ops)
-        return again.difference is None if again else need is Need.UNINITIALISED_MEMORY
+        return again.difference is None if again else need is not Need.UNPASSED_MEMORY
 
     return [need for need, may in possible.items() if may and is_needed(need)]
 
@@ -215,10 +216,16 @@ def _is_beyond_fastmath(difference: Difference, source: Outcome, pair: Pair) -> 
 def _returned(outcome: Outcome, hazard: Hazard | None) -> list[Json]:
     values = list(zip([] if hazard else outcome.results or [], outcome.signature.results, strict=False))
     env, state = outcome.run.env, outcome.run.state
+
+    def shown(value: Value, type: Type, largest: int) -> Json:
+        with suppress(Unsupported, NeedsFlatMemory):
+            return to_json(env, value, type, state, largest)
+        return "?"
+
     for largest in (LARGEST_SHOWN, 1):
         # The replay computed only the elements that it compared, and the others may be dear.
-        with suppress(OutOfTime, Unsupported, NeedsFlatMemory), metered(SHOWING_SECONDS):
-            return [to_json(env, value, type, state, largest) for value, type in values]
+        with suppress(OutOfTime), metered(SHOWING_SECONDS):
+            return [shown(value, type, largest) for value, type in values]
     return ["?"] * len(values)
 
 

@@ -94,8 +94,8 @@ def _cells(state: State, buffer: Buffer, by_address: bool) -> Tensor:
     )
 
 
-def of_memory(source: State, target: State) -> Iterator[Observation]:
-    """The buffers that have escaped, paired by identity."""
+def of_memory(source: State, target: State, may_leak: bool = False) -> Iterator[Observation]:
+    """The buffers that have escaped, paired by identity. With `may_leak`, one that the source frees may stay live."""
     others = _escaped(target)
     constants = {b.name for _, b in target if isinstance(b, Buffer) and not b.writable}
     for a, identity in _escaped(source):
@@ -111,7 +111,8 @@ def of_memory(source: State, target: State) -> Iterator[Observation]:
             if a.element != b.element or (a.writable and not b.writable):
                 yield replace(_equal(f"the kind of {what}", paired, TRUE, FALSE), buffer=a)
                 continue
-            liveness = _equal(f"the liveness of {what}", paired, live, term_in(target, ("live", b)))
+            counts = paired & live if may_leak else paired
+            liveness = _equal(f"the liveness of {what}", counts, live, term_in(target, ("live", b)))
             yield replace(liveness, buffer=a, is_liveness=True)
             if a.alignment > b.alignment:
                 aligned = _equal(f"the alignment of {what}", paired & live, integer(a.alignment), integer(b.alignment))
@@ -130,11 +131,11 @@ def same_callee(source: Event, target: Event) -> bool:
     return source.callee == target.callee and [*source.operand_types] == [*target.operand_types]
 
 
-def of_call(source: Event, target: Event) -> Iterator[Observation]:
+def of_call(source: Event, target: Event, may_leak: bool) -> Iterator[Observation]:
     yield from of_values(
         "operand", source.operands, target.operands, source.operand_types, (source.state, target.state)
     )
-    yield from of_memory(source.state, target.state)
+    yield from of_memory(source.state, target.state, may_leak)
 
 
 def keeps_order(source: Event, target: Event) -> Term:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from verifier.proving.kernel.assumptions import ASSUMED, Occurrences, SourceAssumptions, in_scope
 from verifier.proving.kernel.fastmath import FastmathRule
 from verifier.proving.kernel.observations import Observation, keeps_order, of_call, of_memory, of_values, same_callee
-from verifier.results import Kind, Role, Unknown
+from verifier.results import Kind, Need, Role, Unknown
 from verifier.semantics import Index, Scalar, Tensor, in_range, known_count, positions
 from verifier.semantics.entry import Outcome
 from verifier.semantics.records import CLOCK, Ending, Event, Hazard, Scope, somewhere, term_in
@@ -60,6 +60,7 @@ class Refinement:
 
     def __init__(self, source: Outcome, target: Outcome, *, bounded: bool = False) -> None:
         self._source, self._target, self._bounded = source, target, bounded
+        self._may_leak = Need.LEAK in source.run.env.options.disregarded
         self.fastmath = FastmathRule(target)
         target_races = any(hazard.ending is Ending.RACE for hazard in target.run.hazards)
         self.assumptions = SourceAssumptions(source.run, races=bounded or target_races or source.run.env.counts_races)
@@ -86,7 +87,7 @@ class Refinement:
         """What the discharged obligations rest on, beside the notes of the two runs."""
         listed = self.assumptions.listed()
         if self.uses_bound:
-            bounded = "the source's sizes, offsets, bounds and affine values"
+            bounded = "the source's sizes, strides, offsets, bounds and affine values"
             listed.append(f"against affine overflow, {bounded} are within ±2^{self.bound.bit_length() - 1}")
         if given := self._source.run.env.options.fastmath:
             listed.append(f"every float op of the source has the flags {', '.join(dict.fromkeys(given))} (--fastmath)")
@@ -204,7 +205,7 @@ class Refinement:
         yield Obligation(Kind.WRONG_EFFECTS, "both make as many calls", term_in(source.run.state, CLOCK) != time, time)
         states = source.run.state, target.run.state
         results = of_values("result", source.results, target.results, source.signature.results, states)
-        for seen in (*results, *of_memory(*states)):
+        for seen in (*results, *of_memory(*states, self._may_leak)):
             wrong, poison = self._differences(seen)
             yield Obligation(
                 Kind.WRONG_MEMORY if seen.buffer else Kind.WRONG_VALUE, f"{seen.what} is the same", wrong, time
@@ -227,7 +228,7 @@ class Refinement:
         together = source.when & (source.time == target.time)
         if together is FALSE:
             return FALSE
-        differs = any_of(part for seen in of_call(source, target) for part in self._differences(seen))
+        differs = any_of(part for seen in of_call(source, target, self._may_leak) for part in self._differences(seen))
         matches = together & ~differs & (TRUE if self._bounded else keeps_order(source, target))
         if not source.scope or len(source.scope) != len(target.scope):
             return somewhere(source.scope, matches)
