@@ -87,7 +87,7 @@ def test_the_store_that_makes_a_fault_visible_stays(tmp_path, mlir_opt, toolchai
     assert title.endswith("`loop-invariant-code-motion` introduces undefined behavior in `arith.remui`")
 
 
-def test_runs_that_the_faulty_pass_lowered_cannot_tell(tmp_path, mlir_opt, toolchain):
+def test_a_pair_that_only_the_faulty_pass_lowers_is_not_run(tmp_path, mlir_opt, toolchain):
     text = """func.func @f(%v: f4E2M1FN, %s: f8E8M0FNU) -> f32 {
       %r = arith.scaling_extf %v, %s : f4E2M1FN, f8E8M0FNU to f32
       return %r : f32
@@ -95,4 +95,4 @@ def test_runs_that_the_faulty_pass_lowered_cannot_tell(tmp_path, mlir_opt, toolc
     flags = ("--mlir-opt", mlir_opt, "--timeout", "60", "--jobs", "1", "--report-dir", tmp_path / "report")
     as_json("opt", write(tmp_path / "a.mlir", text), *flags, "--", "--arith-expand=include-f8e8m0 include-f4e2m1")
     ran = subprocess.run([tmp_path / "report/f/run.sh"], capture_output=True, text=True)
-    assert ran.returncode == 2 and "Cannot tell: the pass under test lowered both." in ran.stdout
+    assert ran.returncode == 2 and "under test (arith-expand)" in " ".join(ran.stdout.split())

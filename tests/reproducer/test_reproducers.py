@@ -244,13 +244,19 @@ def test_what_cannot_be_executed_is_named():
 
 
 @pytest.mark.parametrize(
-    ("flag", "avoided"), [("--convert-to-llvm", True), ("--pass-pipeline=builtin.module(convert-scf-to-cf)", False)]
+    ("flag", "runs"),
+    [
+        ("--convert-complex-to-llvm", True),
+        ("--convert-to-llvm", False),
+        ("--finalize-memref-to-llvm", False),
+        ("--pass-pipeline=builtin.module(convert-scf-to-cf)", False),
+    ],
 )
-def test_the_pass_under_test_is_avoided_or_owned_up_to(flag, avoided):
+def test_the_pass_under_test_never_lowers(flag, runs):
     finding, options = refuted(*PAIRS["a global"][:-1])
     reproducer = reproduce(replace(finding, invocation=Invocation("mlir-opt", "", ((flag,),))), options)
-    assert (flag not in reproducer.files["run.sh"]) if avoided else "cannot tell" in reproducer.shows
-    assert confirm(reproducer, PATIENT).confirmed
+    assert ("run-before.mlir" in reproducer.files, "under test" in reproducer.shows) == (runs, not runs)
+    assert confirm(reproducer, PATIENT).confirmed is (runs or None)
 
 
 def test_the_users_text_stays_text(tmp_path):

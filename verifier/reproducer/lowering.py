@@ -21,6 +21,8 @@ _BUFFERIZE = (
     "one-shot-bufferize=bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map"
     " allow-return-allocs-from-loops allow-unknown-ops"
 )
+_TO_LLVM = "convert-to-llvm"
+_PART_OF_TO_LLVM = re.compile(r"(?:convert|finalize)-(\w+)-to-llvm")  # it has the patterns of each such pass
 
 # No pass lowers these ops.
 _ANY_OP = "!transform.any_op"
@@ -50,7 +52,7 @@ _TRANSFORMS = {
 @dataclass(frozen=True)
 class _Step:
     needed_by: str  # a pattern over the module's text, and over what earlier steps leave
-    ways: tuple[str, ...]  # each a series of passes, with ";" between them; the best way first
+    ways: tuple[str, ...]  # passes of which one will do, the best first
     leaves: str = ""
 
 
@@ -65,7 +67,7 @@ _STEPS = (
     _Step(r"bufferization\.(clone|dealloc)", ("convert-bufferization-to-memref",)),
     _Step(r"linalg\.", ("convert-linalg-to-loops", "convert-linalg-to-parallel-loops"), "affine.apply"),
     _Step(r'"complex\.', ("convert-complex-to-standard",)),
-    _Step(r"vector\.transfer_", ("convert-vector-to-scf=full-unroll", "convert-vector-to-scf"), "affine.apply"),
+    _Step(r"vector\.transfer_", ("convert-vector-to-scf=full-unroll",), "affine.apply"),
     _Step(r"memref\.realloc", ("expand-realloc",), "memref.subview"),
     _Step(r"(memref|tensor)\.reshape", ("memref-expand",)),
     _Step(r"memref\.(subview|expand_shape|collapse_shape)", ("expand-strided-metadata",), "affine.apply"),
@@ -80,14 +82,7 @@ _STEPS = (
     _Step(_ONLY_IN_LIBM, ("convert-math-to-libm",), "vector."),
     _Step(r"scf\.", ("convert-scf-to-cf",)),
     _Step(r"vector\.", ("convert-vector-to-llvm=force-32bit-vector-indices=false",)),
-    _Step(
-        "",
-        (
-            "convert-to-llvm",
-            "convert-math-to-llvm;finalize-memref-to-llvm;convert-func-to-llvm;convert-arith-to-llvm;"
-            "convert-complex-to-llvm;convert-cf-to-llvm;convert-index-to-llvm;convert-ub-to-llvm",
-        ),
-    ),
+    _Step("", (_TO_LLVM,)),
     _Step(r"memref\.extract_strided_metadata", ("convert-arith-to-llvm",)),  # its folder leaves constants behind
     _Step("", ("reconcile-unrealized-casts",)),
 )
@@ -97,7 +92,7 @@ _STEPS = (
 class Lowering:
     text: str  # the module, and the transform script that it needs
     flags: tuple[str, ...]
-    unavoidable: tuple[str, ...]  # the passes to avoid that it uses, as there is no other way
+    unavoidable: tuple[str, ...]  # the passes to avoid whose code it uses, as there is no other way
 
 
 def has_lowering(op: str) -> bool:
@@ -124,11 +119,11 @@ def lowering_for(text: str, avoid: Collection[str] = (), *, checked: bool = Fals
         chosen, text = [*chosen, "generate-runtime-verification"], f"{text}\naffine.apply"
     for step in _STEPS:
         if re.search(step.needed_by, text):
-            ways = [way.split(";") for way in step.ways]
-            chosen += min(ways, key=lambda way: sum(_name(each) in avoid for each in way), default=[])
+            chosen += sorted(step.ways, key=lambda way: _name(way) in avoid)[:1]
             text += f"\n{step.leaves}"
-    unavoidable = tuple(name for name in map(_name, chosen) if name in avoid)
-    return Lowering(module, tuple(f"--{each}" for each in chosen), unavoidable)
+    parts = [name for name in avoid if (part := _PART_OF_TO_LLVM.fullmatch(name)) and f"{part[1]}." in text]
+    unavoidable = {*parts, *(name for name in map(_name, chosen) if name in avoid)}
+    return Lowering(module, tuple(f"--{each}" for each in chosen), tuple(sorted(unavoidable)))
 
 
 def _name(flag: str) -> str:

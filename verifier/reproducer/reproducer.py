@@ -103,27 +103,16 @@ def _executing(finding: Finding, pair: Pair, options: Options) -> Reproducer:
     )
     checked = result.kind is Kind.INTRODUCES_UB
     before, after = (lowering_for(text, passes_of(finding.invocation), checked=checked) for text in (source, target))
-    sentences = [_SHOWS[result.kind]]
     if unavoidable := sorted({*before.unavoidable, *after.unavoidable}):
-        sentences.append(
-            f"Only {', '.join(unavoidable)}, which is under test, lowers them. So if they agree, it cannot tell."
-        )
+        raise NotRunnable(f"it cannot be lowered without the code under test ({', '.join(unavoidable)})")
+    sentences = [_SHOWS[result.kind]]
     if Need.POISON_ARGUMENT in result.needs:
         sentences.append("Zero stands in for a poison argument, which may hide the fault.")
     shows = " ".join(sentences)
     undefined = _undefined(expected, actual)
     fails = runs.target_hazard is not None
     seconds = script.NETWORK_SECONDS if result.counterexample.witness.on_arrays else script.RUN_SECONDS
-    run = script.executing(
-        shows,
-        before.flags,
-        after.flags,
-        undefined,
-        aborts=aborts,
-        fails=fails,
-        seconds=seconds,
-        is_independent=not unavoidable,
-    )
+    run = script.executing(shows, before.flags, after.flags, undefined, aborts=aborts, fails=fails, seconds=seconds)
     return Reproducer({"run-before.mlir": before.text, "run-after.mlir": after.text, "run.sh": run}, shows)
 
 

@@ -74,10 +74,6 @@ defined() {{
 
 _DOUBT = 'if grep -q {words} "$scratch/{side}"; then echo "That is not what the replay did." >&2; exit 2; fi'
 
-_BLIND = """\
-if cmp -s "$scratch/before" "$scratch/after"; then echo "Cannot tell: the pass under test lowered both."; exit 2; fi
-"""
-
 _COMPARE = """\
 if cmp -s "$scratch/before" "$scratch/after"; then echo "Execution shows no difference."; exit 0; fi
 echo "== difference (< before, > after)"
@@ -95,16 +91,13 @@ def executing(
     aborts: bool,
     fails: bool,
     seconds: int = RUN_SECONDS,
-    is_independent: bool = True,
 ) -> str:
     """Lowers each side with its flags, runs both, and compares all but the lines with the `undefined` labels.
 
     A run that does not return shows nothing, unless in the replay too the source `aborts` or the target `fails`.
-    Nor do two that agree, unless their lowering `is_independent` of the passes under test.
     """
     doubts = [_DOUBT.format(words="'^the run did not'" if aborts else "'^the run '", side="before")]
     doubts += [] if fails else [_DOUBT.format(words="'^the run '", side="after")]
-    doubts += [] if is_independent else [_BLIND]
     run = _EXECUTE.format(
         libraries=" ".join(LIBRARIES),
         seconds=seconds,
