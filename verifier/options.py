@@ -33,6 +33,7 @@ class Options:
     cross_check: bool = False  # run both programs of each proof with mlir-runner
     tolerate: tuple[str, ...] = ()  # needs; a refutation that has one is followed by a check of the other inputs
     disregarded: tuple[str, ...] = ()  # in that check: needs whose disputed cases are read the other way
+    unfused: tuple[str, ...] = ()  # in the steps of a pipeline: fused ops that are read as fused or not
     show_formula: bool = False
     emit_smt: str | None = None  # a folder
     cache: str | None = None  # a folder

@@ -136,7 +136,7 @@ class Result:
     assumptions: list[str] = field(default_factory=list)
     established: list[str] = field(default_factory=list)  # shown of the target, so a next step need not assume them
     seconds: float = 0.0
-    bounds_values: bool = False  # the proof leaves out huge affine values
+    value_bound: int | None = None  # the proof leaves out affine overflow on values beyond it
     work: float = 0.0  # in nominal seconds, which do not depend on the machine
     location: Location | None = None
     counterexample: Counterexample | None = None

@@ -10,17 +10,7 @@ from typing import Any
 from verifier.errors import Unsupported
 from verifier.ir import FloatType, IntegerType, Operation, SSAValue, TypeCheck, element_of
 from verifier.semantics import Execution, Scalar, Struct, Value, op
-from verifier.terms import (
-    FORMATS,
-    any_of,
-    float_add,
-    float_fma,
-    float_mul,
-    is_infinite,
-    is_nan,
-    is_negative,
-    ite,
-)
+from verifier.terms import FORMATS, UNFUSED, any_of, is_infinite, is_nan, is_negative
 
 from .._elementwise import FLOATS, each_element, elementwise
 from .._floats import is_zero
@@ -70,10 +60,8 @@ like("intr.fma", "math.fma", functions.fma, "a, b, c")
 
 def fmuladd(run: Execution, op: Operation, a: Scalar, b: Scalar, c: Scalar) -> Scalar:
     """LLVM leaves it to the machine whether the product is rounded. MLIR lowers `vector.fma` to it all the same."""
-    result = functions.fma(run, op, a, b, c)
-    fused, rounded = float_fma(a.bits, b.bits, c.bits), float_add(float_mul(a.bits, b.bits), c.bits)
-    run.approximate_if(~result.poison & (fused != rounded), "llvm.intr.fmuladd need not be fused")
-    return Scalar(ite(run.choose(op.name, a.bits, b.bits, c.bits), result.bits, rounded), result.poison)
+    with run.fastmath.adding({op: frozenset({UNFUSED})}):
+        return functions.fma(run, op, a, b, c)
 
 
 like("intr.fmuladd", "math.fma", fmuladd, "a, b, c")

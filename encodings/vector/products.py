@@ -23,7 +23,7 @@ from verifier.ir import (
     element_of,
 )
 from verifier.semantics import Execution, Index, Scalar, Tensor, Value, op
-from verifier.terms import FORMATS, TRUE, float_fma
+from verifier.terms import FORMATS, TRUE, UNFUSED, float_fma
 
 from .._casts import convert
 from .._combiners import combine, reduce_step
@@ -161,8 +161,11 @@ maskable("vector.contract", lambda op: vector_of([axis for _, axis in sorted(_it
 def _fused(run: Execution, op: Operation, a: Scalar, b: Scalar, c: Scalar) -> Scalar:
     if str(element_of(op.type)) not in FORMATS:
         raise Unsupported(f"{op.name} on {element_of(op.type)}", op.location, op.name)
-    operands = a.bits, b.bits, c.bits
-    result = finish(run, float_fma(*operands), operands, element_of(op.type), NO_FLAGS, name="float_fma")
+    operands, flags = (a.bits, b.bits, c.bits), NO_FLAGS
+    if op.name in run.env.options.unfused:
+        run.note(f"{op.name} is read as fused or not, like the llvm.intr.fmuladd that it is lowered to")
+        flags = frozenset({UNFUSED})
+    result = finish(run, float_fma(*operands), operands, element_of(op.type), flags, name="float_fma")
     return result.poison_if(a.poison | b.poison | c.poison)
 
 

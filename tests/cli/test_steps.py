@@ -153,3 +153,55 @@ def test_steps_compose_where_the_ends_overflow_beyond_the_listed_bound(opt):
     }"""
     [result] = opt("--canonicalize", "--lower-affine", program=program).results
     assert result["verdict"] == "proved" and "±2^31" in " ".join(result["assumptions"])
+
+
+@pytest.mark.parametrize("fault", ["s/i40/i36/", "s/nuw/nsw/"], ids=["no overflow", "no affine value"])
+def test_a_false_proof_of_a_step_does_not_hide_behind_its_bound(opt, monkeypatch, fault):
+    """Each counterexample is huge, but the bound rules out neither."""
+    decide = Subject._decide
+
+    def proving_each_step(subject, pair):
+        is_step = len(subject.origin.invocation.stages[0]) == 1
+        return Result(pair.source_name, Verdict.PROVED, value_bound=1 << 31) if is_step else decide(subject, pair)
+
+    monkeypatch.setattr(Subject, "_decide", proving_each_step)
+    program = """func.func @f(%a: index, %x: i64) -> (index, i64) {
+      %half = affine.apply affine_map<()[a] -> (a floordiv 2)>()[%a]
+      %narrow = arith.index_cast %half : index to i40
+      %wide = arith.index_cast %narrow : i40 to index
+      %y = arith.muli %x, %x overflow<nuw> : i64
+      return %wide, %y : index, i64
+    }"""
+    [result] = opt("--symbol-dce", "--cse", cases=f"*symbol-dce*) sed {fault};;", program=program).results
+    assert (result["verdict"], result["needs"]) == ("refuted", ["huge-value"])
+    assert rows(result) == [("symbol-dce", "proved"), ("cse", "unchanged")]
+
+
+@pytest.mark.parametrize(
+    ("body", "verdict"),
+    [
+        ("vector.contract #dot %a, %b, %c : vector<1x2xf32>, vector<1xf32> into vector<2xf32>", "proved"),
+        ("vector.fma %c, %c, %c : vector<2xf32>", "unknown"),
+    ],
+    ids=["the model leaves fusion open", "the model asks for it"],
+)
+def test_an_fma_between_the_ends_need_not_stay_fused(opt, hard_ends, body, verdict):
+    program = f"""#dot = {{iterator_types = ["parallel", "reduction"], indexing_maps = [
+      affine_map<(i, k) -> (k, i)>, affine_map<(i, k) -> (k)>, affine_map<(i, k) -> (i)>]}}
+    func.func @f(%a: vector<1x2xf32>, %b: vector<1xf32>, %c: vector<2xf32>) -> vector<2xf32> {{
+      %r = {body}
+      return %r : vector<2xf32>
+    }}
+    module attributes {{transform.with_named_sequence}} {{
+      transform.named_sequence @__transform_main(%root: !transform.any_op {{transform.readonly}}) {{
+        %f = transform.structured.match ops{{["func.func"]}} in %root : (!transform.any_op) -> !transform.any_op
+        transform.apply_patterns to %f {{
+          transform.apply_patterns.vector.lower_contraction lowering_strategy = "outerproduct"
+        }} : !transform.any_op
+        transform.yield
+      }}
+    }}"""
+    passes = "--transform-interpreter", "--test-transform-dialect-erase-schedule", "--convert-vector-to-llvm"
+    [result] = opt(*passes, program=program, ours=("--effort", 0.1)).results
+    assert result["verdict"] == verdict
+    assert any("fused or not" in each for each in result["assumptions"]) == (verdict == "proved")

@@ -274,6 +274,10 @@ def test_fmuladd_may_be_fused_or_not(generic):
     assert check(fused, either).verdict == "unknown"
     apart = function("%p = arith.mulf %a, %b : f16\n%r = arith.addf %p, %c : f16")
     assert [check(either, each).verdict for each in (fused, apart)] == ["proved", "proved"]
+    assert check(apart, either).verdict != "proved"
+    free = "%p = arith.mulf %a, %b fastmath<contract> : f16\n%r = arith.addf %p, %c fastmath<contract> : f16"
+    assert check(function(free), either).verdict == "proved"
+    assert check(either, function(free)).verdict == "unknown"  # its sum could be fused with a product that makes %c
 
 
 @pytest.mark.parametrize(

@@ -140,6 +140,7 @@ class Execution:
         self.notes: dict[str, None] = {}
         self.approximations: dict[str, None] = {}  # why a replay may not refute
         self.may_overflow = self.may_be_large = False  # of a replay, in which these are no hazards
+        self.largest_boundable = 0  # the magnitude that a replay is sure to have met
         self.unmodelled: dict[str, Operation] = {}
         self.trace: list[Step] | None = None
         self.executed = 0
@@ -246,9 +247,9 @@ class Execution:
         overflows = ~value.poison & ~fits_signed(value.bits, self.width(INDEX))
         if self.env.witness is not None or (self.env.overflow_is_poison and self.side == "target"):
             self.may_overflow |= overflows is not FALSE
-            value = value.poison_if(overflows)
-        else:
-            self.end_if(Ending.OVERFLOW, overflows, "an affine expression overflows")
+            self.boundable(value)
+            return value.poison_if(overflows)
+        self.end_if(Ending.OVERFLOW, overflows, "an affine expression overflows")
         self.boundable(value)
         return value
 
@@ -259,12 +260,14 @@ class Execution:
     def boundable(self, *values: Scalar) -> None:
         """Mark sizes, loop bounds or affine values. To rule out affine overflow, a proof may bound the source's."""
         least = self.env.value_bounds[-1]
-        for value in values if self.side == "source" else ():
+        for value in values:
             if value.bits.low >= -least and value.bits.high <= least:
                 continue
             if self.env.witness is not None:
                 self.may_be_large = True
-            elif not value.bits.is_constant and value.bits not in self._always_bounded:
+                if self.guard is TRUE and not self.scope and value.poison is FALSE:
+                    self.largest_boundable = max(self.largest_boundable, abs(value.bits.known or 0))
+            elif self.side == "source" and not value.bits.is_constant and value.bits not in self._always_bounded:
                 if self.guard is TRUE and not self.scope and value.poison is FALSE:
                     self._always_bounded.add(value.bits)
                 beyond = (value.bits < -VALUE_BOUND()) | (value.bits > VALUE_BOUND())

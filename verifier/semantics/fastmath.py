@@ -25,7 +25,7 @@ from verifier.terms import (
     ite,
     with_fastmath,
 )
-from verifier.terms.fastmath import NSZ_IF_EMPTY, ORDER, REDUCTION, fence
+from verifier.terms.fastmath import NSZ_IF_EMPTY, ORDER, REDUCTION, UNFUSED, fence
 
 if TYPE_CHECKING:
     from verifier.semantics.execution import Execution
@@ -121,7 +121,7 @@ class Fastmath:
         self.flags_used |= flags
         if self._makes_terms:
             return self._made(with_fastmath(name, flags, operands, exact))
-        regroups = name in ("float_add", "float_mul", "float_fma") and flags <= {"reassoc", "contract"}
+        regroups = name in ("float_add", "float_mul", "float_fma") and flags <= {"reassoc", "contract", UNFUSED}
         self.exactness_margin -= sum(map(_share, (exact, *operands))) if regroups else math.inf
         return exact
 

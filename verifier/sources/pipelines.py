@@ -15,8 +15,9 @@ from verifier.compilers.pipelines import names_several_passes, parts_of, passes_
 from verifier.findings import WHOLE_CHUNK, CheckedByCallers, Finding, PassResult, Skipped
 from verifier.ir import MemRefType, Program
 from verifier.outline import Chunk, leaf
-from verifier.proving.kernel.verdict import Link, by_transitivity
-from verifier.results import Need, Result, Verdict
+from verifier.proving import Pair
+from verifier.proving.kernel.verdict import Link, by_transitivity, unfused_in_steps
+from verifier.results import Result, Verdict
 from verifier.sources.jobs import Job
 from verifier.sources.steps import REMAINDER, CannotSplit, Step, chain_of, run_steps
 from verifier.workers.executor import GRACE, Outcome, Products, Task
@@ -123,12 +124,14 @@ class _Splitting(_PipelineTask):
             passes = parts_of(job.compiler, passes[0])
         if len(passes) < 2:
             return pipeline.unsplit()
+        if "llvm.intr.fmuladd" in pipeline.ends.texts[1]:
+            job = replace(job, options=replace(job.options, unfused=unfused_in_steps(pipeline.ends.modules()[0])))
         try:
             steps = run_steps(job, chunk, passes, chunk, pipeline.ends.programs)
         except CannotSplit as error:
             return pipeline.unsplit(str(error))
         wanted = [(step, finding.result.name) for step in steps for finding in pipeline.findings]
-        return replace(pipeline, steps=steps).checking(wanted, _Refining)
+        return replace(pipeline, job=job, steps=steps).checking(wanted, _Refining)
 
 
 class _Refining(_PipelineTask):
@@ -160,10 +163,8 @@ class _Concluding(_PipelineTask):
         rows = [PassResult(step.name, each.result if each else None) for step, each in zip(steps, found, strict=True)]
         links = [Link(*step.subject.texts, row.result) for step, row in zip(steps, rows, strict=True)]
         shown = tuple(row for row in rows if row.name != REMAINDER or row.changed)
-        # As for one pass, an overflow on values that the listed bounds leave out is no fault.
-        is_left_out = Need.HUGE_VALUE in finding.result.needs and any(x and x.result.bounds_values for x in found)
-        is_refuted = finding.result.verdict is Verdict.REFUTED and not is_left_out
-        if not is_refuted and (proved := by_transitivity(name, *ends.texts, links)):
+        proved = by_transitivity(name, *ends.texts, links)
+        if proved and (finding.result.verdict is not Verdict.REFUTED or _is_left_out(ends, finding.result, links)):
             count = sum(row.name != REMAINDER for row in rows)
             proved.reason = f"through {count} passes{_levels(ends, name)}"
             proved.location = ends.modules()[0].functions[name].location
@@ -175,8 +176,8 @@ class _Concluding(_PipelineTask):
         unproved = [each for each in found if each and each.result.verdict is not Verdict.PROVED]
         is_fitted = unproved and all(each.callers or each.is_left_to_callers for each in unproved)
         # A pass that made all the changes has had the check that the ends would get.
-        is_refuted = any(each.result.verdict is Verdict.REFUTED for each in (finding, *unproved))
-        is_same_check = len(unproved) == sum(row.changed for row in rows) == 1 and not (is_fitted or is_refuted)
+        any_refuted = any(each.result.verdict is Verdict.REFUTED for each in (finding, *unproved))
+        is_same_check = len(unproved) == sum(row.changed for row in rows) == 1 and not (is_fitted or any_refuted)
         if is_same_check:
             finding = replace(finding, result=unproved[0].result)
         ending = _Ending(
@@ -185,6 +186,21 @@ class _Concluding(_PipelineTask):
             callers=ends.entry_points(name) if is_fitted else (),
         )
         return ending.work(self.pipeline.is_brief and not is_same_check)
+
+
+def _is_left_out(ends: Subject, refutation: Result, links: Sequence[Link]) -> bool:
+    """Whether the bound that a step lists rules out the ends' counterexample. As for one pass, it is then no fault."""
+    from verifier.proving.given_input import overflows_beyond
+
+    def up_to(text: str) -> Pair:
+        return replace(ends, programs=replace(ends.programs, after=text)).pair(refutation.name)
+
+    example = refutation.counterexample
+    return example is not None and any(
+        overflows_beyond(step.value_bound, up_to(source), up_to(target), ends.options, example.witness)
+        for source, target, step in links
+        if step and step.value_bound
+    )
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ from verifier.terms.division import (
     trunc_rem,
     unsigned,
 )
-from verifier.terms.fastmath import REDUCTION, with_fastmath
+from verifier.terms.fastmath import REDUCTION, UNFUSED, with_fastmath
 from verifier.terms.floats import (
     LibraryFunction,
     float_abs,
@@ -85,6 +85,7 @@ __all__ = [
     "INT",
     "REDUCTION",
     "TRUE",
+    "UNFUSED",
     "Accumulator",
     "Constant",
     "FloatFormat",

@@ -7,7 +7,8 @@ Premises, which `FastmathRule.permits` states as a formula:
 1. The target's term comes from the source's by steps that each op's own flags allow: take its exact result; keep it
    with fewer flags; regroup a sum or product (`reassoc`); fuse it with a product (`contract` on both); multiply by
    the reciprocal (`arcp`); add or drop a zero in a sum (`nsz`, as that changes at most the sign of a zero result);
-   negate both operands of a product or quotient. Every other op stays, on operands that are permitted in turn.
+   negate both operands of a product or quotient; round the product of an fma (`unfused`). Every other op stays, on
+   operands that are permitted in turn.
 2. Each free value is chosen once (`Choices`).
 
 Conclusion: the source has one run in which all the values that were compared equal the target's.
@@ -52,6 +53,7 @@ from verifier.terms.fastmath import (
     ASSOCIATIVE,
     COMMUTATIVE,
     NSZ_IF_EMPTY,
+    UNFUSED,
     fence,
     fenced_where,
     may_be_reassociated,
@@ -82,6 +84,11 @@ def opened(term: Term) -> tuple[str, Sequence[Term], Flags]:
     return term.op, term.args, frozenset()
 
 
+def is_allowed(taken: Flags, allowed: Flags) -> bool:
+    """Whether an op of the target has no freedom that the source's lacks."""
+    return taken - {NSZ_IF_EMPTY} <= (allowed | {UNFUSED} if "contract" in allowed else allowed)
+
+
 def _has_one_value(root: Term) -> bool:
     """Whether these are sums and products of integers so small that no order rounds, and the result is no zero."""
     if root.op != "fastmath":
@@ -92,7 +99,7 @@ def _has_one_value(root: Term) -> bool:
         parts = [largest[operand] for operand in operands]
         if term.is_constant and term.sort is root.sort and float(term.data).is_integer():
             largest[term] = max(abs(term.data), 1)
-        elif op in ("fence", "float_add", "float_mul", "float_fma") and flags <= {"reassoc", "contract"}:
+        elif op in ("fence", "float_add", "float_mul", "float_fma") and flags <= {"reassoc", "contract", UNFUSED}:
             largest[term] = sum(parts) if op in ("fence", "float_add") else parts[0] * parts[1] + sum(parts[2:])
         else:
             return False
@@ -188,7 +195,7 @@ class FastmathRule:
         if source.op != "fastmath":
             return self._same_op(source, target)
         (op, operands, allowed), (other, factors, taken) = opened(source), opened(target)
-        if not taken - {NSZ_IF_EMPTY} <= allowed:
+        if not is_allowed(taken, allowed):
             return FALSE
         if "reassoc" in allowed and op in COMMUTATIVE:
             found = self._in_any_order(source, target, "float_mul" if op == "float_mul" else "float_add", allowed)
@@ -199,6 +206,9 @@ class FastmathRule:
             quotient = float_constant(1.0, format_of(source)), operands[1]
             ours = operands[0], with_fastmath(op, allowed, quotient, float_div(*quotient))
             found = any_of(all_of(map(self._permitted, ours, order)) for order in (factors, factors[::-1]))
+        elif UNFUSED in allowed and op == "float_fma" != other:
+            self.flags_used.add(UNFUSED)
+            found = self._permitted(float_add(float_mul(*operands[:2]), operands[2]), target)
         else:
             found = self._operands(op, source.args, target.args) if op == other and taken else FALSE
         if found is not TRUE and op == other and op in ("float_mul", "float_div"):
@@ -262,7 +272,7 @@ class FastmathRule:
         pairs, strays, pending = [], [], [target]
         while pending:
             term = unfenced(given := pending.pop())
-            is_inside = (term is target or reassociates) and opened(term)[2] <= allowed
+            is_inside = (term is target or reassociates) and is_allowed(opened(term)[2], allowed)
             if term is not target and waiting.get(self._hash(term)):
                 pairs.append((waiting[self._hash(term)].pop(), given))
             elif is_inside and (parts := parts_of(term, op, allowed)):
@@ -348,5 +358,7 @@ def parts_of(term: Term, op: str, allowed: Flags) -> Sequence[Term]:
     if name == op in ASSOCIATIVE:
         return operands
     if op == "float_add" and name == "float_fma" and "contract" in allowed:
-        return with_fastmath("float_mul", flags | _FUSED, operands[:2], float_mul(*operands[:2])), operands[2]
+        return with_fastmath("float_mul", flags - {UNFUSED} | _FUSED, operands[:2], float_mul(*operands[:2])), operands[
+            2
+        ]
     return ()

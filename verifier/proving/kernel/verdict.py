@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
-from verifier.ir import ElidedElements
+from verifier.ir import ElidedElements, Module
 from verifier.proving.pair import Pair
 from verifier.results import Result, Verdict
 from verifier.semantics.records import Ending
@@ -54,7 +54,8 @@ def by_refinement(pair: Pair, proof: Proof) -> Result | None:
     listed += [f"{op} has no encoding, and stands as an opaque call" for op in source.unmodelled | target.unmodelled]
     observable = is_observable(proof.source)
     result = Result(pair.source_name, Verdict.PROVED, observable=observable, assumptions=listed)
-    result.strategies, result.bounds_values = proof.strategies, proof.refinement.uses_bound
+    result.strategies = proof.strategies
+    result.value_bound = proof.refinement.bound if proof.refinement.uses_bound else None
     assumed = [hazard.reason for hazard in target.hazards if hazard.ending is Ending.ASSUMED_AWAY]
     result.established = list(dict.fromkeys([*assumed, *SourceAssumptions(target).listed()]))
     return with_unread_differences(result, pair, env.options)
@@ -101,6 +102,16 @@ def by_transitivity(name: str, source: str, target: str, links: Sequence[Link]) 
     listed = [text if numbers == first else f"{text} ({_passes(numbers)})" for text, numbers in assumed.items()]
     observable = all(changes[number].observable for number in first)
     return Result(name, Verdict.PROVED, changed=bool(changes), observable=observable, assumptions=listed)
+
+
+def unfused_in_steps(source: Module) -> tuple[str, ...]:
+    """The fused ops that every link of a pipeline may read as fused or not, as `llvm.intr.fmuladd` is, to which MLIR
+    lowers them. They are those that the pipeline's source lacks.
+
+    Why: the source then means the same under both readings, and the target can do no less under the wider one.
+    """
+    used = {op.name for function in source.functions.values() for op in function.op.walk()}
+    return tuple(name for name in ("vector.fma", "vector.outerproduct") if name not in used)
 
 
 def _passes(numbers: Sequence[int]) -> str:

@@ -19,6 +19,7 @@ from dataclasses import replace
 from verifier.proving.kernel.fastmath import (
     FastmathRule,
     Flags,
+    is_allowed,
     is_plus_zero,
     opened,
     operand_of,
@@ -323,7 +324,7 @@ class ReductionRule(FastmathRule):
         except _Irregular:
             return FALSE
         allowed: Flags = frozenset.intersection(*expected.flags) if expected.flags else frozenset()
-        if is_free and not ("reassoc" in allowed and all(taken - {NSZ_IF_EMPTY} <= allowed for taken in made.flags)):
+        if is_free and not ("reassoc" in allowed and all(is_allowed(taken, allowed) for taken in made.flags)):
             return FALSE
         # Where the zeros of a sum are sure not to show, they need no partner.
         from_zero = hidden = expected.has_plus_zero & made.has_plus_zero if combiner == "float_add" else FALSE
