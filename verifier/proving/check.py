@@ -79,9 +79,10 @@ def _check(pair: Pair, options: Options, prefer: Kind | None, minimises: bool, s
         return result
     from verifier.proving.decide import decide  # with the solver, this is slow to import
     from verifier.proving.inquiry import Inquiry
-    from verifier.smt import Solver
+    from verifier.smt import AnyWidthSolver, Solver
 
-    solver = Solver(options, pair.source_name)
+    name, width = pair.source_name, pair.varying_width
+    solver = AnyWidthSolver(options, name, width) if width and not options.emit_smt else Solver(options, name)
     if (found := violations(pair.after, env)) and (
         result := invalid_target(valid, found, env, solver, clock.left() / 2)
     ):

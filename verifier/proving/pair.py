@@ -44,6 +44,7 @@ class Pair:
     target_name: str
     requires: tuple[Precondition, ...] = ()
     passes: tuple[str, ...] | None = ()  # the names of those that made the target; None where they are not known
+    varying_width: int | None = None  # where many pairs differ only in the width of their integers, this one's
 
     @cached_property
     def before(self) -> Program:

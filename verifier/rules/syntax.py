@@ -128,10 +128,24 @@ class Rule:
 
     def spell_out(self, variant: Variant, conditions: list[Node]) -> list[str]:
         """The text of each condition; where that is the name of a `let`, the text that it stands for."""
-        texts = []
-        for node in conditions:
-            for _ in variant.lets:
-                if node.kind == "name":
-                    node = variant.lets.get(node.data, node)
-            texts.append(self.file.quote(node))
-        return texts
+        return [self.file.quote(_named(variant, node)) for node in conditions]
+
+    def with_definitions(self, variant: Variant, condition: Node) -> str:
+        """The text of a condition, and then what each `let` in it stands for."""
+        condition = _named(variant, condition)
+        used: dict[str, Node] = {}
+        for node in (pending := [condition]):
+            names = [each.data for each in node.walk() if each.kind == "name" and each.data in variant.lets]
+            new = {name: variant.lets[name] for name in names if name not in used}
+            used |= new
+            pending += new.values()
+        definitions = " and ".join(f"{name} = {self.file.quote(node)}" for name, node in used.items())
+        return self.file.quote(condition) + (f", where {definitions}" if used else "")
+
+
+def _named(variant: Variant, node: Node) -> Node:
+    """What the name of a `let` stands for. The count of steps is bounded, as names may form a cycle."""
+    for _ in variant.lets:
+        if node.kind == "name":
+            node = variant.lets.get(node.data, node)
+    return node

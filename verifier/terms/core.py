@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
@@ -224,6 +225,17 @@ def forget_terms() -> None:
     _terms.clear()
     _integers.clear()
     _symbols.clear()
+
+
+@contextmanager
+def separate_terms() -> Iterator[None]:
+    """Terms made inside are shared with none outside, so that neither side's order of terms depends on the other."""
+    global _terms, _integers, _symbols
+    outer, (_terms, _integers, _symbols) = (_terms, _integers, _symbols), ({}, {}, {})
+    try:
+        yield
+    finally:
+        _terms, _integers, _symbols = outer
 
 
 def postorder(roots: Iterable[Term], children: Callable[[Term], Iterable[Term]] | None = None) -> Iterator[Term]:

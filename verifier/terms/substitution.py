@@ -18,7 +18,7 @@ from verifier.terms.sorts import BOOL, INT
 
 Replacement = Term | Callable[..., Term]
 
-_FROM_ARGUMENTS: dict[str, Callable[..., Term]] = {
+FROM_ARGUMENTS: dict[str, Callable[..., Term]] = {
     "not": logic.negate,
     "and": lambda *args: logic.all_of(args),
     "ite": logic.ite,
@@ -67,8 +67,8 @@ def rebuild(term: Term, args: Sequence[Term]) -> Term:
     if op in ("apply", "library"):
         applied: Term = term.data(*args)
         return applied
-    if op in _FROM_ARGUMENTS:
-        return _FROM_ARGUMENTS[op](*args)
+    if op in FROM_ARGUMENTS:
+        return FROM_ARGUMENTS[op](*args)
     if op in ("shift_left", "shift_right"):
         # A guessed instance may put a variable outside its range, where the result means nothing but must exist.
         amount = integers.minimum(integers.maximum(args[1], 0), int(term.args[1].high))

@@ -29,6 +29,7 @@ class InstanceCheck(Task):
     polish: bool = False
     backwards: bool = False  # whether the source refines the target
     then_backwards: bool = False
+    varying_width: int | None = None  # see Pair
 
     @property
     def deadline(self) -> float:
@@ -51,7 +52,8 @@ class InstanceCheck(Task):
 
     def _result(self) -> Result:
         instance = self.instance
-        options, pair = instance.options(self.options), instance.pair(self.options)
+        options = instance.options(self.options)
+        pair = replace(instance.pair(self.options), varying_width=self.varying_width)
         if instance.rule.file.origin:
             _require_encodings(pair, options)
         if self.backwards:

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field, replace
 
 from verifier.errors import InputError
 from verifier.findings import Agreement, Finding, Key, Programs, Suggestion, VariantRecord
+from verifier.ir import IntegerType
 from verifier.options import Options
 from verifier.results import Kind, Result, Verdict, Witness
 from verifier.rules import expectations, require_a_use
@@ -21,6 +22,7 @@ from verifier.workers.batches import Steered, batches
 from verifier.workers.executor import Executor, Progress, Task, drain
 
 DEAR = 3.0  # seconds of work
+MANY_WIDTHS = 12  # for fewer, a proof for any width does not pay
 PATIENCE = 6  # instances of a variant that may run out of time before the rest are left untried
 
 
@@ -81,7 +83,8 @@ class VariantProof:
             summary.other_inputs = expectations.verdict_of(remaining)
         elif instance and result.verdict is not Verdict.REFUTED:
             summary.reason = explained(result.reason, instance.chosen)
-        summary.assumptions = list(dict.fromkeys([*rule.spell_out(variant, variant.requires), *summary.assumptions]))
+        required = [rule.with_definitions(variant, each) for each in variant.requires]
+        summary.assumptions = list(dict.fromkeys([*required, *summary.assumptions]))
         # A pattern's sets hold whatever its ops might allow, and it matches no IR that is ill-typed.
         matched = [each for each in results.values() if not (rule.file.origin and each.reason.startswith(ILL_TYPED))]
         counts = Counter(each.verdict for each in matched)
@@ -155,19 +158,22 @@ class Proofs:
         }
         self.variants += expanders
         alike: dict[Hashable, list[int]] = defaultdict(list)
+        varying = _varying_type(chosen)
         # The variants of one choice stay together, so that a worker parses their source once.
         for choice in chosen:
             for proof, expander in expanders.items():
                 if instance := expander.instance(choice):
-                    proof.numbers[instance] = self._enlist(proof, instance, alike[instance.claim])
+                    proof.numbers[instance] = self._enlist(proof, instance, alike[instance.claim], varying)
 
-    def _enlist(self, proof: VariantProof, instance: Instance, alike: list[int]) -> int:
+    def _enlist(self, proof: VariantProof, instance: Instance, alike: list[int], varying: str) -> int:
         """The number of the check for an instance: that of one with the same claim, if it wants no other kind."""
         prefer = proof.variant.expected
         number = next((each for each in alike if not prefer or self._checks[each].prefer in (None, prefer)), None)
         if number is None:
             alike.append(number := len(self._checks))
-            self._checks.append(InstanceCheck(number, instance, replace(self.options, show_formula=False), prefer))
+            options, type = replace(self.options, show_formula=False), instance.chosen.get(varying)
+            width = type.width if isinstance(type, IntegerType) else None
+            self._checks.append(InstanceCheck(number, instance, options, prefer, varying_width=width))
             self._users.append([])
         elif prefer:
             self._checks[number] = replace(self._checks[number], prefer=prefer)
@@ -229,6 +235,15 @@ class Proofs:
 
     def findings(self) -> list[Finding]:
         return [proof.finding() for proof in self.variants]
+
+
+def _varying_type(chosen: list[Choice]) -> str:
+    """The name of the one parameter that takes many integer types, or none."""
+    taken = Counter(
+        name for name, _ in {each for choice in chosen for each in choice.items() if isinstance(each[1], IntegerType)}
+    )
+    names = [name for name, count in taken.items() if count >= MANY_WIDTHS]
+    return names[0] if len(names) == 1 else ""
 
 
 def _require_a_valid_source(proof: VariantProof) -> None:
