@@ -1,4 +1,7 @@
+import gc
+import sys
 import tempfile
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -12,6 +15,15 @@ def pytest_configure(config):
     config.add_cleanup(scratch.cleanup)
     config.add_cleanup(patch.undo)
     isolate(patch, Path(scratch.name))
+    patch.setattr(sys, "dont_write_bytecode", False)  # or each of hundreds of processes compiles the product anew
+
+
+def pytest_collection_finish():
+    """Loads once what each forked worker would load again, and spares it the collector, as the command does."""
+    for module in ("z3", "verifier.proving.decide", "verifier.refutations"):
+        import_module(module)
+    gc.freeze()
+    gc.set_threshold(100_000, 20, 20)
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from support import proofs
 from support.proofs import provers_that_prove
+from support.samples import SOAK
 
 from verifier.options import Options
 from verifier.proving import Pair, check_function, provers
@@ -41,11 +42,16 @@ def test_a_right_rewrite_is_proved_by_its_technique(path, name, note):
 
 @variants(lambda note: note.startswith("wrong"))
 def test_no_prover_proves_a_near_miss(path, name, note, monkeypatch):
-    """Where no invariant holds, the search would try them all. Here it gets the likeliest, so that it ends in time."""
-    monkeypatch.setattr(invariants, "MOST_PLACEMENTS", 2 if "alignment" in path.read_text() else 1)
+    """Where no invariant holds, the search would try them all. Here it gets the likeliest, so that it ends in time.
+
+    Of the right variants, only quadratic induction needs the slow encodings. `make soak` gives them to all.
+    """
+    text = path.read_text()
+    monkeypatch.setattr(invariants, "MOST_PLACEMENTS", 2 if "alignment" in text else 1)
     monkeypatch.setattr(proofs, "WORK", 8)
     monkeypatch.setattr(induction, "CHECK_SECONDS", 0.1)
-    assert not provers_that_prove(pair_of(path, name), among=provers.WITH_SUMMARIES)
+    quick = SOAK == 1 and "quadratic induction" not in text
+    assert not provers_that_prove(pair_of(path, name), among=provers.WITH_SUMMARIES, quick=quick, solver_steps=500_000)
 
 
 @variants(lambda note: note == "wrong")

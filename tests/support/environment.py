@@ -7,7 +7,7 @@ from pathlib import Path
 
 _SETTINGS = re.compile(
     r"(MLIR|LLVM|LIT|DASK|TTY)_.*|RUN_SECONDS|(NO|FORCE)_COLOR|COLORTERM|TERM|COLUMNS|LINES|CDPATH|POSIXLY_CORRECT"
-    r"|PYTHON(?!PATH$|HOME$|HASHSEED$|DONTWRITEBYTECODE$|PYCACHEPREFIX$).*|LANG|LANGUAGE|LC_.*|(?i:.*_proxy)"
+    r"|PYTHON(?!PATH$|HOME$|HASHSEED$|PYCACHEPREFIX$).*|LANG|LANGUAGE|LC_.*|(?i:.*_proxy)"
 )
 _OTHER_TOOL = re.compile(r"mlir-(opt|runner)(-(?!19$|22$)\d+)?")
 
