@@ -1,5 +1,5 @@
-"""Of the gpu dialect, the matrix ops and the functions that hold them. Nothing that tells threads apart is here."""
+"""Of the gpu dialect, the matrix ops, the warp ops, and the functions that hold them."""
 
-from . import functions, matrices
+from . import functions, matrices, warps
 
-__all__ = ["functions", "matrices"]
+__all__ = ["functions", "matrices", "warps"]

@@ -19,3 +19,16 @@ gpu.module @kernels {
     gpu.return
   }
 }
+
+// not run: it needs a GPU; see test_warps.py
+func.func @by_lane_0(%v: vector<2xi8>, %x: i8) -> (vector<2xi8>, i8) {
+  %lane = gpu.lane_id upper_bound 4
+  %r:2 = gpu.warp_execute_on_lane_0(%lane)[4] args(%v : vector<2xi8>) -> (vector<2xi8>, i8) {
+  ^bb0(%all: vector<8xi8>):
+    gpu.yield %all, %x : vector<8xi8>, i8
+  }
+  gpu.barrier
+  gpu.warp_execute_on_lane_0(%lane)[4] {
+  }
+  return %r#0, %r#1 : vector<2xi8>, i8
+}

@@ -22,6 +22,7 @@ from verifier.semantics.representations import (
     representations,
 )
 from verifier.semantics.views import POINTER
+from verifier.semantics.warps import Warp
 
 IDENTITY, OUTS, OWNERSHIP = "identity", "out-parameters", "ownership"
 DEALLOCATION_PASSES = frozenset(("buffer-deallocation-pipeline", "ownership-based-buffer-deallocation"))
@@ -54,6 +55,12 @@ def infer(before: Program, after: Program, passes: Collection[str] | None, env: 
         for old in before.functions()[1:]
         if old.body is None and (new := declared.get(old.name)) and new.type != old.type
     }
+    if warp := Warp.of(before, after):
+        if entry or callees:
+            raise Unsupported(
+                "a signature changed in a program of a warp", after.function.location, "changed signature"
+            )
+        return warp
     is_named = OWNERSHIP in named or any(name in DEALLOCATION_PASSES for name in passes or ())
     has_ownership = IDENTITY not in named and (is_named or (passes is None and _begins_to_free(before, after)))
     return Convention(

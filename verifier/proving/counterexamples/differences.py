@@ -33,7 +33,7 @@ from verifier.semantics.acceleration import PassedCall, as_event, cells_to_compa
 from verifier.semantics.entry import Outcome
 from verifier.semantics.environment import Environment
 from verifier.semantics.json_values import to_json
-from verifier.semantics.records import Ending, Event, Hazard
+from verifier.semantics.records import Ending, Event, Hazard, term_in
 from verifier.semantics.small_floats import as_numbers
 from verifier.terms import FALSE, TRUE, FloatFormat, integer
 from verifier.terms.clock import ELEMENT, spend
@@ -128,6 +128,17 @@ def _calls(outcome: Outcome, hazard: Hazard | None) -> list[Event | PassedCall]:
     return every_call(outcome.run)[: hazard.time.known if hazard else None]
 
 
+def _only_shows_numbers(event: Event) -> bool:
+    """Whether a call gives nothing, reaches no memory, and takes only scalars and small vectors."""
+    has_escaped = any(slot[0] == "identity" and term_in(event.state, slot).known != 0 for slot in event.state)
+    sizes = [1 if isinstance(x, Scalar) else isinstance(x, Tensor) and known_count(x.shape) for x in event.operands]
+    return not (event.results or has_escaped) and all(size and size <= COMPARED_IN_ORDER for size in sizes)
+
+
+def _numbers(event: Event) -> list[Scalar]:
+    return [part for each in event.operands if isinstance(each, Scalar | Tensor) for part in each.parts]
+
+
 class Comparison:
     def __init__(self, runs: Replay, env: Environment) -> None:
         self._runs, self._env = runs, env
@@ -165,19 +176,14 @@ class Comparison:
 
     def _among_unordered(self, start: int, expected: list[Event], made: list[Event]) -> Difference | None:
         """Calls in a parallel loop come in any order. While none gives the program anything, they are a multiset."""
-        if any(
-            event.results or any(not isinstance(x, Scalar) for x in event.operands) or len(event.state) > 2
-            for event in (*expected, *made)
-        ):
+        expected, made = expected[start:], made[start:]
+        if not all(map(_only_shows_numbers, (*expected, *made))):
             return None
-        if any(x.poison is not FALSE for event in expected for x in event.operands if isinstance(x, Scalar)):
+        if any(part.poison is not FALSE for event in expected for part in _numbers(event)):
             return None
 
         def spelt(events: list[Event]) -> list[str]:
-            return sorted(
-                f"{e.callee}{[p.bits.data for x in e.operands if isinstance(x, Scalar) for p in x.parts]}"
-                for e in events[start:]
-            )
+            return sorted(f"{event.callee}{[part.bits.data for part in _numbers(event)]}" for event in events)
 
         if spelt(expected) == spelt(made):
             return self._at_the_end()
