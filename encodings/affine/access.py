@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from verifier.errors import Unsupported
-from verifier.ir import AffineMap, MemRefType, Operation, TypeCheck, VectorType, element_of
+from verifier.ir import AffineMap, MemRefType, Operation, TypeCheck, VectorType
 from verifier.semantics import Execution, Index, MemRef, Scalar, Tensor, op
 from verifier.terms import integer
 
@@ -62,7 +62,7 @@ def window(run: Execution, op: Operation, memref: MemRef, operands: list[Scalar]
         raise Unsupported(f"{op.name} of a vector with more dimensions than the memref", op.location, op.name)
     region = Slice(subscripts(run, op, operands), ones[:outer] + shape, ones, tuple(range(outer, memref.rank)))
     run.undefined_if(~region.inside(memref.shape), "the vector is out of range", documented=False)
-    require_whole_bytes(run, element_of(op.operand("memref").type), shape[-1:])
+    require_whole_bytes(run, memref, shape[-1:])
     return sliced(memref, region)
 
 

@@ -113,7 +113,7 @@ def realloc(run: Execution, op: Operation, source: MemRef, size: Scalar | None) 
     shape = run.shape(type, [run.defined(size, "the size")] if size else [])
     run.require_sizes(shape)
     grows = shape[0] > source.shape[0]
-    may_move = run.env.unknown("memref.realloc always moves", low=0, high=1, usual=0)() == 1
+    may_move = run.env.unknown("memref.realloc moves", low=0, high=1, usual=0)(*source.shape, *shape) == 1
     run.assume(grows | ~may_move, "memref.realloc moves a buffer just if it grows, as its lowering does")
     later = [run.value(each) for each in live_after(run.calls[-1].op, op) if isinstance(each.type, MemRefType)]
     is_used = any_of(

@@ -293,7 +293,7 @@ def _packed(run: Execution, op: Operation, base: MemRef, indices: list[Scalar], 
     offsets = Tensor.of(mask.shape, [Scalar(enabled) for enabled in before[:-1]])
     start = run.indices(indices)
     _require_aligned_start(run, op, base, start, mask)
-    require_whole_bytes(run, element_of(op.operand("base").type), mask.shape)
+    require_whole_bytes(run, base, mask.shape)
     return _Lanes(run, op, base, start, offsets, mask)
 
 

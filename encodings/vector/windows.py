@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from verifier.ir import Type
 from verifier.semantics import (
     Execution,
     Index,
@@ -42,13 +41,14 @@ def undefined_outside(
     run.undefined_if(outside, OVERRUN, documented=documented)
 
 
-def require_whole_bytes(run: Execution, element: Type, lanes: Index) -> None:
+def require_whole_bytes(run: Execution, base: MemRef, lanes: Index) -> None:
     """A vector of such elements as i1 is lowered to packed bits, while a memref gives each its own bytes."""
-    size = bytes_of(run.env, element)
-    if size is not None and run.width(element) != 8 * size:
-        packs = run.env.unknown(f"vectors of {element} are packed", low=0, high=1, usual=0)() == 1
-        text = f"a vector of {element} lies in memory as a memref's elements do, and is not packed otherwise"
-        run.assume(~(packs & (product_of(lanes) > 1)), text)
+    for place in base.places:
+        element, owner = place.buffer.element, place.buffer.name if place.buffer.is_external else "an allocation"
+        if (size := bytes_of(run.env, element)) is not None and run.width(element) != 8 * size:
+            packs = run.env.unknown(f"vectors of {element} are packed in {owner}", low=0, high=1, usual=0)() == 1
+            text = f"a vector of {element} lies in memory as a memref's elements do, and is not packed otherwise"
+            run.assume(~(place.when & packs & (product_of(lanes) > 1)), text)
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,8 +130,8 @@ class Window:
         mask = self.mask
         if mask is not None or self.clipped:  # the start may then lie anywhere
             run.boundable(*map(Scalar, self.start))
-        if isinstance(self.base, MemRef) and self.base.places:
-            require_whole_bytes(run, run.memory.element_type(self.base), self.sizes[-1:])
+        if isinstance(self.base, MemRef):
+            require_whole_bytes(run, self.base, self.sizes[-1:])
         if mask is not None:
 
             def check(lane: Index) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import combinations
+from itertools import combinations, pairwise
 from itertools import count as count_from
 from typing import TYPE_CHECKING
 
@@ -81,6 +81,7 @@ class Memory:
         self.may_repeat: set[Buffer] = set()  # those whose dynamic layout could give two elements one address
         self._used: dict[Buffer, bool] = {}  # with whether a use would notice another buffer in the same memory
         self._stored_to: set[Buffer] = set()
+        self._underaligned: set[Buffer] = set()  # those with an access that need not be aligned for its elements
         self._freed_before: dict[Buffer, int] = {}  # the serial from which on buffers may have its address
         self.atomics = 0  # how many atomic accesses have been run
         self._stack: list[Buffer] = []
@@ -393,6 +394,9 @@ class Memory:
     def misaligned(self, view: MemRef, index: Index | None, alignment: int) -> Term:
         """Whether the address of an element, or with None of the view's buffer, is no multiple of so many bytes."""
         found = FALSE
+        for buffer in (place.buffer for place in view.places if place.buffer.skew.known != 0):
+            if alignment < self.pointers.size_of(buffer.element):
+                self._underaligned.add(buffer)
         for place in view.places if alignment > 1 else ():
             if place.address:
                 raise Unsupported(
@@ -438,6 +442,22 @@ class Memory:
     def overlap_matters(self) -> bool:
         """Whether this run could go otherwise in an environment whose buffers overlap."""
         return any(a.kind == b.kind for a, b in self._conflicts())
+
+    @property
+    def may_overlap_in_bytes(self) -> bool:
+        """Whether it would matter if pointers from outside led to parts of each other's elements. No environment does.
+
+        A pointer has no element type that could keep it apart, unless it is the aligned pointer of a memref's
+        descriptor, which follows an allocated pointer that is never accessed.
+        """
+        pointers = self.pointers
+        blocks = [buffer for buffer in self.buffers if buffer.is_external and buffer in pointers.unsized]
+        idle = {buffer for buffer in blocks if pointers.block_type(pointers.unsized[buffer]).element is None}
+        untyped = set(blocks) - idle - {after for before, after in pairwise(self.buffers) if before in idle}
+        return any(
+            {a, b} & untyped and not {a, b} & idle and (a.kind != b.kind or {a, b} & self._underaligned)
+            for a, b in self._conflicts()
+        )
 
     def list_assumptions(self) -> None:
         """Note what no environment has, where it would have mattered to this run."""

@@ -206,3 +206,31 @@ func.func @tgt(%t: tensor<2xi8>) -> tensor<2xi8> {
   %r = bufferization.to_tensor %m restrict : memref<2xi8> to tensor<2xi8>
   return %r : tensor<2xi8>
 }
+// -----
+// a vector of bits that the source reads from one buffer excuses none that the target reads from another
+// expect: not proved
+func.func @src(%a: memref<2xi1>, %b: memref<2xi1>, %i: index) -> (vector<2xi1>, i1) {
+  %c0 = arith.constant 0 : index
+  %v = vector.load %a[%c0] : memref<2xi1>, vector<2xi1>
+  %r = memref.load %b[%i] : memref<2xi1>
+  return %v, %r : vector<2xi1>, i1
+}
+func.func @tgt(%a: memref<2xi1>, %b: memref<2xi1>, %i: index) -> (vector<2xi1>, i1) {
+  %c0 = arith.constant 0 : index
+  %v = vector.load %a[%c0] : memref<2xi1>, vector<2xi1>
+  %w = vector.load %b[%c0] : memref<2xi1>, vector<2xi1>
+  %r = vector.extract %w[%i] : i1 from vector<2xi1>
+  return %v, %r : vector<2xi1>, i1
+}
+// -----
+// a realloc of the source that does not grow excuses none of other sizes
+// expect: not proved
+func.func @src(%b: memref<8xi8>) -> memref<8xi8> {
+  %a = memref.alloc() : memref<4xi8>
+  %s = memref.realloc %a : memref<4xi8> to memref<2xi8>
+  return %b : memref<8xi8>
+}
+func.func @tgt(%b: memref<8xi8>) -> memref<8xi8> {
+  %r = memref.realloc %b : memref<8xi8> to memref<8xi8>
+  return %r : memref<8xi8>
+}

@@ -219,3 +219,16 @@ func.func @tgt(%m: memref<4xi32>) -> i32 {
   memref.store %k2, %o[%c0] : memref<4xi32>
   return %k1 : i32
 }
+// -----
+// a returned base buffer can be shown although the replay's memory is not flat
+// expect: wrong-value
+func.func @src(%n: index) -> (memref<i16>, index) {
+  %a = memref.alloc(%n) : memref<?x4xi16>
+  %base, %offset, %sizes:2, %strides:2 = memref.extract_strided_metadata %a : memref<?x4xi16> -> memref<i16>, index, index, index, index, index
+  return %base, %strides#0 : memref<i16>, index
+}
+func.func @tgt(%n: index) -> (memref<i16>, index) {
+  %a = memref.alloc(%n) : memref<?x4xi16>
+  %base = memref.reinterpret_cast %a to offset: [0], sizes: [], strides: [] : memref<?x4xi16> to memref<i16>
+  return %base, %n : memref<i16>, index
+}

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
+from verifier.errors import Unsupported
 from verifier.ir import ElidedElements, Module
 from verifier.proving.pair import Pair
 from verifier.results import Result, Verdict
@@ -50,6 +51,11 @@ def by_refinement(pair: Pair, proof: Proof) -> Result | None:
     env = source.env
     if proof.open or (proof.overlap_matters and not (env.aliased or env.options.distinct_memrefs)):
         return None
+    if not env.options.distinct_memrefs and any(run.memory.may_overlap_in_bytes for run in (source, target)):
+        problem = "pointers that are accessed with different types, or misaligned, may overlap"
+        raise Unsupported(
+            f"{problem}; it is proved if they do not (--distinct-memrefs)", subject="overlapping pointers"
+        )
     listed = [*pair.required, *(source.notes | target.notes), *proof.refinement.listed()]
     listed += [f"{op} has no encoding, and stands as an opaque call" for op in source.unmodelled | target.unmodelled]
     observable = is_observable(proof.source)
