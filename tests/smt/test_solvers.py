@@ -19,6 +19,7 @@ from verifier.options import Options
 from verifier.proving import Pair, check_function
 from verifier.smt import Answer, Solver, backends
 from verifier.smt.script import Logic
+from verifier.smt.watchdog import watched
 from verifier.terms import bit_xor, variable
 
 LOOP = ("for", "i", "a", "b", 1, False, (("tell", "i"),))
@@ -99,7 +100,7 @@ def test_a_slow_machine_gives_the_same_verdict(monkeypatch, name):
 
 def test_a_solver_that_counts_no_steps_is_interrupted():
     stopped = threading.Event()
-    with backends._watched(stopped.set, 600, processor_seconds=-1) as interrupted:
+    with watched(stopped.set, 600, processor_seconds=-1) as interrupted:
         assert stopped.wait(600)
     assert interrupted.is_set()
     hard = "(declare-const x (_ BitVec 128))(declare-const y (_ BitVec 128))"

@@ -3,46 +3,21 @@
 from __future__ import annotations
 
 import re
-import threading
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Any, Protocol
 
 from verifier.errors import InputError
 from verifier.smt.script import Logic
+from verifier.smt.watchdog import watched
 
 Expression = str | list["Expression"]
 LARGEST_LIMIT = (1 << 31) - 1  # a larger one is refused, or wraps
 RUNAWAY = 5  # times the price of its steps: Z3 is then at work on something that it does not count
-WATCH_SECONDS = 0.05
 CONTEXT_STEPS = 2_000_000
 _Z3_PRICES = {Logic.LINEAR: 3.5e-7, Logic.NONLINEAR: 8e-7, Logic.BITS: 4e-7}
 
 
 def _milliseconds(seconds: float) -> int:
     return int(min(max(seconds * 1000, 1), LARGEST_LIMIT))
-
-
-@contextmanager
-def _watched(interrupt: Callable[[], None], timeout: float, processor_seconds: float) -> Iterator[threading.Event]:
-    """Interrupts a solver that overruns either limit. Z3 has none on processor time, which load does not distort."""
-    done, interrupted = threading.Event(), threading.Event()
-    ends = time.monotonic() + timeout, time.process_time() + processor_seconds
-
-    def watch() -> None:
-        while not done.wait(WATCH_SECONDS):
-            if time.monotonic() > ends[0] or time.process_time() > ends[1]:
-                interrupted.set()
-                interrupt()
-
-    watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
-    try:
-        yield interrupted
-    finally:
-        done.set()
-        watcher.join()
 
 
 class Backend(Protocol):
@@ -90,7 +65,7 @@ class Z3:
         before = self._count()
         # On small integer queries, choosing a tactic takes longer than solving.
         check = "(check-sat)" if logic is Logic.BITS else "(check-sat-using smt)"
-        with _watched(self._context.interrupt, timeout, RUNAWAY * steps * self.price(logic) + 0.5) as interrupted:
+        with watched(self._context.interrupt, timeout, RUNAWAY * steps * self.price(logic) + 0.5) as interrupted:
             answer = self.command(f"(set-option :rlimit {steps}){check}").strip()
         if interrupted.is_set():
             self._context, self._steps = self._z3.Context(), 0

@@ -20,6 +20,7 @@ LAST_WORDS = 5.0  # seconds in which a worker that is told to stop may end its c
 LONGEST_WAIT = 2_000_000  # seconds; a longer one overflows
 _NO_MEMORY = 101  # the exit status of a worker that has run out; Z3 uses it too
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # of glibc's malloc.h
 
 
 class LocalPool:
@@ -112,6 +113,7 @@ def _cause(status: int) -> str:
 def _serve(pipe: Connection, other_end: Connection, memory_mib: int) -> None:
     other_end.close()  # so that the pipe ends when the command does, however it does
     _limit(memory_mib)
+    _keep_freed_memory()
     with suppress(EOFError, ConnectionError):
         while True:
             try:
@@ -136,3 +138,12 @@ def _limit(memory_mib: int) -> None:
         if ceiling == resource.RLIM_INFINITY or limit < ceiling:
             with suppress(ValueError):  # macOS refuses a limit below what is mapped, which is hundreds of GiB there
                 resource.setrlimit(resource.RLIMIT_DATA, (limit, ceiling))
+
+
+def _keep_freed_memory() -> None:
+    """Each context of Z3 takes some 17 MB. glibc would give them back each time, and page faults cost more than Z3."""
+    import ctypes
+
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_TRIM_THRESHOLD, 128 << 20)
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
