@@ -110,8 +110,11 @@ def only_tensors_follow(run: Execution, function: Operation, start: Operation) -
     return True
 
 
-def is_exclusive(function: Operation, tensor: SSAValue, user: Operation) -> bool:
-    """Whether `user` may plainly overwrite the tensor: its memory is writable, and nothing else reads it afterwards."""
+def is_exclusive(function: Operation, tensor: SSAValue, user: Operation, *, frees: bool = False) -> bool:
+    """Whether `user` may plainly overwrite the tensor: its memory is writable, and nothing else reads it afterwards.
+
+    With `frees`, that memory must also be the function's own.
+    """
     uses = uses_in(function)
     block, maker = uses.block[user], uses.maker.get(tensor)
     earlier = block.operations[: block.operations.index(user)]
@@ -121,12 +124,12 @@ def is_exclusive(function: Operation, tensor: SSAValue, user: Operation) -> bool
     ):
         return False
     if maker is None:
-        return is_writable_argument(function, tensor)
+        return is_writable_argument(function, tensor) and not frees
     captures = any(has(x.operands, TensorType) or has(x.operands, MemRefType) for x in maker.walk() if x is not maker)
     if not maker.name.startswith(LOCAL) or maker.has("value") or captures:
         return False
     shaped = [each for each in maker.operands if isinstance(each.type, TensorType | MemRefType)]
-    return all(is_exclusive(function, each, maker) for each in shaped)
+    return all(is_exclusive(function, each, maker, frees=frees) for each in shaped)
 
 
 def is_writable_argument(function: Operation, value: SSAValue) -> bool:
@@ -167,7 +170,9 @@ def copied_buffer(run: Execution, op: Operation, tensor: Tensor) -> MemRef:
     function, (value,), sharing = run.calls[-1].op, op.operands, run.memory.sharing
     run.note(f"{op.name} gives a contiguous buffer")
     copy = buffer_of(run, tensor, op.type)
-    if not is_exclusive(function, value, op):
+    if not is_exclusive(function, value, op, frees=True):
+        sharing.borrowed.add(copy.places[0].buffer)
+    if sharing.lives_in_a_frame(tensor) or not is_exclusive(function, value, op):
         maker = uses_in(function).maker.get(value)
         is_argument = value in run.calls[0].op.regions[0].blocks[0].arguments
         is_constant = maker is not None and maker.name == "arith.constant"
@@ -216,8 +221,9 @@ def alloc_tensor(
 
 @op("bufferization.dealloc_tensor", operands="tensor", results="", syntax="$tensor attr-dict : type($tensor)")
 def dealloc_tensor(run: Execution, op: Operation, tensor: Tensor) -> None:
-    if not is_exclusive(run.calls[-1].op, op.operands[0], op):
-        run.memory.sharing.shows_if(TRUE, "deallocates a tensor that may be read again", certain=False)
+    if not is_exclusive(run.calls[-1].op, op.operands[0], op, frees=True):
+        reason = "deallocates a tensor that may be read again, or that the caller owns"
+        run.memory.sharing.shows_if(TRUE, reason, certain=False, about=tensor)
 
 
 def materialize_types(check: TypeCheck, op: Operation) -> None:

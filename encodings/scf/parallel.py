@@ -147,9 +147,10 @@ def forall(
             dest = insert.operand("dest")
             outputs[dest] = outputs[dest].insert(run, insert)
             run.note("an element that scf.forall inserts twice, as in a race, is poison")
-        if (strays := has_rivals & any_of(reads_beyond_its_slice(run, each) for each in shared)) is not FALSE:
-            in_place = run.env.unknown("threads insert in place", low=0, high=1, usual=0)() == 1
-            run.assume(~(strays & in_place), "no thread of scf.forall sees what another inserts into a shared output")
+        for output, tensor in zip(shared, initial, strict=True):
+            if (strays := has_rivals & reads_beyond_its_slice(run, output)) is not FALSE:
+                strays &= run.memory.sharing.choice_about("threads insert in place", tensor)
+                run.assume(~strays, "no thread of scf.forall sees what another inserts into a shared output")
         return [tensor for output in outputs.values() for tensor in (output.elements, output.inserted)]
 
     untouched = [each for tensor in initial for each in (tensor, Tensor.splat(tensor.shape, Scalar(FALSE)))]

@@ -11,7 +11,7 @@ from verifier.semantics import Execution, Index, Scalar, Tensor, Value, known_co
 from verifier.terms import TRUE, Term, all_of, integer
 
 from .._combiners import arith_name, combine, identity, reduce_step
-from .._floats import FASTMATH, NO_FASTMATH, flags_of
+from .._floats import FASTMATH, NO_FASTMATH, finish, flags_of, value_of
 from .masks import maskable, masked
 from .typing_rules import axes, mask_for, same_lanes, vector, vector_of, vector_or_scalar
 
@@ -87,9 +87,17 @@ def reduction(run: Execution, op: Operation, source: Tensor, acc: Scalar | None,
 
     if acc is not None or lanes is not None:
         return accumulate(run, shape, acc or identity(run, kind, op.type), step, lanes.at if lanes else None)
-    if not shape:
-        return source.at(())
-    return accumulate(run, [shape[0] - 1], source.at([0]), lambda so_far, at: step(so_far, (at[0] + 1,)))
+    first = first_lane(run, source, op.type, flags)
+    return accumulate(run, [shape[0] - 1], first, lambda so_far, at: step(so_far, (at[0] + 1,))) if shape else first
+
+
+def first_lane(run: Execution, lanes: Tensor, type: Type, flags: frozenset[str]) -> Scalar:
+    """The start of a reduction without an accumulator. The flags hold of it even if no other lane is combined."""
+    first = lanes.at([0] * lanes.rank)
+    if not (flags and isinstance(type, FloatType)) or any(size.low > 1 for size in lanes.shape):
+        return first
+    value = value_of(first, type)
+    return finish(run, value, [value], type, flags, rounds=False).poison_if(first.poison)
 
 
 maskable("vector.reduction", _source_mask)

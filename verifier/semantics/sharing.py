@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from verifier.ir import MemRefType, Operation, TensorType, UnrankedType
 from verifier.semantics.records import Slot, State, term_in
 from verifier.semantics.values import Index, Scalar, Tensor, same_index
-from verifier.semantics.views import BackedTensor, Buffer, MemRef, Place, Value, all_homes
+from verifier.semantics.views import BackedTensor, Buffer, MemRef, Origin, Place, Value, all_homes
 from verifier.terms import FALSE, TRUE, Term, any_of, product_of
 
 if TYPE_CHECKING:
@@ -55,18 +55,26 @@ class Sharing:
         self._claims: dict[Buffer, dict[Operation, bool]] = {}  # the ops that give tensors access, and their restrict
         self.homes: dict[MemRef, bool] = {}  # in a proof, a view for each to_tensor, and whether it is writable
         self.open_layouts: set[Buffer] = set()  # of tensors that came from elsewhere, in a type with dynamic strides
+        self.borrowed: set[Buffer] = set()  # of tensors that may live in a writable argument
         self.told_apart: set[Buffer] = set()  # those that were asked whether they are another
         self.is_guessed = False  # a tensor was given a buffer that it need not have
 
     def _choice(self, name: str, *args: Term) -> Term:
         return self._run.env.unknown(name, low=0, high=1, usual=0)(*args) == 1
 
-    def shows_if(self, condition: Term, reason: str, *, certain: bool, documented: bool = False) -> None:
+    def choice_about(self, name: str, tensor: Tensor | None) -> Term:
+        """A choice that may differ between tensors, so that what the source does to one excuses nothing of another."""
+        keys = [part.bits for part in tensor.at([0] * tensor.rank).parts[:1]] if tensor else []
+        return self._choice(" of ".join([name, *[key.sort.name for key in keys]]), *keys)
+
+    def shows_if(
+        self, condition: Term, reason: str, *, certain: bool, documented: bool = False, about: Tensor | None = None
+    ) -> None:
         """The program could tell a copy from shared memory. Unless that is `certain`, it refutes nothing."""
         if condition is not FALSE:
             # What the source only might do excuses nothing that the target surely does.
-            shares = self._choice(f"sharing may show: {reason}")
-            shares |= self._choice(f"sharing shows: {reason}") if certain else FALSE
+            shares = self.choice_about(f"sharing may show: {reason}", about)
+            shares |= self.choice_about(f"sharing shows: {reason}", about) if certain else FALSE
             self._run.approximate_if(condition & ~shares if certain else condition, reason)
             self._run.undefined_if(condition & shares, reason, documented=documented and certain)
 
@@ -103,9 +111,11 @@ class Sharing:
         self.changed(buffer)
         self._run.undefined_if(place.when & place.read_only, "changes a read_only buffer")
         own = self._copies.get(buffer)
-        if own and not own.is_clone:
+        if own and isinstance(own.source, Tensor):
             reason = "changes the buffer of a tensor that is read-only, or may be read again"
-            self.shows_if(place.when, reason, certain=own.certain)
+            self.shows_if(place.when, reason, certain=own.certain, about=own.source)
+        elif frees and buffer in self.borrowed:
+            self.shows_if(place.when, "frees the buffer of a tensor that the caller owns", certain=False)
         for copy in () if frees else self._copies.values():
             reason = "writes a clone or its original" if copy.is_clone else "an op writes what its input may share"
             for original in copy.originals if copy.is_clone or copy.reader is self._run.op else ():
@@ -225,7 +235,11 @@ class Sharing:
 
             return Tensor(contents.shape, element)
 
-        return BackedTensor(contents, reread, {home: TRUE}, (view, type))
+        tensor = BackedTensor(contents, reread, {home: TRUE}, (view, type))
+        # The buffer of a tensor may be one that this tensor lives in.
+        sources = (copy.source for place in view.places if (copy := self._copies.get(place.buffer)))
+        homes = all_homes([each.homes for each in sources if isinstance(each, BackedTensor)])
+        return self._computed_in(tensor, homes) if homes and run.env.witness is None else tensor
 
     def written(self, store: object, hits: Callable[[Buffer], Term]) -> None:
         """The running op writes the buffers of this store that it `hits`, and so spoils what is computed in them."""
@@ -254,6 +268,11 @@ class Sharing:
             self._computed_in(value, homes) if homes and is_computed and isinstance(value, Tensor) else value
             for is_computed, value in zip(computed, results, strict=True)
         ]
+
+    def lives_in_a_frame(self, tensor: Tensor) -> bool:
+        """Whether it may live on the stack or in a caller's buffer, which can end with no sign in this function."""
+        places = [place for home in tensor.homes for place in home.places] if isinstance(tensor, BackedTensor) else []
+        return any(place.buffer.origin is Origin.STACK or len(self._run.calls) > 1 for place in places)
 
     def _is_spoilt(self, home: MemRef) -> Term:
         return term_in(self._run.state, ("written", home)) | ~self.is_live(home)

@@ -342,3 +342,14 @@ func.func @tgt(%a: f32) -> (i32) {
   %q = arith.divsi %one, %d : i32
   return %q : i32
 }
+// -----
+// the flags of a reduction hold of its only lane
+// expect: more-poison
+func.func @src(%v: vector<1xf32>) -> f32 {
+  %r = vector.extract %v[0] : f32 from vector<1xf32>
+  return %r : f32
+}
+func.func @tgt(%v: vector<1xf32>) -> f32 {
+  %r = vector.reduction <maxnumf>, %v fastmath<nnan> : vector<1xf32> into f32
+  return %r : f32
+}

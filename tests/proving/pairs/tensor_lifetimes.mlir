@@ -312,3 +312,92 @@ func.func @tgt(%v: i8, %x: i8) -> (i8, i8) {
   %loaded = memref.load %m[] : memref<i8>
   return %loaded, %x : i8, i8
 }
+// -----
+// a thread of the source that reads another's part of one output excuses none that reads another output
+// expect: not proved
+func.func @src(%a: tensor<2xi8>, %b: tensor<2xi8>) -> (tensor<2xi8>, tensor<2xi8>) {
+  %c1 = arith.constant 1 : index
+  %r = scf.forall (%i) in (2) shared_outs(%o = %a) -> tensor<2xi8> {
+    %j = arith.subi %c1, %i : index
+    %s = tensor.extract_slice %o[%j] [1] [1] : tensor<2xi8> to tensor<1xi8>
+    scf.forall.in_parallel { tensor.parallel_insert_slice %s into %o[%i] [1] [1] : tensor<1xi8> into tensor<2xi8> }
+  }
+  %q = scf.forall (%i) in (2) shared_outs(%o = %b) -> tensor<2xi8> {
+    %j = arith.subi %c1, %i : index
+    %s = tensor.extract_slice %b[%j] [1] [1] : tensor<2xi8> to tensor<1xi8>
+    scf.forall.in_parallel { tensor.parallel_insert_slice %s into %o[%i] [1] [1] : tensor<1xi8> into tensor<2xi8> }
+  }
+  return %r, %q : tensor<2xi8>, tensor<2xi8>
+}
+func.func @tgt(%a: tensor<2xi8>, %b: tensor<2xi8>) -> (tensor<2xi8>, tensor<2xi8>) {
+  %c1 = arith.constant 1 : index
+  %r = scf.forall (%i) in (2) shared_outs(%o = %a) -> tensor<2xi8> {
+    %j = arith.subi %c1, %i : index
+    %s = tensor.extract_slice %o[%j] [1] [1] : tensor<2xi8> to tensor<1xi8>
+    scf.forall.in_parallel { tensor.parallel_insert_slice %s into %o[%i] [1] [1] : tensor<1xi8> into tensor<2xi8> }
+  }
+  %q = scf.forall (%i) in (2) shared_outs(%o = %b) -> tensor<2xi8> {
+    %j = arith.subi %c1, %i : index
+    %s = tensor.extract_slice %o[%j] [1] [1] : tensor<2xi8> to tensor<1xi8>
+    scf.forall.in_parallel { tensor.parallel_insert_slice %s into %o[%i] [1] [1] : tensor<1xi8> into tensor<2xi8> }
+  }
+  return %r, %q : tensor<2xi8>, tensor<2xi8>
+}
+// -----
+// a write of the source to one tensor's buffer excuses none to another's
+// expect: not proved
+func.func @src(%a: tensor<i8>, %b: tensor<i8>, %v: i8) -> tensor<i8> {
+  %m = bufferization.to_buffer %a : tensor<i8> to memref<i8>
+  memref.store %v, %m[] : memref<i8>
+  return %b : tensor<i8>
+}
+func.func @tgt(%a: tensor<i8>, %b: tensor<i8>, %v: i8) -> tensor<i8> {
+  %m = bufferization.to_buffer %a : tensor<i8> to memref<i8>
+  memref.store %v, %m[] : memref<i8>
+  %n = bufferization.to_buffer %b : tensor<i8> to memref<i8>
+  memref.store %v, %n[] : memref<i8>
+  return %b : tensor<i8>
+}
+// -----
+// the buffer of a tensor that lives on the stack is returned
+// expect: not proved
+func.func @src(%t: tensor<2xi8>, %i: index, %v: i8) -> memref<2xi8> {
+  %m = memref.alloc() : memref<2xi8>
+  memref.store %v, %m[%i] : memref<2xi8>
+  return %m : memref<2xi8>
+}
+func.func @tgt(%t: tensor<2xi8>, %i: index, %v: i8) -> memref<2xi8> {
+  %m = memref.alloca() : memref<2xi8>
+  %w = bufferization.to_tensor %m restrict writable : memref<2xi8> to tensor<2xi8>
+  %r = tensor.insert %v into %w[%i] : tensor<2xi8>
+  %b = bufferization.to_buffer %r : tensor<2xi8> to memref<2xi8>
+  return %b : memref<2xi8>
+}
+// -----
+// a tensor is read from the buffer of one that lives on the stack
+// expect: not proved
+func.func @src(%t: tensor<i8>, %v: i8) -> tensor<i8> {
+  %r = tensor.insert %v into %t[] : tensor<i8>
+  return %r : tensor<i8>
+}
+func.func @tgt(%t: tensor<i8>, %v: i8) -> tensor<i8> {
+  %m = memref.alloca() : memref<i8>
+  %w = bufferization.to_tensor %m restrict writable : memref<i8> to tensor<i8>
+  %u = tensor.insert %v into %w[] : tensor<i8>
+  %b = bufferization.to_buffer %u : tensor<i8> to memref<i8>
+  %r = bufferization.to_tensor %b : memref<i8> to tensor<i8>
+  return %r : tensor<i8>
+}
+// -----
+// the buffer of a writable argument is the caller's to free
+// expect: not proved
+func.func @src(%t: tensor<i8> {bufferization.writable = true}) -> i8 {
+  %c = tensor.extract %t[] : tensor<i8>
+  return %c : i8
+}
+func.func @tgt(%t: tensor<i8> {bufferization.writable = true}) -> i8 {
+  %b = bufferization.to_buffer %t : tensor<i8> to memref<i8>
+  %c = memref.load %b[] : memref<i8>
+  memref.dealloc %b : memref<i8>
+  return %c : i8
+}
