@@ -48,7 +48,7 @@ def test_a_verdict_says_what_it_covers_and_the_rule_gives_the_same(tmp_path):
     file = drr(tmp_path, "def : Pat<(Arith_ShLIOp $x, $y, $f), (Arith_ShLIOp $x, $y, $f)>;")
     [pattern] = select([str(file)])
     assert pattern.name == "line-3"
-    assert pattern.covers.startswith("!T in i1 to i64, index, vector<2xi1>")
+    assert pattern.covers.startswith("!T in i1 to i64, index, vector<2x")
     assert pattern.covers.endswith("F in none, nsw, nuw, nsw+nuw")
     file = drr(tmp_path, "def P : Pat<(Arith_MaxSIOp AnyTypeOf<[I1, I<5>]>:$x, $y), (Arith_AndIOp $x, $y)>;")
     emitted = write(tmp_path / "p.rewrite", mlir_verify("prove", file, "--emit-rule").out)
@@ -87,6 +87,12 @@ def test_an_op_without_an_encoding_is_not_refuted_on_types_that_it_may_refuse(tm
     )
     [result] = prove(file).results
     assert (result["verdict"], result["unsupported"]) == ("unsupported", ["d.flip"])
+
+
+def test_a_pattern_on_vectors_meets_several_shapes(tmp_path):
+    vectors = 'include "mlir/Dialect/Vector/IR/VectorOps.td"\n'
+    file = drr(tmp_path, vectors + "def P : Pat<(Vector_ShapeCastOp $x), (replaceWithValue $x)>;")
+    assert prove(file).results[0]["kind"] == "invalid-ir"
 
 
 def test_includes_are_found_by_the_flag(tmp_path):

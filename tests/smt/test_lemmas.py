@@ -137,3 +137,13 @@ def test_propagation_keeps_the_models():
     for chosen in itertools.combinations(facts, 3):
         assert is_valid(all_of(chosen) | ~all_of(propagated(chosen)))
         assert is_valid(terms.implies(all_of(chosen), all_of(propagated(chosen))), [x, y, z])
+
+
+def test_a_float_is_replaced_only_by_the_one_value_that_equals_it():
+    format = terms.FORMATS["f32"]
+    x = terms.symbol("x", format)()
+    zero, two = (terms.float_constant(each, format) for each in (0.0, 2.0))
+    assert propagated([terms.float_equal(x, two), terms.float_less(x, two)])[0] is terms.FALSE
+    for sign in (terms.is_negative(x), ~terms.is_negative(x)):
+        assert propagated([terms.float_equal(x, zero), sign])[0] is not terms.FALSE
+    assert len(propagated([terms.float_equal(x, zero), terms.float_less(terms.float_div(two, x), zero)])) == 2

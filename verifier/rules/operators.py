@@ -28,7 +28,20 @@ from verifier.rules.arithmetic import FLOAT_TESTS, ORDERS, UNARY, Truth, integra
 from verifier.rules.limits import MAX_BITS, MAX_ITEMS, MAX_RANK, MAX_SYMBOLIC_BITS
 from verifier.rules.symbolic import as_extent
 from verifier.rules.values import UNNAMED, AnyConstant, Datum, Members, Misuse, describe, is_fixed
-from verifier.terms import BOOL, FORMATS, INT, TRUE, Term, all_of, any_of, fits_signed, float_from_integer, lift, signed
+from verifier.terms import (
+    BOOL,
+    FORMATS,
+    INT,
+    TRUE,
+    Term,
+    all_of,
+    any_of,
+    fits_signed,
+    float_convert,
+    float_from_integer,
+    lift,
+    signed,
+)
 
 VALUE_NAME = re.compile(r"%[\w$.#-]+")
 DYNAMIC = "?"
@@ -265,7 +278,10 @@ class Operators:
         return width
 
     def _wrap(self, value: Datum, type: Datum) -> Datum:
-        number, width = integral(self.number(value)), self._bounded_width(type)
+        number, element = self.number(value), self._element(type)
+        if is_float(number) and isinstance(element, FloatType) and (format := FORMATS.get(element.name)):
+            return float_convert(number, format) if isinstance(number, Term) else format.round(number)
+        number, width = integral(number), self._bounded_width(type)
         return signed(number, width) if isinstance(number, Term) else signed(lift(number), width).data
 
     def _unsigned(self, value: Datum, type: Datum) -> Datum:

@@ -14,11 +14,12 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from verifier.options import Options
+from verifier.smt.guessing import satisfies
 from verifier.smt.instantiation import EFFORTS, Instantiation, is_quantified
 from verifier.smt.models import Model
 from verifier.smt.propagation import propagated
 from verifier.smt.solver import Answer, Manner, Reply, Solver
-from verifier.terms import BOOL, INT, TRUE, Constant, Symbol, Term, clock, constant, ite, postorder, substitute_all
+from verifier.terms import BOOL, INT, TRUE, Constant, Symbol, Term, clock, constant, ite, postorder
 from verifier.terms.clock import OutOfTime
 from verifier.terms.core import BINDERS, Bound, outside_binders, separate_terms
 from verifier.terms.substitution import FROM_ARGUMENTS
@@ -83,7 +84,7 @@ class AnyWidthSolver(Solver):
                     return Reply(Answer.UNSAT)
                 guess = {} if quantified else {symbols[at]: _scaled(x, self._half) for at, x in decision.guess.items()}
                 model: Model = {symbol: [((), value)] for symbol, value in guess.items()}
-                if guess and _satisfies(guess, assertions) and (accept is None or accept(model)):
+                if guess and satisfies(guess, assertions) and (accept is None or accept(model)):
                     return Reply(Answer.SAT, model, True)
         return super().check(assertions, seconds, accept, efforts, models, manner)
 
@@ -189,7 +190,7 @@ def _decide(scheme: Scheme, solver: Solver) -> tuple[bool, dict[int, Constant]]:
     def values(model: Model) -> dict[Symbol, Constant]:
         return {each: model[each][0][1] if each in model else 0 for each in symbols.values()}
 
-    reply = solver.check(assertions, SECONDS, lambda model: _satisfies(values(model), assertions), manner=Manner.QUICK)
+    reply = solver.check(assertions, SECONDS, lambda model: satisfies(values(model), assertions), manner=Manner.QUICK)
     found = values(reply.model)
     return False, {number: found[each] for number, each in symbols.items()}
 
@@ -199,10 +200,3 @@ def _scaled(value: Constant, half: int) -> Constant:
         return value
     parts = round(value * PARTS / SAMPLE_HALF)
     return parts * half // PARTS + value - parts * SAMPLE_HALF // PARTS
-
-
-def _satisfies(values: dict[Symbol, Constant], assertions: Sequence[Term]) -> bool:
-    if not all(symbol.low <= value <= symbol.high for symbol, value in values.items()):
-        return False
-    folded = substitute_all(assertions, {symbol: constant(value, symbol.sort) for symbol, value in values.items()})
-    return all(each is TRUE for each in folded)

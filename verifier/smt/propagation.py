@@ -4,7 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from verifier.terms import FALSE, INT, TRUE, Symbol, Term, boolean, integer, linear_parts, postorder, substitute_all
+from verifier.terms import (
+    FALSE,
+    INT,
+    TRUE,
+    Symbol,
+    Term,
+    boolean,
+    constant,
+    integer,
+    is_negative,
+    linear_parts,
+    postorder,
+    substitute_all,
+)
 
 
 def _is_unknown(term: Term) -> bool:
@@ -17,6 +30,19 @@ def _facts(assertions: Sequence[Term]) -> list[Term]:
     ]
 
 
+def _pinned_float(equation: Term, facts: Sequence[Term]) -> dict[Term, Term]:
+    """An unknown that equals a constant is that constant, but a zero needs a fact on its sign."""
+    unknown, value = sorted(equation.args, key=lambda each: each.is_constant)
+    if not (_is_unknown(unknown) and value.is_constant):
+        return {}
+    if value.data != 0:
+        return {unknown: value}
+    for sign, zero in ((is_negative(unknown), -0.0), (~is_negative(unknown), 0.0)):
+        if any(sign is fact for fact in facts):
+            return {unknown: constant(zero, unknown.sort)}
+    return {}
+
+
 def _implied(facts: Sequence[Term]) -> dict[Term, Term]:
     """For some unknowns, a simpler term that they must equal."""
     equal: dict[Term, Term] = {}
@@ -26,6 +52,8 @@ def _implied(facts: Sequence[Term]) -> dict[Term, Term]:
         offset, parts = linear_parts(atom.args[0]) if atom.op in ("non_negative", "is_zero") else (0, {})
         if _is_unknown(atom):
             equal[atom] = boolean(atom is fact)
+        elif fact.op == "float_equal":
+            equal |= _pinned_float(fact, facts)
         elif not all(map(_is_unknown, parts)):
             continue
         elif fact.op == "is_zero" and list(parts.values()) == [1]:

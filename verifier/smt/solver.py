@@ -68,7 +68,11 @@ def encoders(assertions: Sequence[Term], manner: Manner = Manner.THOROUGH) -> li
     narrow = all(term.low > -NARROW and term.high < NARROW for term in terms if term.op == "apply" and term.sort is INT)
     coarse, whole = (partial(IntegerScript, floats=Floats.OPAQUE, coarse=coarse) for coarse in (True, False))
     bits = partial(BitScript, floats=Floats.OPAQUE)
-    found: list[Encoder] = [bits, coarse, whole] if bitwise and (narrow or not nonlinear) else [coarse, whole, bits]
+    only_shifts = all(
+        term.op == "product" and any(arg.op == "shift_left" and arg.args[0].is_constant for arg in term.args)
+        for term in nonlinear
+    )
+    found: list[Encoder] = [bits, coarse, whole] if bitwise and (narrow or only_shifts) else [coarse, whole, bits]
     if manner is Manner.QUICK:
         return found if bitwise else [coarse, whole]
     if narrow and nonlinear and not bitwise and manner is Manner.HOPEFUL:

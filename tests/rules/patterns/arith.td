@@ -78,3 +78,38 @@ def HalfKnownUnsupported : Pat<(Arith_AddIOp $x, $y, $_), (replaceWithValue $x),
                                [(Constraint<CPred<"$0.getType() == $1.getType() && isZero($1)">> $x, $y)]>;
 def EitherKnownUnsupported : Pat<(Arith_AddIOp $x, $y, $_), (replaceWithValue $x),
                                  [(Constraint<CPred<"$0.use_empty() || $1.hasOneUse()">> $x, $y)]>;
+
+// An attribute holds a sum only as far as its type does.
+def Half : NativeCodeCall<"halfOf($0)">;
+def MeanWrongValue : Pat<(Arith_SubIOp:$r (Arith_ConstantOp I8Attr:$c), I8:$x, NoFlags),
+                         (Arith_SubIOp (Arith_ConstantOp (Half (Sum $r, $c, $c))), $x, NoFlags)>;
+
+// C++ skips the widths for `index`, so the pattern matches there, and is wrong only there.
+def SkippedOperandUnsupported : Pat<(Arith_IndexCastOp:$r (Arith_IndexCastOp:$m $x)), (replaceWithValue $x),
+    [(SameType $r, $x), (Constraint<CPred<"$0.getType() == $_builder.getIndexType() || "
+                                          "$0.getType().getIntOrFloatBitWidth() > 64">> $x)]>;
+class Holds<string test> : Constraint<CPred<test>>;
+def EitherConstantProved : Pat<(Arith_AndIOp I8:$x, (Arith_ConstantOp $c)), (replaceWithValue $x),
+    [(Holds<"cast<IntegerAttr>($0).getInt() == -1 || cast<IntegerAttr>($0).getValue().isAllOnes()"> $c)]>;
+
+// MLIR's matchers. A value that is not the constant 0 may be 0 all the same.
+def MatchedZeroProved : Pat<(Arith_AddIOp I8:$x, $y, $_), (replaceWithValue $x), [(Holds<"matchPattern($0, m_Zero())"> $y)]>;
+def MatchedOneWrongValue : Pat<(Arith_AddIOp I8:$x, $y, NoFlags), (replaceWithValue $x), [(Holds<"matchPattern($0, m_One())"> $y)]>;
+def NotMatchedUnsupported : Pat<(Arith_MaxUIOp I1:$x, $y), (replaceWithValue $y), [(Holds<"!matchPattern($0, m_Zero())"> $y)]>;
+class AddsZero<string matcher> : Pat<(Arith_AddFOp F64:$x, $y, NoFastMath), (replaceWithValue $x),
+                                     [(Holds<"matchPattern($0, " # matcher # "())"> $y)]>;
+def NegativeZeroProved : AddsZero<"m_NegZeroFloat">;
+def AnyZeroWrongValue : AddsZero<"m_AnyZeroFloat">;
+def TimesOneProved : Pat<(Arith_MulFOp F64:$x, (Arith_ConstantOp $c), NoFastMath), (replaceWithValue $x),
+                         [(Holds<"cast<FloatAttr>($0).getValue().isExactlyValue(1.0)"> $c)]>;
+
+// Flags, unit attributes and cases in C++.
+class Cancels<string test> : Pat<(Arith_DivSIOp (Arith_MulIOp I<4>:$x, $y, $f), $y, $_), (replaceWithValue $x), [(Holds<test> $f)]>;
+def SignedProved : Cancels<"bitEnumContainsAll($0.getValue(), arith::IntegerOverflowFlags::nsw)">;
+def AnyFlagWrongValue : Cancels<"bitEnumContainsAny($0.getValue(), IntegerOverflowFlags::nsw | IntegerOverflowFlags::nuw)">;
+class Restores<string test> : Pat<(Arith_ShLIOp (Arith_ShRUIOp I<4>:$x, $y, $e), $y, NoFlags), (replaceWithValue $x), [(Holds<test> $e)]>;
+def ExactProved : Restores<"$0 != nullptr">;
+def InexactWrongValue : Restores<"$0 == nullptr">;
+def MirrorProved : Pat<(Arith_CmpIOp Test<"sgt">, I8:$x, $y), (Arith_CmpIOp (NativeCodeCall<"arith::CmpIPredicate::slt">), $y, $x)>;
+def AllEqualProved : Pat<(Arith_TruncIOp:$r (Arith_XOrIOp (Arith_ExtUIOp:$w I8:$x), (Arith_ExtUIOp $y)), NoFlags), (Arith_XOrIOp $x, $y),
+    [(Holds<"llvm::all_equal({$0.getType(), $1.getType(), $2.getType()})"> $r, $x, $y), (I32 $w)]>;

@@ -6,16 +6,15 @@ may unify two of them. Creating ops never does, so that a target which does not 
 
 from __future__ import annotations
 
-import operator
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
-from typing import NamedTuple, NoReturn
 
-from verifier.errors import InputError, Location, Unsupported
-from verifier.rules.patterns import cpp, universe
-from verifier.rules.patterns.ods import Enum, OpDefinition, Slot
+from verifier.errors import InputError, Location
+from verifier.rules.patterns import cpp, predicates, universe
+from verifier.rules.patterns.ods import SAME_ELEMENTS, OpDefinition, Slot
+from verifier.rules.patterns.predicates import TypeTest, operand
+from verifier.rules.patterns.things import Thing, not_understood, refuse
 from verifier.rules.syntax import Native, Node
 
 PLACEHOLDER = re.compile(r"[!%$]\?\d+")
@@ -27,24 +26,6 @@ CONSTANT = OpDefinition(
     frozenset({"Pure"}),
 )
 _SCALAR = "$_self.isIntOrIndexOrFloat()"
-_ATTRIBUTE_TESTS = {"IntegerAttr": "{}.isIntOrIndex()", "FloatAttr": "{}.isFloat()", "BoolAttr": "{}.isInteger(1)"}
-_INTEGER_TESTS = {
-    "isZero": "{n} == 0",
-    "isOne": "unsigned({n}, {t}) == 1",
-    "isAllOnes": "{n} == -1",
-    "isNegative": "{n} < 0",
-    "isNonNegative": "{n} >= 0",
-    "isStrictlyPositive": "{n} > 0",
-    "isPowerOf2": "is_power_of_two(unsigned({n}, {t}))",
-}
-
-
-class Thing(NamedTuple):
-    """What a symbol of a pattern stands for."""
-
-    kind: str  # "value", "type", "number", or "choice" for any other attribute
-    text: str  # an expression of the rule language
-    type: str = ""  # likewise, of a value or a number
 
 
 @dataclass(eq=False)
@@ -64,26 +45,6 @@ class Found:
     build: Callable[[Builder], None]
 
 
-def refuse(message: str, subject: str) -> NoReturn:
-    raise Unsupported(message, subject=subject)
-
-
-def not_understood(name: str | None, code: str) -> NoReturn:
-    what = f"{name}, `{code}`," if name and code else f"`{name or code}`"
-    refuse(f"the C++ of {what} is not understood; a `native` definition can give it a meaning", name or code)
-
-
-def case(enum: Enum, *values: int) -> Thing:
-    """One case, or some flags together."""
-    value = reduce(operator.or_, values)
-    if enum.are_flags:
-        return Thing("choice", f"[{', '.join(f'`{each}`' for each in enum.flags if enum.cases[each] & value)}]")
-    for name, number in enum.cases.items():
-        if number == value:
-            return Thing("choice", f"`{name}`")
-    refuse(f"{value} is no case of {enum.name}", enum.name)
-
-
 @dataclass(eq=False)
 class Builder:
     natives: Mapping[str, Native]
@@ -93,7 +54,7 @@ class Builder:
     conditions: list[str] = field(default_factory=list)
     unused: list[str] = field(default_factory=list)  # values that have no use
     hints: dict[str, str] = field(default_factory=dict)  # a name for each placeholder, in the order of their making
-    tests: list[tuple[str, str]] = field(default_factory=list)  # a type, and a predicate that it meets
+    tests: list[TypeTest] = field(default_factory=list)
     values: dict[str, Thing] = field(default_factory=dict)
     parameters: dict[str, Slot | Thing | list[str]] = field(default_factory=dict)  # an attribute, a number, or a set
     definers: dict[str, Op] = field(default_factory=dict)
@@ -139,7 +100,7 @@ class Builder:
             raise InputError(f"one symbol stands for a {one.kind} and for a {other.kind}")
         if one.type:
             self.unify(Thing("type", one.type), Thing("type", other.type))
-        a, b = self.resolved(one.text), self.resolved(other.text)
+        a, b = (self.resolved(each.exact if each.kind == "number" else each.text) for each in (one, other))
         if a == b:
             return
         for new, old in ((b, a), (a, b)):
@@ -164,6 +125,9 @@ class Builder:
         for group in groups + [[*attributes.values(), *results]] * op.is_constant:
             for each in group[1:]:
                 self.unify(Thing("type", group[0].type), Thing("type", each.type))
+        if SAME_ELEMENTS in op.traits:
+            first, *others = dict.fromkeys(f"element({self.resolved(each.type)})" for each in slots.values())
+            self.conditions += [f"{first} == {each}" for each in others]
         self.matched.append(made)
         return made
 
@@ -212,12 +176,22 @@ class Builder:
             not_understood(name, code)
         for part in cpp.conjuncts(f"!({code})" if negated else code):
             if not self._narrowed(part, things):
-                self.conditions.append(self._condition(part, things) or not_understood(name, code))
+                slots = {text: each for text, each in self.parameters.items() if isinstance(each, Slot)}
+                found = predicates.condition(part, things, slots) or not_understood(name, code)
+                self.tests += found.needs
+                # Where C++ skips an operand, the pattern matches types on which that operand has no meaning.
+                if not all(map(self._is_implied, found.may_need)):
+                    not_understood(name, code)
+                self.conditions.append(found.text)
+
+    def _is_implied(self, test: TypeTest) -> bool:
+        known = [predicate for type, predicate in self.tests if self.resolved(type) == self.resolved(test[0])]
+        return universe.allowed(known) == universe.allowed([*known, test[1]])
 
     def _narrowed(self, code: str, things: Sequence[Thing]) -> bool:
         """Whether the predicate could be taken into the types, the values or their uses."""
         if found := re.fullmatch(r"\$(\d+)(\.getType\(\))?==\$(\d+)\2?", code):
-            sides = [self._operand(each, things) for each in code.split("==")]
+            sides = [operand(each, things) for each in code.split("==")]
             if sides[0] and sides[1] and sides[0].kind == sides[1].kind:
                 self.unify(sides[0], sides[1])
                 return True
@@ -226,62 +200,28 @@ class Builder:
         ].kind == "value":
             self.unused += [things[int(found[1])].text] * (found[2] == "use_empty")  # other uses change no meaning
             return True
+        if found := re.fullmatch(r"all_equal\(\{(.*)\}\)", code):
+            types = [each for part in found[1].split(",") if (each := operand(part, things)) and each.kind == "type"]
+            if len(types) == found[1].count(",") + 1:
+                for each in types[1:]:
+                    self.unify(types[0], each)
+                return True
+        # Only as a conjunct: a value that is not the constant 0 may still be 0.
+        found = re.fullmatch(r"matchPattern\(\$(\d+),(\w+)\(\)\)", code)
+        if found and found[2] in predicates.MATCHERS and (thing := things[int(found[1])]).type:
+            test, types_matched = predicates.MATCHERS[found[2]]
+            self.tests.append((thing.type, types_matched))
+            self.conditions.append(test.format(n=self._read(thing, found[2]), t=thing.type))
+            return True
         if len(mentioned := set(re.findall(r"\$\d+", code))) != 1:
             return code == "true"
         subject = mentioned.pop()
         thing = things[int(subject[1:])]
-        code = code.replace(subject, "$_self") if thing.kind == "type" else _of_type(code, subject, thing)
+        code = predicates.on_its_type(code, subject, thing)
         if thing.kind == "choice" or not universe.understands(code):
             return False
         self.tests.append((thing.type or thing.text, code))
         return True
-
-    def _operand(self, code: str, things: Sequence[Thing]) -> Thing | None:
-        if found := re.fullmatch(r"\$(\d+)(\.getType\(\))?", code):
-            thing = things[int(found[1])] if int(found[1]) < len(things) else None
-            return thing if not (thing and found[2]) else Thing("type", thing.type) if thing.type else None
-        if (found := re.fullmatch(r"getElementTypeOrSelf\((.*)\)", code)) and (
-            thing := self._operand(found[1], things)
-        ):
-            return None if thing.kind == "choice" else Thing("type", f"element({thing.type or thing.text})")
-        built = cpp.built_type(code)
-        return Thing("type", built) if built else None
-
-    def _condition(self, code: str, things: Sequence[Thing]) -> str | None:
-        sign, parts = cpp.split(code)
-        if sign:
-            texts = [self._condition(part, things) for part in parts]
-            joined = (" or " if sign == "||" else " and ").join(f"({text})" for text in texts)
-            return None if None in texts else "not " * (sign == "!") + joined
-        number = r"cast<IntegerAttr>\(\$(\d+)\)"
-        compared = rf"{number}\.(?:getInt|getValue\(\)\.getSExtValue)\(\)({cpp.COMPARISON})(-?(?:0|[1-9]\d{{0,17}}))"
-        found = re.fullmatch(compared, parts[0]) or re.fullmatch(rf"{number}\.getValue\(\)\.(\w+)\(\)()", parts[0])
-        if found and (thing := things[int(found[1])]).kind == "number" and (found[3] or found[2] in _INTEGER_TESTS):
-            self.tests.append((thing.type, "$_self.isIntOrIndex()"))  # or the cast would fail
-            test = f"{{n}} {found[2]} {found[3]}" if found[3] else _INTEGER_TESTS[found[2]]
-            return test.format(
-                n=f"wrap({thing.text}, {thing.type})" if "?" not in thing.text else thing.text, t=thing.type
-            )
-        width = r"\.getIntOrFloatBitWidth\(\)"
-        if found := re.fullmatch(rf"(.*){width}({cpp.COMPARISON})(.*){width}", parts[0]):
-            a, b = self._operand(found[1], things), self._operand(found[3], things)
-            if a and b and a.kind == b.kind == "type":
-                for each in (a, b):  # or the call would fail
-                    whole = re.fullmatch(r"element\((.*)\)", each.text)
-                    subject = "getElementTypeOrSelf($_self)" if whole else "$_self"
-                    self.tests.append((whole[1] if whole else each.text, f"{subject}.isIntOrFloat()"))
-                return f"width({a.text}) {found[2]} width({b.text})"
-        if found := re.fullmatch(r"\$(\d+)\.getValue\(\)(==|!=)(?:\w*::)*(\w+)::(\w+)", parts[0]):
-            thing = things[int(found[1])]
-            slot = self.parameters.get(thing.text)
-            enum = slot.enum if isinstance(slot, Slot) and not slot.is_optional else None
-            if enum and enum.name == found[3] and found[4] in enum.symbols:
-                return f"{thing.text} {found[2]} {case(enum, enum.symbols[found[4]]).text}"
-        if found := re.fullmatch(r"(.*)(==|!=)(.*)", parts[0]):
-            a, b = self._operand(found[1], things), self._operand(found[3], things)
-            if a and b and a.kind == b.kind and a.kind in ("type", "choice"):
-                return f"{a.text} {found[2]} {b.text}"
-        return None
 
     def call(self, name: str | None, code: str, things: Sequence[Thing]) -> Thing:
         """What a piece of C++ gives, where a pattern creates ops."""
@@ -290,17 +230,17 @@ class Builder:
             if "%?" in f"{text}{type}":
                 refuse(f"the meaning of {native.name} depends on a value that is no constant", native.name)
             return Thing("number", f"({text})", type) if type else Thing("choice", f"({text})")
-        if thing := self._operand(code, things):
+        if thing := operand(code, things):
             return thing
         found = re.fullmatch(r"\$_builder\.get(Integer|Float|Zero|One)Attr\(([^,]*)(?:,(.*))?\)", code)
-        if found and (thing := self._operand(found[2], things)) and thing.kind == "type":
+        if found and (thing := operand(found[2], things)) and thing.kind == "type":
             literal = cpp.number(found[3] or "") if found[1] in ("Integer", "Float") else str(int(found[1] == "One"))
             if literal and (found[1] == "Float" or "." not in literal):
                 return Thing("number", literal, thing.text)
         found = re.fullmatch(r"\$_builder\.get(?:(I\d+)Integer|(F\d+)Float|(Index|Bool))Attr\((.*)\)", code)
         if found and (literal := cpp.number(found[4])) and (found[2] or "." not in literal):
             return Thing("number", literal, (found[1] or found[2] or found[3]).lower().replace("bool", "i1"))
-        not_understood(name, code)
+        return not_understood(name, code)
 
     def _native(self, name: str | None, code: str) -> Native | None:
         by_code = (
@@ -321,7 +261,7 @@ class Builder:
                 raise native.file.error("`type` takes an argument that is a value or a number", node.start)
             return thing.type
         if node.kind == "name" and node.data in given:
-            text = self._number(given[node.data], native)
+            text = self._read(given[node.data], native.name)
             return f"${{{text}}}" if written[node.start] == "$" else text
         if node.kind == "comprehension" and node.data in given:
             raise native.file.error(f"{node.data} is an argument too", node.start)
@@ -331,33 +271,26 @@ class Builder:
             start = child.end
         return "".join([*parts, written[start : node.end]])
 
-    def _number(self, thing: Thing, native: Native) -> str:
+    def _read(self, thing: Thing, reader: str) -> str:
+        """The expression for a symbol's value."""
         if op := self.definers.get(self.resolved(thing.text)):
             if not op.definition.is_constant:
-                refuse(f"the meaning of {native.name} reads the result of {op.definition.name}", native.name)
+                refuse(f"the meaning of {reader} reads the result of {op.definition.name}", reader)
             [thing] = op.attributes.values()
+        elif thing.kind == "value":
+            self.tests.append((thing.type, _SCALAR))
+        if thing.kind == "number":
+            return thing.exact
         return thing.text if PLACEHOLDER.fullmatch(thing.text) else f"({thing.text})"
-
-
-def _of_type(code: str, subject: str, thing: Thing) -> str:
-    """A predicate over a value or a number, as one over its type, in so far as it is one."""
-    own = re.escape(subject)
-    if thing.kind == "number":
-        for name, test in _ATTRIBUTE_TESTS.items():
-            code = code.replace(f"isa<{name}>({subject})", test.format("$_self"))
-        code = re.sub(rf"cast<\w+Attr>\({own}\)", subject, code.replace(f"isa<TypedAttr>({subject})", "true"))
-    return code.replace(f"getElementTypeOrSelf({subject})", "getElementTypeOrSelf($_self)").replace(
-        f"{subject}.getType()", "$_self"
-    )
 
 
 def _implied(op: Op, result: Slot) -> str | None:
     definition = op.definition
     if definition.is_constant:
         return next(iter(op.attributes.values())).type
-    for slot, operand in zip(definition.operands, op.operands, strict=True):
+    for slot, given in zip(definition.operands, op.operands, strict=True):
         if any(slot.name in group and result.name in group for group in definition.same_types):
-            return operand.type
+            return given.type
     allowed = universe.allowed([result.predicate])
     if len(allowed) == 1:
         return allowed[0]

@@ -49,9 +49,10 @@ _METHODS: dict[str, type | tuple[type, ...]] = {
 
 
 def normal(code: str) -> str:
-    """Without spaces and the namespaces of LLVM and MLIR, and with one spelling of `use_empty`."""
+    """Without comments, spaces and the namespaces of LLVM and MLIR, and with one spelling for the tests of uses."""
+    code = re.sub(r"//.*|/\*(?s:.*?)\*/", "", code)
     code = re.sub(r"\s+", "", re.sub(r"(?<![\w:])(::)?(mlir|llvm)::", "", code))
-    return code.replace(".getUses().empty()", ".use_empty()")
+    return re.sub(r"->(?=use_empty|hasOneUse)", ".", code).replace(".getUses().empty()", ".use_empty()")
 
 
 def _outermost(code: str) -> str:

@@ -10,8 +10,9 @@ from typing import Any
 
 from verifier.errors import InputError, Location
 from verifier.rules.patterns import cpp, tools, universe
-from verifier.rules.patterns.building import CONSTANT, Builder, Found, Thing, case, not_understood, refuse
+from verifier.rules.patterns.building import CONSTANT, Builder, Found
 from verifier.rules.patterns.ods import OpDefinition, Record, Records, Slot, is_a
+from verifier.rules.patterns.things import Thing, case, named_case, not_understood, refuse
 
 Dag = dict[str, Any]
 _CONSTANT_MATCHER = re.compile(r"success\(matchPattern\(\$_self->getResult\(0\),m_Constant\(&\$0\)\)\)")
@@ -182,10 +183,8 @@ class _Reader:
         if is_a(record, "ConstantAttr"):
             attribute = self._records[record["attr"]]
             if enum := self._records.enum(attribute):
-                cases = [re.fullmatch(r"[\w:]*::(\w+)", each) for each in code.split("|")]
-                values = [enum.symbols[each[1]] for each in cases if each and each[1] in enum.symbols]
-                if len(values) == len(cases):
-                    return case(enum, *values)
+                if named := named_case(enum, code):
+                    return named
             elif attribute["!name"] == "UnitAttr" and code in ("true", "false"):
                 return Thing("choice", code.title())
             elif attribute.get("valueType") and (number := cpp.number(code)):
@@ -258,6 +257,9 @@ class _Reader:
         if argument is None:
             return self._one(symbol)
         if _is_dag(argument):
+            code = cpp.normal(self._operator(argument).get("expression", ""))
+            if slot and slot.enum and (named := named_case(slot.enum, code)):
+                return self._bind(argument.get("name") or symbol, [named])[0]
             made = self._create(argument, symbol)
             return made[0] if len(made) == 1 else refuse("an op with several results is an argument", "several results")
         record = self._records[argument]

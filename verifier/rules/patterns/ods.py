@@ -12,6 +12,7 @@ from verifier.errors import Unsupported
 from verifier.rules.patterns import cpp, tools
 
 Record = dict[str, Any]
+SAME_ELEMENTS = "SameOperandsAndResultElementType"
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +119,8 @@ class Records:
         operands = [each.name for each in arguments if each.kind == "operand"]
         same = [each["values"] for each in traits if is_a(each, "AllTypesMatch")]
         same += [operands] * ("SameTypeOperands" in names)
-        same += [operands + [each.name for each in results]] * ("SameOperandsAndResultType" in names)
+        is_uniform = "SameOperandsAndResultType" in names or {"SameOperandsAndResultShape", SAME_ELEMENTS} <= names
+        same += [operands + [each.name for each in results]] * is_uniform
         return OpDefinition(name, arguments, results, same, names)
 
     def _slot(self, op: str, reference: Any, name: str | None, kind: str, position: int = 0) -> Slot:

@@ -12,8 +12,9 @@ from pathlib import Path
 from verifier.errors import InputError, LocatedError, Location
 from verifier.ir import parse_type, read_source
 from verifier.rules.patterns import cpp, tools
-from verifier.rules.patterns.building import Builder, Found, Op, Thing, case, refuse
+from verifier.rules.patterns.building import Builder, Found, Op
 from verifier.rules.patterns.ods import OpDefinition, Records, Slot
+from verifier.rules.patterns.things import Thing, case, refuse
 
 _PATTERN = re.compile(
     r'^  pdl\.pattern (?:@"?([^\s"]+)"? )?:[^\n]*\{\n(.*?)^  \} loc\((#\w+)\)', re.MULTILINE | re.DOTALL
@@ -230,7 +231,7 @@ class _Reader:
 
     def _number(self, literal: str) -> Thing:
         text, _, type = literal.partition(" : ")
-        if number := cpp.number(text):
+        if number := cpp.number(re.sub(r"^dense<(.*)>$", r"\1", text)):
             return Thing("number", number, self._literal_type(type or "i1").text)
         return refuse(f"the attribute {literal} is not understood as a number", literal)
 
@@ -238,16 +239,17 @@ class _Reader:
         found = re.match(r'"(\w+)"(?:\((.*?) : [^()]*\))?', rest)
         if not found:
             refuse(f"the call {rest} is not understood", rest)
-        if any(name in self._ops for name in _NAME.findall(found[2] or "")):
-            refuse(f"the C++ of {found[1]}, which takes an op, is not understood", found[1])
-        return found[1], self._functions.get(found[1], ""), self._all(found[2] or "")
+        arguments = [
+            self._ops[each].results if each in self._ops else self._get(each) for each in _NAME.findall(found[2] or "")
+        ]
+        if any(len(each) != 1 for each in arguments):
+            refuse(f"{found[1]} takes a range, or an op without just one result, which is not understood", found[1])
+        return found[1], self._functions.get(found[1], ""), [each[0] for each in arguments]
 
     def _constraint(self, name: str | None, rest: str) -> None:
         if name:
-            refuse(
-                f"the constraint {rest.partition('(')[0]} gives a result, which is not understood",
-                rest.partition("(")[0],
-            )
+            self._call(name, rest)
+            return
         self._constraints.append(
             lambda: self._builder.constrain(*self._native(rest), negated="isNegated = true" in rest)
         )

@@ -13,17 +13,25 @@ from verifier.rules.patterns.ods import Slot
 INTEGERS = [f"i{width}" for width in range(1, 65)]
 _FLOATS = ["f16", "bf16", "f32", "f64"]
 _VECTORS = [f"vector<2x{element}>" for element in ("i1", "i8", "i32", "f32")]
-_SHAPES = ("tensor<?x{}>", "tensor<2x{}>", "tensor<?x?x{}>", "tensor<2x3x{}>", "memref<?x{}>")
-_SHAPED = [
-    shape.format(element) for element in ("i32", "f32", "i1", "index", "f64", "i64", "f16", "i8") for shape in _SHAPES
+# Where no scalar is allowed, a few of the first are taken. So those differ in shape and in element.
+_MORE_VECTORS = [f"vector<{each}>" for each in ("2xi32", "2x2xi32", "4xi32", "2xf32", "1x2xi32", "2x3xi32", "3x2xi32")]
+_TENSORS = [
+    shape.format(element)
+    for elements in (("i32", "f32"), ("i1", "i8"), ("index", "f64", "i64", "f16"))
+    for shape in ("tensor<?x{}>", "tensor<2x{}>", "tensor<?x?x{}>", "tensor<2x3x{}>", "memref<?x{}>")
+    for element in elements
 ]
-_EVERYTHING = [*INTEGERS, "i128", "index", *_FLOATS, "tf32", *_VECTORS, "complex<f32>", "complex<f64>", *_SHAPED]
+_SHAPED = dict.fromkeys(
+    each for pair in itertools.zip_longest(_MORE_VECTORS + _VECTORS, _TENSORS) for each in pair if each
+)
+_EVERYTHING = [*INTEGERS, "i128", "index", *_FLOATS, "tf32", "complex<f32>", "complex<f64>", *_SHAPED]
+SHAPED_LEVELS = (len(_EVERYTHING), 24, 8, 6, 4)
 TYPE_LEVELS = (
     [*INTEGERS, "index", *_FLOATS, *_VECTORS],
     ["i1", "i2", "i8", "i16", "i32", "i64", "index", *_FLOATS, *_VECTORS],
     ["i1", "i8", "i16", "i32", "i64", "index", "f16", "f32", "f64"],
     ["i1", "i8", "i32", "i64", "index", "f16", "f32", "f64"],
-    ["i8", "i16", "i32", "index", "f16", "f32"],
+    ["i1", "i8", "i16", "i32", "index", "f16", "f32"],
 )
 FLAG_LEVELS = 3
 FEW_TYPES, FEW_FLAGS = 4, 3
@@ -53,7 +61,7 @@ def types(predicates: Sequence[str], level: int) -> list[str]:
     every = allowed(predicates)
     scalars = [each for each in every if "<" not in each]
     if not scalars:
-        return every[: max(len(every) >> level, FEW_TYPES)]
+        return every[: SHAPED_LEVELS[level]]
     kept = [each for each in every if each in TYPE_LEVELS[level] or (each in scalars and len(scalars) <= FEW_TYPES)]
     return kept if set(kept) & set(scalars) else scalars
 

@@ -9,8 +9,9 @@ from collections.abc import Iterator, Sequence
 
 from verifier.errors import InputError
 from verifier.rules.patterns import universe
-from verifier.rules.patterns.building import PLACEHOLDER, Builder, Op, Thing, refuse
+from verifier.rules.patterns.building import PLACEHOLDER, Builder, Op
 from verifier.rules.patterns.ods import Enum, Slot
+from verifier.rules.patterns.things import Thing, refuse
 
 BEARABLE, MOST_INSTANCES = 600, 8000
 Sets = dict[str, list[str]]  # by placeholder
@@ -43,6 +44,8 @@ def rule_text(name: str, pattern: Builder) -> tuple[str, str]:
         if isinstance(each, Thing) and pattern.resolved(text) == text
     }
     conditions = list(dict.fromkeys(map(pattern.resolved, pattern.conditions)))
+    if set(PLACEHOLDER.findall(" ".join(conditions))) & pattern.definers.keys():
+        refuse("a condition reads a value before the op that it is bound to", "order of a symbol's uses")
     signature = ", ".join(f"{each.text}: {_type(each.type)}" for each in arguments)
     lines = [
         f"rewrite {name} {{",
