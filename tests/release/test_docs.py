@@ -49,6 +49,8 @@ def matches(shown, printed):
 def test_a_command_prints_what_is_shown(block, beside_the_examples, request, monkeypatch):
     if re.search(r"^\$ (mlir-verify )?(opt|lit|hunt) ", block, re.MULTILINE):
         monkeypatch.setenv("MLIR_OPT", request.getfixturevalue("mlir_opt"))
+    if "iree-opt" in block:
+        monkeypatch.setenv("PATH", os.path.dirname(request.getfixturevalue("iree_opt")), prepend=os.pathsep)
     for step in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
         command, _, shown = step.partition("\n")
         printed = subprocess.run(
