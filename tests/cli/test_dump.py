@@ -118,8 +118,15 @@ def test_a_log_that_is_cut_off_says_so(tmp_path, after_all, place):
     assert "cut off" in answer.results[-1]["reason"]
 
 
-def test_an_interleaved_log_names_the_cure(tmp_path, after_all):
-    answer = dump(tmp_path, after_all.replace("  return", "loading kernel 2\n  return", 1))
+@pytest.mark.parametrize("ending", [" \n", "\r\n"])
+def test_the_ends_of_lines_hide_no_change(tmp_path, after_all, ending):
+    source = write(tmp_path / "a.mlir", SOURCE)
+    assert rows(dump(tmp_path, after_all.replace("\n", ending), "--input", source)) == ALL_PROVED
+
+
+@pytest.mark.parametrize(("old", "new"), [("  return", "loading kernel 2\n  return"), ("{\n", "{loading kernel 2\n")])
+def test_an_interleaved_log_names_the_cure(tmp_path, after_all, old, new):
+    answer = dump(tmp_path, after_all.replace(old, new, 1))
     assert (answer.status, "--mlir-disable-threading" in answer.err) == (2, True)
 
 

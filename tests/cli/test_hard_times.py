@@ -35,6 +35,17 @@ def test_files_as_people_save_them(tmp_path, saved):
     assert as_json("prove", rules).verdicts == {"demo": "proved"}
 
 
+def test_utf_16_is_named(tmp_path):
+    (file := tmp_path / "a.mlir").write_text(adds("f", 1), encoding="utf-16")
+    answer = as_json("check", file, file)
+    assert (answer.status, "UTF-16" in answer.err) == (2, True)
+
+
+def test_an_empty_file_of_flags_is_no_success(tmp_path, mlir_opt):
+    answer = as_json("opt", write(tmp_path / "a.mlir", adds("f", 1)), "--", f"@{write(tmp_path / 'flags')}")
+    assert (answer.status, "name the passes" in answer.err) == (2, True)
+
+
 def test_a_missing_arrow_in_a_rule_is_named(tmp_path):
     answer = as_json("prove", write(tmp_path / "a.rewrite", rule("any @f in function(index) index")))
     assert (answer.status, "expected '->'" in answer.err) == (2, True)

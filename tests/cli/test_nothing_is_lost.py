@@ -51,6 +51,10 @@ def contents():
         "check a.mlir a.mlir --report-dir hunted",
         "prove a.txt --output a.txt",
         "opt a.mlir --output a.txt -- @a.txt",
+        "opt a.mlir --output a.txt -- @flags",
+        "lit tests --output tests/lit.local.cfg",
+        "prove top.td --output included.td",
+        "check a.mlir a.mlir --output hunted/hunt.json",
     ],
 )
 def test_an_output_that_would_replace_something_is_refused(words):
@@ -59,7 +63,9 @@ def test_an_output_that_would_replace_something_is_refused(words):
     write(Path("tests/not-named.mlir"), adds("f", 1))
     os.symlink("../a.txt", "tests/linked.mlir")
     write(Path("known.json"), '{"version": 1, "entries": []}')
-    write(Path("hunted/hunt.json"), "{}")
+    write(Path("flags"), "--cse @flags @a.txt")
+    for name in ("hunted/hunt.json", "hunted/results.json", "tests/lit.local.cfg", "included.td"):
+        write(Path(name), "{}")
     before, answer = contents(), mlir_verify(*words.split())
     assert (answer.status, contents()) == (2, before)
     assert "would overwrite" in answer.err or "findings of a hunt" in answer.err

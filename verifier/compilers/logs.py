@@ -102,7 +102,7 @@ def _counters(file: str) -> tuple[int, ...]:
 
 
 def _dumps(file: str, text: str) -> Iterator[Dump]:
-    lines = text.replace("\r\n", "\n").split("\n")
+    lines = [line.rstrip() for line in text.split("\n")]
     headers = [(at, header) for at, line in enumerate(lines) if "IR Dump" in line and (header := HEADER.search(line))]
     for (at, header), end in zip(headers, [*(at for at, _ in headers[1:]), len(lines)], strict=False):
         name, is_after, location = pass_in(header), header["when"] == "After", Location(file, at + 1)
@@ -128,6 +128,8 @@ def _extent(lines: Sequence[str]) -> tuple[int, int, bool]:
     stop = end_of(lines, start)
     if lines[start].endswith("{") and not (lines[stop - 1].startswith("}") and not lines[stop - 1].endswith("{")):
         return start, stop, False
+    if stop < len(lines) and lines[stop].startswith((" ", "^")):  # it goes on, so other output follows a `{`
+        return start, stop - 1, False
     while stop < len(lines) and _ALIAS.match(lines[stop]):
         stop += 1
     if "{-#" in lines[stop : stop + 2]:

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from verifier.errors import InputError
 
-_SOURCES = (".mlir", ".mlirbc", ".rewrite", ".py")  # a test or a flag may name such a file, and no report is one
+# A test, a pattern or a flag may lead to such a file, and no report is one.
+_SOURCES = (".mlir", ".mlirbc", ".rewrite", ".td", ".pdll", ".py", ".cfg")
 
 
 def encoded(content: str | bytes) -> bytes:

@@ -1,5 +1,6 @@
 """Reading a user's file, and the limits on what it may hold."""
 
+import codecs
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -44,6 +45,8 @@ def read_source(path: str | Path, disassemble: Callable[[bytes], str] | None = N
             return disassemble(data)
         except InputError as error:
             raise InputError(error.message, start) from None
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # as `>` gives in PowerShell
+        raise InputError("the file is in UTF-16; save it as UTF-8", start)
     text = data.decode("utf-8-sig", "surrogateescape")
     if not text or text.isspace():
         raise InputError("the file is empty", start)

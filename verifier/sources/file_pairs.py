@@ -129,7 +129,7 @@ class _FilePair(Task):
 
     def run(self) -> Products:
         try:
-            present = [file for file in (self.before, self.after) if os.path.lexists(file)]
+            present = [file for file in (self.before, self.after) if os.path.lexists(file)] or [self.before]
             if len(present) == 2:
                 return _comparisons(self.before, self.after, self.options, self.mlir_opt, lenient=True)
             file, text = _read(present[0], self.options, self.mlir_opt)

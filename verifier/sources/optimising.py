@@ -39,9 +39,9 @@ class Request:
 
     @staticmethod
     def read(path: str, words: Sequence[str], compiler: Compiler) -> Request:
-        if not words:
+        if not (words := list(expand_response_files(words))):
             raise InputError("name the passes after `--`, as in: mlir-verify opt test.mlir -- --canonicalize")
-        stage = parse_stage(expand_response_files(words))
+        stage = parse_stage(words)
         file, text = read_input(path, partial(disassemble, compiler, flags=reading_flags(stage.flags)))
         chunks = split(_with_weights_named(without_locations(text)), stage.split_marker)
         if not chunks:
