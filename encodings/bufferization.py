@@ -25,7 +25,7 @@ from verifier.ir import (
     UnrankedType,
     element_of,
 )
-from verifier.semantics import BackedTensor, Execution, MemRef, Scalar, Tensor, op
+from verifier.semantics import BackedTensor, Execution, MemRef, Scalar, Tensor, Unranked, op
 from verifier.terms import FALSE, TRUE, Term, any_of
 
 from ._buffers import always_has_layout, any_memref, buffer_of, memref_type, typed
@@ -147,7 +147,11 @@ def to_buffer_types_syntax(p: OpParser) -> None:
     p.results(buffer)
 
 
-def to_buffer(run: Execution, op: Operation, tensor: Tensor) -> MemRef:
+def to_buffer(run: Execution, op: Operation, tensor: Tensor | Unranked) -> MemRef | Unranked:
+    if isinstance(tensor, Unranked) and isinstance(op.type, UnrankedType):
+        return replace(tensor, element=None)
+    if isinstance(tensor, Unranked) or isinstance(op.type, UnrankedType):
+        raise Unsupported(f"{op.name} of {op.operands[0].type}", op.location, "unranked tensor")
     view = shared_buffer(run, op, tensor) or copied_buffer(run, op, tensor)
     if op.has("read_only"):
         return replace(view, places=tuple(replace(place, read_only=True) for place in view.places))
@@ -189,6 +193,7 @@ for name in ("bufferization.to_buffer", "bufferization.to_memref"):
         operands="tensor",
         syntax=("$tensor (read_only unit($read_only))? attr-dict :", to_buffer_types_syntax),
         types=lambda check, op: check_pair(check, op.operands[0].type, op.type),
+        unranked=True,
     )(to_buffer)
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from verifier.errors import Unsupported
 from verifier.ir import I1, MemRefType, Operation, ShapedType, StructType, Type, TypeCheck, UnrankedType, VectorType
-from verifier.semantics import Execution, MemRef, Scalar, Value, converted, op, row_major_strides
+from verifier.semantics import Execution, MemRef, Scalar, Unranked, Value, converted, op, row_major_strides
 from verifier.terms import all_of, any_of, product_of
 
 from ._buffers import memref_type
@@ -28,9 +28,12 @@ def cast_types(check: TypeCheck, op: Operation) -> None:
     results="outputs*",
     syntax="($inputs : type($inputs))? to type($outputs) attr-dict",
     types=cast_types,
+    unranked=True,
 )
 def unrealized_conversion_cast(run: Execution, op: Operation, inputs: list[Value]) -> list[Value]:
     sources, targets = [each.type for each in op.operands], [each.type for each in op.results]
+    if any(isinstance(each, Unranked) for each in inputs):
+        raise Unsupported(f"{op.name} of a value whose rank is not known", op.location, "unranked value")
     for result in (each for each in op.results if isinstance(each.type, UnrankedType)):
         require_one_rank(run, result)
     if any(isinstance(each, Recast) for each in inputs):

@@ -6,7 +6,7 @@ import math
 
 from verifier.errors import Unsupported
 from verifier.ir import FloatType, Operation, ShapedType, TensorType, TypeCheck, element_of
-from verifier.semantics import Execution, Index, Scalar, Tensor, Value, op
+from verifier.semantics import Execution, Index, MemRef, Scalar, Tensor, Value, op
 
 from .._floats import COMBINING, binary, finish, number, value_of
 from .._integers import NO_FLAGS
@@ -29,14 +29,22 @@ def softmax_types(check: TypeCheck, op: Operation) -> None:
     " outs `(` $output : type($output) `)` arrow-types($results)",
     types=softmax_types,
 )
-def softmax(run: Execution, op: Operation, source: Value, output: Value) -> Tensor:
-    axis, (type, result) = op.int("dimension"), (element_of(value.type) for value in op.operands)
-    if not (
-        isinstance(source, Tensor) and isinstance(output, Tensor) and isinstance(type, FloatType) and type == result
-    ):
-        raise Unsupported(f"{op.name} on anything but tensors of one float type", op.location, op.name)
-    require_same_shape(run, source.shape, output.shape)
+def softmax(run: Execution, op: Operation, source: Value, output: Value) -> Tensor | None:
+    type, result = (element_of(value.type) for value in op.operands)
+    if isinstance(type, FloatType) and type == result:
+        if isinstance(source, Tensor) and isinstance(output, Tensor):
+            require_same_shape(run, source.shape, output.shape)
+            return _normalised(run, source, op.int("dimension"), type)
+        if isinstance(source, MemRef) and isinstance(output, MemRef):
+            require_same_shape(run, source.shape, output.shape)
+            if not run.memory.is_same_view(source, output):
+                run.assume(~run.memory.share_an_element(source, output), f"the memrefs of {op.name} do not overlap")
+            run.memory.write(output, _normalised(run, run.memory.read(source), op.int("dimension"), type))
+            return None
+    raise Unsupported(f"{op.name} on anything but two tensors or memrefs of one float type", op.location, op.name)
 
+
+def _normalised(run: Execution, source: Tensor, axis: int, type: FloatType) -> Tensor:
     def row(index: Index) -> Index:
         return index[:axis] + index[axis + 1 :]
 

@@ -11,6 +11,7 @@ from verifier.semantics import (
     Execution,
     MemRef,
     Scalar,
+    Unranked,
     Value,
     delinearize,
     linearize,
@@ -25,7 +26,7 @@ from .._addresses import compared_with
 from .._buffers import always_has_layout, any_memref, entries, is_identity, memref_type, static_layout, typed
 from .._regions import all_indices
 from .._slices import SLICE_OPERANDS, check_mixed, mixed_terms
-from .._unranked import require_one_rank
+from .._unranked import dimension, require_one_rank
 from .alignment import alignment_of, check_alignment
 from .arenas import BYTE, arenas, bytes_in
 
@@ -46,8 +47,11 @@ def query_types(check: TypeCheck, op: Operation) -> None:
     syntax="attr-dict $source, $index : type($source)",
     infer=INDEX,
     types=query_types,
+    unranked=True,
 )
-def dim(run: Execution, op: Operation, source: MemRef, index: Scalar) -> Scalar:
+def dim(run: Execution, op: Operation, source: MemRef | Unranked, index: Scalar) -> Scalar:
+    if isinstance(source, Unranked):
+        return dimension(run, source, index)
     if not source.rank:
         raise Unsupported("a dimension of an unranked memref that has none", subject="unranked memref")
     position = run.defined(index, "the dimension")
@@ -55,9 +59,16 @@ def dim(run: Execution, op: Operation, source: MemRef, index: Scalar) -> Scalar:
     return pick(position, source.rank, lambda at: Scalar(run.size(source.shape[at]), source.poison))
 
 
-@op("memref.rank", operands="source", syntax="$source attr-dict : type($source)", infer=INDEX, types=query_types)
-def rank(run: Execution, op: Operation, source: MemRef) -> Scalar:
-    return Scalar(integer(source.rank), source.poison)
+@op(
+    "memref.rank",
+    operands="source",
+    syntax="$source attr-dict : type($source)",
+    infer=INDEX,
+    types=query_types,
+    unranked=True,
+)
+def rank(run: Execution, op: Operation, source: MemRef | Unranked) -> Scalar:
+    return Scalar(source.rank) if isinstance(source, Unranked) else Scalar(integer(source.rank), source.poison)
 
 
 def cast_types(check: TypeCheck, op: Operation) -> None:
@@ -84,8 +95,10 @@ def _with_unit_strides(view: MemRef, op: Operation) -> MemRef:
     return replace(view, strides=tuple(now if None in (a, b) or a == b else integer(b or 0) for a, b, now in stated))
 
 
-@op("memref.cast", operands="source", syntax=CAST, types=cast_types, speculatable=True)
-def cast(run: Execution, op: Operation, source: MemRef) -> Value:
+@op("memref.cast", operands="source", syntax=CAST, types=cast_types, speculatable=True, unranked=True)
+def cast(run: Execution, op: Operation, source: MemRef | Unranked) -> Value:
+    if isinstance(source, Unranked):
+        raise Unsupported(f"a cast of {op.operands[0].type}, whose rank is not known", op.location, "unranked memref")
     if isinstance(op.type, UnrankedType):
         require_one_rank(run, op.results[0])
         return source

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from verifier.errors import Unsupported
 from verifier.ir import (
     INDEX,
     AffineDim,
@@ -14,12 +15,14 @@ from verifier.ir import (
     OpParser,
     StridedLayout,
     TypeCheck,
+    UnrankedType,
 )
 from verifier.semantics import (
     Execution,
     Index,
     MemRef,
     Scalar,
+    Unranked,
     delinearize,
     linearize,
     op,
@@ -50,6 +53,7 @@ from .._reshapes import (
     expanding,
 )
 from .._slices import SLICE_OPERANDS, SLICE_SYNTAX, check_slice, mixed_dims, require_same_shape, slice_of
+from .._unranked import reshaped
 
 
 def source_and_result(check: TypeCheck, op: Operation) -> tuple[MemRefType, MemRefType]:
@@ -226,8 +230,13 @@ def reshape_types(check: TypeCheck, op: Operation) -> None:
     syntax="$source `(` $shape `)` attr-dict : functional-type(operands, results)",
     types=reshape_types,
     speculatable=True,
+    unranked=True,
 )
-def reshape(run: Execution, op: Operation, source: MemRef, sizes: MemRef) -> MemRef:
+def reshape(run: Execution, op: Operation, source: MemRef | Unranked, sizes: MemRef) -> MemRef | Unranked:
+    if isinstance(source, Unranked):
+        if not isinstance(op.type, UnrankedType):
+            raise Unsupported(f"a reshape of {op.operands[0].type} to a ranked memref", op.location, "unranked memref")
+        return reshaped(run, run.memory.read(sizes), source.count, None)
     rank = memref_type(op.type).rank
     shape = tuple(run.defined(run.memory.load(sizes, [integer(at)]), "a size") for at in range(rank))
     require_same_shape(run, (product_of(shape),), (product_of(source.shape),), "the counts of elements")

@@ -6,10 +6,11 @@ from typing import cast
 
 from verifier.errors import Unsupported
 from verifier.ir import INDEX, Operation, Region, TensorType, TypeCheck, UnrankedType, element_of
-from verifier.semantics import Execution, Index, Scalar, Tensor, Value, in_range, op, pick
-from verifier.terms import integer, product_of, within
+from verifier.semantics import Execution, Index, Scalar, Tensor, Unranked, Value, in_range, op, pick
+from verifier.terms import lift, product_of, within
 
 from .._regions import all_indices, inside, yields
+from .._unranked import dimension
 
 
 def any_tensor(check: TypeCheck, type: object) -> TensorType | None:
@@ -157,8 +158,11 @@ def dim_types(check: TypeCheck, op: Operation) -> None:
     syntax="attr-dict $source, $index : type($source)",
     infer=INDEX,
     types=dim_types,
+    unranked=True,
 )
-def dim(run: Execution, op: Operation, source: Tensor, index: Scalar) -> Scalar:
+def dim(run: Execution, op: Operation, source: Tensor | Unranked, index: Scalar) -> Scalar:
+    if isinstance(source, Unranked):
+        return dimension(run, source, index)
     if not source.rank:
         raise Unsupported("a dimension of an unranked tensor that has none", subject="unranked tensor")
     at = run.defined(index)
@@ -171,6 +175,13 @@ def rank_types(check: TypeCheck, op: Operation) -> None:
     all_indices(check, op.results, "its result")
 
 
-@op("tensor.rank", operands="tensor", syntax="$tensor attr-dict : type($tensor)", infer=INDEX, types=rank_types)
-def rank(run: Execution, op: Operation, tensor: Tensor) -> Scalar:
-    return Scalar(integer(tensor.rank))
+@op(
+    "tensor.rank",
+    operands="tensor",
+    syntax="$tensor attr-dict : type($tensor)",
+    infer=INDEX,
+    types=rank_types,
+    unranked=True,
+)
+def rank(run: Execution, op: Operation, tensor: Tensor | Unranked) -> Scalar:
+    return Scalar(lift(tensor.rank))

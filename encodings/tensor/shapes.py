@@ -4,8 +4,19 @@ from __future__ import annotations
 
 from verifier.errors import Unsupported
 from verifier.ir import FloatType, IntegerType, Operation, TensorType, TypeCheck, UnrankedType, element_of
-from verifier.semantics import Execution, Scalar, Tensor, delinearize, linearize, op, rearranged, same_index
-from verifier.terms import TRUE, product_of
+from verifier.semantics import (
+    Execution,
+    Index,
+    Scalar,
+    Tensor,
+    Unranked,
+    delinearize,
+    linearize,
+    op,
+    rearranged,
+    same_index,
+)
+from verifier.terms import TRUE, integer, product_of
 
 from .. import _casts
 from .._elementwise import INTEGERS
@@ -19,7 +30,7 @@ from .._reshapes import (
     expanding,
 )
 from .._slices import require_same_shape, typed_shape
-from .._unranked import require_one_rank
+from .._unranked import require_one_rank, reshaped
 from .elements import any_tensor, result_type
 
 CAST = "$source attr-dict : type($source) to type($result)"
@@ -36,15 +47,28 @@ def cast_types(check: TypeCheck, op: Operation) -> None:
     check.same(element_of(op.operands[0].type), element_of(op.type), "the element types")
 
 
-@op("tensor.cast", operands="source", syntax=CAST, types=cast_types, speculatable=True)
-def cast(run: Execution, op: Operation, source: Tensor) -> Tensor:
+@op("tensor.cast", operands="source", syntax=CAST, types=cast_types, speculatable=True, unranked=True)
+def cast(run: Execution, op: Operation, source: Tensor | Unranked) -> Tensor | Unranked:
     if isinstance(op.type, UnrankedType):
-        require_one_rank(run, op.results[0])
+        if not isinstance(source, Unranked):
+            require_one_rank(run, op.results[0])
         return source
+    if isinstance(source, Unranked):
+        rank = result_type(op).rank
+        run.undefined_if(source.rank != rank, "the tensor's rank and its type disagree", documented=False)
+        shape = typed_shape(run, result_type(op), tuple([source.size(integer(at)) for at in range(rank)]))
+        run.require_sizes(shape)
+        return _in_shape(source, shape)
     if source.rank != result_type(op).rank:
         raise Unsupported(f"a cast of an unranked tensor to {op.type}, of another rank", subject="unranked tensor")
     shape = typed_shape(run, result_type(op), source.shape)
     return source if same_index(shape, source.shape) is TRUE else rearranged(source, shape, lambda index: index)
+
+
+def _in_shape(source: Unranked, shape: Index) -> Tensor:
+    element = source.element
+    assert element
+    return Tensor(shape, lambda index: element(linearize(index, shape)))
 
 
 def bitcast_types(check: TypeCheck, op: Operation) -> None:
@@ -80,12 +104,20 @@ def reshape_types(check: TypeCheck, op: Operation) -> None:
     syntax="$source `(` $shape `)` attr-dict : functional-type(operands, results)",
     types=reshape_types,
     speculatable=True,
+    unranked=True,
 )
-def reshape(run: Execution, op: Operation, source: Tensor, sizes: Tensor) -> Tensor:
+def reshape(run: Execution, op: Operation, source: Tensor | Unranked, sizes: Tensor) -> Tensor | Unranked:
+    count = source.count if isinstance(source, Unranked) else product_of(source.shape)
+    if isinstance(op.type, UnrankedType):
+        if not isinstance(source, Unranked):
+            raise Unsupported(f"a reshape of a ranked tensor to {op.type}", op.location, "unranked tensor")
+        return reshaped(run, sizes, count, source.element)
     result = result_type(op)
     shape = typed_shape(run, result, run.indices([sizes.at([at]) for at in range(result.rank)]))
-    require_same_shape(run, (product_of(shape),), (product_of(source.shape),), "the counts of elements")
+    require_same_shape(run, (product_of(shape),), (count,), "the counts of elements")
     run.require_sizes(shape)
+    if isinstance(source, Unranked):
+        return _in_shape(source, shape)
     if len(shape) == source.rank and same_index(shape, source.shape) is TRUE:
         return source
     return rearranged(source, shape, lambda index: delinearize(linearize(index, shape), source.shape))

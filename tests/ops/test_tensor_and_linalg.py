@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 from support import snippets
+from support.pairs import check_text
 from support.snippets import outcome, parsed, run_as
 
 ROW = [1, 2, 3, 4]
@@ -266,3 +267,28 @@ def test_the_ops_of_mlir_19(text, arguments, expected, mlir_opt_19):
     assert outcome(text, arguments) == expected
     for flags in ([], ["--linalg-generalize-named-ops"]):
         assert outcome(compiled(mlir_opt_19, text, *flags), arguments) == expected
+
+
+def test_softmax_on_memrefs_is_that_on_tensors():
+    def softmax(kind, arrow=""):
+        return f"linalg.softmax dimension(0) ins(%a : {kind}<2x2xf32>) outs(%b : {kind}<2x2xf32>) {arrow}"
+
+    given, type = [[[0.0, 1.0], [2.0, 1.0]], [[0.0, 0.0], [0.0, 0.0]]], "tensor<2x2xf32>"
+    expected = outcome(function(f"{type} {type}", "%r = " + softmax("tensor", f"-> {type}"), type), given)
+    stored = function(
+        "m<2x2xf32> m<2x2xf32>", softmax("memref") + "\n%r = memref.cast %b : m<2x2xf32> to m<?x2xf32>", "m<?x2xf32>"
+    )
+    assert outcome(stored, given) == expected and expected[0][1] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("encoding", "verdict"), [("1", "proved"), ('"fast"', "proved"), ("#my.tiled<4>", "unsupported")]
+)
+def test_only_an_encoding_that_is_a_label_is_followed(encoding, verdict):
+    type = f"tensor<2xi8, {encoding}>"
+    head = f"(%a: {type}, %b: {type}) -> {type}"
+    sides = (("src", "%a, %b"), ("tgt", "%b, %a"))
+    text = "".join(
+        f"func.func @{name}{head} {{\n%r = arith.addi {x} : {type}\nreturn %r : {type}\n}}\n" for name, x in sides
+    )
+    assert check_text(text).verdict.value == verdict

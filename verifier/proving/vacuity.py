@@ -8,7 +8,7 @@ from functools import partial
 from verifier.proving.kernel.assumptions import Occurrences, frees_the_target
 from verifier.proving.kernel.proof import Proof
 from verifier.results import Need, Result, Verdict
-from verifier.semantics import Scalar
+from verifier.semantics import MemRef, Tensor
 from verifier.semantics.entry import Outcome
 from verifier.semantics.records import Ending, Hazard, Scope, somewhere
 from verifier.smt import Answer, Model, Solver
@@ -52,7 +52,7 @@ def _why_vacuous(proof: Proof, solver: Solver) -> str | None:
         return reply.answer is Answer.UNSAT
 
     names = zip(source.names, source.arguments, strict=False)
-    shapes = {name: value.shape for name, value in names if not isinstance(value, Scalar)}
+    shapes = {name: value.shape for name, value in names if isinstance(value, Tensor | MemRef)}
     filled = {name: all_of(dim > 0 for dim in shape) for name, shape in shapes.items()}
     filled = {name: condition for name, condition in filled.items() if not condition.is_constant}
     nests = _innermost_nests(source)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from verifier.ir import I1, INDEX, MemRefType, Program, Type, element_of
+from verifier.ir import I1, INDEX, MemRefType, Program, Type, UnrankedType, element_of
 from verifier.reproducer import inputs
 from verifier.reproducer.assembly import Assembly, Body, NotRunnable, any_view, flat
 from verifier.reproducer.escapes import Escape, Escaped, Slot, escapes_of
@@ -43,6 +43,8 @@ class _Case:
             raise NotRunnable("its run makes too many calls, or reads too many inputs, to write them out")
         if outcome.run.convention.listed:
             raise NotRunnable("the native harness does not follow calling conventions")
+        if any(isinstance(type, UnrankedType) for type in outcome.signature.inputs):
+            raise NotRunnable("the native harness passes nothing that is unranked")
         if any(map(env.holds_pointer, (*outcome.signature.inputs, *outcome.signature.results))):
             raise NotRunnable("the native harness passes no pointers")
         passed = [*outcome.arguments, *(outcome.results or ()), *outcome.run.memory.globals.values()]

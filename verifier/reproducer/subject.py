@@ -121,6 +121,9 @@ class Subject:
                 op.name = op.name.replace(dialect, "func", 1)
             else:
                 self._adapt(original, op)
+        for end in (block.operations[-1] for region in function.regions for block in region.blocks):
+            if self._dialects.encoding(end.name) is None:
+                raise NotRunnable(f"the harness cannot stand in for the terminator {end.name}")
         kept = {name: value for name, value in copy.interface.items() if name in _OF_FUNCTIONS}
         copy.name, copy.attributes, copy.discardable = "func.func", kept, {}
 

@@ -22,7 +22,7 @@ from verifier.reproducer.harness import Harness
 from verifier.reproducer.inputs import MOST_LISTED, buffer_of, is_live, numbers
 from verifier.reproducer.observations import Line
 from verifier.results import Input, Role, Witness
-from verifier.semantics import MemRef, Scalar, Tensor, known_count
+from verifier.semantics import MemRef, Tensor, known_count
 from verifier.semantics.acceleration import Replayer
 from verifier.semantics.concrete import first_hazard
 from verifier.semantics.entry import Outcome
@@ -223,7 +223,7 @@ def _trial(pair: Pair, outcome: Outcome) -> Trial:
 def _require_printable(outcome: Outcome) -> None:
     run = outcome.run
     made = (*outcome.arguments, *run.memory.globals.values(), *(x for step in run.trace or () for x in step.results))
-    if any((known_count(value.shape) or 0) > MOST_ELEMENTS for value in made if not isinstance(value, Scalar)):
+    if any((known_count(value.shape) or 0) > MOST_ELEMENTS for value in made if isinstance(value, MemRef | Tensor)):
         raise NotRunnable(_TOO_LARGE)
     passed = [(value, run.state) for value in outcome.results or ()]
     passed += [(value, event.state) for event in run.events for value in event.operands if event.state]

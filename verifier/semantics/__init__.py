@@ -18,6 +18,7 @@ from verifier.semantics.symbols import (
     referenced,
     require_plain_call,
 )
+from verifier.semantics.unranked import Unranked
 from verifier.semantics.values import (
     Index,
     Scalar,
@@ -58,6 +59,7 @@ __all__ = [
     "SmallFormat",
     "Struct",
     "Tensor",
+    "Unranked",
     "Value",
     "affine_value",
     "bytes_of",

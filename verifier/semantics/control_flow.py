@@ -48,8 +48,8 @@ def run_blocks(run: Execution, region: Region, arguments: list[Value]) -> list[V
 
 def _run_block(run: Execution, block: Block, arguments: Sequence[Value]) -> Sequence[Jump]:
     terminator = run.body(block, arguments)
-    if not terminator.successors and run.env.dialects.encoding(terminator.name) is None:
-        raise Unsupported(f"the terminator {terminator.name} has no encoding", terminator.location, terminator.name)
+    if run.env.dialects.encoding(terminator.name) is None:
+        return run.outside.unknown_terminator(terminator).ways
     ending = run.step(terminator)
     return ending.ways if isinstance(ending, Jumps) else [Jump(TRUE, None, ending)]
 

@@ -33,6 +33,7 @@ class Encoding:
     spec: OpSpec
     meaning: Callable[..., Any]
     speculatable: bool
+    unranked: bool
 
     def run(self, run: Execution, op: Operation) -> list[Value] | Jumps:
         spec = self.spec
@@ -58,16 +59,19 @@ def _owner(function: Callable[..., object]) -> str:
     return _loading[-1] if _loading else function.__module__.partition(".")[0]
 
 
-def op(name: str, *, speculatable: bool = False, **spec: Any) -> Callable[[Meaning], Meaning]:
+def op(name: str, *, speculatable: bool = False, unranked: bool = False, **spec: Any) -> Callable[[Meaning], Meaning]:
     """Give an op its syntax, type rule and meaning. The keywords are those of `OpSpec`.
 
     The meaning takes the Execution, the Operation, and one argument for each operand group: a value, a list for `*`,
     a value or None for `?`. It returns a value, a list of them, or nothing; a terminator returns what it yields, or
-    `Jumps`. `speculatable` marks an op that can be undefined although MLIR lets passes hoist it.
+    `Jumps`. `speculatable` marks an op that can be undefined although MLIR lets passes hoist it, and `unranked` one
+    that may be given an `Unranked`, or give an unranked result.
     """
 
     def register(meaning: Meaning) -> Meaning:
-        _encodings.setdefault(_owner(meaning), {})[name] = Encoding(OpSpec(name, **spec), meaning, speculatable)
+        _encodings.setdefault(_owner(meaning), {})[name] = Encoding(
+            OpSpec(name, **spec), meaning, speculatable, unranked
+        )
         return meaning
 
     return register

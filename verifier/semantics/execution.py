@@ -54,6 +54,7 @@ from verifier.semantics.records import (
     Stopped,
     term_in,
 )
+from verifier.semantics.unranked import Unranked
 from verifier.semantics.values import Index, Scalar, Tensor, known_count, positions, terms_of, with_terms
 from verifier.semantics.views import BackedTensor, MemRef, NeedsFlatMemory, Value, select
 from verifier.terms import (
@@ -576,11 +577,14 @@ class Execution:
     def _meaning(self, op: Operation) -> list[Value] | Jumps:
         if op in self.env.left_out:
             self.restrict(FALSE)
-        for result in op.results:
-            # A cast gives an unranked value the rank of its operand. Nothing else can make one.
-            if not (isinstance(result.type, UnrankedType) and op.name.endswith((".cast", "_conversion_cast"))):
-                self.env.model(result.type)
         encoding = self.env.dialects.encoding(op.name)
+        if not (encoding and encoding.unranked):
+            for each in op.operands:
+                if type(self._values[each]) is Unranked:  # type: ignore[comparison-overlap]
+                    raise Unsupported(f"{op.name} is given the unranked {each.type}", op.location, "unranked value")
+        for result in op.results:
+            if not (isinstance(result.type, UnrankedType) and encoding and encoding.unranked):
+                self.env.model(result.type)
         if encoding is None:
             return self.outside.unknown_op(op, list(map(self.value, op.operands)))
         return encoding.run(self, op)

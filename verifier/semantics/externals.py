@@ -7,11 +7,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING
+from itertools import chain, islice
+from typing import TYPE_CHECKING, cast
 
 from verifier.errors import Unsupported
-from verifier.ir import MemRefType, OpaqueType, Operation, ShapedType, StructType, Type
+from verifier.ir import I32, MemRefType, OpaqueType, Operation, ShapedType, StructType, Type, UnrankedType
 from verifier.results import Need, Role, Unknown
+from verifier.semantics.control_flow import Jump, Jumps
+from verifier.semantics.conventions import Convention
 from verifier.semantics.layouts import (
     memory_space,
     shape_of,
@@ -23,8 +26,9 @@ from verifier.semantics.layouts import (
 from verifier.semantics.mapped_layouts import normalised, through_map
 from verifier.semantics.memory import lowest_address, reach
 from verifier.semantics.pointers import BYTE
-from verifier.semantics.records import CLOCK, ESCAPES, Event, contents_in, term_in
+from verifier.semantics.records import CLOCK, ESCAPES, Ending, Event, contents_in, term_in
 from verifier.semantics.representations import Supplier
+from verifier.semantics.unranked import Unranked
 from verifier.semantics.values import (
     Index,
     Scalar,
@@ -47,7 +51,7 @@ from verifier.semantics.views import (
     address_finder,
     select,
 )
-from verifier.terms import FALSE, Term, any_of, boolean, integer, ite, product_of
+from verifier.terms import FALSE, TRUE, Term, any_of, boolean, integer, ite, product_of
 
 if TYPE_CHECKING:
     from verifier.semantics.execution import Execution
@@ -92,6 +96,8 @@ class Externals:
         return shape
 
     def argument(self, name: str, type: Type) -> Value:
+        if isinstance(type, UnrankedType) and self._run.convention == Convention():
+            return cast(Value, Unranked.argument(self._run, name, type))
         if isinstance(model := self._env.model(type), MemRefType):
             return self._buffer(name, model, Origin.ARGUMENT, (), self._identity(name))
         if self._env.holds_pointer(type):
@@ -461,25 +467,49 @@ class Externals:
 
     def unknown_op(self, op: Operation, operands: Sequence[Value]) -> list[Value]:
         """An op without an encoding, as opaque code."""
-        run, dialects = self._run, self._env.options.dialects
+        run, unregistered = self._run, self._is_unregistered(op)
         types = [result.type for result in op.results]
-        dialect = op.name.partition(".")[0]
-        unregistered = "." not in op.name or dialect == "test" or (dialects is not None and dialect not in dialects)
         # A registered op that makes one memref from another is probably a view, which opaque code cannot stand for.
         is_view = self._has_memref(types) and self._has_memref([x.type for x in op.operands])
-        if op.regions or op.successors or (is_view and not unregistered):
+        if op.regions or (is_view and not unregistered):
             raise Unsupported(f"{op.name} has no encoding", op.location, op.name)
         if not unregistered:
             run.unmodelled.setdefault(op.name, op)
             if (len(run.calls) > 1 or _is_in_scope(run.calls[0].op, op)) and any(map(_may_point, types)):
                 message = f"{op.name} has no encoding, and may give stack memory that ends before the function does"
                 raise Unsupported(message, op.location, op.name)
-        attributes = ", ".join(
-            f"{name} = {value}" for name, value in sorted({**op.attributes, **op.discardable}.items())
-        )
-        signature = f"({', '.join(str(x.type) for x in op.operands)}) -> ({', '.join(map(str, types))})"
-        callee = f"{op.name} {{{attributes}}} : {signature}" if attributes else f"{op.name} : {signature}"
-        return self.call(callee, operands, types, may_be_poison=not unregistered)
+        return self.call(_callee(op), operands, types, may_be_poison=not unregistered)
+
+    def _is_unregistered(self, op: Operation) -> bool:
+        dialect, dialects = op.name.partition(".")[0], self._env.options.dialects
+        return "." not in op.name or dialect == "test" or (dialects is not None and dialect not in dialects)
+
+    def unknown_terminator(self, op: Operation) -> Jumps:
+        """An unregistered op that ends a block, as opaque code that picks a successor and gives it its arguments.
+
+        Without successors it leaves the checked function, with results that only it knows.
+        """
+        run, blocks = self._run, op.successors
+        is_outermost = len(run.calls) == 1 and any(op is x.operations[-1] for x in run.calls[0].op.regions[0].blocks)
+        if op.regions or op.results or not (is_outermost and self._is_unregistered(op)) or self.is_pure(op.name):
+            raise Unsupported(f"the terminator {op.name} has no encoding", op.location, op.name)
+        given = [[each.type for each in block.arguments] for block in blocks]
+        callee = _callee(op) + "".join(f", to ({', '.join(map(str, types))})" for types in given)
+        callee += ", leaving the function" * (not blocks)
+        types = [*[I32] * bool(blocks), *chain.from_iterable(given)]
+        outer, run.op = run.op, op
+        results = iter(self.call(callee, list(map(run.value, op.operands)), types))
+        if not blocks:
+            run.end_if(Ending.ABORTED, TRUE, f"{op.name} leaves the function")
+            return Jumps([])
+        run.op, choice = outer, cast(Scalar, next(results)).bits % len(blocks)
+        return Jumps([Jump(choice == at, x, list(islice(results, len(x.arguments)))) for at, x in enumerate(blocks)])
+
+
+def _callee(op: Operation) -> str:
+    attributes = ", ".join(f"{name} = {value}" for name, value in sorted({**op.attributes, **op.discardable}.items()))
+    signature = f"({', '.join(str(x.type) for x in op.operands)}) -> ({', '.join(str(x.type) for x in op.results)})"
+    return f"{op.name} {{{attributes}}} : {signature}" if attributes else f"{op.name} : {signature}"
 
 
 def _may_point(type: Type) -> bool:

@@ -11,12 +11,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from verifier.errors import InputError
-from verifier.ir import I1, IntegerType, MemRefType, ShapedType, StructType, Type, VectorType
+from verifier.ir import I1, IntegerType, MemRefType, ShapedType, StructType, TensorType, Type, UnrankedType, VectorType
 from verifier.results import Json, Role, Unknown, Witness
 from verifier.semantics.environment import VSCALE, Environment
 from verifier.semantics.layouts import strided_layout
 from verifier.semantics.records import State, contents_in
-from verifier.semantics.values import Index, Scalar, Struct, Tensor, known_values
+from verifier.semantics.unranked import LARGEST_WRITTEN_OUT, Unranked
+from verifier.semantics.values import Index, Scalar, Struct, Tensor, known_values, linearize
 from verifier.semantics.views import MemRef, Value
 from verifier.terms import FALSE, TRUE, FloatFormat, Term, integer, signed
 
@@ -29,8 +30,10 @@ def elements_in(state: State, view: MemRef) -> Tensor:
     return Tensor(view.shape, lambda index: contents_in(state, place.buffer.store).at(view.cell(place, index)))
 
 
-def to_json(env: Environment, value: Value, type: Type, state: State, largest: int = LARGEST_SHOWN) -> Json:
+def to_json(env: Environment, value: Value | Unranked, type: Type, state: State, largest: int = LARGEST_SHOWN) -> Json:
     """A shaped value of more than `largest` elements is given by its shape and its first elements."""
+    if isinstance(value, Unranked) and isinstance(type, UnrankedType):
+        return _unranked_json(env, value, type, largest)
     model = env.model(type)
     if isinstance(value, Struct):
         assert isinstance(model, StructType)
@@ -40,7 +43,7 @@ def to_json(env: Environment, value: Value, type: Type, state: State, largest: i
         return _scalar_json(value, model)
     if isinstance(value, MemRef) and value.poison is not FALSE:
         return "poison"
-    assert isinstance(model, ShapedType)
+    assert isinstance(model, ShapedType) and not isinstance(value, Unranked)
     tensor = elements_in(state, value) if isinstance(value, MemRef) else value
     shape = known_values(tensor.shape)
     assert shape is not None
@@ -55,6 +58,15 @@ def to_json(env: Environment, value: Value, type: Type, state: State, largest: i
     zeros = [0] * (len(shape) - 1)
     first = [nested(tuple(map(integer, (*zeros, at)))) for at in range(0 if 0 in shape else min(shape[-1], 8))]
     return {"shape": list(shape), "first": first}
+
+
+def _unranked_json(env: Environment, value: Unranked, type: UnrankedType, largest: int) -> Json:
+    """A memref's elements are never read, so only its shape is shown."""
+    shape, element = [value.size(integer(at)) for at in range(min(value.rank.data, LARGEST_WRITTEN_OUT))], value.element
+    if element is None or len(shape) < value.rank.data:
+        return {"shape": [size.data for size in shape], "first": []}
+    tensor = Tensor(shape, lambda index: element(linearize(index, shape)))
+    return to_json(env, tensor, TensorType((None,) * len(shape), type.element), {}, largest)
 
 
 def _scalar_json(value: Scalar, type: Type) -> Json:

@@ -110,6 +110,8 @@ class ArrayRuns:
                 reach = [int(min(max(at.high, 0), 1 << 20)) + 1 for at in term.args]
                 shapes[term.data] = tuple(map(max, reach, shapes.get(term.data, reach)))
         for value in (*self.source.arguments, *self.source.run.memory.globals.values()):
+            if not isinstance(value, Scalar | Tensor | MemRef):  # an unranked one
+                continue
             if isinstance(value, MemRef):
                 value = contents_in(self.source.initial, value.places[0].buffer.store)
             element, shape = self.tables.template(value)
