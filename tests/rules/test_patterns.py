@@ -95,6 +95,14 @@ def test_a_pattern_on_vectors_meets_several_shapes(tmp_path):
     assert prove(file).results[0]["kind"] == "invalid-ir"
 
 
+def test_a_path_need_not_be_ascii(tmp_path):
+    file = write(
+        tmp_path / "größe" / "p.pdll", "\nPattern P => replace op<arith.xori>(op<arith.constant>, y: Value) with y;"
+    )
+    [pattern] = select([str(file)])
+    assert str(pattern.file.origin) == f"{file}:2:1"
+
+
 def test_includes_are_found_by_the_flag(tmp_path):
     write(tmp_path / "more" / "mine.td", "def Mine : Type<I8.predicate>;\n")
     file = drr(tmp_path, 'include "mine.td"\ndef P : Pat<(Arith_OrIOp Mine:$x, $x), (replaceWithValue $x)>;')

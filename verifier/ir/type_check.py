@@ -59,7 +59,7 @@ def extent_term(dim: Dim, unknown: Callable[[str, int, int], Term] = variable) -
         return integer(dim)
     if dim.operator:
         return reduce(_EXTENT_OPERATORS[dim.operator], [extent_term(each, unknown) for each in dim.operands])
-    return unknown(dim.name, 0, MAX_EXTENT)
+    return unknown(dim.name, *(dim.bounds or (0, MAX_EXTENT)))
 
 
 def equal_dims(a: Dim, b: Dim) -> Term:

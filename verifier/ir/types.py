@@ -52,6 +52,7 @@ class Extent:
     name: str
     operator: str = ""  # of a computed one: sum, product, div, mod, min or max. It is never negative
     operands: tuple[int | Extent, ...] = ()
+    bounds: tuple[int, int] | None = None  # where it is a symbolic constant of the rule, the range of that
 
     def __str__(self) -> str:
         return self.name

@@ -38,10 +38,12 @@ def as_extent(size: Term) -> int | Extent:
     """The dimension whose size is this term over other extents."""
     if size.is_constant:
         return int(size.data)
-    if size.op == "apply" and not size.data.name.startswith(("$", "%")):
+    if size.op == "apply" and size.data.name.startswith("$"):
+        return Extent(size.data.name, bounds=(int(size.low), int(size.high)))
+    if size.op == "apply" and not size.data.name.startswith("%"):
         return Extent(size.data.name)
     if size.op not in ("sum", "product", "div", "mod", "min", "max"):
-        raise Misuse("an extent is computed from other extents and numbers, with + - * / % min and max")
+        raise Misuse("an extent is computed from other extents, constants and numbers, with + - * / % min and max")
     operands = list(map(as_extent, size.args))
     if size.op == "sum":
         offset, *factors = size.data

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from verifier.errors import InputError, LocatedError, Location
 from verifier.ir import parse_type, read_source
+from verifier.ir.parsing.tokens import unquote
 from verifier.rules.patterns import cpp, tools
 from verifier.rules.patterns.building import Builder, Found, Op
 from verifier.rules.patterns.ods import OpDefinition, Records, Slot
@@ -19,7 +20,7 @@ from verifier.rules.patterns.things import Thing, case, refuse
 _PATTERN = re.compile(
     r'^  pdl\.pattern (?:@"?([^\s"]+)"? )?:[^\n]*\{\n(.*?)^  \} loc\((#\w+)\)', re.MULTILINE | re.DOTALL
 )
-_PLACE = re.compile(r'^(#\w+) = loc\("(.*)":(\d+):(\d+)\)', re.MULTILINE)
+_PLACE = re.compile(r'^(#\w+) = loc\((".*"):(\d+):(\d+)\)', re.MULTILINE)
 _FUNCTION = re.compile(r"^static \S+ (\w+)PDLFn\([^,\n]*((?:, [^\n]*)?)\) \{\n(.*?)^\}", re.MULTILINE | re.DOTALL)
 _STATEMENT = re.compile(r"\s*(?:(%\w+)(?::\d+)? = )?(?:pdl\.)?(\w+)(.*?)(?: loc\(#\w+\))?")
 _OPERATION = re.compile(r'"([\w.$]+)"(?:\((.*?) : [^()]*\))? *(?:\{(.*)\})? *(?:-> \((.*) : [^()]*\))?')
@@ -37,7 +38,8 @@ def patterns(file: str, text: str, includes: Sequence[str]) -> list[Found]:
 def patterns_in(pdl: str, code: str, records: Records, file: str, text: str) -> list[Found]:
     places = {
         alias: Location(file if path == os.path.abspath(file) else path, int(line), int(column))
-        for alias, path, line, column in _PLACE.findall(pdl)
+        for alias, quoted, line, column in _PLACE.findall(pdl)
+        for path in [unquote(quoted)]
     }
     functions = {name: _expression(formals, body) for name, formals, body in _FUNCTION.findall(code)}
     dropped = {
