@@ -86,9 +86,12 @@ def _window(
 ) -> Window:
     """A lane that overruns is undefined: MLIR leaves it to the machine, which may trap."""
     _require_contiguous(op, len(shape), product_of(shape))
-    walked = range(base.rank - len(shape), base.rank)
     start = run.indices(indices)
     _require_aligned_start(run, op, base, start, mask)
+    if shape and not base.rank:  # a row of one element
+        start, one = (integer(0),), (integer(1),)
+        base = base.reindexed(one, one, base.offset, lambda _: (), lambda _: start)
+    walked = range(base.rank - len(shape), base.rank)
     return Window(base, start, walked, shape, mask, by_address=True, documented=mask is not None)
 
 
@@ -104,7 +107,7 @@ def _require_contiguous(op: Operation, rank: int, lanes: Term) -> None:
     base = op.operand("base").type
     assert isinstance(base, MemRefType)
     layout = strided_layout(base)
-    if rank > base.rank or (lanes.known != 1 and layout is not None and layout.strides[-1] != 1):
+    if rank > max(base.rank, 1) or (lanes.known != 1 and layout is not None and layout.strides[-1:] not in ((), (1,))):
         raise Unsupported(f"{op.name} on {base}, which has no contiguous rows for it", op.location, op.name)
 
 

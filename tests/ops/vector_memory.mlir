@@ -134,3 +134,11 @@ func.func @scatter_tensor(%a: tensor<5xi8>, %b: index, %c: vector<3xi32>, %d: ve
   %r = vector.scatter %a[%b] [%c], %d, %e : tensor<5xi8>, vector<3xi32>, vector<3xi1>, vector<3xi8> -> tensor<5xi8>
   return %r : tensor<5xi8>
 }
+
+// args: [5, [true, false], [7, 8]]
+// args: [5, [false, false], [7, 8]]
+func.func @masked_rank_0(%m: memref<i32>, %mask: vector<2xi1>, %v: vector<2xi32>) -> vector<2xi32> {
+  %r = vector.maskedload %m[], %mask, %v : memref<i32>, vector<2xi1>, vector<2xi32> into vector<2xi32>
+  vector.maskedstore %m[], %mask, %v : memref<i32>, vector<2xi1>, vector<2xi32>
+  return %r : vector<2xi32>
+}
