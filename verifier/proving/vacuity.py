@@ -11,7 +11,7 @@ from verifier.results import Need, Result, Verdict
 from verifier.semantics import MemRef, Tensor
 from verifier.semantics.entry import Outcome
 from verifier.semantics.records import Ending, Hazard, Scope, somewhere
-from verifier.smt import Answer, Model, Solver
+from verifier.smt import Answer, Model, Solver, holds_for_small_values
 from verifier.terms import FALSE, TRUE, Term, all_of, any_of, clock, constant, postorder, substitute
 from verifier.terms.clock import OutOfTime
 
@@ -46,6 +46,8 @@ def _why_vacuous(proof: Proof, solver: Solver) -> str | None:
     defined = [~Occurrences(hazards).ever(), ~proof.refinement.excluded_by_bound()]
 
     def never(*conditions: Term) -> bool:
+        if holds_for_small_values(conditions):
+            return False
         reply = solver.check(conditions, QUERY_SECONDS, accept=partial(_may_satisfy, conditions))
         if reply.answer is Answer.UNKNOWN:
             raise _Undecided

@@ -14,6 +14,7 @@ from verifier.errors import InputError
 from verifier.options import Options
 from verifier.smt.backends import LARGEST_LIMIT, Backend, backend
 from verifier.smt.bit_encoder import BitScript
+from verifier.smt.case_split import by_cases
 from verifier.smt.instantiation import EFFORTS, Instantiation, is_quantified
 from verifier.smt.integer_encoder import IntegerScript
 from verifier.smt.lemmas import is_nonlinear
@@ -132,7 +133,7 @@ class Solver:
         models: bool,
         manner: Manner,
     ) -> Reply:
-        assertions = propagated(assertions)
+        assertions = by_cases(propagated(assertions))
         everything = all_of(assertions)
         if everything.is_constant:
             return Reply(Answer.UNSAT if everything is FALSE else Answer.SAT)
