@@ -27,10 +27,9 @@ bench: $(VENV)/has-product
 
 FUZZ_SECONDS ?= 120
 fuzz: $(VENV)/has-fuzz
-	$(BIN)/python tools/fuzz_parsers.py mlir -max_total_time=$(FUZZ_SECONDS)
-	$(BIN)/python tools/fuzz_parsers.py rules -max_total_time=$(FUZZ_SECONDS)
-	$(BIN)/python tools/fuzz_parsers.py drr -max_total_time=$(FUZZ_SECONDS)
-	$(BIN)/python tools/fuzz_parsers.py pdll -max_total_time=$(FUZZ_SECONDS)
+	for reader in mlir rules drr pdll log lit; do \
+		$(BIN)/python tools/fuzz_parsers.py $$reader -max_total_time=$(FUZZ_SECONDS) || exit; \
+	done
 
 lint: $(VENV)/has-lint
 	$(BIN)/ruff check .

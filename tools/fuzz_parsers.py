@@ -1,13 +1,15 @@
-"""Fuzz a reader of MLIR, rules, DRR or PDLL with atheris. Any error but a located one is a crash.
+"""Fuzz one of the readers with atheris. Any error but a located one is a crash.
 
-usage: python tools/fuzz_parsers.py mlir|rules|drr|pdll [LIBFUZZER_FLAGS...], such as -max_total_time=120
+usage: python tools/fuzz_parsers.py mlir|rules|drr|pdll|log|lit [LIBFUZZER_FLAGS...], such as -max_total_time=120
 
 The seeds are the project's own test programs and its catalogue. An input that crashes is written to the current folder.
 """
 
 import contextlib
+import itertools
 import random
 import re
+import subprocess
 import sys
 import tempfile
 from functools import partial
@@ -19,9 +21,18 @@ ROOT = Path(__file__).parents[1]
 PATTERNS = ROOT / "tests/rules/patterns"
 LONGEST = 3000  # bytes
 INSTANCES = 2
+LOGGED = (ROOT / "examples/before.mlir").read_text(encoding="utf-8")
+RUN_LINES = """// DEFINE: %{go} = mlir-opt %s --split-input-file
+// REQUIRES: shell && !asserts
+// RUN: %{go} --pass-pipeline='builtin.module(cse)' @%S/flags -o %t && cat %t | \\
+// RUN:   mlir-opt %if shell %{ --cse %} 2>&1 > %t.1; not mlir-opt < %t.1 | FileCheck %s
+"""
 WORD = re.compile(r"\s+|[%^#!@$]?\w[\w.]*|.", re.DOTALL)
 
 with atheris.instrument_imports(include=["verifier", "mlir_verify_encodings"]):
+    from verifier import outline
+    from verifier.compilers.compiler import Compiler
+    from verifier.compilers.logs import read_log
     from verifier.errors import LocatedError
     from verifier.ir import canonical_text, print_op, verify
     from verifier.options import Options
@@ -29,6 +40,8 @@ with atheris.instrument_imports(include=["verifier", "mlir_verify_encodings"]):
     from verifier.rules.expansion import Expander, choices
     from verifier.rules.parser import parse_rules
     from verifier.semantics import Dialects
+    from verifier.sources.history import changes_in
+    from verifier.sources.runlines import read_pipes
 
     DIALECTS = Dialects.load()
     list(DIALECTS)
@@ -63,12 +76,31 @@ def rules(text):
         expand(parse_rules(text, "fuzz.rewrite"))
 
 
+@contextlib.contextmanager
+def saved(text, suffix):
+    with contextlib.suppress(LocatedError), tempfile.NamedTemporaryFile(suffix=suffix, buffering=0) as file:
+        file.write(text.encode())
+        yield file.name
+
+
+def log(text):
+    with saved(text, ".log") as file:
+        for source in ("", LOGGED):
+            changes_in(read_log(file), source)
+
+
+def lit(text):
+    """RUN lines, and all that cuts a file apart without parsing it."""
+    with saved(text, ".mlir") as file:
+        list(read_pipes(file, Compiler("mlir-opt", "mlir-opt")))
+        for chunk in outline.independent_parts(outline.without_locations(text)):
+            outline.isolate(chunk)
+
+
 def patterns(suffix, text):
     """One pattern, after the definitions of the tests' own file. LLVM's tools read it, so this is slow."""
-    with contextlib.suppress(LocatedError), tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, f"fuzz{suffix}")
-        file.write_text(paragraphs(suffix)[0] + text, encoding="utf-8")
-        expand(select([str(file), str(PATTERNS / "meanings.rewrite")]))
+    with saved(paragraphs(suffix)[0] + text, suffix) as file:
+        expand(select([file, str(PATTERNS / "meanings.rewrite")]))
 
 
 def paragraphs(suffix):
@@ -80,21 +112,32 @@ def paragraphs(suffix):
 drr, pdll = partial(patterns, ".td"), partial(patterns, ".pdll")
 
 
+def uncommented(file):
+    return re.sub(r"(?m)^\s*//.*\n", "", file.read_text(encoding="utf-8"))
+
+
 def seeds(target):
     if target is rules:
         files = [*ROOT.glob("rewrites/*.rewrite"), *ROOT.glob("tests/rules/*/*.rewrite")]
-        return [file.read_text(encoding="utf-8") for file in sorted(files)]
+        return [uncommented(file) for file in sorted(files)]
+    if target is log:
+        command = [Compiler.find().path, "--mlir-disable-threading", "--pass-pipeline=builtin.module(any(cse),inline)"]
+        manners = itertools.product(("ir-before-all", "ir-after-all"), ("ir-after-all", "debuginfo", "op-generic"))
+        run = partial(subprocess.run, input=LOGGED, capture_output=True, text=True, check=True)
+        return [run([*command, *{f"--mlir-print-{each}" for each in manner}]).stderr for manner in manners]
+    if target is lit:
+        return [RUN_LINES + LOGGED, f'#a = loc("a":1:2)\n{LOGGED}// -----\nmodule @m {{\n{LOGGED}}} loc(#a)\n']
     if target in (drr, pdll):
         return paragraphs(*target.args)[1:]
-    texts = [file.read_text(encoding="utf-8") for file in sorted(ROOT.glob("tests/**/*.mlir"))]
+    texts = [uncommented(file) for file in sorted(ROOT.glob("tests/**/*.mlir"))]
     return [
         part for text in texts for part in (text, *re.findall(r"(?ms)^func\.func .*?^}", text)) if len(part) < LONGEST
     ]
 
 
 def main():
-    target = {"mlir": mlir, "rules": rules, "drr": drr, "pdll": pdll}[sys.argv[1]]
-    texts = [re.sub(r"(?m)^\s*//.*\n", "", text) for text in seeds(target)]
+    target = {"mlir": mlir, "rules": rules, "drr": drr, "pdll": pdll, "log": log, "lit": lit}[sys.argv[1]]
+    texts = seeds(target)
     vocabulary = sorted({word for text in texts for word in WORD.findall(text)})
 
     def mutate(data, most, seed):
