@@ -1,11 +1,13 @@
 """Choosing a solver, keeping its queries, and what becomes of its failures."""
 
+import gc
 import itertools
 import re
 import subprocess
 import sys
 import threading
 import time
+import weakref
 from pathlib import Path
 
 import pytest
@@ -109,3 +111,16 @@ def test_a_solver_that_counts_no_steps_is_interrupted():
     script = f"{hard}(assert (bvult y (_ bv{2**64} 128)))"
     assert solver.check(script, Logic.BITS, backends.LARGEST_LIMIT, -1)[0] == "timeout"
     assert solver.check("(assert true)", Logic.LINEAR, 1000, 600)[0] == "sat"
+
+
+def test_a_check_leaves_no_solver_for_the_garbage_collector(monkeypatch):
+    made, make = [], backends.Z3.__init__
+    monkeypatch.setattr(backends.Z3, "__init__", lambda self: (made.append(weakref.ref(self)), make(self))[1])
+    width, *bodies, _ = PAIRS["loop"]
+    source, target = (parsed(str(Tiny(width, (), body)))[0] for body in bodies)
+    gc.disable()
+    try:
+        check_function(Pair(source, target, "f", "f"), Options(timeout=60))
+        assert {each() for each in made} == {None}
+    finally:
+        gc.enable()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Callable
+from contextlib import closing
 
 from verifier.errors import Unsupported
 from verifier.options import Options
@@ -83,9 +84,10 @@ def _check(pair: Pair, options: Options, prefer: Kind | None, minimises: bool, s
 
     name, width = pair.source_name, pair.varying_width
     solver = AnyWidthSolver(options, name, width) if width and not options.emit_smt else Solver(options, name)
-    if (found := violations(pair.after, env)) and (
-        result := invalid_target(valid, found, env, solver, clock.left() / 2)
-    ):
-        return result
-    require_comparable(valid, options)
-    return decide(Inquiry(valid, options, solver, prefer, searches, minimises))
+    with closing(solver):
+        if (found := violations(pair.after, env)) and (
+            result := invalid_target(valid, found, env, solver, clock.left() / 2)
+        ):
+            return result
+        require_comparable(valid, options)
+        return decide(Inquiry(valid, options, solver, prefer, searches, minimises))

@@ -101,6 +101,10 @@ class Solver:
         self._unsat: set[str] = set()  # the scripts that have no model
         self._spent: dict[str, float] = {}  # the most seconds in which a script was not decided
 
+    def close(self) -> None:
+        """Frees the backends now. Python cannot see their size, and is slow to collect the cycles of a check."""
+        self._backends.clear()
+
     def impossible(self, assertions: Sequence[Term], seconds: float, efforts: int = 1) -> bool:
         """For side conditions: true only where the assertions cannot all hold."""
         return (
