@@ -8,7 +8,7 @@ from typing import Any
 from verifier.errors import Unsupported
 from verifier.ir import INDEX, FloatType, MemRefType, Operation, Type, TypeCheck, TypeRule, UnrankedType, element_of
 from verifier.semantics import Execution, MemRef, Scalar, select_scalar
-from verifier.terms import Rounding, Term
+from verifier.terms import Rounding, Term, float_abs, float_neg
 
 from .._casts import bitcast, convert
 from .._elementwise import (
@@ -134,8 +134,15 @@ def resized(
 def before_contracted_cast(value: Term) -> Term | None:
     """The operand of the `contract` cast that gave this value. A cast back with `contract` may be dropped with it."""
     if value.op == "fastmath" and "contract" in value.data.flags and len(value.args) == 1:
-        return value.args[0].args[0] if value.args[0].op == "float_convert" else None
+        return _unconverted(value.args[0])
     return None
+
+
+def _unconverted(cast: Term) -> Term | None:
+    """A cast is moved inside the ops that only change a sign."""
+    if cast.op in ("float_neg", "float_abs") and (inner := _unconverted(cast.args[0])) is not None:
+        return float_neg(inner) if cast.op == "float_neg" else float_abs(inner)
+    return cast.args[0] if cast.op == "float_convert" else None
 
 
 def rounding(op: Operation) -> Rounding | None:

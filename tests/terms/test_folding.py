@@ -157,3 +157,12 @@ def test_arithmetic_in_doubles_is_that_in_fractions(name):
             assert status.inexact == (result != exact(Fraction(x), Fraction(y)))
 
     check()
+
+
+def test_a_remainder_by_a_factor_of_the_last_modulus():
+    x, a, b = (variable(name, -9, 9) for name in "xab")
+    folded = x % (a * b) % b
+    assert folded is x % b and x % (a + b) % b is not x % b
+    for values in itertools.product(range(-7, 8, 3), range(-2, 3), range(-3, 4)):
+        p, q, r = map(integer, values)
+        assert substitute(folded, {x.data: p, a.data: q, b.data: r}) is p % (q * r) % r

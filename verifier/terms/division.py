@@ -97,6 +97,8 @@ def floor_mod(a: Term, b: Term) -> Term:
     if b.op != "constant":
         if a.known == 0:
             return a
+        if a.op == "mod" and any(each is b for each in factors_of(a.args[1])):
+            return floor_mod(a.args[0], b)
         low, high = min(b.low + 1, 0), max(b.high - 1, 0)
         if b.low <= 0 <= b.high:
             low, high = min(low, a.low), max(high, a.high)

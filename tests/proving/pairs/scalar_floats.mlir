@@ -353,3 +353,41 @@ func.func @tgt(%v: vector<1xf32>) -> f32 {
   %r = vector.reduction <maxnumf>, %v fastmath<nnan> : vector<1xf32> into f32
   return %r : f32
 }
+// -----
+// casts are contracted behind an absolute value
+// expect: proved
+func.func @src(%a: f32) -> (f32) {
+  %s = math.absf %a : f32
+  %t = arith.truncf %s fastmath<contract> : f32 to f16
+  %r = arith.extf %t fastmath<contract> : f16 to f32
+  return %r : f32
+}
+func.func @tgt(%a: f32) -> (f32) {
+  %r = math.absf %a : f32
+  return %r : f32
+}
+// -----
+// contracted casts keep the absolute value
+// expect: wrong-value
+func.func @src(%a: f32) -> (f32) {
+  %s = math.absf %a : f32
+  %t = arith.truncf %s fastmath<contract> : f32 to f16
+  %r = arith.extf %t fastmath<contract> : f16 to f32
+  return %r : f32
+}
+func.func @tgt(%a: f32) -> (f32) {
+  return %a : f32
+}
+// -----
+// casts behind an absolute value are contracted only if both allow it
+// expect: not proved
+func.func @src(%a: f32) -> (f32) {
+  %s = math.absf %a : f32
+  %t = arith.truncf %s : f32 to f16
+  %r = arith.extf %t fastmath<contract> : f16 to f32
+  return %r : f32
+}
+func.func @tgt(%a: f32) -> (f32) {
+  %r = math.absf %a : f32
+  return %r : f32
+}
