@@ -177,7 +177,7 @@ def pointwise_structure(op: Operation) -> Structure:
 def define(
     name: str,
     structure: Callable[[Operation], Structure],
-    formula: Formula,
+    formula: Formula | None,
     inputs: int,
     *,
     prefix: str = "",
@@ -207,7 +207,7 @@ def define(
         f"linalg.{name}",
         actual,
         attributes=f"{MEMO}, {attributes}",
-        syntax=(prefix, named_syntax(formula, inputs)),
+        syntax=(prefix, named_syntax(formula, inputs)) if formula else None,
         normalise=drop_usual_maps,
         types=all_types,
         **spec,
@@ -299,6 +299,7 @@ for name in (*UNARY, "add", "sub", "mul", "div", "div_unsigned", "max", "min", "
     define(name, pointwise_structure, applied(function), ARITY[function])
 define("copy", pointwise_structure, lambda body, value, _: body.cast(value), 1, defaults=SIGNED)
 define("fill", pointwise_structure, lambda _, value, _output: value, 1, types=fill_types)
+define("fill_rng_2d", pointwise_structure, None, 3)  # only the compiler reads its custom form, which implies 28 ops
 structured(
     "linalg.contract",
     contract_structure,

@@ -89,3 +89,12 @@ func.func @parallel(%a: memref<3x4xi16>, %n: index) -> (i16, i16, f32) {
   }
   return %r#0, %r#1, %r#2 : i16, i16, f32
 }
+
+// not run: MLIR has no lowering for it; see test_dma.py
+func.func @dma(%a: memref<4x4xi8>, %b: memref<4xi8, 1>, %tag: memref<1xi32>, %i: index, %n: index) {
+  affine.dma_start %a[%i, symbol(%n) + 1], %b[0], %tag[0], %n, %n, %i : memref<4x4xi8>, memref<4xi8, 1>, memref<1xi32>
+  affine.dma_wait %tag[0], %n : memref<1xi32>
+  memref.dma_start %b[%i], %a[%i, %n], %n, %tag[%i] : memref<4xi8, 1>, memref<4x4xi8>, memref<1xi32>
+  memref.dma_wait %tag[%i], %n : memref<1xi32>
+  return
+}

@@ -64,6 +64,7 @@ def test_every_encoding_has_a_sample():
     sampled.add("bufferization.to_memref")  # likewise: see test_control_and_memory.py
     sampled |= {"tensor.pack", "tensor.unpack"}  # likewise, with these: see test_tensor_and_linalg.py
     sampled |= {f"linalg.{batch}matmul_transpose_{side}" for batch in ("", "batch_") for side in "ab"}
+    sampled.add("linalg.fill_rng_2d")  # see below
     # See test_tosa.py and test_llvm.py.
     sampled |= {
         each.spec.name
@@ -89,3 +90,14 @@ def test_a_wrong_meaning_is_noticed(type, meant, run, toolchain, tmp_path):
     assert disagreements(toolchain, [(ours, cases_of(ours))]) == []
     (problem,) = disagreements(toolchain, [(sample_of(run), cases_of(ours))])
     assert "on mlir-runner" in problem
+
+
+def test_an_op_that_is_read_in_generic_form_alone(mlir_opt, toolchain, tmp_path):
+    text = """func.func @f(%a: f64, %b: f64, %seed: i32, %out: tensor<2x2xf32>) -> tensor<2x2xf32> {
+      %r = linalg.fill_rng_2d ins(%a, %b, %seed : f64, f64, i32) outs(%out : tensor<2x2xf32>) -> tensor<2x2xf32>
+      return %r : tensor<2x2xf32>
+    }"""
+    file = tmp_path / "generic.mlir"
+    subprocess.run([mlir_opt, "--mlir-print-op-generic", "-o", file], input=text, text=True, check=True)
+    (sample,) = samples_of(file)
+    assert (cases := cases_of(sample)) and disagreements(toolchain, [(sample, cases)]) == []
