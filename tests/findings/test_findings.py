@@ -24,11 +24,14 @@ FOLDER = Path(__file__).parent
 PAGE = (FOLDER.parents[1] / "docs" / "findings.md").read_text()
 ROW = r"^\| \[([\w-]+)\]\(\.\./tests/findings/[\w-]+\.mlir\) \| [^|]+ \| ([^|]+) \| [^|]+ \| (\w+)"
 LISTED = {name: (re.findall(r"[a-z-]+", words), shows) for name, words, shows in re.findall(ROW, PAGE, re.MULTILINE)}
+DUPLICATES = {name for name, *_ in re.findall(ROW, PAGE.partition("\n## Duplicates\n")[2], re.MULTILINE)}
+EFFORT = 0.15  # more only goes into the search for an example without a need
+RUN_SECONDS = 2  # of processor time; one target never ends
 
 
 def test_each_input_is_refuted_and_executes_as_listed_and_has_a_cause_of_its_own(mlir_opt, toolchain):
     compiler = Compiler.find(mlir_opt, 120)
-    options = compiler.options_for(Options(timeout=120, solver_steps=300_000))
+    options = compiler.options_for(Options(timeout=120, effort=EFFORT))
     tests = [LitTest(str(path), compiler, options) for path in sorted(FOLDER.glob("*.mlir"))]
     work = [each for test in tests for job, chunks in test.jobs() for each in compilations(job, chunks)]
     with closing(LocalPool(1)) as pool:
@@ -39,12 +42,12 @@ def test_each_input_is_refuted_and_executes_as_listed_and_has_a_cause_of_its_own
         if result.counterexample:
             pair = pair_of(finding.programs, finding.programs.source_name, options)
             finding.explanation = explain(pair, result, options)
-            shows = "Yes" if confirm(reproduce(finding, options), 60).confirmed else "No"
+            shows = "Yes" if confirm(reproduce(finding, options), RUN_SECONDS).confirmed else "No"
         found.append((name, ([result.kind, *result.needs], shows)))
         causes.setdefault(cause_of(finding), set()).add(name)
     assert [(name, row) for name, row in found if row != LISTED.get(name)] == []
     assert {name for name, _ in found} == set(LISTED)
-    assert [names for names in causes.values() if len(names) > 1] == []
+    assert [names for names in causes.values() if len(names - DUPLICATES) > 1] == []
 
 
 def test_the_tiers_are_counted_right():

@@ -133,7 +133,7 @@ def _with_main(
 
 
 def confirm(reproducer: Reproducer, seconds: float = script.RUN_SECONDS) -> Confirmation:
-    """Whether the real tools show the fault. `seconds` limits each of the two runs."""
+    """Whether the real tools show the fault. `seconds` limits the processor time of each of the two runs."""
     with tempfile.TemporaryDirectory(prefix="mlir-verify-") as folder:
         for name, text in reproducer.files.items():
             Path(folder, name).write_text(text, encoding="utf-8", errors="backslashreplace")
@@ -147,7 +147,7 @@ def confirm(reproducer: Reproducer, seconds: float = script.RUN_SECONDS) -> Conf
                 encoding="utf-8",
                 errors="replace",
                 env=environment | {"RUN_SECONDS": str(seconds), "TMPDIR": folder},
-                timeout=4 * seconds + 10,
+                timeout=8 * seconds + 60,
             )
         except subprocess.TimeoutExpired:
             return Confirmation(None, "run.sh did not end in time")

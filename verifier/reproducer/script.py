@@ -33,17 +33,19 @@ for name in {libraries}; do
     [ -e "$file" ] && libraries=${{libraries:+$libraries,}}$file && break
   done
 done
-limit=$(command -v timeout) && limit="$limit ${{RUN_SECONDS:-{seconds}}}"
+seconds=$(awk -v s="${{RUN_SECONDS:-{seconds}}}" 'BEGIN {{ print int(s) + (s > int(s)) }}')
 
 run() {{
   side=$1; shift
   "$bin/mlir-opt" "run-$side.mlir" "$@" -o "$scratch/$side.mlir" || exit 2
   for level in -O0 -O1; do  # without optimisation, LLVM's code generator fails on some vectors of i1
-    # glibc then fills fresh and freed memory with a pattern, so that reading it shows.
-    MALLOC_PERTURB_=165 MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=1000000000 \\
-      GLIBC_TUNABLES=glibc.malloc.tcache_count=0 LLVM_DISABLE_SYMBOLIZATION=1 $limit \\
-      "$runner" "$scratch/$side.mlir" $level {flags} ${{libraries:+"--shared-libs=$libraries"}} \\
-      >"$scratch/printed" 2>"$scratch/errors"
+    # The limit is on processor time, so load does not matter.
+    # glibc fills fresh and freed memory with a pattern, so that reading it shows.
+    (ulimit -c 0; ulimit -S -t "$seconds" || exit 1
+      MALLOC_PERTURB_=165 MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=1000000000 \\
+      GLIBC_TUNABLES=glibc.malloc.tcache_count=0 LLVM_DISABLE_SYMBOLIZATION=1 \\
+      "$runner" "$scratch/$side.mlir" $level {flags} ${{libraries:+"--shared-libs=$libraries"}}
+      exit $?) >"$scratch/printed" 2>"$scratch/errors"
     status=$?
     grep -q "LLVM ERROR" "$scratch/errors" || break
     status=1
@@ -51,7 +53,7 @@ run() {{
   case $status in
     0) ;;
     1) cat "$scratch/errors" >&2; exit 2 ;;
-    124) echo "the run did not end in time" >>"$scratch/printed" ;;
+    152) echo "the run did not end in time" >>"$scratch/printed" ;;  # SIGXCPU
     *) echo "the run ended with signal $(kill -l $status)" >>"$scratch/printed" ;;
   esac
   {filter} "$scratch/printed" >"$scratch/$side"
