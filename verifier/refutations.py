@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -15,7 +15,7 @@ from verifier.compilers.flags import reading_flags
 from verifier.errors import LocatedError
 from verifier.explaining import explain, with_names_of
 from verifier.findings import WHOLE_CHUNK, Finding, Invocation, Key
-from verifier.ir import Module, canonical_text
+from verifier.ir import Module, Operation, canonical_text
 from verifier.options import Options
 from verifier.outline import Excerpts
 from verifier.semantics import Dialects
@@ -109,7 +109,8 @@ def _explained(finding: Finding, options: Options) -> Finding:
 
 def _text_of(generic: Module, custom: Module | None) -> str:
     """Custom form does not tell a discardable attribute without a dot from an inherent one that has no encoding."""
-    return generic.text if custom is None or any(op.undeclared for op in custom.op.walk()) else custom.text
+    is_whole = custom and _op_names([custom.op]) == _op_names([generic.op])
+    return custom.text if custom and is_whole and not any(op.undeclared for op in custom.op.walk()) else generic.text
 
 
 def _in_custom_form(module: Module, invocation: Invocation | None, options: Options) -> Module | None:
@@ -120,9 +121,15 @@ def _in_custom_form(module: Module, invocation: Invocation | None, options: Opti
     with suppress(LocatedError):
         printed = parse(text, module.file)
         named = parse(with_names_of(module, printed), module.file)
-        if [op.name for op in named.op.walk()] == [op.name for op in module.op.walk()]:
-            return named if canonical_text(named.op) == canonical_text(printed.op) else None
+        # Only the functions are shown, so it does not matter that a transform script is now beyond our parser.
+        given, read, renamed = ([each.op for each in x.functions.values()] for x in (module, printed, named))
+        if _op_names(renamed) == _op_names(given):
+            return named if [*map(canonical_text, renamed)] == [*map(canonical_text, read)] else None
     return None
+
+
+def _op_names(ops: Iterable[Operation]) -> list[str]:
+    return [inner.name for op in ops for inner in op.walk()]
 
 
 def _printed(invocation: Invocation, generic: str) -> str:

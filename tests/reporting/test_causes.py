@@ -8,10 +8,10 @@ import pytest
 from support.command import as_json, mlir_verify, write
 from support.findings import refutation
 
-from verifier.findings import Invocation, Run
+from verifier.findings import Invocation, PassResult, Run
 from verifier.outline import Excerpts, without_locations
 from verifier.reporting import render
-from verifier.reporting.causes import caveat_of
+from verifier.reporting.causes import cause_of, caveat_of
 
 ADDS = """func.func @{name}(%x: i{width}) -> i{width} {{
   %a = arith.constant {big} : i{width}
@@ -66,6 +66,62 @@ def test_pairs_that_no_compiler_made_stay_apart():
 def test_a_pass_that_leaves_legality_to_its_caller_is_marked():
     assert "caller" in caveat_of(*alike("f", flag="--test-loop-permutation=permutation-map=1,0"))
     assert caveat_of(*alike("f")) == ""
+
+
+@pytest.mark.parametrize(
+    ("flags", "same"),
+    [
+        (("--tile=guard=true", "--tile"), True),
+        (("--tile=sizes=4,2", "--pass-pipeline=builtin.module(func.func(tile{sizes=8},canonicalize,cse))"), True),
+        (("--test-patterns=unroll", "--test-patterns=flatten"), False),
+        (("--canonicalize", "--tile --canonicalize"), False),
+    ],
+)
+def test_a_cause_has_the_code_that_ran_and_not_its_settings(flags, same):
+    first, second = (replace(*alike("f"), invocation=Invocation("opt", "", (tuple(x.split()),))) for x in flags)
+    assert (cause_of(first) == cause_of(second)) is same
+
+
+def test_a_pass_has_one_cause_alone_and_as_the_first_wrong_one_of_a_pipeline():
+    [alone] = alike("f", flag="--expand-realloc=emit-deallocs=false")
+    stages = (("--sccp", *alone.invocation.stages[0]),)
+    rows = (PassResult("sccp", None), PassResult("expand-realloc", alone.result))
+    piped = replace(alone, invocation=Invocation("opt", "", stages), passes=rows)
+    assert (cause_of(piped), caveat_of(piped)) == (cause_of(alone), caveat_of(alone)) and caveat_of(alone)
+
+
+def test_trips_that_an_empty_loop_gains_are_one_cause_whatever_its_body_does(tmp_path, mlir_opt):
+    loop = """func.func @{}(%a: i8, %b: i8, %m: memref<i8>) {{
+      %lb = arith.index_cast %a : i8 to index
+      %ub = arith.index_cast %b : i8 to index
+      %step = arith.constant 2 : index
+      scf.for %i = %lb to %ub step %step {{
+        {}
+      }}
+      return
+    }}\n"""
+    bodies = {"stores": "memref.store %a, %m[] : memref<i8>", "prints": "vector.print %i : index"}
+    test = write(tmp_path / "a.mlir", *(loop.format(*each) for each in bodies.items()))
+    flags = ("--mlir-opt", mlir_opt, "--jobs", 1, "--timeout", 60, "--", "--scf-for-loop-peeling")
+    first, second = as_json("opt", test, *flags).results
+    assert first["kind"] != second["kind"] and first["cause"] == second["cause"]
+
+
+def test_the_code_is_in_custom_form_beside_a_transform_script_and_with_several_results(tmp_path, mlir_opt):
+    body = ADDS.format(name="f", width=8, big=100).replace(
+        "return %d", "%lo, %hi = arith.mulsi_extended %d, %x : i8\nreturn %hi"
+    )
+    script = """module attributes {transform.with_named_sequence} {
+      transform.named_sequence @__transform_main(%root: !transform.any_op) {
+        %f = transform.structured.match ops{["func.func"]} in %root : (!transform.any_op) -> !transform.any_op
+        transform.apply_patterns to %f { transform.apply_patterns.canonicalization } : !transform.any_op
+        transform.yield
+      }
+    }"""
+    flags = ("--mlir-opt", mlir_opt, "--jobs", 1, "--timeout", 60, "--", "--transform-interpreter")
+    [result] = as_json("opt", write(tmp_path / "a.mlir", body, script), *flags).results
+    for side in ("source", "target"):
+        assert any("= arith.mulsi_extended" in line["text"] for line in result["explanation"][side]["lines"])
 
 
 def test_junit_names_are_unique():

@@ -25,10 +25,10 @@ def passes_of(compiler: Compiler, flags: Flags, *, expand: bool = True) -> list[
     found: list[tuple[str, str]] = []
     common = []
     for flag in flags:
-        inner = _written_out(flag) or _scheduled(compiler, flags, flag)
+        inner = written_out(flag) or _scheduled(compiler, flags, flag)
         if not inner:
             common.append(flag)
-        elif not _written_out(flag) and (len(inner) == 1 or not expand):
+        elif not written_out(flag) and (len(inner) == 1 or not expand):
             found.append((name_of(flag), flag))
         else:
             found += [(name, f"--pass-pipeline={pipeline}") for name, pipeline in inner]
@@ -44,10 +44,10 @@ def parts_of(compiler: Compiler, whole: Pass) -> list[Pass]:
 
 def names_several_passes(flags: Sequence[str]) -> bool:
     """A guess from the flags alone."""
-    return sum(len(_written_out(flag)) or 1 for flag in flags) - len(reading_flags(flags)) > 1
+    return sum(len(written_out(flag)) or 1 for flag in flags) - len(reading_flags(flags)) > 1
 
 
-def _written_out(flag: str) -> list[tuple[str, str]]:
+def written_out(flag: str) -> list[tuple[str, str]]:
     return leaves(flag.partition("=")[2]) if name_of(flag) in ("pass-pipeline", "p") else []
 
 

@@ -25,6 +25,9 @@ class Listing:
         self._rows: dict[Operation, int] = {}
         module = program.module
         text = module.text.split("\n")
+        has_locations = re.search(r"\bloc\(", module.text) is not None
+        # An op that a compiler gave no location has that of its place in the output, which the user has not seen.
+        self._unplaced = {op for each in functions for op in each.walk() if has_locations and _is_generic_at(op, text)}
         for op in functions:
             function = module.function_of(op)
             twin = readable.functions.get(function.name) if readable and function else None
@@ -32,7 +35,7 @@ class Listing:
                 first, twins = twin.op.location.line, zip(op.walk(), twin.op.walk(), strict=True)
                 rows = {each: other.location.line - first for each, other in twins}
                 self._add(_excerpt(twin.op, readable.text.split("\n")), rows)
-            elif not re.search(r"\bloc\(", module.text) and _stands_in(op, text):
+            elif not has_locations and _stands_in(op, text):
                 rows = {each: each.location.line - op.location.line for each in op.walk()}
                 self._add(_excerpt(op, text), rows, first=op.location.line)
             else:
@@ -75,7 +78,7 @@ class Listing:
         for op, row in rows.items():
             if 0 <= row < len(lines) and (op.results or _short_name(op) in texts[row]):
                 self._rows[op] = len(self.lines) + row
-                lines[row].number = lines[row].number or op.location.line
+                lines[row].number = lines[row].number or (None if op in self._unplaced else op.location.line)
         self.lines += lines
 
     def _add_aliases(self, module: Module) -> None:
@@ -104,6 +107,11 @@ def _stands_in(function: Operation, text: list[str]) -> bool:
     """Whether the locations point into the text."""
     named = [op for op in function.walk() if op.results or op is function]
     return all(0 < op.location.line <= len(text) and _short_name(op) in text[op.location.line - 1] for op in named)
+
+
+def _is_generic_at(op: Operation, text: list[str]) -> bool:
+    line = text[op.location.line - 1] if 0 < op.location.line <= len(text) else ""
+    return line.startswith(f'"{op.name}"', op.location.column - 1)
 
 
 def _excerpt(function: Operation, text: list[str]) -> list[str]:

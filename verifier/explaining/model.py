@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+EMPTY = "empty "  # before the name of a rewritten loop that has no trips
+
 
 @dataclass
 class Line:
@@ -73,3 +75,7 @@ class Explanation:
     target: Side
     grids: list[Grid] = field(default_factory=list)
     rewritten: list[str] = field(default_factory=list)  # the source's ops that were rewritten and lead there, by name
+
+    @property
+    def empty_loops(self) -> list[str]:
+        return [name.removeprefix(EMPTY) for name in self.rewritten if name.startswith(EMPTY)]

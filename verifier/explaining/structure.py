@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
 
+from verifier.explaining.model import EMPTY
 from verifier.ir import Block, Operation, Program, SSAValue
 
 _SMALL_FLOAT = re.compile(r"f[468]E\w+")
@@ -98,11 +99,16 @@ def rewritten_names(
         op for op in suspects if op in leading or op in around or not leading.isdisjoint(source.around(op))
     ] or suspects
     loops = [op for op in near if op.name in _LOOPS]
+    if not loops:
+        # A loop may seem unchanged although another was fused or copied into it.
+        holders = [outer for op in near for outer in source.around(op) if outer.name in _LOOPS]
+        before, after = (Counter((op.name, op.location) for op in side.ops) for side in (source, target))
+        is_copied = not lost and any(after[place] > count for place, count in before.items())
+        loops = [op for op in holders if is_copied or op.name in lost]
     # A rewrite that goes wrong on a loop without trips has a fault of its own kind.
-    if empty := [
-        op for op in loops if op in executed and not any(each in executed for each in op.walk() if each is not op)
-    ]:
-        return sorted({f"empty {op.name}" for op in empty})
+    nested = (inner for op in loops for inner in op.walk() if inner.name in _LOOPS and inner in executed)
+    if empty := [op for op in nested if not any(each in executed for each in op.walk() if each is not op)]:
+        return sorted({EMPTY + op.name for op in empty})
     chosen = loops or [op for op in near if op.name in lost] or [op for op in near if op.regions] or near
 
     def name(op: Operation) -> str:

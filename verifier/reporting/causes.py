@@ -10,7 +10,8 @@ import hashlib
 import re
 from collections.abc import Iterable, Sequence
 
-from verifier.compilers.flags import reading_flags
+from verifier.compilers.flags import name_of, reading_flags
+from verifier.compilers.pipelines import written_out
 from verifier.findings import Finding
 from verifier.outline import op_names
 from verifier.results import Kind, Need, Verdict
@@ -41,12 +42,29 @@ CAVEATS = {
     "transform.structured.winograd_conv2d": _INEXACT,
 }
 
+# Passes and transforms that are two ways into one implementation.
+_SAME_CODE = {
+    "transform.loop.pipeline": "test-scf-pipelining",
+    "transform.loop.coalesce": "affine-loop-coalescing",
+    "transform.structured.tile_reduction_using_forall": "transform.structured.tile_reduction_using_for",
+}
+# These count only where nothing else ran.
+_AUXILIARY = (
+    "canonicalize",
+    "transform-interpreter",
+    "transform.apply_patterns",
+    "transform.apply_patterns.canonicalization",
+    "transform.apply_cse",
+)
 # Ops that MLIR rewrites with one template or helper for both.
 _TWINS = {
     "max": "min",
     "alloca": "alloc",
     "collapse_shape": "expand_shape",
+    "collapsed": "expanded",
+    "store": "load",
     "transfer_write": "transfer_read",
+    "uitofp": "extui",
     "index_castui": "index_cast",
 }
 # Needs that tell how a test or a counterexample was chosen. The others tell faults apart.
@@ -62,11 +80,15 @@ _SCAFFOLDING = (".module", ".func", ".return", ".constant", ".yield")
 
 
 def steps_of(finding: Finding) -> list[str]:
-    """The passes that made the target, their switches, and the transforms of their script."""
+    """The passes to blame for the target, their options, and the transforms of their script."""
     stages = finding.invocation.stages if finding.invocation else ()
     flags = [flag for stage in stages for flag in stage if flag not in reading_flags(stage)]
-    text = finding.culprit.name if finding.culprit else " ".join(_NUMERIC_OPTION.sub("", flag) for flag in flags)
-    words = [word for word in _WORD.findall(re.sub(r"[^\s=]*/\S*", "", text)) if not _PLUMBING.fullmatch(word)]
+    passes = [each for flag in flags for each in written_out(flag) or [(name_of(flag), flag)]]
+    texts = [text for _, text in passes]
+    if culprit := finding.culprit:
+        texts = [text for name, text in passes if name == culprit.name] or [culprit.name]
+    text = re.sub(r"[^\s=]*/\S*", "", " ".join(_NUMERIC_OPTION.sub("", each) for each in texts))
+    words = [word for word in _WORD.findall(text) if not _PLUMBING.fullmatch(word)]
     if finding.programs and "transform-interpreter" in words:
         words += [name for name in op_names(finding.programs.before) if name.startswith("transform.")]
     return [word for word in dict.fromkeys(words) if not _HANDLING.fullmatch(word)] or flags
@@ -84,9 +106,13 @@ def pass_of(finding: Finding) -> str:
 
 def caveat_of(finding: Finding) -> str:
     """Why a refutation may be no bug."""
+    return f"{step} {CAVEATS[step]}" if (step := _step_with_caveat(finding)) else ""
+
+
+def _step_with_caveat(finding: Finding) -> str | None:
     if finding.result.verdict is not Verdict.REFUTED or finding.result.kind in (Kind.CRASH, Kind.INVALID_IR):
-        return ""
-    return next((f"{step} {CAVEATS[step]}" for step in steps_of(finding) if step in CAVEATS), "")
+        return None
+    return next((step for step in steps_of(finding) if step in CAVEATS), None)
 
 
 def rewritten_ops(finding: Finding) -> list[str]:
@@ -104,17 +130,38 @@ def cause_of(finding: Finding) -> str | None:
         return None
     parts: list[object] = [key.file, key.chunk, result.name]
     if finding.invocation:
-        kind = Kind.WRONG_VALUE if result.kind is Kind.WRONG_MEMORY else result.kind
         needs = [str(need) for need in result.needs if need not in _OF_THE_EXAMPLE]
-        ops = sorted({_untwinned(name) for name in rewritten_ops(finding)})
-        parts = [steps_of(finding), finding.pattern, str(kind), needs, _untwinned(result.fault), ops]
-        if caveat := caveat_of(finding):  # whatever the ops, it is the caller's condition that does not hold
-            parts = [caveat, finding.pattern, str(kind), needs]
+        kind, fault, ops = _symptom(finding)
+        steps = steps_of(finding)
+        if caveat := _step_with_caveat(finding):  # whatever the ops, it is the caller's condition that does not hold
+            steps, fault, ops = [caveat], "", []
+        parts = [_code_of(steps), finding.pattern, kind, needs, _untwinned(fault), sorted(set(map(_untwinned, ops)))]
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]
 
 
+def _code_of(steps: list[str]) -> list[str]:
+    """The implementations that ran. A switch only varies one, so the ops and the symptom must tell its faults apart."""
+    chief = [step for step in steps if step not in _AUXILIARY and not step.endswith(("=true", "=false"))]
+    return [_SAME_CODE.get(step, step) for step in chief or steps]
+
+
+def _symptom(finding: Finding) -> tuple[str, str, list[str]]:
+    """The kind, the condition that the target broke, and the rewritten ops."""
+    result, explanation, ops = finding.result, finding.explanation, rewritten_ops(finding)
+    kind = str(Kind.WRONG_VALUE if result.kind is Kind.WRONG_MEMORY else result.kind)
+    if explanation is None or not (loops := explanation.empty_loops):
+        return kind, result.fault, ops
+    fault = explanation.target.fault
+    own = [line for line in explanation.source.lines if fault and fault.op in line.text and fault.op not in loops]
+    if fault is None or any(line.number == fault.line for line in own):
+        # The loop gains trips. Whether that shows in a value, a call or a fault is up to its body.
+        return "more trips", "", ops
+    # The condition of a new kind of op names the fault by itself, whether or not the example has trips.
+    return kind, result.fault, ops if own else loops
+
+
 def _untwinned(text: str) -> str:
-    return re.sub("|".join(rf"(?<=\.){name}" for name in _TWINS), lambda match: _TWINS[match[0]], text)
+    return re.sub("|".join(rf"(?<=[. ]){name}" for name in _TWINS), lambda match: _TWINS[match[0]], text)
 
 
 def by_cause(findings: Iterable[Finding]) -> list[Sequence[Finding]]:

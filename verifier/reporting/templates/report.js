@@ -15,7 +15,7 @@ function filter() {
   for (const { element, count, name } of results) {
     const wanted =
       groups.has(element.dataset.group) &&
-      chosen.every((menu) => element.dataset[menu.name] === menu.value) &&
+      chosen.every((menu) => element.dataset[menu.name]?.split("\n").includes(menu.value)) &&
       words.every((word) => name.includes(word));
     if (element.hidden === wanted) element.hidden = !wanted;
     shown += wanted * count;
