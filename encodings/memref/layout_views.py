@@ -260,7 +260,11 @@ def view(run: Execution, op: Operation, source: MemRef, shift: Scalar, sizes: li
     """The source of a view of another type is an arena, which is held in elements of that type."""
     type = memref_type(op.type)
     size = bytes_in(type.element)
-    if size is None or (type.element != BYTE and op.operands[0] not in arenas(run.calls[-1].op)):
+    is_argument = len(run.calls) == 1 and op.operands[0] in run.calls[0].op.regions[0].blocks[0].arguments
+    is_arena = op.operands[0] in arenas(run.calls[-1].op) or (
+        is_argument and run.memory.element_type(source) == type.element
+    )
+    if size is None or (type.element != BYTE and not is_arena):
         raise Unsupported(f"memref.view of bytes as {type.element}", op.location, op.name)
     skipped = run.defined(shift, "the shift").known
     if skipped is None or skipped % size:

@@ -9,6 +9,7 @@ from itertools import combinations, islice
 from verifier.errors import Unsupported
 from verifier.ir import Function, MemRefType, Program, StructType, TensorType, Type
 from verifier.semantics.block_types import has_pointers
+from verifier.semantics.byte_arguments import ViewedBytes
 from verifier.semantics.conventions import Convention, Signature
 from verifier.semantics.environment import Environment
 from verifier.semantics.representations import (
@@ -63,7 +64,7 @@ def infer(before: Program, after: Program, passes: Collection[str] | None, env: 
         return warp
     is_named = OWNERSHIP in named or any(name in DEALLOCATION_PASSES for name in passes or ())
     has_ownership = IDENTITY not in named and (is_named or (passes is None and _begins_to_free(before, after)))
-    return Convention(
+    convention = Convention(
         entry,
         callees,
         ownership=has_ownership and _exchanges_memrefs(before),
@@ -71,6 +72,7 @@ def infer(before: Program, after: Program, passes: Collection[str] | None, env: 
         lowers_memrefs=has_pointers(after, env) and not has_pointers(before, env),
         doubt=next(iter(doubts), ""),
     )
+    return (convention == Convention() and ViewedBytes.of(before, after)) or convention
 
 
 def _names(signature: Signature) -> set[str]:

@@ -1,0 +1,40 @@
+"""Arguments that are bytes, and are seen through views of another type."""
+
+import pytest
+from support.pairs import STEADY, check_text, pair_of
+
+from verifier.options import Options
+from verifier.proving.check import prove_only
+from verifier.results import Verdict
+
+
+def function(name, shift, size, at, element="i32", more=""):
+    return f"""func.func @{name}(%bytes: memref<14xi8>) {{
+      %shift = arith.constant {shift} : index
+      %x = arith.constant 7 : {element}
+      %view = memref.view %bytes[%shift][] : memref<14xi8> to memref<{size}x{element}>
+      affine.store %x, %view[{at}] : memref<{size}x{element}>
+      {more}
+      return
+    }}"""
+
+
+@pytest.mark.parametrize(
+    ("target", "verdict"),
+    [
+        ((4, 2, 1), Verdict.PROVED),
+        ((4, 2, 0), Verdict.REFUTED),
+        ((4, 3, 1), Verdict.REFUTED),  # two bytes too long
+        ((6, 2, 0), Verdict.UNSUPPORTED),
+        ((8, 2, 0, "i16"), Verdict.UNSUPPORTED),
+        ((4, 2, 1, "i32", "%b = affine.load %bytes[0] : memref<14xi8>"), Verdict.UNSUPPORTED),
+    ],
+)
+def test_bytes_are_held_in_the_one_type_of_their_views(target, verdict):
+    text = function("src", 0, 3, 2) + function("tgt", *target)
+    result = check_text(text)
+    assert result.verdict is verdict
+    assert ("calling convention: the bytes of %bytes are a memref<3xi32>" in result.assumptions) == (
+        verdict != "unsupported"
+    )
+    assert (prove_only(pair_of(text), Options(effort=0.1, **STEADY)).verdict is Verdict.PROVED) == (verdict == "proved")
