@@ -62,6 +62,7 @@ def test_skipped(tmp_path, lines, reason):
         (["RUN: mlir-opt %s -o %unknown"], "not understood"),
         (["RUN: mlir-opt %s -split-input-file @%t.rsp"], "not understood"),
         (["RUN: mlir-opt %s | "], "not understood"),
+        (["RUN: mlir-opt %s -a='b"], "not understood"),
         (["RUN: mlir-opt %s \\"], "not understood"),
         (["RUN: env A=1 mlir-opt %s"], "through `env`"),
         (["RUN: sh -c 'mlir-opt %s -cse'"], "through `sh`"),

@@ -134,11 +134,12 @@ def add_policy(parser: argparse.ArgumentParser) -> None:
     add("--update-baseline", action="store_true", help="write this run's findings to the baseline")
 
 
-def add_compiler(parser: argparse.ArgumentParser, *, base: bool = False) -> None:
+def add_compiler(parser: argparse.ArgumentParser, *, base: bool = False, lower: bool = False) -> None:
     group = parser.add_argument_group("compiler")
     add = group.add_argument
     add("--mlir-opt", metavar="PROGRAM", help="default: $MLIR_OPT, else mlir-opt or the newest mlir-opt-NN on PATH")
-    add_lower(group)
+    if lower:
+        add_lower(group)
     if base:
         add("--base-opt", metavar="PROGRAM", help="an older build: fail only on what the new one breaks")
 

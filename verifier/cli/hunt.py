@@ -28,7 +28,7 @@ def configure(parser: ArgumentParser) -> None:
         help="for the first check of a mutant; a suspect gets --timeout (default: 0.5)",
     )
     add("--resume", action="store_true", help="go on with the hunt in --report-dir (whose default here is hunt-report)")
-    flags.add_compiler(parser)
+    flags.add_compiler(parser, lower=True)
     flags.add_common(parser, assume=False)  # mutants have other arguments than their tests
     flags.add_cluster(parser)
     flags.add_policy(parser)

@@ -21,7 +21,7 @@ def configure(parser: ArgumentParser) -> None:
         "--substitute", metavar="NAME=TEXT", type=_substitution, action="append", help="replace NAME in RUN lines"
     )
     parser.add_argument("--run-config", action="store_true", help="run the project's lit.cfg.py, which is Python")
-    flags.add_compiler(parser, base=True)
+    flags.add_compiler(parser, base=True, lower=True)
     flags.add_common(parser)
     flags.add_cross_check(parser)
     flags.add_cache(parser)

@@ -13,7 +13,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.set_defaults(pass_flags=[])
     parser.add_argument("input", metavar="INPUT", help="a file, or - for standard input")
     parser.add_argument("--each-pass", action="store_true", help="check each pass by itself, and name a wrong pattern")
-    flags.add_compiler(parser, base=True)
+    flags.add_compiler(parser, base=True, lower=True)
     flags.add_common(parser)
     flags.add_cross_check(parser)
     flags.add_cache(parser)

@@ -75,6 +75,9 @@ def read_pipes(
         except (ValueError, AssertionError, IndexError) as error:  # what lit's parser raises
             yield Unchecked(_NOT_UNDERSTOOD, where, f"{quoted} ({error})")
             continue
+        except AttributeError:  # it fails while it warns of this
+            yield Unchecked(_NOT_UNDERSTOOD, where, f"{quoted} (a quote or an escape is left open)")
+            continue
         found: list[Pipe | Skipped] = []
         for pipeline in pipelines:
             try:
