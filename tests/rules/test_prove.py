@@ -4,8 +4,11 @@ import pytest
 from support.command import as_json, mlir_verify, write
 from support.rules import PATIENT, prove, rule
 
-from verifier.results import Result, Verdict
+from verifier.options import Options
+from verifier.results import Kind, Result, Verdict
+from verifier.rules.catalogue import select
 from verifier.sources.rules import instance_checks, proofs
+from verifier.sources.rules.proofs import Proofs
 
 ADD = "%k = arith.constant $K : i8  %r = arith.addi %x, %k : i8  return %r : i8"
 ABS = "%z = arith.constant 0 : i8  %r = arith.maxsi %x, %z : i8  return %r : i8"
@@ -203,3 +206,16 @@ def test_a_proof_shows_its_counts_and_warns_if_most_instances_are_ill_typed(tmp_
 def test_a_when_that_names_a_value_of_no_set_gets_a_warning(tmp_path, when, warning):
     [result] = prove(tmp_path, rule(f"any F, G in `none`, `nsw`  any !I in i8\n{when}")).results
     assert [each.partition("demo.rewrite:")[2] for each in result["warnings"]] == [warning] * bool(warning)
+
+
+@pytest.mark.parametrize(("variant", "unknown"), [("proved", 2), ("more-poison", 0)])
+@pytest.mark.parametrize("order", [list, reversed])
+def test_slow_instances_are_left_out_only_once_the_variant_is_decided(tmp_path, variant, unknown, order):
+    text = f"""rewrite r {{ any N in 0..5  source() -> i8 {{ %c = arith.constant $N : i8  return %c : i8 }}
+        target {{ %c = arith.constant 0 : i8  return %c : i8 }}  variant v expect {variant} {{}} }}"""
+    [proof] = Proofs(select([str(write(tmp_path / "r.rewrite", text))]), Options()).variants
+    results = [Result("", Verdict.PROVED, work=2.0) for _ in range(6)]
+    results[1] = Result("", Verdict.REFUTED, kind=Kind.WRONG_VALUE)
+    for number in order(range(6)):
+        proof.record(number, results[number])
+    assert [each.verdict for each in proof.by_instance().values()].count(Verdict.UNKNOWN) == unknown

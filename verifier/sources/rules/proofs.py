@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from itertools import accumulate
 
 from verifier.errors import InputError
 from verifier.findings import Agreement, Finding, Key, Programs, Suggestion, VariantRecord
@@ -22,6 +24,7 @@ from verifier.workers.batches import Steered, batches
 from verifier.workers.executor import Executor, Progress, Task, drain
 
 DEAR = 3.0  # seconds of work
+SLOW = 1.0  # seconds of work; once a variant is decided, its slower instances may take DEAR in all
 MANY_WIDTHS = 12  # for fewer, a proof for any width does not pay
 PATIENCE = 6  # instances of a variant that may run out of time before the rest are left untried
 
@@ -39,15 +42,35 @@ class VariantProof:
     backwards: dict[int, Result] = field(default_factory=dict)
     polished: dict[Instance, Result] = field(default_factory=dict)
     timeouts: int = 0
+    decided_at: float = math.inf  # the first check whose refutation settles whether the expectation is met
+    slow: dict[int, float] = field(default_factory=dict)  # the work of each check that took much
     may_be_equivalent: bool = True
     confirmed: bool | None = None
     agreement: Agreement | None = None
     suggested: Suggestion | None = None
 
+    def record(self, number: int, result: Result) -> None:
+        self.results[number] = result
+        self.may_be_equivalent &= result.verdict in (Verdict.PROVED, Verdict.VACUOUS)
+        self.timeouts += result.verdict in expectations.UNDECIDED and result.work > min(self.options.timeout / 2, DEAR)
+        if result.verdict is Verdict.REFUTED and self.variant.expected in (None, result.kind):
+            self.decided_at = min(self.decided_at, number)
+        if result.work > SLOW:
+            self.slow[number] = result.work
+
+    def last_wanted(self) -> float:
+        """The number of the last check that counts. It does not depend on the order in which results come."""
+        later = sorted(number for number in self.slow if number > self.decided_at)
+        totals = accumulate(self.slow[number] for number in later)
+        return next((number for number, total in zip(later, totals, strict=True) if total > DEAR), math.inf)
+
     def by_instance(self) -> dict[Instance, Result]:
         why = f"not tried, after {self.timeouts} instances ran out of time" if self.timeouts else "not tried"
-        untried = Result("", Verdict.UNKNOWN, why)
-        return {instance: self.results.get(number, untried) for instance, number in self.numbers.items()}
+        untried, last = Result("", Verdict.UNKNOWN, why), self.last_wanted()
+        return {
+            instance: self.results.get(number, untried) if number <= last else untried
+            for instance, number in self.numbers.items()
+        }
 
     def representative(self) -> tuple[Instance, Result] | None:
         """The instance to show, with its result."""
@@ -197,15 +220,15 @@ class Proofs:
                 proof.backwards[number] = result
                 proof.may_be_equivalent &= result.verdict is Verdict.PROVED
             else:
-                proof.results[number] = result
-                proof.may_be_equivalent &= result.verdict in (Verdict.PROVED, Verdict.VACUOUS)
-                proof.timeouts += result.verdict in expectations.UNDECIDED and result.work > min(
-                    self.options.timeout / 2, DEAR
-                )
+                proof.record(number, result)
 
     def _revise(self, check: Task) -> Task | None:
         assert isinstance(check, InstanceCheck)
-        users = [proof for proof in self._users[check.number] if proof.timeouts < PATIENCE]
+        users = [
+            proof
+            for proof in self._users[check.number]
+            if proof.timeouts < PATIENCE and check.number <= proof.last_wanted()
+        ]
         both_ways = any(proof.may_be_equivalent and proof.variant.expected is None for proof in users)
         if check.backwards:
             return check if both_ways else None
