@@ -19,7 +19,7 @@ from verifier.ir import (
     element_of,
 )
 from verifier.semantics import Execution, Index, Scalar, Value, affine_value, op
-from verifier.terms import Term, all_of, any_of, integer, signed, unsigned
+from verifier.terms import Term, all_of, any_of, integer, maximum, minimum, signed, unsigned
 
 from ._constants import constant_value
 from ._elementwise import elementwise
@@ -102,14 +102,23 @@ def value_with_bounds(run: Execution, op: Operation) -> Value:
     defaults={"type": '"EQ"'},
 )
 def reify_bound(run: Execution, op: Operation, value: Value) -> Value:
-    """A pass puts a bound of the value, or of one of its sizes, in its place. Only an exact one has a fixed value."""
-    if op.string("type") != "EQ":
-        run.unmodelled.setdefault(op.name, op)
-        return run.outside.unknown_op(op, [value])[0]
+    """A pass puts a bound of the value, or of one of its sizes, in its place. Any true bound will do."""
     if op.has("scalable"):
         vscale = run.env.vscale()
         inside = (vscale >= op.int("vscale_min")) & (vscale <= op.int("vscale_max"))
         run.assume(inside, "vscale is within the bounds that test.reify_bound gives it")
+    exact, kind = _bounded(op, value), op.string("type")
+    if kind == "EQ":
+        return exact
+    if kind not in ("LB", "UB"):
+        raise Unsupported(f"test.reify_bound of type {kind}", op.location, op.name)
+    picked = run.pick(f"{op.name} {kind}", exact.bits)
+    # An upper bound is exclusive, unless it is scalable.
+    tightest = run.affine(Scalar(exact.bits + int(kind == "UB" and not op.has("scalable")), exact.poison))
+    return Scalar((minimum if kind == "LB" else maximum)(picked, tightest.bits), tightest.poison)
+
+
+def _bounded(op: Operation, value: Value) -> Scalar:
     if isinstance(value, Scalar) and not op.has("dim"):
         return value
     if isinstance(value, Scalar) or not op.has("dim") or not 0 <= op.int("dim") < value.rank:

@@ -167,7 +167,7 @@ PAIRS = {
         "refuted",
     ),
     "an exact bound": ("index -> index", '%r = "test.reify_bound"(%a) : (index) -> index', "", "proved"),
-    "a lower bound": ("index -> index", '%r = "test.reify_bound"(%a) {type = "LB"} : (index) -> index', "", "right"),
+    "a lower bound": ("index -> index", '%r = "test.reify_bound"(%a) {type = "LB"} : (index) -> index', "", "proved"),
     "a false comparison": ("index index -> index", '"test.compare"(%a, %b) : (index, index) -> ()', "", "refuted"),
     "a true comparison": ("index -> index", '"test.compare"(%a, %a) : (index, index) -> ()', "", "proved"),
     "a cast back": ("i8 -> i8", f"%x = {CAST} %a : i8 to si8; %r = {CAST} %x : si8 to i8", "", "proved"),

@@ -14,6 +14,7 @@ from verifier.ir import VectorType
 from verifier.proving import techniques as t
 from verifier.proving.counterexamples.sampling import Style
 from verifier.proving.counterexamples.sparse_inputs import CHEAPEST, FIRST, LATER
+from verifier.proving.picking import has_picks, prove_with_the_targets_picks
 from verifier.proving.progress import Progress
 from verifier.proving.provers import (
     ALIGNMENT,
@@ -161,6 +162,7 @@ SCHEDULE = (
     Step(Prove(UNROLL_SMALL, solving=1), 0.6, lambda p: p.is_costly),
     Step(Prove(CLOSED_FORMS, solving=1), 0.6, summarised),
     Step(Prove(REGROUPING, solving=0.5), 0.2, lambda p: reassociates(p) if summarised(p) else unrolled_loops(p)),
+    Step(prove_with_the_targets_picks, 0.8, has_picks),
     Step(Prove(UNROLL_WITH_FLAGS, solving=1), 0.3, lambda p: has_given_flags(p) and unrolled(p)),
     Step(Prove(REGROUPING_WITH_FLAGS, solving=0.5), 0.2, has_given_flags),
     Step(Test((Style.ZEROS,) * 4, ops=20_000), 0.1, reassociates, most=0.5),

@@ -84,6 +84,7 @@ class Environment:
         self.fences: set[str] = set()  # the kinds that the source's reductions have
         self.counts_races = False  # those of the source are excuses, even where the target has none
         self.chooses_alike = False  # the source makes the target's choices
+        self.picks: dict[Operation, Term] = {}  # guesses of what ops of the source should pick
         self.cut_points: Callable[..., Any] | None = None  # runs each op outside loops, and names its large results
         # In a replay on arrays, this stores a computed value. The inputs' elements and all choices then stay symbols.
         self.tabulated: Callable[[Scalar | Tensor], Scalar | Tensor] | None = None

@@ -149,6 +149,7 @@ class Execution:
         self.passed_calls: list[tuple[int, list[tuple[Any, ...]]]] = []  # theirs, each stretch with its place in events
         self.looped = False
         self.has_choices = False
+        self.picking: dict[Operation, None] = {}  # the ops that called `pick`
         self._choices: Counter[tuple[object, ...]] = Counter()
         self.left_uninitialised = False
         self.has_disputed_stride = False  # in a replay
@@ -354,6 +355,16 @@ class Execution:
             operands = (*operands, integer(self._choices[key]))
         role = Role.SOURCE_CHOICE if side == "source" else Role.TARGET_CHOICE
         return self.env.unknown(Unknown(f"{name}({sorts})", role), BOOL)(*operands)
+
+    def pick(self, name: str, operand: Term) -> Term:
+        """An `index` that the implementation picks. A replay tries only one, so it refutes nothing."""
+        self.note(f"{name} makes the same choice whenever its operands are the same")
+        self.approximate_if(TRUE, f"{name} may give other values")
+        self.picking[self.op] = None
+        guess = self.env.picks.get(self.op) if self.side == "source" else None
+        if guess is not None and _is_integer_of_inputs(guess):
+            return self.wrap(guess, INDEX)
+        return self.env.unknown(name, INT, *self.env.range(INDEX))(operand)
 
     # Control
 
@@ -588,6 +599,12 @@ class Execution:
         if encoding is None:
             return self.outside.unknown_op(op, list(map(self.value, op.operands)))
         return encoding.run(self, op)
+
+
+def _is_integer_of_inputs(term: Term) -> bool:
+    """Any other symbol, such as a loop's index, belongs to the run that made it."""
+    symbols = [each.data for each in postorder([term]) if each.op == "apply"]
+    return term.sort is INT and all(each.unknown and not each.local for each in symbols)
 
 
 def from_template(shape: Sequence[Term], indices: Sequence[Symbol], template: Scalar) -> Tensor:
