@@ -108,6 +108,7 @@ def test_only_arguments_that_lane_0_uses_are_uniform():
     assert "calling convention: all lanes have the same %m, %x" in result.assumptions
     from_lane_0 = function("tgt", shared.replace("%x", "%y") + STORE.replace("%y", "%r"))
     assert check_text(function("src", on_lane_0("") + STORE) + from_lane_0).verdict is Verdict.REFUTED
+    assert check_text(function("src", STORE) + from_lane_0).verdict is Verdict.REFUTED
 
 
 def test_the_calls_of_all_lanes_are_compared_in_any_order():

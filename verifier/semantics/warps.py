@@ -20,7 +20,7 @@ from verifier.semantics.records import CLOCK, Ending, Hazard, NeverReturns, term
 from verifier.semantics.unrolling import Unroller
 from verifier.semantics.values import Index, Scalar, Tensor, delinearize, known_values, linearize, pick
 from verifier.semantics.views import Value, select
-from verifier.terms import FALSE, TRUE, Term, integer, within
+from verifier.terms import FALSE, TRUE, Term, boolean, integer, within
 
 WARP_OP, BARRIER, LANE_ID = "gpu.warp_execute_on_lane_0", "gpu.barrier", "gpu.lane_id"
 WORKGROUP_SPACES = ("3", "#gpu.address_space<workgroup>")
@@ -46,7 +46,7 @@ class Warp(Convention):
             _require_straight_line(each)
         block = _block(program.function)
         ops = [op for op in block.operations if op.name == WARP_OP]
-        shared = _meant_to_be_uniform(block)
+        shared = _meant_to_be_uniform(block) if program is before else set()
         lane_id = next((at for at, each in enumerate(block.arguments) if each is ops[0].operands[0]), None)
         uniform = [
             (at, name)
@@ -60,8 +60,10 @@ class Warp(Convention):
     @property
     def listed(self) -> list[str]:
         names = ", ".join(name for _, name in self.uniform)
-        alone = f"a warp of {self.size} lanes runs the function alone, synchronised only by barriers and warp ops"
-        return [f"calling convention: {text}" for text in (alone, *[f"all lanes have the same {names}"] * bool(names))]
+        texts = [f"only a warp of {self.size} lanes runs the function, with a barrier before it and one after it"]
+        texts += [f"argument {self.lane_id} is the lane id"] * (self.lane_id is not None)
+        texts += [f"all lanes have the same {names}"] * bool(names)
+        return [f"calling convention: {text}" for text in texts]
 
     def run(self, run: Execution, function: Function, names: Sequence[str], arguments: Sequence[Value]) -> list[Value]:
         for text in self.listed:
@@ -76,6 +78,7 @@ class Warp(Convention):
         def argument(lane: int, at: int) -> Value:
             if at == self.lane_id or at in uniform:
                 return arguments[at] if at in uniform else Scalar(integer(lane))
+            run.approximate_if(boolean(run.env.has_preconditions), "a precondition speaks of one lane's arguments")
             other = run.outside.arbitrary(f"{names[at]} by lane", block.arguments[at].type, (integer(lane),))
             return select(own == lane, arguments[at], other)
 
