@@ -96,3 +96,4 @@ def test_a_pair_that_only_the_faulty_pass_lowers_is_not_run(tmp_path, mlir_opt, 
     as_json("opt", write(tmp_path / "a.mlir", text), *flags, "--", "--arith-expand=include-f8e8m0 include-f4e2m1")
     ran = subprocess.run([tmp_path / "report/f/run.sh"], capture_output=True, text=True)
     assert ran.returncode == 2 and "under test (arith-expand)" in " ".join(ran.stdout.split())
+    assert "== after\nresult 0 = 0" in ran.stdout and "== before" not in ran.stdout

@@ -12,6 +12,7 @@ from verifier.findings import Invocation, PassResult, Run
 from verifier.outline import Excerpts, without_locations
 from verifier.reporting import render
 from verifier.reporting.causes import cause_of, caveat_of
+from verifier.results import Need
 
 ADDS = """func.func @{name}(%x: i{width}) -> i{width} {{
   %a = arith.constant {big} : i{width}
@@ -122,6 +123,14 @@ def test_the_code_is_in_custom_form_beside_a_transform_script_and_with_several_r
     [result] = as_json("opt", write(tmp_path / "a.mlir", body, script), *flags).results
     for side in ("source", "target"):
         assert any("= arith.mulsi_extended" in line["text"] for line in result["explanation"][side]["lines"])
+
+
+@pytest.mark.parametrize("format", ["markdown", "html"])
+def test_what_nobody_disputes_comes_first(format):
+    [unchecked], [odd], [plain] = alike("c_unchecked", flag="--test-scf-pipelining"), alike("b_odd"), alike("a_plain")
+    odd.result.needs, plain.result.needs = [Need.ALIASING], []
+    report = render(Run("lit", findings=[unchecked, odd, plain]), format)
+    assert report.index("a_plain") < report.index("b_odd") < report.index("c_unchecked")
 
 
 def test_junit_names_are_unique():

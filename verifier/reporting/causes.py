@@ -94,14 +94,20 @@ def steps_of(finding: Finding) -> list[str]:
     return [word for word in dict.fromkeys(words) if not _HANDLING.fullmatch(word)] or flags
 
 
-def pass_of(finding: Finding) -> str:
-    """For people: the pass to blame, or else all that ran."""
+def passes_to_blame(finding: Finding) -> list[str]:
+    """For people: the wrong pass, or else all that ran. A script that is at hand goes by its transforms."""
+    steps = steps_of(finding)
     if finding.culprit or finding.pass_name or not finding.invocation:
-        return finding.culprit.name if finding.culprit else finding.pass_name or ""
-    from verifier.reproducer.lowering import passes_of
+        names = [finding.culprit.name if finding.culprit else finding.pass_name or ""]
+    else:
+        from verifier.reproducer.lowering import passes_of
 
-    names = passes_of(finding.invocation)
-    return ", ".join(word for word in steps_of(finding) if word in names) or " ".join(steps_of(finding))
+        ran = passes_of(finding.invocation)
+        names = [step for step in steps if step in ran] or [" ".join(steps)]
+    script = [step for step in steps if step.startswith("transform.") and step not in _AUXILIARY]
+    return [
+        each for name in names if name for each in (script if script and name == "transform-interpreter" else [name])
+    ]
 
 
 def caveat_of(finding: Finding) -> str:
@@ -171,6 +177,11 @@ def by_cause(findings: Iterable[Finding]) -> list[Sequence[Finding]]:
         key = cause_of(finding) or id(finding), finding.failing, finding.standing, finding.result.other_inputs
         groups.setdefault(key, []).append(finding)
     return [sorted(group, key=_size) for group in groups.values()]
+
+
+def doubt(finding: Finding) -> tuple[bool, bool]:
+    """A key that puts first the refutations which nobody disputes."""
+    return bool(caveat_of(finding)), bool(finding.result.needs)
 
 
 def _size(finding: Finding) -> int:

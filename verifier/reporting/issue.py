@@ -4,7 +4,7 @@ from dataclasses import replace
 from importlib.metadata import version
 
 from verifier.findings import Finding
-from verifier.reporting.causes import caveat_of, pass_of, rewritten_ops, steps_of
+from verifier.reporting.causes import caveat_of, passes_to_blame, rewritten_ops
 from verifier.reporting.markdown import code, draw, escape, fenced, join
 from verifier.reporting.narrative import details, headline, results_of, show, typed
 from verifier.reporting.summary import title_of
@@ -56,8 +56,7 @@ def _title(finding: Finding) -> str:
         return f"{code(title_of(finding))}: {finding.result.kind}"
     ops = rewritten_ops(finding)[:_MOST_OPS]
     dialect = escape(f"[{ops[0].partition('.')[0].split()[-1]}]") if ops else ""
-    transforms = [step for step in steps_of(finding) if step.startswith("transform.")]
-    culprit = code(", ".join(transforms) or pass_of(finding))
+    culprit = code(", ".join(passes_to_blame(finding)))
     culprit = f"{code(finding.pattern)} in {culprit}" if finding.pattern else culprit
     subject = " and ".join(map(code, ops)) or code(finding.result.name)
     return f"\\[mlir\\]{dialect} {culprit} {_FAULTS.get(finding.result.kind, 'miscompiles')} {subject}"

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from verifier.findings import Finding, Run
 from verifier.reporting.blocks import Block, Code, Facts, Folded, Grids, Listings, Paragraph, Table, one_line, printable
-from verifier.reporting.causes import by_cause
+from verifier.reporting.causes import by_cause, doubt
 from verifier.reporting.narrative import details, has_details
 from verifier.reporting.plain import LEGEND, Pen
 from verifier.reporting.summary import (
@@ -33,7 +33,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>&~$]|^[-+#=]|(?<=^\d)[.)]")
 
 def render(run: Run) -> str:
     """What fails the run comes first, so that it is what remains of a long run."""
-    findings = sorted(listed(run), key=lambda finding: (not finding.failing, GROUPS.index(group_of(finding))))
+    findings = sorted(listed(run), key=lambda each: (not each.failing, GROUPS.index(group_of(each)), doubt(each)))
     groups = by_cause(findings)
     rows = _within(map(_row, groups), LONGEST_COMMENT // 3)
     tail = _within(map(draw, leftovers(run)), LONGEST_COMMENT // 6)

@@ -20,7 +20,7 @@ from verifier.reproducer import pair_files, script
 from verifier.reproducer.assembly import Assembly, NotRunnable
 from verifier.reproducer.harness import Harness
 from verifier.reproducer.lit_test import executed_test, negative_test
-from verifier.reproducer.lowering import lowering_for, passes_of
+from verifier.reproducer.lowering import Lowering, lowering_for, passes_of
 from verifier.reproducer.observations import Line
 from verifier.reproducer.subject import INPUT_OPS
 from verifier.results import Kind, Need
@@ -97,21 +97,30 @@ def _executing(finding: Finding, pair: Pair, options: Options) -> Reproducer:
     # What the source does after its last call permits anything, so both sides stop there.
     aborts = hazard is not None and hazard.ending is Ending.ABORTED
     last_call = int(hazard.time.data) - 1 if hazard and not aborts else None
-    (source, expected), (target, actual) = (
-        _with_main(program, outcome, last_call, runs.difference.index if runs.difference else None)
-        for program, outcome in zip(programs, (runs.source, runs.target), strict=True)
-    )
-    checked = result.kind is Kind.INTRODUCES_UB
-    before, after = (lowering_for(text, passes_of(finding.invocation), checked=checked) for text in (source, target))
-    if unavoidable := sorted({*before.unavoidable, *after.unavoidable}):
-        raise NotRunnable(f"it cannot be lowered without the code under test ({', '.join(unavoidable)})")
+    focus = runs.difference.index if runs.difference else None
+
+    def runnable(program: Program, outcome: Outcome) -> tuple[Lowering, list[Line]]:
+        assembly = Assembly()
+        [lines] = Harness(assembly, "@main", program, [outcome], last_call).expected(focus)
+        checked = result.kind is Kind.INTRODUCES_UB
+        lowering = lowering_for(assembly.text(), passes_of(finding.invocation), checked=checked)
+        if lowering.unavoidable:
+            raise NotRunnable(f"lowering it takes the code under test ({', '.join(lowering.unavoidable)})")
+        return lowering, lines
+
+    after, actual = runnable(pair.after, runs.target)
+    seconds = script.NETWORK_SECONDS if result.counterexample.witness.on_arrays else script.RUN_SECONDS
+    try:
+        before, expected = runnable(pair.before, runs.source)
+    except NotRunnable as error:
+        shows = f"The source cannot be executed: {error}. run.sh only prints what the target gives."
+        return Reproducer({"run-after.mlir": after.text, "run.sh": script.printing(shows, after.flags, seconds)}, shows)
     sentences = [_SHOWS[result.kind]]
     if Need.POISON_ARGUMENT in result.needs:
         sentences.append("Zero stands in for a poison argument, which may hide the fault.")
     shows = " ".join(sentences)
     undefined = _undefined(expected, actual)
     fails = runs.target_hazard is not None
-    seconds = script.NETWORK_SECONDS if result.counterexample.witness.on_arrays else script.RUN_SECONDS
     run = script.executing(shows, before.flags, after.flags, undefined, aborts=aborts, fails=fails, seconds=seconds)
     return Reproducer({"run-before.mlir": before.text, "run-after.mlir": after.text, "run.sh": run}, shows)
 
@@ -122,14 +131,6 @@ def _undefined(expected: list[Line], actual: list[Line]) -> list[str]:
     free = dict.fromkeys(x.label for x in expected if not (x.is_defined or (x.is_freed and x.label in live)))
     defined = (line.label for line in expected if line.is_defined)
     return [*free, *(f"but {label}" for label in defined if label.rpartition("[")[0] in free)]
-
-
-def _with_main(
-    program: Program, outcome: Outcome, last_call: int | None, focus: tuple[int, ...] | None
-) -> tuple[str, list[Line]]:
-    assembly = Assembly()
-    [expected] = Harness(assembly, "@main", program, [outcome], last_call).expected(focus)
-    return assembly.text(), expected
 
 
 def confirm(reproducer: Reproducer, seconds: float = script.RUN_SECONDS) -> Confirmation:

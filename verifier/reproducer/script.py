@@ -100,15 +100,20 @@ def executing(
     """
     doubts = [_DOUBT.format(words="'^the run did not'" if aborts else "'^the run '", side="before")]
     doubts += [] if fails else [_DOUBT.format(words="'^the run '", side="after")]
-    run = _EXECUTE.format(
-        libraries=" ".join(LIBRARIES),
-        seconds=seconds,
-        flags=shlex.join(RUNNER_FLAGS),
-        filter="defined" if undefined else "cat",
-    )
+    run = _execute(seconds, "defined" if undefined else "cat")
     filter = [_UNDEFINED.format(labels="\n".join(undefined))] if undefined else []
     runs = f"run before {shlex.join(before)}\nrun after {shlex.join(after)}\n"
     return _script(about, _tools(), *filter, run, runs, *doubts, _COMPARE)
+
+
+def printing(about: str, after: Sequence[str], seconds: int) -> str:
+    """Runs the target alone."""
+    return _script(about, _tools(), _execute(seconds, "cat"), f"run after {shlex.join(after)}\nexit 2\n")
+
+
+def _execute(seconds: int, filter: str) -> str:
+    flags = shlex.join(RUNNER_FLAGS)
+    return _EXECUTE.format(libraries=" ".join(LIBRARIES), seconds=seconds, flags=flags, filter=filter)
 
 
 def ignores_lines(script: str) -> bool:

@@ -145,7 +145,7 @@ class Subject:
         elif (global_ := op.attributes.get("name")) in self._moved:
             _call_instead(op, str(global_))
         elif not has_lowering(op.name):
-            raise NotRunnable(f"stock MLIR cannot lower {op.name} for the host processor")
+            raise NotRunnable(f"no independent lowering of {op.name} is known")
 
 
 def _has_body(function: Operation) -> bool:
