@@ -13,7 +13,7 @@ from verifier.terms import FALSE, Term, fits_signed, integer, signed, unsigned, 
 
 from .._combiners import combine
 from .._floats import flags_of
-from ..vector.reductions import accumulate
+from ..vector.reductions import accumulate, first_lane
 from .arithmetic import NO_FASTMATH, unsupported_attribute
 from .floats import running_as
 from .types import Record, aggregate, require_lanes
@@ -188,7 +188,8 @@ def reduction(name: str, kind: str) -> None:
             def step(so_far: Scalar, at: Index) -> Scalar:
                 return combine(run, kind, so_far, lanes.at([at[0] + skipped]), op.type, flags)
 
-            return accumulate(run, [lanes.shape[0] - skipped], start[0] if start else lanes.at([0]), step)
+            first = start[0] if start else first_lane(run, lanes, op.type, flags)
+            return accumulate(run, [lanes.shape[0] - skipped], first, step)
 
 
 def predicated_reduction(name: str, kind: str) -> None:

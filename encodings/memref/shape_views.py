@@ -100,7 +100,9 @@ def subview_types(check: TypeCheck, op: Operation) -> None:
 )
 def subview(run: Execution, op: Operation, source: MemRef, *_lists: list[Scalar]) -> MemRef:
     region = slice_of(run, op, source.shape, memref_type(op.type))
-    return typed(run, sliced(source, replace(region, kept=kept_by_strides(op) or ())), op.type)
+    view = sliced(source, replace(region, kept=kept_by_strides(op) or ()))
+    run.boundable(Scalar(view.offset, source.poison))
+    return typed(run, view, op.type)
 
 
 def check_regrouping(check: TypeCheck, source: MemRefType, result: MemRefType) -> bool:

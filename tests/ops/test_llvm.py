@@ -199,6 +199,16 @@ PAIRS = {
         "refuted",
         "proved",
     ),
+    "nnan on one lane": (
+        on_floats(
+            """%v = llvm.bitcast %a : i32 to vector<1xf32>
+            %m = llvm.intr.vector.reduce.fmax(%v) [[|{fastmathFlags = #llvm.fastmath<nnan>}]] : (vector<1xf32>) -> f32
+            %c = llvm.fcmp "uno" %m, %m : f32
+            %y = llvm.uitofp %c : i1 to f32"""
+        ),
+        "refuted",
+        "proved",
+    ),
     "afn": (on_floats("%y = llvm.fmul %x, %x [[|{fastmathFlags = #llvm.fastmath<afn>}]] : f32"), "unknown", "proved"),
     "a true constant": ("%r = llvm.mlir.constant([[true|-1 : i8]]) : i32", "refuted", "refuted"),
     "undef": ("%r = llvm.mlir.[[undef|poison]] : i32", "unsupported", "unsupported"),
@@ -263,6 +273,20 @@ def test_an_attribute_of_a_function_is_unsupported(attribute, generic):
     after = f"llvm.func @f(%x: f32) -> f32 attributes {{{attribute}}} {{ llvm.return %x : f32 }}"
     result = check(before, generic(after))
     assert result.verdict == "unsupported" and attribute.split()[0] in result.reason
+
+
+def test_rounding_down_moves_a_misaligned_pointer(generic):
+    def function(pointer):
+        return generic(f"""llvm.func @f(%p: !llvm.ptr) -> i32 {{
+          %address = llvm.ptrtoint %p : !llvm.ptr to i64
+          %mask = llvm.mlir.constant(-4 : i64) : i64
+          %rounded = llvm.and %address, %mask : i64
+          %q = llvm.inttoptr %rounded : i64 to !llvm.ptr
+          %r = llvm.load {pointer} {{alignment = 1}} : !llvm.ptr -> i32
+          llvm.return %r : i32
+        }}""")
+
+    assert check(function("%p"), function("%q")).verdict != "proved"
 
 
 def test_fmuladd_may_be_fused_or_not(generic):

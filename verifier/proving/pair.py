@@ -88,6 +88,15 @@ class Pair:
         return max(sum(1 for _ in program.operations()) for program in (self.before, self.after))
 
     @cached_property
+    def _op_names(self) -> list[set[str]]:
+        return [{op.name for op in program.operations()} for program in (self.before, self.after)]
+
+    def lowers(self, prefix: str) -> bool:
+        """Whether only the source has ops whose names start so. This only guides the search for a proof."""
+        before, after = (any(name.startswith(prefix) for name in names) for names in self._op_names)
+        return before and not after
+
+    @cached_property
     def decides_on_floats(self) -> bool:
         """Whether the source compares floats or casts them to integers: then a rounding may make it undefined."""
 

@@ -90,6 +90,7 @@ def with_summaries(
 
 
 def simulated(pair: Pair, env: Environment, solver: Solver, heuristics: Heuristics, by_element: bool = False) -> Proof:
+    env.wraps_affine, env.bounds_addresses = pair.lowers("affine."), pair.lowers("memref.subview")
     simulation = Simulation(pair, env, solver, heuristics, matching.what_to_name(pair), PAIRINGS, by_element)
     simulation.sweep(matching.Matching(simulation))
     proof = simulation.concluded()
@@ -99,7 +100,7 @@ def simulated(pair: Pair, env: Environment, solver: Solver, heuristics: Heuristi
 
 
 def without_copies(pair: Pair, env: Environment, solver: Solver, heuristics: Heuristics) -> Proof:
-    return simulated(pair, env, solver, replace(heuristics, is_unrolled=closed_forms.is_short_copy))
+    return simulated(pair, env, solver, replace(heuristics, is_unrolled=closed_forms.is_within_a_vector))
 
 
 in_lockstep = partial(by_induction, align=invariants.lockstep)

@@ -90,6 +90,21 @@ def has_vectors(p: Progress) -> bool:
     return any(isinstance(each.type, VectorType) for op in p.inquiry.pair.after.operations() for each in op.results)
 
 
+def lowers_structured_ops(p: Progress) -> bool:
+    """The target has loops or addresses for what the source does to whole buffers."""
+    return p.inquiry.flat or p.inquiry.pair.lowers("linalg.")
+
+
+def lowers_contraction(p: Progress) -> bool:
+    """The target then computes lane by lane."""
+    return p.inquiry.pair.lowers("vector.contract") or p.inquiry.pair.lowers("vector.multi_reduction")
+
+
+def is_hard_whole(p: Progress) -> bool:
+    """Loops over addresses or vectors are, even in a short program."""
+    return longer_than(30)(p) or (summarised(p) and (p.inquiry.flat > p.inquiry.aliased or has_vectors(p)))
+
+
 def simulations(when: Condition, share: float, solving: float) -> tuple[Step, ...]:
     """With the loops that store in lockstep, and then with more and more of them solved."""
 
@@ -97,12 +112,19 @@ def simulations(when: Condition, share: float, solving: float) -> tuple[Step, ..
         return when(p) and stores_in_loops(p)
 
     return (
+        Step(Prove(SIMULATION_OF_COPIES, solving), share / 2, lambda p: when(p) and lowers_contraction(p)),
         Step(Prove(SIMULATION, solving), share, when),
         Step(
-            t.SimulateWithFewerFlags(SIMULATION_BY_ELEMENT, solving), share, lambda p: has_loops(p) and p.inquiry.flat
+            t.SimulateWithFewerFlags(SIMULATION_BY_ELEMENT, solving),
+            share,
+            lambda p: has_loops(p) and lowers_structured_ops(p),
         ),
         Step(Prove(SIMULATION_OF_COPIES, solving), share, lambda p: has_loops(p) and has_vectors(p)),
-        Step(t.SimulateWithFewerFlags(SIMULATION_OF_CLOSED_FORMS, solving), share, has_loops),
+        Step(
+            t.SimulateWithFewerFlags(SIMULATION_OF_CLOSED_FORMS, solving),
+            share,
+            lambda p: has_loops(p) and bool(p.simulations),
+        ),
         Step(Prove(SIMULATION_OF_CLOSED_FORMS, solving), share, has_loops),
     )
 
@@ -144,6 +166,7 @@ def only_rounding_varies(p: Progress) -> bool:
 SCHEDULE = (
     # A long program is too much for any prover that takes it whole.
     Step(Test(QUICK_TEST[:2], ops=0), 0.1, lambda p: longer_than(100)(p) and not has_large_values(p)),
+    Step(Prove(SIMULATION_OF_COPIES, solving=0.5), 0.4, lambda p: longer_than(400)(p) and lowers_contraction(p)),
     Step(Prove(SIMULATION, solving=0.5), 0.7, longer_than(400)),
     Step(t.TestOnArrays(CHEAPEST), 0.35, lambda p: longer_than(400)(p) and has_large_values(p)),
     *simulations(longer_than(400), share=0.7, solving=0.5),
@@ -153,7 +176,7 @@ SCHEDULE = (
     Step(Prove(UNROLL_CHEAP, solving=1), 0.9),
     Step(Test(QUICK_TEST, ops=300), 0.1, summarised, most=0.1),
     Step(Prove(LOCKSTEP, solving=0.7), 0.3, summarised),
-    *simulations(longer_than(30), share=0.2, solving=0.3),
+    *simulations(is_hard_whole, share=0.2, solving=0.3),
     Step(t.TestOnArrays(FIRST), 0.3, lambda p: summarised(p) and has_large_values(p)),
     Step(Prove(REORDERING, solving=2), 0.7, summarised),
     Step(t.replay_lead_by_closed_forms, 0.2, lambda p: has_lead(p) and p.is_too_long),

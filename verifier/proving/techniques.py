@@ -131,9 +131,10 @@ class SimulateWithFewerFlags:
     solving: float
 
     def __call__(self, progress: Progress) -> None:
+        waived = frozenset[str]()
         for first in progress.simulations[:1]:
             waived = first.source.run.fastmath.flags_dropped_by(first.target.run.fastmath)
-            Prove(replace(self.prover, waived=waived), self.solving)(progress)
+        Prove(replace(self.prover, waived=waived), self.solving)(progress)
 
 
 def stop_at_rewritten_opaque_op(progress: Progress) -> None:

@@ -32,7 +32,11 @@ from verifier.terms import FALSE, TRUE, Term, all_of, any_of
 if TYPE_CHECKING:
     from verifier.semantics.execution import Execution
 
-OUT_PARAMETERS = "results are written to out-parameters, which overlap nothing, and are compared by their contents"
+# A step is proved even for poison in them. The steps after it take them as arguments, which hold none.
+OUT_PARAMETERS = (
+    "results are written to out-parameters, which overlap nothing, start with any values but poison, and are compared "
+    "by their contents"
+)
 OWNERSHIP = (
     "by ownership, callees neither keep nor free a buffer and return fresh ones, and results are compared by contents"
 )

@@ -80,6 +80,8 @@ class Environment:
         self.has_preconditions = False
         self.block_types: dict[object, BlockType] | None = None  # of raw blocks; None where no side has a pointer
         self.overflow_is_poison = False  # in a proof too, which otherwise shows that the target has none
+        self.wraps_affine = False  # the same value where nothing overflows, in the form that its lowering has
+        self.bounds_addresses = False  # accesses state lemmas with which an address is shown to be in its buffer
         self.waived: frozenset[str] = frozenset()  # float freedoms that the source does not use
         self.fences: set[str] = set()  # the kinds that the source's reductions have
         self.counts_races = False  # those of the source are excuses, even where the target has none

@@ -253,7 +253,7 @@ class Execution:
             return value.poison_if(overflows)
         self.end_if(Ending.OVERFLOW, overflows, "an affine expression overflows")
         self.boundable(value)
-        return value
+        return Scalar(self.wrap(value.bits, INDEX), value.poison) if self.env.wraps_affine else value
 
     def overflow_if(self, condition: Term) -> None:
         """The counter of an affine or parallel loop overflows. That is left out like an affine value that does."""

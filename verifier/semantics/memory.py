@@ -89,7 +89,7 @@ class Memory:
     def add(self, buffer: Buffer, shape: Index, strides: Index, offset: Term, identity: Term) -> MemRef:
         """Make a buffer live, and give the view of it that has this layout. Its contents are the caller's job."""
         self.buffers.append(buffer)
-        buffer.elements = product_of(shape)
+        buffer.elements, buffer.layout = product_of(shape), (shape, strides)
         buffer.number, buffer.scope = next(self._numbers), tuple([index() for index, _ in self._run.scope])
         buffer.address_width = 0 if self._run.env.block_types is None else self._run.env.options.index_width
         buffer.alignment = max(buffer.alignment, bytes_of(self._run.env, buffer.element) or 1)
@@ -189,11 +189,13 @@ class Memory:
         run = self._run
         self._require_live(view)
         if run.env.block_types is not None:
-            run.restrict(_monotone(view, index))
+            run.restrict(_monotone(index, view.shape, view.strides))
         for place in view.places:
             buffer, cell = place.buffer, view.cell(place, index)
             if place.raw:
                 self._require_inside(place, cell[0] - buffer.base)
+            elif run.env.bounds_addresses and buffer.flat:
+                run.restrict(_monotone(place.locate(index), *buffer.layout))
             self.use(buffer, exclusively=writes)
             if writes:
                 what = "an argument that is not writable" if buffer.origin is Origin.LENT else "a constant global"
@@ -278,14 +280,13 @@ class Memory:
             self.store(view, index, value)
 
         count = known_count(lanes)
-        if (
-            count is not None
-            and count <= FEW_LANES
-            and (lane_of is None or known_values((view.offset, *lane((integer(0),) * len(lanes))[1])) is not None)
+        is_few = count is not None and count <= FEW_LANES
+        if is_few and (
+            lane_of is None or known_values((view.offset, *lane((integer(0),) * len(lanes))[1])) is not None
         ):
             for at in positions(lanes):
                 each(at, store)
-        elif lane_of is None or any(place.find is None for place in view.places):
+        elif lane_of is None or (self.by_element and not is_few) or any(place.find is None for place in view.places):
             run.nest(lanes, [], lambda at, _: each(at, store) or [])  # type: ignore[func-returns-value]
         else:
 
@@ -472,11 +473,11 @@ class Memory:
             run.note("the memrefs that the function is given are writable")
 
 
-def _monotone(view: MemRef, index: Index) -> Term:
+def _monotone(index: Index, shape: Index, strides: Index) -> Term:
     """A tautology, with which linear reasoning shows that an address stays within its memref."""
     return all_of(
         ~within(at, size) | (stride < 0) | ((at * stride >= 0) & (at * stride <= (size - 1) * stride))
-        for at, size, stride in zip(index, view.shape, view.strides, strict=True)
+        for at, size, stride in zip(index, shape, strides, strict=False)
         if not (stride.is_constant or at.is_constant)
     )
 

@@ -414,7 +414,7 @@ class Pointers:
             unit, least = self._alignment(buffer), 2 * max(MOST_SLACK, buffer.alignment)
             self._run.note("addresses lie in the lower quarter of the address space")
             steps = self._unknown("address", buffer, ((1 << width - 2) - least) // unit)
-            start = ite(place.when, least + steps * unit, start)
+            start = ite(place.when, least + steps * unit + buffer.skew, start)
         return signed(start + pointer.offset, width)
 
     def _alignment(self, buffer: Buffer) -> int:

@@ -57,6 +57,7 @@ class Buffer:
     base: Term = field(default_factory=lambda: integer(0))  # where it starts in a shared store
     writable: bool = True
     elements: Term = field(default_factory=lambda: integer(0))  # of the memref that it came as; cells may be more
+    layout: tuple[Index, Index] = (), ()  # the sizes and strides of that memref
     serial: int = field(default_factory=count(1).__next__)
     space: str = ""  # its memory space
     alignment: int = 1  # in bytes, as its allocation asked, and at least that of an element

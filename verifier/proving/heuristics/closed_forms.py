@@ -189,14 +189,19 @@ def _only_copies(loop: Operation) -> bool:
 
     def computes(op: Operation) -> bool:
         types = {each.type for each in (*op.operands, *op.results)}
-        return bool(op.operands and op.results) and len(types) == 1 and types.isdisjoint((INDEX, I1))
+        is_elementwise = bool(op.operands) and len(types) == 1 and types.isdisjoint((INDEX, I1))
+        vectors = [x for x in op.operands if isinstance(x.type, VectorType) and x.type.element != I1]
+        return bool(op.results) and not op.regions and (is_elementwise or len(vectors) > 1)
 
     return bool(loop.regions) and not any(map(computes, loop.walk()))
 
 
-def is_short_copy(loop: Operation, trips: Term) -> bool:
-    has_vectors = any(isinstance(each.type, VectorType) for op in loop.walk() for each in op.results)
-    return trips.high <= LONGEST_COPY and has_vectors and _only_copies(loop)
+def is_within_a_vector(loop: Operation, trips: Term) -> bool:
+    """A short reduction of lanes, or a loop that moves the rows of one vector. Any loop around that has all rows."""
+    if loop.results and not loop.regions:
+        return trips.high <= LONGEST_COPY
+    ranks = {each.type.rank for op in loop.walk() for each in op.results if isinstance(each.type, VectorType)}
+    return trips.high <= LONGEST_COPY and ranks == {1} and _only_copies(loop)
 
 
 def copy_loop(loop: Loop, group: Group) -> Iterator[Guess]:

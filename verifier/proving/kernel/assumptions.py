@@ -7,6 +7,7 @@ target from that time on refines it. Nothing that the target does is ever assume
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from verifier.results import Need
 from verifier.semantics import Execution
@@ -55,7 +56,8 @@ class SourceAssumptions(Occurrences):
         self.hazards = [hazard for hazard in source.hazards if frees_the_target(hazard, races)]
         super().__init__(self.hazards)
         self._limits = [hazard for hazard in source.hazards if hazard.limits is not None]
-        self._large = Occurrences(hazard for hazard in source.hazards if hazard.ending is Ending.LARGE)
+        self._large = [hazard for hazard in source.hazards if hazard.ending is Ending.LARGE]
+        self._any_large = Occurrences(self._large)
 
     def limits_on(self, goal: Term, time: Term) -> Term:
         """That a shape has too many elements. This only slows the solver, unless the goal multiplies those sizes."""
@@ -75,7 +77,12 @@ class SourceAssumptions(Occurrences):
 
     def exceeds(self, bound: int, time: Term | None = None) -> Term:
         """That a size, loop bound or affine value is beyond ±bound. This may excuse affine overflow, and no more."""
-        return substitute(self._large.ever() if time is None else self._large.by(time), {VALUE_BOUND: integer(bound)})
+        happened = self._any_large.ever() if time is None else self._any_large.by(time)
+        return substitute(happened, {VALUE_BOUND: integer(bound)})
+
+    def beyond(self, bound: int) -> list[Hazard]:
+        """The hazards that make up `exceeds`."""
+        return [replace(x, condition=substitute(x.condition, {VALUE_BOUND: integer(bound)})) for x in self._large]
 
     def listed(self) -> list[str]:
         """The undefined behaviour that the source can reach, and that is our choice rather than MLIR's."""

@@ -138,7 +138,9 @@ class Refinement:
         source has no such nest.
         """
         scope, excuses, is_matched = obligation.scope, [], False
-        for hazard in self.assumptions.hazards if scope and not obligation.is_overflow else ():
+        large = self.assumptions.beyond(self.bound) if scope and obligation.is_overflow else []
+        self.uses_bound |= bool(large)
+        for hazard in (*self.assumptions.hazards, *large) if scope else ():
             around = list(zip(hazard.scope, scope, strict=False))
             same = {index: other() for (index, _), (other, _) in around}
             if len(hazard.scope) <= len(scope) and all(substitute(a, same) is b for (_, a), (_, b) in around):

@@ -23,7 +23,7 @@ from verifier.proving.kernel.loops.substitution import Substitution
 from verifier.proving.kernel.loops.summaries import Heuristics, summarised
 from verifier.proving.kernel.proof import Proof, stated
 from verifier.proving.pair import Pair
-from verifier.semantics import Index
+from verifier.semantics import Index, known_count, positions
 from verifier.semantics.entry import Outcome
 from verifier.semantics.environment import Environment
 from verifier.semantics.execution import GiveUp
@@ -48,6 +48,7 @@ from verifier.terms import (
 from verifier.terms.clock import check_time
 
 CHECK_SECONDS = 1.5
+FEW_CELLS = 256
 LONGEST_STRIDE = 16  # iterations of the source that are written out for one of the target
 
 
@@ -135,6 +136,8 @@ class Induction:
 
     def is_kept(self, loop: Loop, invariant: Invariant, known: Replacements) -> bool:
         claims = _claims(loop, invariant, loop.index(), substitute(invariant.variable.next, known))
+        if self._solver and _folds_in_each_cell(invariant.variable, claims[0]):
+            return True
         return self.holds(loop, claims, loop.end_time, known, within(loop.index(), loop.trips))
 
     def goes_on(self, loop: Loop, placements: Sequence[Placement], known: Replacements) -> bool:
@@ -206,6 +209,15 @@ def _claims(loop: Loop, invariant: Invariant, iteration: Term | None, actual: Te
         )
     claims = [implies(invariant.variable.in_shape, unless | (value == actual)) for value, unless in (unfolded, plain)]
     return list(dict.fromkeys([claims[0] & all_of(exact), claims[1]]))
+
+
+def _folds_in_each_cell(variable: LoopVariable, claim: Term) -> bool:
+    """Whether a claim about a few cells is plainly true of each, as where two programs order a vector's lanes apart."""
+    if not 0 < (known_count(variable.shape) or 0) <= FEW_CELLS or not variable.cells:
+        return False
+    return all(
+        substitute(claim, dict(zip(variable.cells, at, strict=True))) is TRUE for at in positions(variable.shape)
+    )
 
 
 def by_induction(
