@@ -66,6 +66,8 @@ def test_cpp_is_named_until_it_has_a_meaning(tmp_path):
     assert (answer.status, answer.results[0]["unsupported"]) == (3, ["IsZero"])
     meanings = ["IsZero(c) = c == 0", '"isZero($0)"(c) = c == 0', "IsZero(c) = c <= 0", "IsZero(c, d) = c == d"]
     assert [prove(file, write(tmp_path / "m.rewrite", "native ", each)).status for each in meanings] == [0, 0, 1, 2]
+    misspelt = write(tmp_path / "m.rewrite", "native IsZero(c) = C == 0")
+    assert "m.rewrite:1:20: error: C is not defined" in prove(file, misspelt).err
 
 
 def test_an_op_with_effects_is_not_moved_over_what_may_stand_between(tmp_path):

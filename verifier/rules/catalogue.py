@@ -11,6 +11,7 @@ from verifier.errors import InputError
 from verifier.files import files_below
 from verifier.ir import read_source
 from verifier.rules import patterns
+from verifier.rules.evaluation import require_defined_names
 from verifier.rules.parser import parse_file, parse_rules
 from verifier.rules.syntax import Native, Rule, RuleFile
 from verifier.semantics.dialects import bundled_folder
@@ -59,6 +60,7 @@ def select(names: Sequence[str], includes: Sequence[str] = ()) -> list[Rule]:
 def _by_name(natives: Sequence[Native]) -> dict[str, Native]:
     found: dict[str, Native] = {}
     for native in natives:
+        require_defined_names(native)
         if found.setdefault(native.name, native) is not native:
             raise native.file.error(f"the native {native.name} is defined twice", native.start)
     return found

@@ -23,7 +23,7 @@ from verifier.rules.operators import (
     whole,
 )
 from verifier.rules.symbolic import marker
-from verifier.rules.syntax import Node, RuleFile
+from verifier.rules.syntax import Native, Node, RuleFile
 from verifier.rules.values import UNNAMED, AnyConstant, Datum, Members, Misuse, Text, describe, extents_of, item_count
 from verifier.terms import BOOL, Term, ite, lift
 
@@ -315,6 +315,21 @@ class Scope:
         elif isinstance(value, bool):
             value = str(value).lower()
         return Text.at(floats.decimal(value) if isinstance(value, float) else str(value), offset)
+
+
+def require_defined_names(native: Native) -> None:
+    """Its text becomes part of a rule, where an unknown name would be blamed on the pattern, or mean a parameter."""
+    nodes = [each for root in (native.body, native.type) if root for each in root.walk()]
+    known = [
+        *native.formals,
+        *_CONSTANTS,
+        *(each.data for each in nodes if each.kind in ("comprehension", "repetition")),
+    ]
+    for node in nodes:
+        if node.kind == "name" and node.data not in known and not _TYPE_WORD.fullmatch(node.data):
+            raise native.file.error(f"{node.data} is not defined{suggestion(node.data, known)}", node.start)
+        if node.kind == "call" and node.data not in (*ARITIES, "type"):
+            raise native.file.error(f"there is no function {node.data}{suggestion(node.data, ARITIES)}", node.start)
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

@@ -113,3 +113,8 @@ def InexactWrongValue : Restores<"$0 == nullptr">;
 def MirrorProved : Pat<(Arith_CmpIOp Test<"sgt">, I8:$x, $y), (Arith_CmpIOp (NativeCodeCall<"arith::CmpIPredicate::slt">), $y, $x)>;
 def AllEqualProved : Pat<(Arith_TruncIOp:$r (Arith_XOrIOp (Arith_ExtUIOp:$w I8:$x), (Arith_ExtUIOp $y)), NoFlags), (Arith_XOrIOp $x, $y),
     [(Holds<"llvm::all_equal({$0.getType(), $1.getType(), $2.getType()})"> $r, $x, $y), (I32 $w)]>;
+
+// Wrong only for an integer that is wider than `index`, and only for a tensor.
+def ThroughIndexWrongValue : Pat<(Arith_IndexCastOp:$r (Arith_IndexCastOp:$m AnyTypeOf<[I8, I<16>, I32, I64, I128]>:$x)),
+                                 (replaceWithValue $x), [(SameType $r, $x), (Index $m)]>;
+def TensorWrongValue : Pat<(Arith_AddIOp AnyTypeOf<[I1, TensorOf<[I8]>]>:$x, $y, NoFlags), (Arith_XOrIOp $x, $y)>;

@@ -11,6 +11,7 @@ from verifier.rules.patterns import cpp
 from verifier.rules.patterns.ods import Slot
 
 INTEGERS = [f"i{width}" for width in range(1, 65)]
+_WIDE = "i128"
 _FLOATS = ["f16", "bf16", "f32", "f64"]
 _VECTORS = [f"vector<2x{element}>" for element in ("i1", "i8", "i32", "f32")]
 # Where no scalar is allowed, a few of the first are taken. So those differ in shape and in element.
@@ -24,7 +25,7 @@ _TENSORS = [
 _SHAPED = dict.fromkeys(
     each for pair in itertools.zip_longest(_MORE_VECTORS + _VECTORS, _TENSORS) for each in pair if each
 )
-_EVERYTHING = [*INTEGERS, "i128", "index", *_FLOATS, "tf32", "complex<f32>", "complex<f64>", *_SHAPED]
+_EVERYTHING = [*INTEGERS, _WIDE, "index", *_FLOATS, "tf32", "complex<f32>", "complex<f64>", *_SHAPED]
 SHAPED_LEVELS = (len(_EVERYTHING), 24, 8, 6, 4)
 TYPE_LEVELS = (
     [*INTEGERS, "index", *_FLOATS, *_VECTORS],
@@ -57,13 +58,16 @@ def allowed(predicates: Sequence[str]) -> list[str]:
     return [each for each in _EVERYTHING if all(_verdicts(predicate)[each] is not False for predicate in predicates)]
 
 
-def types(predicates: Sequence[str], level: int) -> list[str]:
+def types(predicates: Sequence[str], level: int, meets_index: bool) -> list[str]:
+    """Beside another type that may be `index`, there is an integer that is wider than that."""
     every = allowed(predicates)
     scalars = [each for each in every if "<" not in each]
     if not scalars:
         return every[: SHAPED_LEVELS[level]]
     kept = [each for each in every if each in TYPE_LEVELS[level] or (each in scalars and len(scalars) <= FEW_TYPES)]
-    return kept if set(kept) & set(scalars) else scalars
+    kept = kept if set(kept) & set(scalars) else scalars
+    shaped = [] if set(every) & set(_VECTORS) else [each for each in every if each not in scalars][:1]
+    return list(dict.fromkeys([*kept, *[_WIDE] * (meets_index and _WIDE in every), *shaped]))
 
 
 def choices(slot: Slot, fewest: bool) -> list[str]:

@@ -105,11 +105,13 @@ def _sets(pattern: Builder) -> Sets:
             tests[text].append(predicate)
         elif universe.excludes(predicate, text):
             refuse(f"the pattern never matches, as one of its ops or constraints does not allow {text}", text)
+    indices = {text for text, each in tests.items() if "index" in universe.allowed(each)}
+    indices |= {"index"} & {pattern.resolved(each.type) for each in pattern.values.values()}
     free = {text: each for text, each in pattern.parameters.items() if pattern.resolved(text) == text}
     given = [each.text for op in pattern.created for each in op.attributes.values()]
     read = PLACEHOLDER.findall(pattern.resolved(" ".join([*given, *pattern.conditions])))
     for flag_level, type_level in itertools.product(range(universe.FLAG_LEVELS), range(len(universe.TYPE_LEVELS))):
-        sets = {text: universe.types(predicates, type_level) for text, predicates in tests.items()}
+        sets = {text: universe.types(each, type_level, bool(indices - {text})) for text, each in tests.items()}
         sets |= {
             text: universe.choices(each, flag_level > (text in read))
             for text, each in free.items()
