@@ -31,14 +31,13 @@ def decide(inquiry: Inquiry) -> Result:
     is_likely = may_overlap and _has_several_memrefs(inquiry)
     with clock.within(clock.left() * (DISTINCT_SHARE if is_likely else 1)):
         try:
-            distinct = last = _attempt(inquiry)
+            distinct = last = _attempt(Progress(inquiry))
         except NeedsFlatMemory:
-            distinct = last = _attempt(replace(inquiry, flat=True))
+            distinct = last = _attempt(Progress(replace(inquiry, flat=True)))
     proofs = [distinct.complete] if distinct.complete else distinct.proofs
     matters = any(proof.overlap_matters for proof in proofs) if proofs else is_likely
     if may_overlap and matters and not (distinct.search.best or distinct.is_hopeless):
-        overlapping = replace(inquiry, flat=True, aliased=True)
-        found = _attempt(overlapping, schedule.SCHEDULE if distinct.complete else schedule.SEARCH_ONLY)
+        found = _attempt(distinct.with_overlap(), schedule.SCHEDULE if distinct.complete else schedule.SEARCH_ONLY)
         last = found if distinct.complete or found.search.best else distinct
     result = _verdict(distinct, last)
     if inquiry.options.show_formula:
@@ -51,8 +50,8 @@ def decide(inquiry: Inquiry) -> Result:
     return result
 
 
-def _attempt(inquiry: Inquiry, steps: tuple[schedule.Step, ...] = schedule.SCHEDULE) -> Progress:
-    progress = Progress(inquiry)
+def _attempt(progress: Progress, steps: tuple[schedule.Step, ...] = schedule.SCHEDULE) -> Progress:
+    inquiry = progress.inquiry
     schedule.run(steps, progress, lambda p: p.is_decided)
     best = progress.search.best
     # A rule's instance that is refuted as expected is only counted. The one that is shown is checked again.

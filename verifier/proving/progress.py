@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 from verifier.proving.counterexamples.search import Search
 from verifier.proving.inquiry import Inquiry
@@ -32,6 +33,13 @@ class Progress:
         self.is_costly = False  # to unroll, although it may not be too long
         self.is_hopeless = False
         self.missing_flags: tuple[str, ...] = ()  # of fastmath, with which there is a proof
+
+    def with_overlap(self) -> Progress:
+        """A new start, with buffers that may overlap. What did not suit distinct ones suits these no better."""
+        fresh = Progress(replace(self.inquiry, flat=True, aliased=True))
+        fresh.is_too_long, fresh.is_costly = self.is_too_long, self.is_costly
+        fresh._stated = {prover: None for prover in (UNROLL_CHEAP, UNROLL_SMALL) if self._stated.get(prover, 0) is None}
+        return fresh
 
     @property
     def is_decided(self) -> bool:

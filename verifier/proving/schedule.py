@@ -77,6 +77,16 @@ def doubted_loops(p: Progress) -> bool:
     return p.unrolled is not None and p.unrolled.source.run.looped and p.unrolled.answer is not Answer.UNKNOWN
 
 
+def loops_undoubted(p: Progress) -> bool:
+    """Where the unrolled programs have a model even in an abstraction, induction would meet the same."""
+    return may_suit_induction(p) and not doubted_loops(p)
+
+
+def reorders_overlap(p: Progress) -> bool:
+    """Stores in another order were proved for distinct buffers, and may depend on each other where those overlap."""
+    return has_lead(p) and p.inquiry.aliased
+
+
 def longer_than(ops: int) -> Condition:
     return lambda p: p.inquiry.pair.size > ops
 
@@ -176,14 +186,15 @@ SCHEDULE = (
     Step(Prove(UNROLL_CHEAP, solving=1), 0.9),
     Step(Test(QUICK_TEST, ops=300), 0.1, summarised, most=0.1),
     Step(Prove(LOCKSTEP, solving=0.7), 0.3, summarised),
-    *simulations(is_hard_whole, share=0.2, solving=0.3),
+    *simulations(is_hard_whole, share=0.2, solving=0.4),
     Step(t.TestOnArrays(FIRST), 0.3, lambda p: summarised(p) and has_large_values(p)),
     Step(Prove(REORDERING, solving=2), 0.7, summarised),
     Step(t.replay_lead_by_closed_forms, 0.2, lambda p: has_lead(p) and p.is_too_long),
     Step(t.follow_lead, 0.2, has_lead),
-    Step(Test((Style.PLAIN, Style.SMALL) * 4, ops=100_000), 0.4, lambda p: has_lead(p) and p.inquiry.aliased),
-    Step(Prove(UNROLL_SMALL, solving=1), 0.6, lambda p: p.is_costly),
-    Step(Prove(CLOSED_FORMS, solving=1), 0.6, summarised),
+    Step(Test((Style.PLAIN, Style.SMALL) * 4, ops=100_000), 0.4, reorders_overlap),
+    Step(Prove(UNROLL_SMALL, solving=1), 0.6, lambda p: p.is_costly, most=1.5),
+    Step(Prove(CLOSED_FORMS, solving=1), 0.6, lambda p: summarised(p) and not reorders_overlap(p)),
+    Step(Prove(CLOSED_FORMS, solving=0.3), 0.2, lambda p: summarised(p) and reorders_overlap(p)),
     Step(Prove(REGROUPING, solving=0.5), 0.2, lambda p: reassociates(p) if summarised(p) else unrolled_loops(p)),
     Step(prove_with_the_targets_picks, 0.8, has_picks),
     Step(Prove(UNROLL_WITH_FLAGS, solving=1), 0.3, lambda p: has_given_flags(p) and unrolled(p)),
@@ -209,19 +220,20 @@ SCHEDULE = (
     Step(Test((Style.TINY, Style.SMALL), ops=100_000), 0.3, doubted_loops),
     Step(t.prove_with_overflow_as_poison, 0.3),
     Step(t.prove_with_races_and_fewer_flags, 0.25),
+    Step(t.stop, 1, lambda p: reorders_overlap(p) and p.is_too_long),
     # The other provers, with the full effort of the solver.
     *simulations(longer_than(0), share=0.3, solving=0.5),
     Step(Prove(UNROLL_WITH_FLAGS), 0.5, lambda p: has_given_flags(p) and unrolled(p)),
     Step(Prove(REGROUPING), 0.6, summarised),
-    Step(Prove(CLOSED_FORMS), 0.6, unrolled_loops),
-    Step(Prove(ALIGNMENT), 0.6, may_suit_induction),
+    Step(Prove(CLOSED_FORMS), 0.6, lambda p: unrolled(p) and loops_undoubted(p)),
+    Step(Prove(ALIGNMENT), 0.6, loops_undoubted),
     Step(Prove(UNROLL_INNER), 0.6, summarised),
     Step(Prove(UNROLL_FULL), 0.7, summarised),
     # Faults that show late in a loop.
     Step(t.test_boundary_inputs, 0.6, summarised),
     Step(Test((Style.OWN, Style.TINY) * 4, ops=100_000), 0.3, summarised),
     Step(BoundedCheck(trips=5), 0.3, lambda p: summarised(p) and not p.search.is_misled),
-    Step(t.follow_failed_steps, 0.8, summarised),
+    Step(t.follow_failed_steps, 0.8, lambda p: summarised(p) and not p.search.zero_sign),
     Step(t.resume_unfinished, 0.95),
 )
 

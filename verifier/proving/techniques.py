@@ -137,6 +137,10 @@ class SimulateWithFewerFlags:
         Prove(replace(self.prover, waived=waived), self.solving)(progress)
 
 
+def stop(progress: Progress) -> None:
+    progress.is_hopeless = True
+
+
 def stop_at_rewritten_opaque_op(progress: Progress) -> None:
     """No effort will tell whether an op without an encoding was rewritten rightly."""
     if first := progress.first:

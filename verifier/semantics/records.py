@@ -73,7 +73,7 @@ class Ending(Enum):
     UNFINISHED = "unfinished"  # the run was followed no further
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Hazard:
     """A condition under which the run ends abnormally at `op`, such as a divisor being zero.
 

@@ -71,11 +71,20 @@ def add(a: Term, b: Term, scale: int) -> Term:
             return integer(a.data + scale * b.data)
         if b.data == 0:
             return a
+        if a.low > -TRACKED and a.high < TRACKED:
+            return _shifted(a, scale * b.data)
     offset, parts = linear_parts(a)
     other_offset, other_parts = linear_parts(b)
     for atom, factor in other_parts.items():
         parts[atom] = parts.get(atom, 0) + scale * factor
     return linear(offset + scale * other_offset, parts)
+
+
+def _shifted(a: Term, by: int) -> Term:
+    """A shortcut for the commonest sum: a bounded term and a constant."""
+    args, data = (a.args, a.data) if a.op == "sum" and len(a.args) <= SUM_LIMIT else ((a,), (0, 1))
+    data = (data[0] + by, *data[1:])
+    return args[0] if data == (0, 1) else ranged("sum", args, data, a.low + by, a.high + by)
 
 
 def factors_of(term: Term) -> tuple[Term, ...]:
@@ -147,6 +156,8 @@ def non_negative(term: Term) -> Term:
         return FALSE
     if (chosen := over_constant_arms(term, non_negative)) is not None:
         return chosen
+    if term.op != "sum" or term.data[1] == 1:  # in normal form already
+        return make("non_negative", (term,), None, BOOL)
     offset, parts = linear_parts(term)
     if _leads_negative(parts):
         return ~non_negative(-1 - term)

@@ -48,7 +48,7 @@ def any_of(conditions: Iterable[Term | bool]) -> Term:
 def both(a: Term, b: Term) -> Term:
     if (a is TRUE and b.sort is BOOL) or (b is TRUE and a.sort is BOOL):
         return b if a is TRUE else a
-    return all_of((a, b))
+    return FALSE if a is FALSE or b is FALSE else all_of((a, b))
 
 
 def either(a: Term, b: Term) -> Term:

@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from operator import is_
 
 from verifier.terms import bits, division, fastmath, floats, integers, logic
-from verifier.terms.core import BINDERS, FALSE, TRUE, Symbol, Term, integer, make, postorder, symbol
+from verifier.terms.clock import VISIT, charge
+from verifier.terms.core import BINDERS, FALSE, TRUE, Symbol, Term, integer, make, outside_binders, postorder, symbol
 from verifier.terms.sorts import BOOL, INT
 
 Replacement = Term | Callable[..., Term]
@@ -55,8 +56,11 @@ def rebuild(term: Term, args: Sequence[Term]) -> Term:
     if op == "sum":
         offset: int = term.data[0]
         parts: integers.Parts = {}
-        for arg, scale in zip(args, term.data[1:], strict=True):
-            if arg.op not in ("sum", "constant"):
+        for arg, scale in zip(args, term.data[1:]):  # noqa: B905 (a keyword doubles its time)
+            if arg.op == "constant":
+                offset += scale * arg.data
+                continue
+            if arg.op != "sum":
                 parts[arg] = parts.get(arg, 0) + scale
                 continue
             inner_offset, inner = integers.linear_parts(arg)
@@ -100,34 +104,45 @@ def substitute_all(terms: Sequence[Term], replacements: Mapping[Symbol, Replacem
     # Plain terms cannot be captured by a binder, and do not change its level.
     plain = all(isinstance(new, Term) and new.depth == 0 for new in replacements.values())
 
-    def children(term: Term) -> Sequence[Term]:
-        if only_locals and keys.isdisjoint(term.locals):
-            return ()
-        if term.op in BINDERS and not (plain and keys.isdisjoint(term.data)):
-            return term.args[: len(term.data)]
-        return term.args
+    def must_open(binder: Term) -> bool:
+        return not (plain and keys.isdisjoint(binder.data))
 
+    # This is `postorder`, written out, as a fifth of a check's time goes here.
     done: dict[Term, Term] = {}
-    for term in postorder(terms, children):
-        if only_locals and keys.isdisjoint(term.locals):
-            done[term] = term
-        elif term.op == "apply" and term.data in keys:
-            new = replacements[term.data]
-            done[term] = new if isinstance(new, Term) else new(*[done[arg] for arg in term.args])
-        elif term.op in BINDERS and not (plain and keys.isdisjoint(term.data)):
-            outer = [done[arg] for arg in term.args[: len(term.data)]]
-            fresh = [local_like(variable) for variable in term.data]
-            opening = {**replacements, **{old: new() for old, new in zip(term.data, fresh, strict=True)}}
-            done[term] = _close(term.op, fresh, outer, substitute_all(term.args[len(outer) :], opening))
+    parents: list[Term] = []
+    stack = [iter(terms)]
+    while True:
+        for term in stack[-1]:
+            if term in done:
+                continue
+            if term.op == "constant" or (only_locals and keys.isdisjoint(term.locals)):
+                done[term] = term
+                continue
+            parents.append(term)
+            stack.append(iter(outside_binders(term) if term.op in BINDERS and must_open(term) else term.args))
+            break
         else:
-            done[term] = rebuild(term, [done[arg] for arg in term.args]) if term.args else term
-    return [done[term] for term in terms]
+            if not parents:
+                charge(len(done) * VISIT)
+                return list(map(done.__getitem__, terms))
+            stack.pop()
+            term = parents.pop()
+            if term.op in BINDERS and must_open(term):
+                outer = [done[arg] for arg in outside_binders(term)]
+                fresh = [local_like(variable) for variable in term.data]
+                opening = {**replacements, **{old: new() for old, new in zip(term.data, fresh, strict=True)}}
+                done[term] = _close(term.op, fresh, outer, substitute_all(term.args[len(outer) :], opening))
+            elif term.op == "apply" and term.data in keys:
+                new = replacements[term.data]
+                done[term] = new if isinstance(new, Term) else new(*map(done.__getitem__, term.args))
+            else:
+                done[term] = rebuild(term, tuple(map(done.__getitem__, term.args)))
 
 
 def transform(terms: Sequence[Term], rule: Callable[[Term], Term]) -> list[Term]:
     """Rewrite from the leaves up. `rule` sees each rebuilt term, and under a binder, fresh variables."""
     done: dict[Term, Term] = {}
-    for term in postorder(terms, lambda term: term.args[: len(term.data)] if term.op in BINDERS else term.args):
+    for term in postorder(terms, outside_binders):
         if term.op in BINDERS:
             fresh, bodies = open_binder(term)
             outer = [done[arg] for arg in term.args[: len(fresh)]]

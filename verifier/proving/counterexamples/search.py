@@ -23,6 +23,7 @@ from verifier.terms.clock import OutOfTime
 READABLE = 32  # the largest number in a counterexample that is called small
 LONGEST_REPLAY = 500_000_000  # ops, most of which are not interpreted
 FUTILE_REPLAYS = 12
+MOST_WASTED = 0.08  # seconds of work on samples of which none ran to its end
 
 
 def _filled(witness: Witness, model: Model) -> Witness:
@@ -41,6 +42,7 @@ class Search:
         self.inquiry, self._pair, self._prefer = inquiry, inquiry.pair, inquiry.prefer
         self._models: dict[object, float] = {}  # that showed nothing, with the work that each had if too little
         self._compared = self._groundless = 0  # replays, and those of them in which no difference could count
+        self._wasted: list[tuple[int, float]] = []  # of each sample that came to no end: its limit on ops, and its work
         self._seeds: dict[Style, int] = {}
         self._sparse = SparseSearch(inquiry)
         self.unrolled: dict[int, dict[Kind, list[Term]] | None] = {}  # the queries of bounded checks, by their bound
@@ -115,11 +117,19 @@ class Search:
     def sample(self, styles: Sequence[Style], ops: int, summarised: bool = False) -> None:
         """Replay a made-up input of each style."""
         for style in styles:
-            if self.is_settled or not clock.left():
+            if self.is_settled or not clock.left() or (not summarised and self._is_out_of_reach(ops)):
                 return
+            started, compared = clock.now(), self._compared
             seed = self._seeds[style] = self._seeds.get(style, -1) + 1
             sampler = Sampler(seed + 1024 * list(Style).index(style), style, self._constants, poison=seed % 6 == 5)
             self._keep(self.replay(self.inquiry.witness(summarised), sampler, ops + self._pair.size))
+            if self._compared == compared:
+                self._wasted.append((ops, clock.now() - started))
+
+    def _is_out_of_reach(self, ops: int) -> bool:
+        """Whether samples with at least this many ops have cost much, and no replay has ever come to an end."""
+        wasted = [work for most, work in self._wasted if most >= ops]
+        return not self._compared and len(wasted) > 1 and sum(wasted) > MOST_WASTED
 
     def try_patterns(self, patterns: Sequence[Pattern]) -> None:
         """Replay whole tensors on a sparse input of each pattern, until one refutes."""
