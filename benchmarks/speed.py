@@ -3,7 +3,7 @@
 usage: python benchmarks/speed.py [CORPORA] [--only start|pairs|growth]
 
 CORPORA holds mlir-tv/, with a folder for each pair: before.mlir, and right.mlir or wrong.mlir.
-Times are processor times, workers included. F is that of `python -c "import z3, lark"`, measured between the others.
+Times are by the clock, so the machine must be idle. F is that of `python -c "import z3, lark"`, in the same run.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,10 +38,11 @@ class Cost:
 
 
 def cost(command):
+    started = time.monotonic()
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
         output = process.stdout.read()
         usage = os.wait4(process.pid, 0)[2]
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
+    return Cost(time.monotonic() - started, usage.ru_maxrss / 1024, output)
 
 
 def check(*words):
@@ -91,7 +93,7 @@ def pairs(scratch, corpora):
         if at % 5 == 0:
             yardsticks.append(cost(YARDSTICK).seconds)
     f = statistics.mean(yardsticks)
-    yield "mlir-tv, mean of one process a pair", f"{statistics.mean(spent) / f:.2f} F {dict(verdicts)}", "1.6 F"
+    yield "mlir-tv, mean of one process a pair", f"{statistics.mean(spent) / f:.2f} F {dict(verdicts)}", "2 F"
     whole = cost(check(scratch / "before", scratch / "after", "--format", "json"))
     yield "mlir-tv, as two folders", f"{whole.seconds / f:.1f} F {dict(whole.verdicts)}", "40 F"
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from verifier.comparison import surroundings
@@ -313,6 +314,7 @@ class Comparison(Task):
         def read() -> None:
             with suppress(LocatedError):  # `run` reports it
                 self.subject.modules()
+            import_module("verifier.proving.decide")  # the compiler takes longer to start than a small file to parse
 
         validation = Validation.of(self.subject.programs, self.subject.options, self.subject.mlir_opt)
         return validation.objection(read if parse else None) if validation else None

@@ -8,13 +8,11 @@ from dataclasses import replace
 from verifier.ir import MemRefType
 from verifier.proving import schedule
 from verifier.proving.counterexamples.replay import refuted
-from verifier.proving.formulas import formula_of
 from verifier.proving.inquiry import Inquiry
 from verifier.proving.kernel.unread import with_unread_differences
 from verifier.proving.kernel.verdict import by_refinement
 from verifier.proving.progress import Progress
 from verifier.proving.provers import CLOSED_FORMS
-from verifier.proving.short_formulas import summary_of
 from verifier.proving.undecided import undecided
 from verifier.proving.vacuity import unless_vacuous
 from verifier.results import Result
@@ -41,6 +39,9 @@ def decide(inquiry: Inquiry) -> Result:
         last = found if distinct.complete or found.search.best else distinct
     result = _verdict(distinct, last)
     if inquiry.options.show_formula:
+        from verifier.proving.formulas import formula_of
+        from verifier.proving.short_formulas import summary_of
+
         with suppress(OutOfTime), clock.metered(FORMULA_SECONDS):
             proof = distinct.complete or next(iter(distinct.proofs), None) or distinct.state(CLOSED_FORMS)
             if proof:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import uuid
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -21,7 +21,7 @@ def join(tasks: Sequence[Task], then: Continuation, holds: Filter | None = None)
     """
     if not tasks:
         return then([])
-    key = uuid.uuid4()
+    key = os.urandom(16)
     parts = [_Part(key, at, task) for at, task in enumerate(tasks)]
     return [_Join(key, then, holds, len(tasks), [[] for _ in tasks]), *parts]
 
@@ -30,7 +30,7 @@ def join(tasks: Sequence[Task], then: Continuation, holds: Filter | None = None)
 class _Join(Note):
     """What the main process knows of a join."""
 
-    key: uuid.UUID
+    key: bytes
     then: Continuation
     holds: Filter | None
     unfinished: int
@@ -41,7 +41,7 @@ class _Join(Note):
 class _Done(Note):
     """The outcomes of one task of a join, and the number of tasks that it led to."""
 
-    key: uuid.UUID
+    key: bytes
     position: int
     outcomes: list[Outcome]
     further: int
@@ -51,7 +51,7 @@ class _Done(Note):
 class _Part(Task):
     """A task of a join."""
 
-    key: uuid.UUID
+    key: bytes
     position: int
     task: Task
 
@@ -80,7 +80,7 @@ def drain_with_joins(
 ) -> Iterator[Outcome]:
     """As `drain`, for work that may hold joins."""
     progress = progress or Progress()
-    joins: dict[uuid.UUID, _Join] = {}
+    joins: dict[bytes, _Join] = {}
     ready: deque[Task] = deque()
 
     def settled(products: Products) -> Iterator[Outcome]:
