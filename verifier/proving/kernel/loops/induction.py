@@ -136,8 +136,8 @@ class Induction:
 
     def is_kept(self, loop: Loop, invariant: Invariant, known: Replacements) -> bool:
         claims = _claims(loop, invariant, loop.index(), substitute(invariant.variable.next, known))
-        if self._solver and _folds_in_each_cell(invariant.variable, claims[0]):
-            return True
+        if self._solver:
+            claims[0] = all_of(x for x in conjuncts(claims[0]) if not _folds_in_each_cell(invariant.variable, x))
         return self.holds(loop, claims, loop.end_time, known, within(loop.index(), loop.trips))
 
     def goes_on(self, loop: Loop, placements: Sequence[Placement], known: Replacements) -> bool:
