@@ -20,6 +20,7 @@ DYNAMIC = [
     Sample("reshape", "?x6xf32 [-1,2,3]", "?x2x3xf32"),
 ]
 KEPT = ("add", "mul", "clamp", "sigmoid", "cast", "pad", "concat", "reduce_sum", "matmul", "avg_pool2d", "conv2d")
+KEPT += ("gather",)
 
 
 def pairs(mlir_opt, samples, passes=LOWERING):
@@ -75,7 +76,7 @@ def test_a_target_may_not_overflow():
 @pytest.mark.parametrize(
     ("sample", "named"),
     [
-        (Sample("gather", "1x2x2xi32 1x2xi32", "1x2x2xi32"), "tosa.gather"),
+        (Sample("scatter", "1x2x2xi32 1x2xi32 1x2x2xi32", "1x2x2xi32"), "tosa.scatter"),
         (Sample("abs", "2xi32", "2xi32", "saturate = true"), "saturate"),
         (Sample("maximum", "2xf32 2xf32", "2xf32", "nan_mode = #tosa.nan_mode<QUIET>"), "QUIET"),
         (Sample("abs", "2xui8", "2xui8"), "ui8"),

@@ -210,3 +210,13 @@ def test_a_tensor_is_in_no_buffer_of_other_elements(check):
     halves = "memref<2xvector<2xi32>>"
     target = f"func.func @f(%t: {halves}) {{\nmemref.dealloc %t : {halves}\nreturn\n}}"
     assert check("func.func @f(%t: tensor<2xi64>) {\nreturn\n}", target)["verdict"] == "unsupported"
+
+
+def test_a_packed_memref_has_no_cells_beyond_it(opt):
+    program = """func.func @f(%in: memref<?xi4>) -> i4 {
+      %v = memref.reinterpret_cast %in to offset: [0], sizes: [], strides: [] : memref<?xi4> to memref<i4>
+      %x = memref.load %v[] : memref<i4>
+      return %x : i4
+    }"""
+    [result] = opt(program, "--test-emulate-narrow-int=arith-compute-bitwidth=1 memref-load-bitwidth=8").results
+    assert result["verdict"] == "proved" and "all of its buffer" in " ".join(result["assumptions"])

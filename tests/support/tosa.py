@@ -76,6 +76,7 @@ def _window(pad, stride, other):
     return f"pad = array<i64: {pad}>, stride = array<i64: {stride}>, {other}"
 
 
+_NEAREST = "mode = #tosa.resize_mode<NEAREST_NEIGHBOR>"
 _ZEROS = "0.0:1xf32 0.0:1xf32"
 _POINTS = "3:1xi8 -5:1xi8"
 _POOL = _window("1, 0, 1, 1", "2, 1", "kernel = array<i64: 2, 3>")
@@ -123,6 +124,10 @@ SAMPLES = [
     Sample("tile", "2x2xi32 [1,3]", "2x6xi32"),
     Sample("pad", "2x2xi32 [1,0,0,2] 7:1xi32", "3x4xi32"),
     Sample("concat", "2x1xi32 2x2xi32 2x1xi32", "2x4xi32", "axis = 1 : i32"),
+    Sample("gather", "2x3x2xi32 [[2,0],[1,1]]:2x2xi32", "2x2x2xi32"),
+    Sample("resize", "1x3x2x1xi8 [4,2,4,2] [-1,0] [1,0]", "1x6x3x1xi8", _NEAREST),
+    Sample("resize", "1x2x3x1xf32 [3,1,2,1] [0,-1] [0,1]", "1x4x7x1xf32", _NEAREST),
+    Sample("resize", "1x3x2x1xi8 [4,2,3,1] [-1,0] [1,0]", "1x6x4x1xi32", "mode = #tosa.resize_mode<BILINEAR>"),
     *_reductions("all any", "i1"),
     *_reductions("max min sum", "i32 f32"),
     *_reductions("max min", "f32", [IGNORE]),

@@ -234,6 +234,10 @@ class Convention:
             run.approximate_if(TRUE, self.doubt)
         for view in (each for each in arguments if isinstance(each, MemRef) and self.lowers_memrefs):
             run.restrict(all_of(stride >= 0 for stride in view.strides if not stride.is_constant), POSITIVE_STRIDES)
+        inputs = self.entry.inputs if self.entry else ()
+        copied: list[Any] = [x for how, x in zip(inputs, arguments, strict=False) if isinstance(how, Copied)]
+        for buffer in (place.buffer for view in copied for place in view.places if place.buffer.flat):
+            run.restrict(buffer.shape[0] == buffer.elements, "a memref whose elements change type is all of its buffer")
         is_adapted = self.entry is not None and run.side == "target"
         results = (
             self.entry.enter(run, function, names, arguments)
@@ -241,8 +245,7 @@ class Convention:
             else run.call(function, arguments)
         )
         if self.entry and not is_adapted:
-            copied = (x for how, x in zip(self.entry.inputs, arguments, strict=True) if isinstance(how, Copied))
-            self.entry.keep_aliases(run, list(copied), results)
+            self.entry.keep_aliases(run, copied, results)
         views = {
             at: value
             for at, (value, type) in enumerate(zip(results, self.observed_type(function).results, strict=True))
