@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from verifier.errors import Unsupported
 from verifier.ir import MemRefType, Operation, Type, TypeCheck, VectorType, element_of
 from verifier.semantics import Execution, MemRef, bytes_of, op, strided_layout
@@ -33,13 +35,16 @@ def type_cast(run: Execution, op: Operation, base: MemRef) -> MemRef:
         raise Unsupported(f"a cast from {old} to {new}", subject=op.name)
     if others := [user.name for user in uses.users.get(op.results[0], ()) if user.name not in RECAST_USERS]:
         raise Unsupported(f"{others[0]} uses the result of {op.name}", subject=op.name)
+    lanes = tuple(map(integer, _lanes(new.element)))
     if isinstance(base, Recast):
+        if not base.is_split and _lanes(old.element) and lanes:  # the rows stay what they are
+            return replace(base, shape=run.shape(new), strides=(integer(0),) * new.rank, lanes=lanes)
         if not base.is_split or new.rank > base.base.rank:
             raise Unsupported(f"{op.name} of a memref that is already seen otherwise", subject=op.name)
         return base.base if new.rank == base.base.rank else as_vectors(run, base.base, new)
     if not (_lanes(old.element) and _lanes(new.element)):
         _require_dense_rows(run, base, old, new)
-    maker, lanes = uses.maker.get(op.operands[0]), tuple(map(integer, _lanes(new.element)))
+    maker = uses.maker.get(op.operands[0])
     is_private = maker is not None and maker.name.startswith("memref.alloc") and uses.block[maker] is uses.block[op]
     return Recast(
         run.shape(new),

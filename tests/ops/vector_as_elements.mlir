@@ -53,3 +53,14 @@ func.func @transfer_of_one_element(%m: memref<?xvector<2xi8>>, %padding: vector<
   vector.transfer_write %v, %m[%j] : vector<2xi8>, memref<?xvector<2xi8>>
   return
 }
+
+// args: [[[[1, 2], [3, 4]], [[5, 6], [7, 8]]], [9, 10], 1, 0]
+func.func @rows_of_planes(%v: vector<2x2x2xi8>, %row: vector<2xi8>, %i: index, %j: index) -> vector<2x2x2xi8> {
+  %m = memref.alloca() : memref<vector<2x2x2xi8>>
+  memref.store %v, %m[] : memref<vector<2x2x2xi8>>
+  %planes = vector.type_cast %m : memref<vector<2x2x2xi8>> to memref<2xvector<2x2xi8>>
+  %rows = vector.type_cast %planes : memref<2xvector<2x2xi8>> to memref<2x2xvector<2xi8>>
+  memref.store %row, %rows[%i, %j] : memref<2x2xvector<2xi8>>
+  %all = memref.load %m[] : memref<vector<2x2x2xi8>>
+  return %all : vector<2x2x2xi8>
+}
