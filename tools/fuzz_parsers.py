@@ -22,10 +22,11 @@ PATTERNS = ROOT / "tests/rules/patterns"
 LONGEST = 3000  # bytes
 INSTANCES = 2
 LOGGED = (ROOT / "examples/before.mlir").read_text(encoding="utf-8")
+# Without %if, as lit's own reader never ends on some of those. A worker's deadline stops it there.
 RUN_LINES = """// DEFINE: %{go} = mlir-opt %s --split-input-file
 // REQUIRES: shell && !asserts
 // RUN: %{go} --pass-pipeline='builtin.module(cse)' @%S/flags -o %t && cat %t | \\
-// RUN:   mlir-opt %if shell %{ --cse %} 2>&1 > %t.1; not mlir-opt < %t.1 | FileCheck %s
+// RUN:   mlir-opt --cse 2>&1 > %t.1; not mlir-opt < %t.1 | FileCheck %s
 """
 WORD = re.compile(r"\s+|[%^#!@$]?\w[\w.]*|.", re.DOTALL)
 

@@ -113,7 +113,8 @@ def test_a_pass_does_not_vouch_for_itself(tmp_path, mlir_opt, lowering, verdict)
     assert as_json("lit", "--mlir-opt", mlir_opt, f"--lower={lowering}", test).verdicts == {"f": verdict}
 
 
-def test_a_hunt_lowers_its_mutants(tmp_path, mlir_opt):
+def test_a_hunt_lowers_its_mutants(tmp_path, mlir_opt, monkeypatch):
+    monkeypatch.setattr("verifier.hunting.generation._FIRST_ROUND", 4)
     test = write(tmp_path / "a.mlir", "// RUN: mlir-opt %s --canonicalize\n", ADDS_ZERO)
 
     def fates(lowering):

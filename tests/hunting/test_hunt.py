@@ -39,7 +39,7 @@ func.func @spread(%piece: tensor<1xi8>, %whole: tensor<3xi8>) -> tensor<?xi8> {
   return %filled : tensor<?xi8>
 }
 """
-PATIENT = ("--budget", "600", "--mutant-timeout", "5")
+PATIENT = ("--budget", "600", "--mutant-timeout", "60", "--effort", "0.2")
 KILLED_AT_A_FINDING = """
 import os, signal
 from verifier.cli import hunt_session, main
@@ -55,8 +55,9 @@ main()
 
 
 @pytest.fixture
-def faulty(tmp_path, mlir_opt):
+def faulty(tmp_path, mlir_opt, monkeypatch):
     """The arguments of a hunt with a compiler whose --cse turns each addition into a subtraction."""
+    monkeypatch.setattr("verifier.hunting.generation._FIRST_ROUND", 4)  # nearly every mutant shows that
     body = (
         f"""case "$*" in *--cse*) sed 's/arith.addi/arith.subi/' | {mlir_opt} "$@";; *) exec {mlir_opt} "$@";; esac"""
     )

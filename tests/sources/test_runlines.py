@@ -56,6 +56,8 @@ def test_skipped(tmp_path, lines, reason):
     [
         (["RUN: sed s/a/b/ %s | mlir-opt -cse"], "another program"),
         (["RUN: mlir-opt %s -o %t", "RUN: sed -i s/a/b/ %t && mlir-opt %t -cse"], "another program"),
+        (["RUN: mlir-opt -cse < *.mlir"], "another program"),
+        (["RUN: mlir-opt -cse < > %t"], "another program"),
         (["RUN: mlir-opt %s --load-pass-plugin=%S/x.so"], "loads code"),
         (["RUN: mlir-opt %s -a=%unknown"], "not understood"),
         (["RUN: mlir-opt %s -verify-diagnostics %passes"], "not understood"),

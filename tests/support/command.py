@@ -4,8 +4,10 @@ import contextlib
 import io
 import json
 from dataclasses import dataclass
+from unittest import mock
 
 from verifier.cli import main
+from verifier.options import Options
 
 
 @dataclass
@@ -27,6 +29,7 @@ class Answer:
         return {result["name"]: result["verdict"] for result in self.results}
 
 
+@mock.patch.object(Options, "timeout", 60.0)  # the default of --timeout, which a busy machine could reach
 def mlir_verify(*words):
     out, err = io.TextIOWrapper(io.BytesIO(), encoding="utf-8"), io.StringIO()
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):

@@ -126,6 +126,11 @@ def _pipelines(tree: Any) -> list[Any]:
     return [tree, *reversed(later)]
 
 
+def _spelling(word: object) -> str:
+    """lit gives an object for a glob, and even an operator as the file of a redirection."""
+    return str(getattr(word, "pattern", word))
+
+
 def _may_be_substitution(program: str) -> bool:
     """Whether a program is a substitution that we lack. `%t` may have replaced the start of one, as of `%tool`."""
     return bool(_UNKNOWN_SUBSTITUTION.match(program.replace(_TEMPORARY, "%t") if program[1:2].isalpha() else program))
@@ -150,8 +155,8 @@ class _Script:
         flowing: Pipe | None = None
         compiled: Pipe | None = None
         for command in pipeline.commands:
-            program, *words = (getattr(word, "pattern", word) for word in command.args)
-            redirects = {operator[0]: word for operator, word in command.redirects if operator[1:] in ((), (1,))}
+            program, *words = map(_spelling, command.args)
+            redirects = {sign[0]: _spelling(word) for sign, word in command.redirects if sign[1:] in ((), (1,))}
             output = redirects.get(">")
             if "<" in redirects:
                 flowing = self._source(redirects["<"])
