@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from verifier.errors import Unsupported
 from verifier.ir import DYNAMIC, Dim, Extent, MemRefType, Operation, ShapedType, SSAValue, TypeCheck, element_of
-from verifier.semantics import Execution, Index, Scalar, in_range
+from verifier.semantics import Execution, Index, Scalar, Tensor, in_range
 from verifier.terms import FALSE, TRUE, Term, all_of, any_of, integer, within
 
 from ._regions import all_indices
@@ -180,3 +180,10 @@ def insertion(run: Execution, op: Operation, source: Index, dest: Index) -> Slic
     if not op.results:
         run.undefined_if(region.repeats, "a thread's stride of zero writes one element twice", documented=False)
     return region
+
+
+def position(run: Execution, tensor: Tensor, indices: Sequence[Scalar]) -> Index:
+    """The index of one element of a tensor."""
+    index = run.indices(indices)
+    run.undefined_if(~in_range(index, tensor.shape), "a tensor's index is out of range", documented=False)
+    return index

@@ -28,7 +28,6 @@ from verifier.semantics import (
     Value,
     choose_lazily,
     delinearize,
-    in_range,
     linearize,
     op,
     rearranged,
@@ -37,7 +36,7 @@ from verifier.terms import integer, product_of
 
 from ._constants import constant_value
 from ._regions import all_indices
-from ._slices import Slice, require_same_shape
+from ._slices import Slice, position, require_same_shape
 
 
 def _sized_type(p: OpParser, sizes: str) -> Type:
@@ -222,12 +221,6 @@ def reshape(run: Execution, op: Operation, source: Tensor, old: list[Scalar], ne
     return rearranged(source, shape, lambda index: delinearize(linearize(index, shape), before))
 
 
-def _position(run: Execution, tensor: Tensor, indices: Sequence[Scalar]) -> Index:
-    index = run.indices(indices)
-    run.undefined_if(~in_range(index, tensor.shape), "the index is out of range", documented=False)
-    return index
-
-
 @op(
     "flow.tensor.load",
     operands="source, source_dims*, indices*",
@@ -237,7 +230,7 @@ def _position(run: Execution, tensor: Tensor, indices: Sequence[Scalar]) -> Inde
     speculatable=True,
 )
 def load(run: Execution, op: Operation, source: Tensor, sizes: list[Scalar], indices: list[Scalar]) -> Scalar:
-    return source.at(_position(run, _source(run, op, source, sizes), indices))
+    return source.at(position(run, _source(run, op, source, sizes), indices))
 
 
 @op(
@@ -251,7 +244,7 @@ def load(run: Execution, op: Operation, source: Tensor, sizes: list[Scalar], ind
 def store(
     run: Execution, op: Operation, value: Scalar, source: Tensor, sizes: list[Scalar], indices: list[Scalar]
 ) -> Tensor:
-    return source.updated(_position(run, _source(run, op, source, sizes), indices), value)
+    return source.updated(position(run, _source(run, op, source, sizes), indices), value)
 
 
 def _window(run: Execution, whole: Tensor, starts: Sequence[Scalar], shape: Index) -> Slice:

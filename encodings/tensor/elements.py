@@ -6,10 +6,11 @@ from typing import cast
 
 from verifier.errors import Unsupported
 from verifier.ir import INDEX, Operation, Region, TensorType, TypeCheck, UnrankedType, element_of
-from verifier.semantics import Execution, Index, Scalar, Tensor, Unranked, Value, in_range, op, pick
+from verifier.semantics import Execution, Index, Scalar, Tensor, Unranked, Value, op, pick
 from verifier.terms import lift, product_of, within
 
 from .._regions import all_indices, inside, yields
+from .._slices import position
 from .._unranked import dimension
 
 
@@ -109,12 +110,6 @@ def indexed(check: TypeCheck, op: Operation) -> TensorType:
     check.require(len(op.group("indices")) == tensor.rank, "needs one index for each dimension")
     all_indices(check, op.group("indices"))
     return tensor
-
-
-def position(run: Execution, tensor: Tensor, indices: list[Scalar]) -> Index:
-    index = run.indices(indices)
-    run.undefined_if(~in_range(index, tensor.shape), "a tensor's index is out of range", documented=False)
-    return index
 
 
 @op(
