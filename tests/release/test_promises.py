@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import pkgutil
 import shutil
 from importlib import import_module
 from pathlib import Path
@@ -152,3 +153,37 @@ def test_the_stored_baseline_excuses_its_entries(stored):
     answer = as_json("check", "before.mlir", "after.mlir", "--baseline", "baseline.json", "--timeout", 60)
     standings = {each["name"]: each.get("standing") for each in answer.results}
     assert standings == {"proved": None, "refuted": "known", "removed": "known"}
+
+
+# What 0.2 adds.
+
+CHECKING = "--effort --fastmath --convention"
+NEW_FLAGS = {
+    "prove": f"{CHECKING} --suggest --emit-rule -I",
+    "check": f"{CHECKING} --lower --cross-check",
+    "opt": f"{CHECKING} --lower --cross-check",
+    "lit": f"{CHECKING} --lower --cross-check --substitute --run-config",
+    "hunt": "--effort --fastmath --lower",
+    "dump": f"{COMMON} {CHECKING} --assume --cache --input",
+}
+NEW_NAMES = {
+    "verifier.semantics": "define_functions define_globals Struct Unranked Pointer POINTER Jump Jumps",
+    "verifier.semantics:Execution": "restrict approximate_if pick zero callee call",
+    "verifier.semantics.memory:Memory": "load store read write allocate free",
+    "verifier.ir": "StructType parse_type function_syntax FUNCTION_ATTRIBUTES",
+    "verifier.terms": "integer",
+}
+
+
+@pytest.mark.parametrize("command", NEW_FLAGS)
+def test_flags_since_0_2(command):
+    assert set(NEW_FLAGS[command].split()) <= set(parser_of(command).flags)
+
+
+@pytest.mark.parametrize("owner", NEW_NAMES)
+def test_python_names_since_0_2(owner):
+    assert set(NEW_NAMES[owner].split()) <= set(dir(pkgutil.resolve_name(owner)))
+
+
+def test_needs_since_0_2():
+    assert {"undocumented-ub", "non-positive-stride", "signed-zero", "leak", "unpassed-memory"} <= set(Need)

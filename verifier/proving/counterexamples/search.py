@@ -8,11 +8,12 @@ from functools import cached_property
 
 from verifier.ir import ShapedType, holds_floats
 from verifier.proving.counterexamples.differences import PRIORITY, Difference
-from verifier.proving.counterexamples.needs import HUGE, Refutation, is_disputable, largest_number
+from verifier.proving.counterexamples.needs import Refutation, is_disputable, largest_number
 from verifier.proving.counterexamples.replay import refutation
 from verifier.proving.counterexamples.sampling import Sampler, Style, constants_of
 from verifier.proving.counterexamples.sparse_inputs import LARGEST_BLOCK, Pattern, SparseSearch
 from verifier.proving.inquiry import Inquiry
+from verifier.proving.pair import HUGE
 from verifier.results import Kind, Role, Witness
 from verifier.semantics.block_types import has_pointers
 from verifier.semantics.environment import Filler, table_key
