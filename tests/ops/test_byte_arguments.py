@@ -38,3 +38,21 @@ def test_bytes_are_held_in_the_one_type_of_their_views(target, verdict):
         verdict != "unsupported"
     )
     assert (prove_only(pair_of(text), Options(effort=0.1, **STEADY)).verdict is Verdict.PROVED) == (verdict == "proved")
+
+
+@pytest.mark.parametrize(
+    ("argument", "other"),
+    [
+        (", %other: memref<4xi8>", ""),
+        ("", "%other = memref.get_global @bytes : memref<4xi8>"),
+    ],
+)
+def test_viewed_bytes_may_overlap_other_bytes(argument, other):
+    def loading(name, where):
+        text = (
+            function(name, 0, 3, 0).replace("xi8>) {", f"xi8>{argument}) -> i8 {{").replace("return", "return %b : i8")
+        )
+        return text.replace(where, f"{other}\n%b = affine.load %other[0] : memref<4xi8>\n{where}")
+
+    text = "memref.global @bytes : memref<4xi8>\n" + loading("src", "return") + loading("tgt", "affine.store")
+    assert check_text(text).verdict is Verdict.UNSUPPORTED

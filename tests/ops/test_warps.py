@@ -75,6 +75,9 @@ LOAD, STORE = "%a = memref.load %m[%lane] : memref<8xi8>\n", "memref.store %y, %
 FILL = on_lane_0("linalg.fill ins(%x : i8) outs(%m : memref<8xi8>)")
 CALL, BARRIER, DIVIDE = on_lane_0('"first"() : () -> ()'), "gpu.barrier\n", "%q = arith.divui %y, %y : i8\n"
 USE = '"use"(%y) : (i8) -> ()\n'
+ON_LANE_1 = """%c1 = arith.constant 1 : index
+%is = arith.cmpi eq, %lane, %c1 : index
+scf.if %is { "first"() : () -> () }"""
 
 
 @pytest.mark.parametrize(
@@ -85,6 +88,7 @@ USE = '"use"(%y) : (i8) -> ()\n'
         (CALL + BARRIER + STORE, CALL + STORE),
         (FILL + BARRIER + STORE, FILL + BARRIER + on_lane_0(STORE)),
         (CALL + BARRIER + DIVIDE, CALL + DIVIDE),  # the call may not return
+        (CALL, ON_LANE_1),
     ],
 )
 def test_lanes_keep_their_order_and_their_effects(source, target):
@@ -108,18 +112,19 @@ def test_only_arguments_that_lane_0_uses_are_uniform():
     assert "calling convention: all lanes have the same %m, %x" in result.assumptions
     from_lane_0 = function("tgt", shared.replace("%x", "%y") + STORE.replace("%y", "%r"))
     assert check_text(function("src", on_lane_0("") + STORE) + from_lane_0).verdict is Verdict.REFUTED
-    assert check_text(function("src", STORE) + from_lane_0).verdict is Verdict.REFUTED
+    assert check_text(function("src", STORE) + from_lane_0).verdict is Verdict.UNSUPPORTED  # %lane may be anything
 
 
-def test_the_calls_of_all_lanes_are_compared_in_any_order():
+def test_each_lane_passes_its_own_share_to_opaque_code():
     def using(name, order):
         made = '%all = "make"() : () -> vector<8xi8>\n'
         made += f"%s = vector.shuffle %all, %all {order} : vector<8xi8>, vector<8xi8>\ngpu.yield %s : vector<8xi8>"
         return function(name, on_lane_0(made, "vector<2xi8>") + '"use"(%r) : (vector<2xi8>) -> ()')
 
     source = using("src", [0, 1, 2, 3, 4, 5, 6, 7]).replace("%m: memref<8xi8>, ", "")
-    for order, verdict in ([2, 3, 0, 1, 4, 5, 6, 7], Verdict.UNKNOWN), ([1, 0, 2, 3, 4, 5, 6, 7], Verdict.REFUTED):
-        assert check_text(source + using("tgt", order).replace("%m: memref<8xi8>, ", ""), effort=0.3).verdict is verdict
+    for order in [2, 3, 0, 1, 4, 5, 6, 7], [1, 0, 2, 3, 4, 5, 6, 7]:
+        target = using("tgt", order).replace("%m: memref<8xi8>, ", "")
+        assert check_text(source + target, effort=0.3).verdict is Verdict.REFUTED
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ class Warp(Convention):
 
     @staticmethod
     def of(before: Program, after: Program) -> Warp | None:
-        """Read from the source, or from the target if only that has a warp op."""
+        """Read from the source. If only the target has a warp op, that gives the size, and nothing about arguments."""
         program = next((x for x in (before, after) if any(op.name == WARP_OP for op in x.operations())), None)
         if program is None:
             return None
@@ -46,8 +46,8 @@ class Warp(Convention):
             _require_straight_line(each)
         block = _block(program.function)
         ops = [op for op in block.operations if op.name == WARP_OP]
-        shared = _meant_to_be_uniform(block) if program is before else set()
-        lane_id = next((at for at, each in enumerate(block.arguments) if each is ops[0].operands[0]), None)
+        shared, own = (_meant_to_be_uniform(block), ops[0].operands[0]) if program is before else (set(), None)
+        lane_id = next((at for at, each in enumerate(block.arguments) if each is own), None)
         uniform = [
             (at, name)
             for at, (each, name) in enumerate(zip(block.arguments, before.argument_names, strict=True))
@@ -227,6 +227,9 @@ class _Lanes:
                     action(lane.data)
             finally:
                 spans.append((first, _Position.of(run)))
+                run.events[first.events :] = [  # opaque code can tell which lane calls it
+                    replace(each, callee=f"{each.callee} by lane {lane.data}") for each in run.events[first.events :]
+                ]
             for access in run.accesses[first.accesses :] if run.env.witness is not None else ():
                 if access.writes and writers.setdefault((access.store, known_values(access.cell)), lane) is not lane:
                     run.approximate_if(TRUE, "several lanes write one cell, which GPUs allow")
