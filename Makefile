@@ -11,7 +11,7 @@ reports: $(VENV)/has-product
 	$(BIN)/python tools/write_reports.py
 
 test: $(VENV)/has-test
-	$(BIN)/pytest -n 2 --dist worksteal -rs
+	SOAK=1 SEED=0 $(BIN)/pytest -n 2 --dist worksteal -rs
 
 # The seeded tests on many more inputs, and the hunt for false proofs. `make soak SEED=7` repeats a run.
 SOAK ?= 20
