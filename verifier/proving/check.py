@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 import time
 from collections.abc import Callable
@@ -82,6 +83,7 @@ def _check(pair: Pair, options: Options, prefer: Kind | None, minimises: bool, s
     from verifier.proving.inquiry import Inquiry
     from verifier.smt import AnyWidthSolver, Solver
 
+    gc.collect(0)  # the last check's runs are cycles, and are quickest to free while they are in the processor's cache
     name, width = pair.source_name, pair.varying_width
     solver = AnyWidthSolver(options, name, width) if width and not options.emit_smt else Solver(options, name)
     with closing(solver):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import pickle
 import signal
 import sys
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 LAST_WORDS = 5.0  # seconds in which a worker that is told to stop may end its compiler
 LONGEST_WAIT = 2_000_000  # seconds; a longer one overflows
+_YOUNG_COLLECTIONS = 200  # between two full ones. Each check makes one, so Python itself hardly ever collects
 _NO_MEMORY = 101  # the exit status of a worker that has run out; Z3 uses it too
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # of glibc's malloc.h
@@ -114,8 +116,11 @@ def _serve(pipe: Connection, other_end: Connection, memory_mib: int) -> None:
     other_end.close()  # so that the pipe ends when the command does, however it does
     _limit(memory_mib)
     _keep_freed_memory()
+    gc.freeze()  # what the fork inherited
     with suppress(EOFError, ConnectionError):
         while True:
+            if gc.get_count()[1] > _YOUNG_COLLECTIONS:
+                gc.collect()
             try:
                 pipe.send(attempt(pipe.recv()))
             except InputError as error:
