@@ -132,6 +132,11 @@ class Window:
             run.boundable(*map(Scalar, self.start))
         if isinstance(self.base, MemRef):
             require_whole_bytes(run, self.base, self.sizes[-1:])
+        if len(self.clipped) > 1:
+            # Lowering to rows tests one dimension at a time, whatever the others switch off.
+            is_past = any_of(self.start[dim] >= self.base.shape[dim] for dim in sorted(self.clipped))
+            below = is_past & any_of(self.start[dim] < 0 for dim in sorted(self.clipped))
+            run.assume(~below, "no transfer of the source starts below zero, even with all its lanes past the end")
         if mask is not None:
 
             def check(lane: Index) -> None:
@@ -147,10 +152,6 @@ class Window:
                 within(at[dim], self.base.shape[dim]) for at in (self.start, self.index(self._last)) for dim in promised
             )
             run.undefined_if(~all_of(inside), OVERRUN, documented=False)
-        if len(self.clipped) > 1:
-            # Lowering to rows tests one dimension at a time, whatever the others switch off.
-            below = ~self.enabled(first) & any_of(self.start[dim] < 0 for dim in sorted(self.clipped))
-            run.assume(~below, "no transfer of the source starts below zero, even with all its lanes past the end")
         far = tuple(integer(0) if dim in self.clipped else at for dim, at in zip(self.walked, self._last, strict=True))
         for lane in (first, far):
             self._undefined_outside(run, lane, self.enabled(first))

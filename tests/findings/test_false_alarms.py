@@ -134,3 +134,13 @@ def test_the_strides_of_an_empty_allocation_are_bounded_against_affine_overflow(
         f"func.func @src{head}\n{source}\nreturn %r#6 : index }}\nfunc.func @tgt{head}\n{target}\nreturn %r : index }}"
     )
     assert check_text(text).verdict == verdict
+
+
+def test_a_masked_transfer_that_starts_below_zero_and_past_the_end_is_left_out(tmp_path, mlir_opt):
+    text = """func.func @f(%m: memref<?x2xi8>, %i: index, %j: index, %v: vector<2x3xi8>) {
+      %all = arith.constant dense<true> : vector<2x3xi1>
+      vector.transfer_write %v, %m[%i, %j], %all : vector<2x3xi8>, memref<?x2xi8>
+      return
+    }"""
+    result = result_of(tmp_path, mlir_opt, text, "--convert-vector-to-scf")
+    assert result["verdict"] == "proved" and any("below zero" in each for each in result["assumptions"])

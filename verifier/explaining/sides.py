@@ -138,8 +138,9 @@ class _Run:
 
     @property
     def _returned(self) -> int | None:
-        """The operand of the return that differs, unless a calling convention has moved the results."""
-        is_moved = len(self.outcome.signature.results) != len(self.account.program.function.type.results)
+        """The operand of the return that differs, unless a calling convention or a warp has moved the results."""
+        last = self.trace.steps[-1].operands if self.trace.steps else ()
+        is_moved = len(self.outcome.signature.results) != len(last)
         return self.difference.position if self.difference.part == "result" and not is_moved else None
 
     def tell(self, seek_poison: bool) -> None:

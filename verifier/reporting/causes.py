@@ -171,12 +171,12 @@ def _untwinned(text: str) -> str:
 
 
 def by_cause(findings: Iterable[Finding]) -> list[Sequence[Finding]]:
-    """In the order of their first members, each with its simplest first. What fails a run stands apart."""
+    """In the order of their first members, each with its plainest first. What fails a run stands apart."""
     groups: dict[object, list[Finding]] = {}
     for finding in findings:
         key = cause_of(finding) or id(finding), finding.failing, finding.standing, finding.result.other_inputs
         groups.setdefault(key, []).append(finding)
-    return [sorted(group, key=_size) for group in groups.values()]
+    return [sorted(group, key=lambda each: (doubt(each), _size(each))) for group in groups.values()]
 
 
 def doubt(finding: Finding) -> tuple[bool, bool]:

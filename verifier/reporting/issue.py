@@ -55,11 +55,16 @@ def _title(finding: Finding) -> str:
     if not finding.invocation:
         return f"{code(title_of(finding))}: {finding.result.kind}"
     ops = rewritten_ops(finding)[:_MOST_OPS]
-    dialect = escape(f"[{ops[0].partition('.')[0].split()[-1]}]") if ops else ""
+    dialect = f"[{escape(ops[0].partition('.')[0].split()[-1])}]" if ops else ""
     culprit = code(", ".join(passes_to_blame(finding)))
     culprit = f"{code(finding.pattern)} in {culprit}" if finding.pattern else culprit
-    subject = " and ".join(map(code, ops)) or code(finding.result.name)
-    return f"\\[mlir\\]{dialect} {culprit} {_FAULTS.get(finding.result.kind, 'miscompiles')} {subject}"
+    subject = " and ".join(map(_op_in_words, ops)) or code(finding.result.name)
+    return f"[mlir]{dialect} {culprit} {_FAULTS.get(finding.result.kind, 'miscompiles')} {subject}"
+
+
+def _op_in_words(text: str) -> str:
+    """Such as "empty scf.for", of which only the name is code."""
+    return " ".join(code(word) if "." in word else escape(word) for word in text.split())
 
 
 def _program(file: str, text: str) -> str:

@@ -242,7 +242,7 @@ def _circumstances(source: Outcome, names: list[str]) -> list[Input]:
         if isinstance(value, Tensor) or (isinstance(value, MemRef) and _is_laid_out_oddly(value)):
             # The target may have a tensor in a buffer.
             keys = [key for key in env.unknowns if key.owner == name and key.role in (Role.OFFSET, Role.STRIDE)]
-            found += [Input(str(key), "index", env.unknowns[key]().known) for key in keys]
+            found += [Input(str(key), "index", env.unknowns[key]().known) for key in sorted(keys)]
     for name, block in source.run.memory.pointers.arguments.items():
         type = MemRefType((None,), block.places[0].buffer.element)
         found.append(Input(f"memory at {name}", str(type), to_json(env, block, type, source.initial)))
