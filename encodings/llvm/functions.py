@@ -2,8 +2,20 @@
 
 from __future__ import annotations
 
+import re
+
 from verifier.errors import Unsupported
-from verifier.ir import Attribute, DialectAttr, Function, IntegerAttr, Operation, SymbolRef, TypeAttr, TypeCheck
+from verifier.ir import (
+    Attribute,
+    DialectAttr,
+    Function,
+    IntegerAttr,
+    Operation,
+    SymbolRef,
+    TypeAttr,
+    TypeCheck,
+    UnitAttr,
+)
 from verifier.semantics import CALL_ATTRIBUTES, Execution, Value, op, referenced, require_plain_call
 
 from .arithmetic import NO_FASTMATH, require_defaults
@@ -15,6 +27,7 @@ C_CONVENTION = DialectAttr("llvm.cconv", "ccc")
 EXTERNAL = DialectAttr("llvm.linkage", "external")
 USUAL: dict[str, Attribute] = {"linkage": EXTERNAL, "unnamed_addr": IntegerAttr(0), "visibility_": IntegerAttr(0)}
 _READ = frozenset(("sym_name", "sym_visibility", "function_type", "arg_attrs", "res_attrs", "no_inline", "linkage"))
+_NO_EFFECTS = re.compile(r"#llvm\.memory_effects<(\w+ ?= ?none,? ?){3,}>")
 _FINAL_LINKAGES = ("external", "internal", "private")  # with any other, the linker may take another definition
 
 
@@ -24,6 +37,9 @@ def as_builtin_function(op: Operation) -> dict[str, Attribute]:
     found = {name: value for name, value in op.all_attributes.items() if usual.get(name) != value}
     if "linkage" in found:
         found["llvm.linkage"] = found.pop("linkage")
+    if _NO_EFFECTS.fullmatch(str(found.get("memory_effects"))) and not any(each.blocks for each in op.regions):
+        del found["memory_effects"]
+        found["llvm.readnone"] = UnitAttr()
     type = found.get("function_type")
     if isinstance(type, TypeAttr) and (parts := signature(type.value)):
         found["function_type"] = TypeAttr(parts[0])

@@ -205,3 +205,19 @@ def test_an_fma_between_the_ends_need_not_stay_fused(opt, hard_ends, body, verdi
     [result] = opt(*passes, program=program, ours=("--effort", 0.1)).results
     assert result["verdict"] == verdict
     assert any("fused or not" in each for each in result["assumptions"]) == (verdict == "proved")
+
+
+@pytest.mark.parametrize(("kind", "verdict"), [("tensor", "proved"), ("memref", "refuted")])
+def test_steps_take_only_the_buffers_of_tensors_to_be_apart(opt, hard_ends, kind, verdict):
+    type = f"{kind}<3x3xi8>"
+    result = f"-> {type}" * (kind == "tensor")
+    program = f"""func.func @f(%a: {type}, %c: {type}) {result} {{
+      {"%r = " * bool(result)}linalg.matmul ins(%a, %a : {type}, {type}) outs(%c : {type}) {result}
+      return {f"%r : {type}" * bool(result)}
+    }}"""
+    bufferize = (
+        "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map}"
+    )
+    passes = f"{bufferize},func.func(convert-linalg-to-affine-loops,affine-loop-tile{{tile-size=2}})"
+    [result] = opt(f"--pass-pipeline=builtin.module({passes})", program=program).results
+    assert result["passes"][-1]["verdict"] == verdict

@@ -37,9 +37,9 @@ def test_a_replaced_marker_op_is_unsupported(tmp_path, mlir_opt):
 
 
 def test_a_new_library_call_is_unsupported(tmp_path, mlir_opt):
-    text = "func.func @f(%x: f32) -> f32 {\n %r = math.cbrt %x : f32\n return %r : f32\n}"
+    text = "func.func @f(%x: f32) -> f32 {\n %r = math.rsqrt %x : f32\n return %r : f32\n}"
     result = result_of(tmp_path, mlir_opt, text, "--convert-math-to-libm")
-    assert (result["verdict"], "@cbrtf" in result["reason"]) == ("unsupported", True)
+    assert (result["verdict"], "@rsqrtf" in result["reason"]) == ("unsupported", True)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,8 @@
 """Calling conventions as a user meets them: on real passes, on calls of declarations, and in reports."""
 
+import re
+import subprocess
+
 import pytest
 from support.command import as_json, mlir_verify, write
 
@@ -220,3 +223,18 @@ def test_a_packed_memref_has_no_cells_beyond_it(opt):
     }"""
     [result] = opt(program, "--test-emulate-narrow-int=arith-compute-bitwidth=1 memref-load-bitwidth=8").results
     assert result["verdict"] == "proved" and "all of its buffer" in " ".join(result["assumptions"])
+
+
+WRAPPED = """func.func @f(%a: memref<?x?xf32>, %n: i32) -> memref<?x?xf32> attributes {llvm.emit_c_interface} {
+  return %a : memref<?x?xf32>
+}"""
+
+
+@pytest.mark.parametrize("fault", [None, (r"\[3, 1\]", "[3, 0]"), (r"llvm.store (%\d+)", "llvm.store %0")])
+def test_a_c_wrapper_must_only_forward(tmp_path, mlir_opt, fault):
+    lowered = subprocess.check_output([mlir_opt, "--convert-func-to-llvm"], input=WRAPPED, text=True)
+    function, name, wrapper = lowered.partition("@_mlir_ciface_f")
+    after = function + name + (re.sub(*fault, wrapper) if fault else wrapper)
+    files = write(tmp_path / "before.mlir", WRAPPED), write(tmp_path / "after.mlir", after)
+    verdicts = as_json("check", *files, "--mlir-opt", mlir_opt, "--timeout", 600).verdicts
+    assert verdicts == {"f": "proved"} | ({"_mlir_ciface_f": "unsupported"} if fault else {})

@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from verifier.comparison import surroundings
+from verifier.comparison.c_wrappers import only_forwards
 from verifier.comparison.cache import Cache, description, digest
 from verifier.comparison.known_ops import known_only_to_compiler, with_all_blockers
 from verifier.comparison.lowered import Lowered
@@ -333,6 +334,8 @@ class Comparison(Task):
                 compared.append(name)
             if not is_compared and (fault := self._fault(target, after)) and not self._fault(source, before):
                 pairing.append(Result(name, Verdict.REFUTED, fault.message, Kind.INVALID_IR, location=fault.location))
+            elif after and not before and only_forwards(after, source):
+                pairing.append(Skipped("this C wrapper only passes its arguments on", after.location, function=name))
             elif not before or not after or (before.body is None) != (after.body is None):
                 pairing.append(_one_sided(name, before, after, self.subject.escapes(name)))
             elif before.body is None:

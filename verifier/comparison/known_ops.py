@@ -12,6 +12,7 @@ from verifier.options import Options
 from verifier.proving import Pair
 from verifier.results import Result, Verdict
 from verifier.semantics import Dialects
+from verifier.semantics.libm import math_op_of
 
 
 def with_all_blockers(result: Result, pair: Pair, options: Options) -> Result:
@@ -79,7 +80,7 @@ def _rewritten_ops(pair: Pair, dialects: Dialects) -> Iterator[Unsupported]:
 
 def _library_calls(pair: Pair) -> Iterator[Unsupported]:
     for function in pair.after.functions():
-        if function.body is None and function.name not in pair.source.functions:
+        if function.body is None and function.name not in pair.source.functions and not math_op_of(function):
             message = f"the compiler added a call of @{function.name}, whose meaning only it knows"
             yield Unsupported(message, function.location, "library call")
 

@@ -23,6 +23,7 @@ from verifier.ir import (
 from verifier.reproducer.assembly import Assembly, NotRunnable
 from verifier.reproducer.lowering import has_lowering
 from verifier.semantics.dialects import Dialects
+from verifier.semantics.libm import math_op_of
 from verifier.semantics.records import Event, Step
 
 INPUT_OPS = ("test.with_bounds",)  # have no lowering, and give what they gave in the replay's trace
@@ -100,6 +101,8 @@ class Subject:
                 self.globals[symbol_name(op)] = f"@{name}", copy.attr("type", TypeAttr).value
                 if symbol_name(op) in moved:
                     continue
+            elif math_op_of(function):
+                raise NotRunnable(f"the harness cannot stand in for @{function.name} of C's math library")
             elif function.body is None:
                 self.stubs[f"@{function.name}"] = Stub(f"@{name}", _function_type(function.type))
                 continue

@@ -38,6 +38,7 @@ from verifier.semantics.environment import Environment
 from verifier.semantics.externals import Externals
 from verifier.semantics.fastmath import Fastmath
 from verifier.semantics.layouts import shape_of
+from verifier.semantics.libm import call_math_op, math_op_of
 from verifier.semantics.memory import Memory
 from verifier.semantics.path_state import PathState
 from verifier.semantics.records import Access, Ending, Event, NeverReturns, Scope, Step, Stopped
@@ -360,7 +361,8 @@ class Execution(PathState):
         if function.problem is not None:
             raise function.problem
         if function.body is None:
-            return self.convention.call(self, function, arguments)
+            name = math_op_of(function)
+            return call_math_op(self, name) if name else self.convention.call(self, function, arguments)
         if function in self.calls and (results := self.loops.recursive(self, function, list(arguments))) is not None:
             return results
         values, self._values = self._values, {}

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 from verifier.comparison.comparing import Comparison, Subject
 from verifier.compilers.pipelines import names_several_passes, parts_of, passes_of
 from verifier.findings import WHOLE_CHUNK, CheckedByCallers, Finding, PassResult, Skipped
-from verifier.ir import MemRefType, Program
+from verifier.ir import Function, MemRefType, Program, UnrankedType
 from verifier.outline import Chunk, leaf
 from verifier.proving import Pair
 from verifier.proving.kernel.verdict import Link, by_transitivity, unfused_in_steps
@@ -69,8 +69,29 @@ class _Pipeline:
     def checking(self, wanted: Sequence[tuple[Step, str]], then: type[_PipelineTask]) -> Products:
         """Checks each of these functions in its step."""
         wanted = [(step, name) for step, name in wanted if not step.is_idle]
-        tasks = [_comparison(step.subject, name) for step, name in wanted]
+        tasks = [_comparison(self._within_convention(step.subject, name), name) for step, name in wanted]
         return join(tasks, partial(self._after_steps, wanted, then))
+
+    def _within_convention(self, step: Subject, name: str) -> Subject:
+        """The buffers of tensors overlap nothing, so a step on them may assume that, and lists it.
+
+        That ends where there are pointers, as the two of a descriptor share a buffer.
+        """
+        if name not in self._on_tensors or "!llvm.ptr" in step.programs.before:
+            return step
+        return replace(step, options=replace(step.options, distinct_memrefs=True))
+
+    @cached_property
+    def _on_tensors(self) -> set[str]:
+        """The open functions that have no memref at the source's end."""
+        source = self.ends.modules()[0]
+
+        def has_memrefs(function: Function) -> bool:
+            made = (each.type for op in Program(source, function).operations() for each in op.results)
+            return any(isinstance(type, MemRefType | UnrankedType) for type in (*function.type.inputs, *made))
+
+        names = (each.result.name for each in self.findings)
+        return {name for name in names if not has_memrefs(source.functions[name])}
 
     def _after_steps(
         self, wanted: Sequence[tuple[Step, str]], then: type[_PipelineTask], outcomes: list[list[Outcome]]

@@ -1,0 +1,46 @@
+"""The `_mlir_ciface_` function that the lowering to `llvm` adds beside one with `llvm.emit_c_interface`."""
+
+from __future__ import annotations
+
+from verifier.ir import Function, MemRefType, Module, Operation, SSAValue, SymbolRef, TensorType, Type, UnrankedType
+
+PREFIX = "_mlir_ciface_"
+Field = tuple[SSAValue, tuple[int, ...] | None]  # an argument, or a position in the descriptor that it points to
+
+
+def only_forwards(wrapper: Function, source: Module) -> bool:
+    """Whether it only loads each descriptor, calls the function that asked for it, and hands on the result."""
+    wrapped = source.functions.get(wrapper.name.removeprefix(PREFIX))
+    if not (wrapped and wrapped.body and wrapper.body and "llvm.emit_c_interface" in wrapped.op.interface):
+        return False
+    block, *others = wrapper.body.blocks
+    *body, end = block.operations
+    arguments, returned = list(block.arguments), list(end.operands)
+    if len(body) > 1 and _is_plain(body[-1], "llvm.store") and not returned and body[-1].operands[1:] == arguments[:1]:
+        arguments, returned = arguments[1:], body.pop().operands[:1]
+    if others or not body or end.name != "llvm.return" or len(arguments) != len(wrapped.type.inputs):
+        return False
+    call = body.pop()
+    fields: dict[SSAValue, Field] = {each: (each, None) for each in arguments}
+    for op in body:
+        origin, position = next((fields[x] for x in op.operands if x in fields), (None, None))
+        if origin and position is None and _is_plain(op, "llvm.load"):
+            fields[op.results[0]] = origin, ()
+        elif origin and position == () and op.name == "llvm.extractvalue":
+            fields[op.results[0]] = origin, op.ints("position")
+        else:
+            return False
+    expected = [(x, at) for x, type in zip(arguments, wrapped.type.inputs, strict=True) for at in _positions(type)]
+    is_that_call = call.name == "llvm.call" and call.attributes.get("callee") == SymbolRef((wrapped.name,))
+    return is_that_call and list(call.results) == returned and list(map(fields.get, call.operands)) == expected
+
+
+def _is_plain(op: Operation, name: str) -> bool:
+    is_atomic = op.has("ordering") and op.int("ordering") != 0
+    return op.name == name and op.all_attributes.keys() <= {"ordering"} and not is_atomic
+
+
+def _positions(type: Type) -> list[tuple[int, ...] | None]:
+    if isinstance(type, MemRefType | TensorType):
+        return [(0,), (1,), (2,), *[(part, dim) for part in (3, 4) for dim in range(type.rank)]]
+    return [(0,), (1,)] if isinstance(type, UnrankedType) else [None]
