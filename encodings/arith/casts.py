@@ -120,8 +120,10 @@ def resized(
         # MLIR's documents round to the nearest scale, and its lowering keeps the exponent's bits.
         down = rounded_to(value, target, Rounding.TOWARD_ZERO)
         result = select_scalar(run.choose("rounding to a scale", value), down, result)
-    if flags:
-        result = finish(run, value_of(result, target), [], target, flags).poison_if(result.poison)
+    # A cast that undoes a widening folds to the narrow value. An earlier cast that gave that one gains no `contract`.
+    undoes = (narrow := _unconverted(value)) is not None and narrow.sort is result.bits.sort
+    if kept := flags - {"contract"} if undoes else flags:
+        result = finish(run, value_of(result, target), [], target, kept).poison_if(result.poison)
     if (
         "contract" in flags
         and (original := before_contracted_cast(value)) is not None

@@ -391,3 +391,16 @@ func.func @tgt(%a: f32) -> (f32) {
   %r = math.absf %a : f32
   return %r : f32
 }
+// -----
+// later casts with contract do not free an earlier one
+// expect: not proved
+func.func @src(%x: f64) -> f64 {
+  %t = arith.truncf %x : f64 to f16
+  %u = arith.extf %t : f16 to f32
+  %v = arith.truncf %u fastmath<contract> : f32 to f16
+  %e = arith.extf %v fastmath<contract> : f16 to f64
+  return %e : f64
+}
+func.func @tgt(%x: f64) -> f64 {
+  return %x : f64
+}
