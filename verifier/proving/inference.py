@@ -20,8 +20,8 @@ from verifier.semantics.representations import (
     Packed,
     Representation,
     Widened,
-    representations,
 )
+from verifier.semantics.type_conversions import representations
 from verifier.semantics.views import POINTER
 from verifier.semantics.warps import Warp
 

@@ -8,7 +8,6 @@ from verifier.semantics.dialects import Dialects, op, type_model
 from verifier.semantics.execution import Execution, Iteration
 from verifier.semantics.layouts import affine_value, bytes_of, memory_space, strided_layout
 from verifier.semantics.records import NeverReturns
-from verifier.semantics.representations import converted
 from verifier.semantics.small_floats import SMALL_FORMATS, SmallFormat
 from verifier.semantics.symbols import (
     CALL_ATTRIBUTES,
@@ -18,6 +17,7 @@ from verifier.semantics.symbols import (
     referenced,
     require_plain_call,
 )
+from verifier.semantics.type_conversions import converted
 from verifier.semantics.unranked import Unranked
 from verifier.semantics.values import (
     Index,
