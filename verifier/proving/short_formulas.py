@@ -174,8 +174,12 @@ class _Textbook(Notation):
         super().__init__(terms, names, longest=240)
 
     def _operand(self, term: Term) -> str:
-        is_idle = term.op == "wrap" and term in self._facts and term not in self._named
-        return self._operand(term.args[0]) if is_idle else super()._operand(term)
+        is_idle = self._is_idle(term) and term not in self._named
+        return self._operand(term.args[-1]) if is_idle else super()._operand(term)
+
+    def _is_idle(self, term: Term) -> bool:
+        """Whether it is shown as its last argument. Float freedoms are left to the assumptions and the full formula."""
+        return term.op in ("fastmath", "fence") or (term.op == "wrap" and term in self._facts)
 
     def _variable(self, name: str) -> str:
         return re.sub(r"^acc\d+_1$", "acc", re.sub(r"^k1$", "k", name))
@@ -196,8 +200,8 @@ class _Textbook(Notation):
         return super()._binder(term)
 
     def _spell(self, term: Term) -> str:
-        if term.op == "wrap" and term in self._facts:
-            return self[term.args[0]]
+        if self._is_idle(term):
+            return self[term.args[-1]]
         if term.op == "div" and term in self._facts and term.args[1].known is None:
             offset, parts = linear_parts(term.args[0] - term.args[1] + 1)
             if offset == 0 and len(parts) < len(linear_parts(term.args[0])[1]):
