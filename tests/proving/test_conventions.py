@@ -238,3 +238,15 @@ def test_a_c_wrapper_must_only_forward(tmp_path, mlir_opt, fault):
     files = write(tmp_path / "before.mlir", WRAPPED), write(tmp_path / "after.mlir", after)
     verdicts = as_json("check", *files, "--mlir-opt", mlir_opt, "--timeout", 600).verdicts
     assert verdicts == {"f": "proved"} | ({"_mlir_ciface_f": "unsupported"} if fault else {})
+
+
+PRINTED = ("i1", "i8", "i64", "ui8", "index", "f32", "f64")
+
+
+@pytest.mark.parametrize(("fault", "wanted"), [(("", ""), "proved"), (("extsi", "extui"), "wrong-effects")])
+def test_a_print_is_the_calls_that_it_is_lowered_to(check, mlir_opt, fault, wanted):
+    arguments = ", ".join(f"%{type}: {type}" for type in PRINTED)
+    body = "".join(f"vector.print %{type} : {type}\n" for type in PRINTED)
+    source = f"func.func @f({arguments}) {{\n{body}vector.print punctuation <comma>\nreturn\n}}"
+    lowered = subprocess.check_output([mlir_opt, "--convert-vector-to-llvm"], input=source, text=True)
+    assert verdict(check(source, lowered.replace(*fault), "--mlir-opt", mlir_opt)) == wanted

@@ -70,6 +70,7 @@ def infer(before: Program, after: Program, passes: Collection[str] | None, env: 
         ownership=has_ownership and _exchanges_memrefs(before),
         returns_owned=OWNERSHIP in named,
         lowers_memrefs=has_pointers(after, env) and not has_pointers(before, env),
+        lowers_prints=IDENTITY not in named and _lowers_prints(before, after),
         doubt=next(iter(doubts), ""),
     )
     return (convention == Convention() and ViewedBytes.of(before, after)) or convention
@@ -140,6 +141,12 @@ def _without_dead_arguments(old: Function, new: Function) -> list[Signature]:
         )
         for gone in ways
     ]
+
+
+def _lowers_prints(before: Program, after: Program) -> bool:
+    new = (each for each in after.functions() if each.name not in before.module.functions)
+    has_calls = any(each.op.name == "llvm.func" and each.body is None and each.name.startswith("print") for each in new)
+    return has_calls and any(op.name == "vector.print" for op in before.operations())
 
 
 def _takes_buffers_of_tensors(program: Program) -> bool:

@@ -178,6 +178,7 @@ SCHEDULE = (
     Step(Test(QUICK_TEST[:2], ops=0), 0.1, lambda p: longer_than(100)(p) and not has_large_values(p)),
     Step(Prove(SIMULATION_OF_COPIES, solving=0.5), 0.4, lambda p: longer_than(400)(p) and lowers_contraction(p)),
     Step(Prove(SIMULATION, solving=0.5), 0.7, longer_than(400)),
+    Step(t.TestOnArrays(CHEAPEST), 0.6, lambda p: longer_than(400)(p) and has_large_values(p) and p.inquiry.flat),
     Step(t.TestOnArrays(CHEAPEST), 0.35, lambda p: longer_than(400)(p) and has_large_values(p)),
     *simulations(longer_than(400), share=0.7, solving=0.5),
     *simulations(longer_than(100), share=0.4, solving=0.5),

@@ -40,6 +40,7 @@ OUT_PARAMETERS = (
 OWNERSHIP = (
     "by ownership, callees neither keep nor free a buffer and return fresh ones, and results are compared by contents"
 )
+PRINTS = "vector.print calls printI64, printNewline and their like in MLIR's runtime library"
 POSITIVE_STRIDES = "no stride of a memref argument is negative, as addresses are computed without a sign"
 
 
@@ -150,10 +151,7 @@ class Signature:
             value.poison_if(TRUE) if isinstance(how, InBuffer) and self._access(at) in ("write", "none") else value
             for at, (how, value) in enumerate(zip(self.inputs, operands, strict=True))
         ]
-        count = len(run.events)
-        results = run.outside.call(f"@{self.source.name}", seen, [how.source for how in self.results])
-        run.events[count:] = [replace(event, signature=self.source.type) for event in run.events[count:]]
-        return results
+        return call_as(run, self.source.name, self.source.type, seen)
 
     def _access(self, position: int) -> str:
         """What a declaration does with the buffer of a tensor."""
@@ -162,6 +160,14 @@ class Signature:
 
     def _outs(self) -> Iterator[tuple[int, InBuffer]]:
         return ((at, how) for at, how in enumerate(self.results) if at in self.outs and isinstance(how, InBuffer))
+
+
+def call_as(run: Execution, name: str, type: FunctionType, operands: Sequence[Value]) -> list[Any]:
+    """An opaque call whose types are not those of the running op."""
+    count = len(run.events)
+    results = run.outside.call(f"@{name}", operands, type.results)
+    run.events[count:] = [replace(event, signature=type) for event in run.events[count:]]
+    return results
 
 
 def attributes_at(function: Function, position: int, among: str = "arg_attrs") -> dict[str, Attribute]:
@@ -191,6 +197,7 @@ class Convention:
     ownership: bool = False
     returns_owned: bool = False  # the target returns no argument or global, even where the source does
     lowers_memrefs: bool = False  # to pointers
+    lowers_prints: bool = False  # to calls of MLIR's runtime library
     doubt: str = ""  # why it is a guess, under which a difference refutes nothing
 
     @property
@@ -201,6 +208,7 @@ class Convention:
     def listed(self) -> list[str]:
         texts = [part.text for each in self.signatures for part in each.parts()]
         texts += [OUT_PARAMETERS] * any(each.outs for each in self.signatures) + [OWNERSHIP] * self.ownership
+        texts += [PRINTS] * self.lowers_prints
         return [f"calling convention: {text}" for text in dict.fromkeys(texts)]
 
     def copied(self, names: Sequence[str]) -> frozenset[str]:
@@ -267,6 +275,10 @@ class Convention:
                     _only_as_the_source(run, is_it, f"result {at} is {buffer.name}")
         for (i, a), (j, b) in combinations(views.items(), 2):
             _only_as_the_source(run, _share_a_buffer(a, b), f"results {i} and {j} are one buffer")
+
+    def print(self, run: Execution, what: str, *operands: tuple[Type, Value]) -> None:
+        """Call one function of the runtime library, where prints are lowered."""
+        call_as(run, f"print{what}", FunctionType(tuple(type for type, _ in operands), ()), [x for _, x in operands])
 
     def call(self, run: Execution, declaration: Function, operands: Sequence[Value]) -> list[Value]:
         """Call a function that has no body."""

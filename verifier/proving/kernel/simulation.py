@@ -24,6 +24,7 @@ A piece that has no match keeps its definition, and so becomes part of the piece
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -61,10 +62,11 @@ from verifier.terms import (
     substitute,
     transform,
 )
+from verifier.terms.clock import OutOfTime
 from verifier.terms.fastmath import fence
 from verifier.terms.substitution import rebuild
 
-CHECK_SECONDS = 0.5
+CHECK_SECONDS, NEST_SECONDS = 0.5, 1.0
 _EXACT = ("float_add", "float_mul", "float_div", "float_convert", "float_abs", "float_less", "is_nan", "library")
 
 
@@ -165,7 +167,11 @@ class Simulation:
             loop.substitute(self._known_in([*loop.terms(), *sizes]))
         rules = [Induction(self._source_loops, nest, x, self._solver) for x in (Occurrences(()), self._assumptions)]
         for guess in matcher.nests(rules[0]):
-            if found := rules[0].established([guess], {}) or rules[1].established([guess], {}):
+            if not (found := rules[0].established([guess], {})):
+                # All the hazards of a long program make a query that the solver is slow to give up.
+                with suppress(OutOfTime), clock.within(NEST_SECONDS):
+                    found = rules[1].established([guess], {})
+            if found:
                 self.known |= found
                 self.matches += [each.value for each in guess.invariants]
                 self._notes |= dict.fromkeys(guess.notes)
