@@ -261,3 +261,12 @@ def test_an_input_on_which_the_source_is_undefined_refutes_nothing():
       %d = arith.extui %is : i1 to i32
       %unused = arith.divui %c, %d : i32"""
     assert on_arrays(pair_text("%x: tensor<300xi32>", "tensor<300xi32>", copying(300, stop), copying(299))) is None
+
+
+def test_a_fault_before_a_requantisation_is_among_the_first_found():
+    type = "tensor<32x64xi32>"
+    scaled = f"%low, %r = arith.mulsi_extended %s, %multiplier : {type}"
+    source, target = (f"%s = arith.{op} %x, %x : {type}\n{scaled}" for op in ("addi", "ori"))
+    pair = pair_of(pair_text(f"%x: {type}, %multiplier: {type}", type, source, target))
+    with metered(20):
+        assert SparseSearch(Inquiry(pair, OPTIONS, Solver(OPTIONS))).first(FIRST)

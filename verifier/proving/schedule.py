@@ -102,7 +102,9 @@ def has_vectors(p: Progress) -> bool:
 
 def lowers_structured_ops(p: Progress) -> bool:
     """The target has loops or addresses for what the source does to whole buffers."""
-    return p.inquiry.flat or p.inquiry.pair.lowers("linalg.")
+    pair = p.inquiry.pair
+    has_some = any(op.name.startswith(("linalg.", "memref.copy", "bufferization.")) for op in pair.before.operations())
+    return has_some and (p.inquiry.flat or pair.lowers("linalg."))
 
 
 def lowers_contraction(p: Progress) -> bool:

@@ -95,6 +95,7 @@ class Solver:
     """Decides the queries of one check, and charges their work to the clock."""
 
     def __init__(self, options: Options, label: str = "query") -> None:
+        self.side_conditions: dict[tuple[object, ...], bool] = {}  # of loops, by their shape: whether impossible
         self._options, self._label = options, label
         # What a solver has seen changes the steps that a query takes, so no check inherits another's.
         self._backends: dict[str, Backend] = {}

@@ -59,6 +59,7 @@ class Pattern:
     size: int = 67  # of each dynamic dimension: some whole tiles, and a part of one
     inputs: range = range(MOST_INPUTS + 1)  # how many it may fill
     wide: bool = False  # integers have any number of bits
+    needs_integers: bool = False  # it is idle without an input of those
 
 
 # Activations and norms are nearly linear on these. On larger ones, error bounds soon outgrow any difference.
@@ -66,6 +67,8 @@ SMALL = (3 / 1024, -3 / 1024)
 CHEAPEST = (
     Pattern(_corners, (1, 2, 3), size=3),
     Pattern(_of_vectors, SMALL, size=3, inputs=range(MOST_INPUTS, sys.maxsize)),
+    # Requantisation shifts out the effect of any small multiplier.
+    Pattern(_covering, (1, 2, -1), size=3, wide=True, needs_integers=True),
 )
 FIRST = (
     *CHEAPEST,
@@ -137,7 +140,7 @@ class SparseSearch:
             witness, self._runs[size] = inquiry.witness(), None
             witness.on_arrays = True
             try:
-                self._runs[size] = ArrayRuns(inquiry.pair, inquiry.env().fix(witness, filler))
+                self._runs[size] = ArrayRuns(inquiry.pair, inquiry.env().fix(witness, filler), earlier=inquiry.solver)
             except GiveUp:
                 self._is_hopeless = not any(unknown.role is Role.SIZE for unknown in witness.tables)
             except OutOfTime:
@@ -155,7 +158,8 @@ class SparseSearch:
     def _trials(self, patterns: Sequence[Pattern]) -> Iterator[tuple[ArrayRuns, Pattern, int]]:
         for pattern in patterns:
             if not self._is_hopeless and (runs := self._runs_at(pattern.size)) and runs.may_differ:
-                for window in _windows(len(runs.inputs)):
+                is_idle = pattern.needs_integers and all(each.sort is not INT for each in runs.inputs)
+                for window in [] if is_idle else _windows(len(runs.inputs)):
                     if window in pattern.inputs and not self._is_hopeless and (pattern, window) not in self._tried:
                         yield runs, pattern, window
 

@@ -36,7 +36,10 @@ class Probe:
 class ArrayRuns:
     """Raises GiveUp where a run is not one that tables describe, or is one that cannot refute."""
 
-    def __init__(self, pair: Pair, env: Environment, trace: bool = False) -> None:
+    def __init__(self, pair: Pair, env: Environment, trace: bool = False, earlier: Solver | None = None) -> None:
+        """What an `earlier` solver has found out about loops is not asked again."""
+        self._solver = Solver(replace(env.options, emit_smt=None))
+        self._solver.side_conditions = (earlier or self._solver).side_conditions
         self.env, self.tables = env, Tables()
         env.tabulated = self.tables
         status.clear()
@@ -58,8 +61,7 @@ class ArrayRuns:
         self.probes = [probe for seen in self._observations() for probe in self._probes(seen)]
 
     def _run(self, pair: Pair, side: str, trace: bool) -> Outcome:
-        solver = Solver(replace(self.env.options, emit_smt=None))
-        outcome = pair.run(side, self.env, TabulatingLoops(solver, self.tables), trace=trace)
+        outcome = pair.run(side, self.env, TabulatingLoops(self._solver, self.tables), trace=trace)
         if outcome.run.events or outcome.run.unmodelled:
             raise GiveUp("opaque code is called")
         if cut := next((each for each in outcome.run.hazards if each.ending is Ending.UNFINISHED), None):

@@ -74,7 +74,7 @@ from verifier.terms import (
     substitute,
     substitute_all,
 )
-from verifier.terms.clock import check_time
+from verifier.terms.clock import OutOfTime, check_time, left
 
 SIDE_CONDITION_SECONDS = 1.0
 RECENT_HAZARDS, FARTHEST_HAZARD = 24, 500
@@ -133,7 +133,6 @@ class Summariser:
     def __init__(self, solver: Solver | None, heuristics: Heuristics, source: Summariser | None = None) -> None:
         """One that runs the target is given the source's, which runs first."""
         self.solver, self.heuristics, self._source = solver, heuristics, source
-        self._answers: dict[tuple[object, ...], bool] = {}
         self.idle: set[Slot] = set()  # what the running nest is supposed to leave alone
         self._uncounted: set[Operation] = set()  # `while` loops
         self.loops: list[Loop] = []  # each after those inside it
@@ -147,10 +146,14 @@ class Summariser:
             return condition is FALSE
         check_time()
         query = [condition, *premises]
-        # The layers of a network ask the same of other buffers.
-        if (shape := shape_of(query)) not in self._answers:
-            self._answers[shape] = self.solver.impossible(query, SIDE_CONDITION_SECONDS, efforts=2)
-        return self._answers[shape]
+        # The layers of a network ask the same of other buffers, and so do the other side and later techniques.
+        answers = self.solver.side_conditions
+        if (shape := shape_of(query)) not in answers:
+            is_impossible = self.solver.impossible(query, SIDE_CONDITION_SECONDS, efforts=2)
+            if not (is_impossible or left()):
+                raise OutOfTime  # an answer that the budget cut short is not kept
+            answers[shape] = is_impossible
+        return answers[shape]
 
     def counted(self, run: Execution, trips: Term, carried: list[Value], body: Body, parallel: bool) -> list[Value]:
         is_short = trips.high <= self.heuristics.unrolled or self.heuristics.is_unrolled(run.op, trips)
