@@ -45,6 +45,19 @@ PRODUCTS = """func.func @f(%a: vector<2x2xi32>, %start: vector<2xi32>, %n: index
   }
   return %r : vector<2xi32>
 }"""
+COLUMN = "memref<2xi32, strided<[3]>>"
+COPIES = f"""func.func @f(%column: {COLUMN}, %out: memref<2xi32>, %n: index) {{
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  scf.for %i = %c0 to %n step %c1 {{
+    %m = memref.alloc() : memref<2xi32>
+    memref.copy %column, %m : {COLUMN} to memref<2xi32>
+    %x = memref.load %m[%c1] : memref<2xi32>
+    memref.store %x, %out[%c0] : memref<2xi32>
+    memref.dealloc %m : memref<2xi32>
+  }}
+  return
+}}"""
 EXPAND = "--expand-strided-metadata"
 # A program, its passes of which the last is the step, a prover, and the fault.
 STEPS = {
@@ -57,6 +70,12 @@ STEPS = {
     "an address outside": (TILES, [EXPAND], provers.SIMULATION, ("s0 * s1 + s2", "s0 * s1 + s2 + s1")),
     "an affine product": (TILES, [EXPAND, "--lower-affine"], provers.SIMULATION, ("arith.addi", "arith.subi")),
     "a strided copy": (CONCATENATION, [EXPAND], provers.SIMULATION_BY_ELEMENT, ("48", "24")),
+    "a copy in a loop": (
+        COPIES,
+        ["--convert-scf-to-cf", "--finalize-memref-to-llvm"],
+        provers.SIMULATION,
+        ("arith.constant 1 :", "arith.constant 2 :"),
+    ),
     "a contraction": (PRODUCTS, ["--convert-vector-to-llvm"], provers.SIMULATION_OF_COPIES, ("[1]", "[0]")),
 }
 

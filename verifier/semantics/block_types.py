@@ -15,9 +15,9 @@ from verifier.semantics.execution import Body, Execution, GiveUp, Iteration, Loo
 from verifier.semantics.memory import Memory
 from verifier.semantics.pointers import BYTE, BlockType, Pointers
 from verifier.semantics.records import NeverReturns
-from verifier.semantics.values import Scalar, Tensor
-from verifier.semantics.views import POINTER, Place, Pointer, Value
-from verifier.terms import INT, Symbol, Term, integer
+from verifier.semantics.values import Index, Scalar, Tensor
+from verifier.semantics.views import POINTER, MemRef, Place, Pointer, Value
+from verifier.terms import INT, TRUE, Symbol, Term, integer
 
 WIDEST_ALIGNMENT = 1 << 20
 
@@ -69,6 +69,14 @@ class _TypingMemory(Memory):
         super().__init__(run)
         self.pointers = _TypingPointers(run)
         run.scope = ((Symbol("once", INT, 0, 1, local=True), integer(2)),)  # so that no hazard ends the run
+
+    def _put(self, view: MemRef, index: Index, value: Scalar) -> None:
+        """On every path, so that a descriptor which a loop's body stores is read back as it was."""
+        guard, self._run.guard = self._run.guard, TRUE
+        try:
+            super()._put(view, index, value)
+        finally:
+            self._run.guard = guard
 
 
 class _TypingPointers(Pointers):

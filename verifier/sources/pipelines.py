@@ -75,9 +75,10 @@ class _Pipeline:
     def _within_convention(self, step: Subject, name: str) -> Subject:
         """The buffers of tensors overlap nothing, so a step on them may assume that, and lists it.
 
-        That ends where there are pointers, as the two of a descriptor share a buffer.
+        That ends where a descriptor has become several arguments, as its two pointers share a buffer.
         """
-        if name not in self._on_tensors or "!llvm.ptr" in step.programs.before:
+        source, target = (module.functions[name].type.inputs for module in self.ends.modules())
+        if name not in self._on_tensors or (len(source) != len(target) and "!llvm.ptr" in step.programs.before):
             return step
         return replace(step, options=replace(step.options, distinct_memrefs=True))
 
