@@ -23,7 +23,8 @@ from support.expressions import (
 )
 
 from verifier import terms
-from verifier.terms import FORMATS, INT, Rounding, Symbol, integer, substitute, substitute_all, variable
+from verifier.terms import FORMATS, INT, TRUE, Rounding, Symbol, integer, substitute, substitute_all, variable
+from verifier.terms.fastmath import ORDER, with_fastmath
 from verifier.terms.floats import status
 
 
@@ -166,3 +167,9 @@ def test_a_remainder_by_a_factor_of_the_last_modulus():
     for values in itertools.product(range(-7, 8, 3), range(-2, 3), range(-3, 4)):
         p, q, r = map(integer, values)
         assert substitute(folded, {x.data: p, a.data: q, b.data: r}) is p % (q * r) % r
+
+
+def test_results_in_an_open_order_keep_the_range_of_their_own_type():
+    exact = variable("x", -8, 7)
+    narrow, wide = (with_fastmath("", ORDER, (), exact, -half, half - 1) for half in (128, 1 << 31))
+    assert (narrow < 128) is TRUE and (wide < 128) is not TRUE

@@ -23,6 +23,7 @@ class FreeOp(NamedTuple):
 
     name: str  # one of COMMUTATIVE, "float_div", or "" for an op that no rule looks into
     flags: frozenset[str]
+    range: tuple[Bound, Bound] = (-math.inf, math.inf)  # integers of two widths may have the same exact result
 
 
 def with_fastmath(
@@ -39,7 +40,7 @@ def with_fastmath(
     """
     if name in COMMUTATIVE:
         operands = (*sorted(operands[:2], key=by_age), *operands[2:])
-    return make("fastmath", (*operands, exact), FreeOp(name, flags), exact.sort, low, high)
+    return make("fastmath", (*operands, exact), FreeOp(name, flags, (low, high)), exact.sort, low, high)
 
 
 def reassociated_op(term: Term) -> str | None:

@@ -129,7 +129,7 @@ def _fusing(product: Definition, term: Term) -> Term:
 
     def written_out(operand: Term) -> Term:
         if operand.data is product.symbol and (made := _at(product, product.body, operand.args)).op == "float_mul":
-            return with_fastmath(*FUSABLE, made.args, made)
+            return with_fastmath(FUSABLE.name, FUSABLE.flags, made.args, made)
         return operand
 
     if term.op != "fastmath" or term.data.name != "float_add" or "contract" not in term.data.flags:
