@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from verifier.compilers.compiler import Compiler
 from verifier.compilers.flags import name_of, reading_flags
@@ -52,8 +53,12 @@ def written_out(flag: str) -> list[tuple[str, str]]:
 
 
 def _scheduled(compiler: Compiler, flags: Flags, flag: str) -> list[tuple[str, str]]:
-    plugins = [each for each in flags if name_of(each).startswith("load-")]
-    messages = compiler.ask(*plugins, flag, "--dump-pass-pipeline").messages
+    return _dumped(compiler, *[each for each in flags if name_of(each).startswith("load-")], flag)
+
+
+@cache  # each function of a file that is not proved asks the same
+def _dumped(compiler: Compiler, *flags: str) -> list[tuple[str, str]]:
+    messages = compiler.ask(*flags, "--dump-pass-pipeline").messages
     dump = re.search(r"Pass Manager with \d+ passes:\n(.*?\))\n\n", messages, re.DOTALL)
     return leaves(dump[1]) if dump else []
 

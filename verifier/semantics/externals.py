@@ -52,6 +52,7 @@ from verifier.semantics.views import (
     select,
 )
 from verifier.terms import FALSE, TRUE, Term, any_of, boolean, integer, ite, product_of
+from verifier.terms.clock import ELEMENT, spend
 
 if TYPE_CHECKING:
     from verifier.semantics.execution import Execution
@@ -415,6 +416,7 @@ class Externals:
 
     def _scramble_escaped_memory(self, time: Term, hidden: list[Buffer]) -> None:
         run = self._run
+        spend(ELEMENT * len(run.memory.buffers))  # a loop that allocates makes thousands
         for buffer in {
             b.store: b
             for b in reversed(run.memory.buffers)

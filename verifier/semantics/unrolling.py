@@ -12,7 +12,7 @@ from verifier.semantics.records import CLOCK, Access, Ending, NeverReturns, in_i
 from verifier.semantics.values import Scalar, known_values, same_index, terms_of
 from verifier.semantics.views import Value, select
 from verifier.terms import FALSE, TRUE, Term, any_of, integer
-from verifier.terms.clock import ELEMENT, spend
+from verifier.terms.clock import ELEMENT, VISIT, spend
 from verifier.terms.core import by_age
 
 DEEPEST_RECURSION = 600
@@ -166,6 +166,7 @@ def _require_room(run: Execution, counts: list[int], remaining: float) -> None:
 
 def _fingerprint(run: Execution, carried: list[Value]) -> tuple[object, ...]:
     values = (*carried, *run.state.values())
+    spend(VISIT * len(values))
     return tuple([(*map(by_age, terms_of(value)),) if isinstance(value, Scalar) else id(value) for value in values])
 
 
