@@ -112,3 +112,14 @@ def test_a_huge_constant_is_excused_where_the_runs_without_it_are_proved(tmp_pat
 
 def test_a_huge_constant_that_the_run_does_not_use_is_no_need(tmp_path):
     assert tolerating(tmp_path, "huge-value", ("", HUGE, "%x"), ("", HUGE, "%y")) == (False, None, 1)
+
+
+def test_a_huge_constant_that_the_wrong_result_does_not_come_from_is_no_need():
+    text = branches((HUGE, "", "%x"), (HUGE, "", "%y")).replace("scf.yield %v", "scf.yield %x")
+    result = check_text(text)
+    assert (result.verdict, result.needs) == ("refuted", [])
+
+
+def test_a_new_op_is_not_speculated_where_the_old_one_stays():
+    result = check_text(branches(("", REMAINDER, "%x"), ("%w = arith.remui %y, %x : index", REMAINDER, "%x")))
+    assert (result.kind, result.needs) == ("introduces-ub", [])

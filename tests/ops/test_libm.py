@@ -38,3 +38,10 @@ def test_each_op_is_its_function(mlir_opt, type, flags):
 def test_no_other_declaration_is(mlir_opt, fault):
     source = function(["erf %x"], "f32")
     assert check(source, lowered(mlir_opt, source).replace(*fault)).verdict == "refuted"
+
+
+@pytest.mark.parametrize("promise", ["arg_attrs = [{llvm.noundef}]", "res_attrs = [{llvm.noundef}]"])
+def test_a_new_declaration_promises_nothing(mlir_opt, promise):
+    source = function(["erf %x"], "f32")
+    result = check(source, lowered(mlir_opt, source).replace('sym_name = "erff"', f'sym_name = "erff", {promise}'))
+    assert result.verdict == "unsupported" and "llvm.noundef of @erff" in result.reason

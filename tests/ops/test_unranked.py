@@ -69,3 +69,8 @@ def test_every_report_shows_an_unranked_input(tmp_path):
     assert [len(row) for row in shown] == [3, 3] and shown[1][0] != shown[0][1]
     right = as_json("check", write(tmp_path / "b.mlir", text(SECOND_ROW, FLAT.replace("AT", "3"))), *flags).report
     assert right["results"][0]["verdict"] == "proved"
+
+
+def test_an_unregistered_terminator_is_given_none():
+    sides = (f'func.func @{x}(%src: {U}, %tgt: {U}) {{ "test.end"(%{x}) : ({U}) -> () }}\n' for x in ("src", "tgt"))
+    assert check_text("".join(sides)).verdict is Verdict.UNSUPPORTED

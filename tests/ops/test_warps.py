@@ -156,3 +156,17 @@ def test_the_compiler_distributes_alike(option, part, mlir_opt):
     assert f"-> (vector<{part}xf32>)" not in after
     pair = Pair(*(Dialects.load().parse(each, "f.mlir") for each in (text, after)), "f", "f")
     assert verdict_of_provers(pair) is Verdict.PROVED
+
+
+def test_the_target_does_not_choose_the_size_of_the_warp():
+    result = check_text("""func.func @src() -> index {
+      %lane = gpu.lane_id
+      return %lane : index
+    }
+    func.func @tgt() -> index {
+      %lane = gpu.lane_id
+      gpu.warp_execute_on_lane_0(%lane)[1] { }
+      %zero = arith.constant 0 : index
+      return %zero : index
+    }""")
+    assert result.verdict is Verdict.UNSUPPORTED and "only the target" in result.reason

@@ -46,3 +46,11 @@ def test_the_target_may_pick_anything():
     assert (
         check_text(in_a_loop("src", given("high")) + in_a_loop("tgt", reified("UB")), effort=0.1).verdict == "unknown"
     )
+
+
+def test_two_ops_of_the_target_pick_apart():
+    zero = "%bound = arith.constant 0 : index\n" + AGAIN
+    two = """%a = "test.reify_bound"(%i) {type = "LB"} : (index) -> index
+    %b = "test.reify_bound"(%i) {type = "LB", constant} : (index) -> index
+    %bound = arith.subi %a, %b : index\n"""
+    assert check_text(in_a_loop("src", zero) + in_a_loop("tgt", two + AGAIN), effort=0.1).verdict == "unknown"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
@@ -14,9 +15,11 @@ from verifier.ir import (
     IntegerAttr,
     MemRefType,
     Module,
+    OpaqueType,
     Operation,
     Program,
     Type,
+    UnrankedType,
     holds_floats,
 )
 from verifier.options import Options
@@ -45,6 +48,7 @@ class Pair:
     requires: tuple[Precondition, ...] = ()
     passes: tuple[str, ...] | None = ()  # the names of those that made the target; None where they are not known
     varying_width: int | None = None  # where many pairs differ only in the width of their integers, this one's
+    ignores_frees: bool = False  # see ownership.py
 
     @cached_property
     def before(self) -> Program:
@@ -115,11 +119,33 @@ class Pair:
         return self.source.fingerprint(self.before.function) == self.target.fingerprint(self.after.function)
 
     def is_hoisted(self, op: Operation, dialects: Dialects) -> bool:
-        """Whether passes may hoist this op of the target, and it stood inside more regions before."""
+        """Whether passes may hoist this op of the target, and fewer of its kind than before are inside more regions."""
         if (encoding := dialects.encoding(op.name)) is None or not encoding.speculatable:
             return False
-        before = _depth(self.before, lambda other: other.name == op.name or other.location == op.location)
-        return before > _depth(self.after, lambda other: other is op)
+        before, after = (
+            sum(
+                depth > self._depths[1][op] and (other.name == op.name or other.location == op.location)
+                for other, depth in depths.items()
+            )
+            for depths in self._depths
+        )
+        return before > after
+
+    @cached_property
+    def _depths(self) -> list[Counter[Operation]]:
+        """On each side, how many ops are around each op."""
+        return [
+            Counter(inner for op in side.operations() if op.regions for inner in op.walk() if inner is not op)
+            for side in (self.before, self.after)
+        ]
+
+    def source_has_memory(self, options: Options) -> bool:
+        """Whether any of its values is a memref or holds a pointer, or is modelled as one."""
+        env = self.env(options, flat=False, aliased=False)
+        made = (each.type for op in self.before.operations() for each in op.results)
+        types = dict.fromkeys((*self.before.function.type.inputs, *made))
+        models = (env.dialects.type_model(each) if isinstance(each, OpaqueType) else each for each in types)
+        return any(isinstance(each, MemRefType | UnrankedType) or env.holds_pointer(each) for each in models)
 
     @cached_property
     def users_of_huge_indices(self) -> frozenset[Operation]:
@@ -135,6 +161,7 @@ class Pair:
     def env(self, options: Options, *, flat: bool, aliased: bool) -> Environment:
         env = Environment(options, Dialects.load(options.encodings), flat=flat, aliased=aliased)
         env.unaliased, env.has_preconditions = self.unaliased, bool(self.requires)
+        env.ignores_frees = self.ignores_frees
         if Need.HUGE_VALUE in options.disregarded:
             env.left_out = self.users_of_huge_indices
         if Need.SPECULATED_PURE_OP in options.disregarded:
@@ -198,11 +225,6 @@ class Pair:
             memory=memory,
             convention=self.convention(env.options),
         )
-
-
-def _depth(program: Program, chosen: Callable[[Operation], bool]) -> int:
-    holders = (each for each in program.operations() if each.regions)
-    return sum(any(inner is not each and chosen(inner) for inner in each.walk()) for each in holders)
 
 
 def _setting(options: Options) -> object:

@@ -76,6 +76,7 @@ class Environment:
         # For --tolerate: no run that counts reaches these ops of the source, and these of the target may be undefined.
         self.left_out: frozenset[Operation] = frozenset()
         self.is_excused: Callable[[Operation], bool] | None = None
+        self.ignores_frees = False  # nothing is freed, and so opaque code may keep buffers under any convention
         self.identities: dict[str, int] = {}  # of arguments and globals, by name
         self.has_preconditions = False
         self.block_types: dict[object, BlockType] | None = None  # of raw blocks; None where no side has a pointer

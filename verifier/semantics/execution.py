@@ -184,14 +184,18 @@ class Execution(PathState):
         return self.env.unknown(Unknown(f"{name}({sorts})", role), BOOL)(*operands)
 
     def pick(self, name: str, operand: Term) -> Term:
-        """An `index` that the implementation picks. A replay tries only one, so it refutes nothing."""
-        self.note(f"{name} makes the same choice whenever its operands are the same")
+        """An `index` that the implementation picks anew each time. A replay tries only one, so it refutes nothing.
+
+        Without a guess, the source's nth pick is the target's nth, where they have the same operand.
+        """
         self.approximate_if(TRUE, f"{name} may give other values")
         self.picking[self.op] = None
+        self._choices[name,] += 1
         guess = self.env.picks.get(self.op) if self.side == "source" else None
         if guess is not None and _is_integer_of_inputs(guess):
             return self.wrap(guess, INDEX)
-        return self.env.unknown(name, INT, *self.env.range(INDEX))(operand)
+        label = f"{name}, pick {self._choices[name,]} in {len(self.scope)} loops"
+        return self.env.unknown(label, INT, *self.env.range(INDEX))(operand, *[index() for index, _ in self.scope])
 
     # Control
 

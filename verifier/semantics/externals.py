@@ -343,7 +343,8 @@ class Externals:
         seen.update({("identity", buffer): Scalar(integer(0)) for buffer in hidden})
         run.state[CLOCK] = Scalar(time + ite(run.guard, 1, 0))
         self._scramble_escaped_memory(time, hidden)
-        only_borrows = run.convention.ownership and (is_call or not self._has_memref(types))
+        has_ownership = run.convention.ownership and not self._env.ignores_frees
+        only_borrows = has_ownership and (is_call or not self._has_memref(types))
         if only_borrows:
             run.state.update({slot: old for slot, old in before.items() if slot[0] in ("identity", "escapes")})
         results: list[Value] = []
@@ -495,6 +496,8 @@ class Externals:
         is_outermost = len(run.calls) == 1 and any(op is x.operations[-1] for x in run.calls[0].op.regions[0].blocks)
         if op.regions or op.results or not (is_outermost and self._is_unregistered(op)) or self.is_pure(op.name):
             raise Unsupported(f"the terminator {op.name} has no encoding", op.location, op.name)
+        for each in (x for x in op.operands if isinstance(x.type, UnrankedType)):
+            raise Unsupported(f"{op.name} is given the unranked {each.type}", op.location, "unranked value")
         given = [[each.type for each in block.arguments] for block in blocks]
         callee = _callee(op) + "".join(f", to ({', '.join(map(str, types))})" for types in given)
         callee += ", leaving the function" * (not blocks)

@@ -156,6 +156,8 @@ class Memory:
 
     def free(self, view: MemRef) -> None:
         run = self._run
+        if run.env.ignores_frees:
+            return
         self._require_live(view)
         if run.parallel:  # it races with every access
             run.for_all(view.shape, lambda index: self._touch(view, index, writes=True))

@@ -38,15 +38,16 @@ class Warp(Convention):
 
     @staticmethod
     def of(before: Program, after: Program) -> Warp | None:
-        """Read from the source. If only the target has a warp op, that gives the size, and nothing about arguments."""
-        program = next((x for x in (before, after) if any(op.name == WARP_OP for op in x.operations())), None)
-        if program is None:
+        """Read from the source alone, as the target must not choose how many lanes there are."""
+        if not any(op.name == WARP_OP for op in before.operations()):
+            for op in (op for op in after.operations() if op.name == WARP_OP):
+                raise Unsupported(f"only the target has {WARP_OP}, so no warp size is given", op.location, WARP_OP)
             return None
         for each in (before, after):
             _require_straight_line(each)
-        block = _block(program.function)
+        block = _block(before.function)
         ops = [op for op in block.operations if op.name == WARP_OP]
-        shared, own = (_meant_to_be_uniform(block), ops[0].operands[0]) if program is before else (set(), None)
+        shared, own = _meant_to_be_uniform(block), ops[0].operands[0]
         lane_id = next((at for at, each in enumerate(block.arguments) if each is own), None)
         uniform = [
             (at, name)

@@ -6,12 +6,15 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
+from verifier.ir import FloatType, IndexType, IntegerType, TensorType, VectorType
 from verifier.proving.counterexamples.differences import Difference, Replay
 from verifier.proving.pair import HUGE, Pair
 from verifier.results import Need, Role, Witness
 from verifier.semantics import Scalar, Tensor, known_count
 from verifier.semantics.records import Ending, term_in
 from verifier.terms import TRUE
+
+_NUMBERS = IntegerType, IndexType, FloatType, VectorType, TensorType
 
 
 @dataclass
@@ -50,6 +53,22 @@ class Refutation:
             x for x in values if isinstance(x, Scalar) or (isinstance(x, Tensor) and (known_count(x.shape) or 0) <= 8)
         ]
         return any(part.poison is TRUE for value in small for part in value.parts)
+
+    @property
+    def may_rest_on_huge_index(self) -> bool:
+        """Not if it is in a result that the source computes without such a constant, and without memory or calls."""
+        users, body, at = self.pair.users_of_huge_indices, self.pair.before.function.body, self.difference.position
+        if not (users and body) or len(body.blocks) > 1 or self.difference.part != "result" or at is None:
+            return bool(users)
+        *ops, end = body.blocks[0].operations
+        used = {end.operands[at]}
+        for op in reversed(ops):
+            for inner in () if used.isdisjoint(op.results) else op.walk():
+                is_plain = all(isinstance(each.type, _NUMBERS) for each in inner.operands) and "call" not in inner.name
+                if inner in users or not is_plain:
+                    return True
+                used.update(inner.operands)
+        return end in users
 
     @property
     def is_speculated(self) -> bool:

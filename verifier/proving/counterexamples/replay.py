@@ -76,7 +76,7 @@ def _readings_needed(found: Refutation) -> list[Need]:
     possible = {
         Need.UNINITIALISED_MEMORY: target.left_uninitialised and not (found.witness.on_arrays and is_of_values),
         Need.UNPASSED_MEMORY: has_arguments and bool(source.events or target.events),
-        Need.HUGE_VALUE: bool(found.pair.users_of_huge_indices),
+        Need.HUGE_VALUE: found.may_rest_on_huge_index,
     }
 
     def is_needed(need: Need) -> bool:

@@ -20,6 +20,7 @@ from verifier.proving.pair import Pair
 from verifier.results import Result, Verdict
 from verifier.semantics import Dialects
 from verifier.semantics.conventions import Signature, attributes_at
+from verifier.semantics.libm import math_op_of
 
 # Of a function: its name and type are compared on their own, and inlining changes no behaviour.
 _NOT_COMPARED = frozenset(("sym_name", "function_type", "sym_visibility", "no_inline"))
@@ -28,6 +29,7 @@ _CONVERSIONS = ({"func.func", "llvm.func"}, {"func.func", "util.func"})  # whose
 _PROMISES_NOTHING = re.compile(r"bufferization\..*|llvm\.(emit_c_interface|linkage|signext|zeroext|inreg)")
 # Promises of how a body uses memory. A target may break them and still give the source's results.
 _ACCESS_PROMISE = re.compile(r"(llvm\.)?(readnone|readonly|writeonly|nocapture|nofree|memory_effects|passthrough)")
+_TRUE_OF_MATH = ("llvm.readnone", "no_unwind", "will_return")
 _INDEX_WIDTH = re.compile(r"\bindex\s*[=,]\s*(\w+)")
 _BIG_ENDIAN = re.compile(r'dlti\.endianness"\s*[=,]\s*"big"|^llvm\.data_layout = "(.*-)?E(-.*)?"$')
 
@@ -69,6 +71,7 @@ def with_unread_differences(result: Result, pair: Pair, options: Options) -> Res
         *_access_promises(pair.after.function),
         *_callee_attributes(pair.before),
         *_callee_attributes(pair.after),
+        *_new_declarations(pair),
         *_globals(pair),
         *_op_attributes(pair, specs),
         *_new_library_calls(pair),
@@ -184,6 +187,17 @@ def _callee_attributes(program: Program) -> Iterator[Difference]:
             elif not _PROMISES_NOTHING.fullmatch(name):
                 message = f"the attribute {name} of the callee @{callee.name} has no encoding"
                 yield Unsupported(message, callee.location, name)
+
+
+def _new_declarations(pair: Pair) -> Iterator[Unsupported]:
+    """A call of the runtime or the math library stands for an op of the source, which made no promise about it."""
+    old = {each.name for each in pair.before.functions()}
+    for function in pair.after.functions():
+        is_math = math_op_of(function) is not None
+        for name in _attribute_names(function) if is_math or not (function.body or function.name in old) else ():
+            is_true = _PROMISES_NOTHING.fullmatch(name) or (is_math and name in _TRUE_OF_MATH)
+            if is_acted_on(name, at_interface=True) and not is_true:
+                yield Unsupported(f"the attribute {name} of @{function.name} has no encoding", function.location, name)
 
 
 def _globals(pair: Pair) -> Iterator[Difference]:
