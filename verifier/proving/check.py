@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 
 from verifier.errors import Unsupported
 from verifier.options import Options
@@ -48,6 +49,11 @@ def prove_only(pair: Pair, options: Options) -> Result:
 def work_budget(pair: Pair, options: Options) -> float:
     """In nominal seconds. It fits into a short timeout, and does not grow with a long one."""
     return min(WORK * options.effort + WORK_PER_OP * pair.size, WORK_PER_TIMEOUT * options.timeout)
+
+
+def with_share(options: Options, share: float) -> Options:
+    """For a check with this share of the work, also where the timeout is what limits that."""
+    return replace(options, effort=share * min(options.effort, WORK_PER_TIMEOUT * options.timeout / WORK))
 
 
 def _limited(pair: Pair, options: Options, check: Callable[[], Result]) -> Result:

@@ -16,6 +16,7 @@ from verifier.findings import WHOLE_CHUNK, CheckedByCallers, Finding, PassResult
 from verifier.ir import Function, MemRefType, Program, UnrankedType
 from verifier.outline import Chunk, leaf
 from verifier.proving import Pair
+from verifier.proving.check import with_share
 from verifier.proving.kernel.verdict import Link, by_transitivity, unfused_in_steps
 from verifier.results import Result, Verdict
 from verifier.sources.jobs import Job
@@ -23,7 +24,8 @@ from verifier.sources.steps import REMAINDER, CannotSplit, Step, chain_of, run_s
 from verifier.workers.executor import GRACE, Outcome, Products, Task
 from verifier.workers.joins import join
 
-BRIEF_EFFORT = 0.1  # of the usual, for the first look at the ends
+# Shares of the usual work: for the first look at the ends, and for the second where a step is too hard.
+BRIEF_SHARE, SECOND_SHARE = 0.1, 0.4
 _MOST_PASSES = 100  # for which the deadline of splitting allows; each run has a limit of its own
 _LEVELS = ("stablehlo", "tosa", "linalg", "vector", "affine", "scf", "cf", "memref", "tensor", "arith", "llvm")
 
@@ -35,8 +37,7 @@ def by_steps(job: Job, chunk: Chunk, ends: Comparison) -> Products:
         return [ends]
     is_brief = names_several_passes([flag for flags in job.stages for flag in flags])
     if is_brief:
-        options = replace(subject.options, effort=subject.options.effort * BRIEF_EFFORT)
-        ends = replace(ends, subject=replace(subject, options=options))
+        ends = replace(ends, subject=replace(subject, options=with_share(subject.options, BRIEF_SHARE)))
     return join([ends], _Pipeline(job, chunk, subject, is_brief).after_ends, _is_open)
 
 
@@ -203,7 +204,7 @@ class _Concluding(_PipelineTask):
         if is_same_check:
             finding = replace(finding, result=unproved[0].result)
         ending = _Ending(
-            ends,
+            ends if any_refuted or is_fitted else replace(ends, options=with_share(ends.options, SECOND_SHARE)),
             replace(finding, passes=shown, is_lost=finding.is_lost or any(each.is_lost for each in unproved)),
             callers=ends.entry_points(name) if is_fitted else (),
         )
