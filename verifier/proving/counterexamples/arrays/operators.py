@@ -193,7 +193,7 @@ def _on_floats(term: Term, args: Sequence[Floats]) -> Enclosure | None:
 
 
 def _with_fastmath(term: Term, args: Sequence[Any], regroups: bool) -> Enclosure:
-    name, flags = term.data
+    name, flags = term.data.name, term.data.flags
     if "order" in flags:
         return e.doubtful(args[-1], np.True_)
     format = format_of(term)
