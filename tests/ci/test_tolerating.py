@@ -123,3 +123,11 @@ def test_a_huge_constant_that_the_wrong_result_does_not_come_from_is_no_need():
 def test_a_new_op_is_not_speculated_where_the_old_one_stays():
     result = check_text(branches(("", REMAINDER, "%x"), ("%w = arith.remui %y, %x : index", REMAINDER, "%x")))
     assert (result.kind, result.needs) == ("introduces-ub", [])
+
+
+def test_a_speculated_op_gives_poison_where_it_is_undefined():
+    guarded = f"""%is = arith.cmpi ne, %y, %zero : index
+    %v = scf.if %is -> index {{ {REMAINDER.replace("%v", "%w")}
+    scf.yield %w : index }} else {{ scf.yield %x : index }}"""
+    text = branches(("%zero = arith.constant 0 : index", guarded, "%x"), (REMAINDER, "", "%x"))
+    assert check_text(text, disregarded=("speculated-pure-op",)).kind == "more-poison"

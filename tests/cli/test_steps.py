@@ -221,3 +221,15 @@ def test_steps_take_only_the_buffers_of_tensors_to_be_apart(opt, hard_ends, kind
     passes = f"{bufferize},func.func(convert-linalg-to-affine-loops,affine-loop-tile{{tile-size=2}})"
     [result] = opt(f"--pass-pipeline=builtin.module({passes})", program=program).results
     assert result["passes"][-1]["verdict"] == verdict
+
+
+def test_steps_do_not_take_pointers_to_be_apart(opt, hard_ends):
+    program = """"func.func"() <{sym_name = "f", function_type = (!llvm.ptr, !llvm.ptr, i8) -> i8}> ({
+    ^bb0(%p: !llvm.ptr, %q: !llvm.ptr, %v: i8):
+      %old = "llvm.load"(%q) : (!llvm.ptr) -> i8
+      "llvm.store"(%v, %p) : (i8, !llvm.ptr) -> ()
+      %new = "llvm.load"(%q) : (!llvm.ptr) -> i8
+      "func.return"(%new) : (i8) -> ()
+    }) : () -> ()"""
+    [result] = opt("--symbol-dce", "--cse", cases="*symbol-dce*) sed 's/(%new)/(%old)/';;", program=program).results
+    assert (result["verdict"], result["needs"]) == ("refuted", ["aliasing"])

@@ -5,6 +5,7 @@ from support.pairs import STEADY, check_text, pair_of
 
 from verifier.options import Options
 from verifier.proving.check import prove_only
+from verifier.reproducer.lowering import lowering_for
 from verifier.results import Verdict
 
 
@@ -56,3 +57,22 @@ def test_viewed_bytes_may_overlap_other_bytes(argument, other):
 
     text = "memref.global @bytes : memref<4xi8>\n" + loading("src", "return") + loading("tgt", "affine.store")
     assert check_text(text).verdict is Verdict.UNSUPPORTED
+
+
+def test_a_view_writes_the_byte_that_it_does_on_mlir_runner(toolchain):
+    source = function("src", 4, 2, 1)
+    lowering = lowering_for(f"""{source}
+    func.func @main() {{
+      %bytes = memref.alloca() {{alignment = 4}} : memref<14xi8>
+      %zero = arith.constant 0 : i8
+      linalg.fill ins(%zero : i8) outs(%bytes : memref<14xi8>)
+      call @src(%bytes) : (memref<14xi8>) -> ()
+      affine.for %at = 0 to 14 {{
+        %byte = affine.load %bytes[%at] : memref<14xi8>
+        vector.print %byte : i8
+      }}
+      return
+    }}""")
+    written = toolchain.execute(lowering.text, lowering.flags, 120).split().index("7")
+    verdicts = [check_text(source + function("tgt", shift, 1, 0)).verdict for shift in (written, written - 4)]
+    assert verdicts == [Verdict.PROVED, Verdict.REFUTED]

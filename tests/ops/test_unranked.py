@@ -6,6 +6,7 @@ from support.pairs import STEADY, check_text, pair_of
 
 from verifier.options import Options
 from verifier.proving.check import prove_only
+from verifier.reproducer.lowering import lowering_for
 from verifier.results import Verdict
 
 U = "tensor<*xi8>"
@@ -74,3 +75,39 @@ def test_every_report_shows_an_unranked_input(tmp_path):
 def test_an_unregistered_terminator_is_given_none():
     sides = (f'func.func @{x}(%src: {U}, %tgt: {U}) {{ "test.end"(%{x}) : ({U}) -> () }}\n' for x in ("src", "tgt"))
     assert check_text("".join(sides)).verdict is Verdict.UNSUPPORTED
+
+
+def test_an_argument_is_reshaped_as_on_mlir_runner(toolchain):
+    head, numbers = (
+        f"(%u: {U}) -> (index, index, i8)",
+        "".join(f"%{n} = arith.constant {n} : index\n" for n in range(5)),
+    )
+    source = f"""func.func @src{head} {{
+      {numbers}{MATRIX}
+      %sizes = arith.constant dense<[3, 2]> : tensor<2xindex>
+      %tall = tensor.reshape %u(%sizes) : ({U}, tensor<2xindex>) -> tensor<3x2xi8>
+      %rank = tensor.rank %u : {U}
+      %size = tensor.dim %u, %1 : {U}
+      %e = tensor.extract %tall[%2, %0] : tensor<3x2xi8>
+      return %rank, %size, %e : index, index, i8
+    }}"""
+    lowering = lowering_for(f"""{source}
+    func.func @main() {{
+      %positions = arith.constant dense<[[0, 1, 2], [3, 4, 5]]> : tensor<2x3xi8>
+      %u = tensor.cast %positions : tensor<2x3xi8> to {U}
+      %r:3 = call @src(%u) : ({U}) -> (index, index, i8)
+      vector.print %r#0 : index
+      vector.print %r#1 : index
+      vector.print %r#2 : i8
+      return
+    }}""")
+    rank, size, position = map(int, toolchain.execute(lowering.text, lowering.flags, 120).split())
+
+    def reading(at):
+        return f"""func.func @tgt{head} {{
+          {numbers}{MATRIX}
+          %e = tensor.extract %m[%{at // 3}, %{at % 3}] : tensor<2x3xi8>
+          return %{rank}, %{size}, %e : index, index, i8
+        }}"""
+
+    assert [check_text(source + reading(at)).verdict for at in (position, position - 1)] == ["proved", "refuted"]

@@ -75,6 +75,22 @@ def test_check_infers_ownership(check, name):
     assert verdict(check(before, after)) == expected
 
 
+def test_ownership_that_is_inferred_excuses_only_frees(check):
+    make, fill = f"%m = func.call @make() : () -> {M}\n", f"memref.copy %a, %m : {M} to {M}\n"
+    call = f"func.call @use(%a) : ({M}) -> ()\n"
+    before, lazy = function(make + fill + call), function(make + call + FREE)
+    assert verdict(check(before, function(make + fill + call + FREE))) == "proved"
+    assert verdict(check(before, lazy)) == "unknown"
+    assert verdict(check(before, lazy, "--convention", "ownership")) == "proved"
+
+
+@pytest.mark.parametrize("name", DEALLOCATED)
+def test_check_proves_the_deallocation_pipeline(check, mlir_opt, name):
+    before = DEALLOCATED[name]
+    after = subprocess.check_output([mlir_opt, "--buffer-deallocation-pipeline"], input=before, text=True)
+    assert verdict(check(before, after)) == "proved"
+
+
 def test_ownership_can_be_named_or_ruled_out(check):
     assert verdict(check(function("", "%a"), function(ALLOC, "%m"))) == "wrong-value"
     assert verdict(check(function("", "%a"), function(ALLOC, "%m"), "--convention", "ownership")) == "proved"
@@ -230,7 +246,16 @@ WRAPPED = """func.func @f(%a: memref<?x?xf32>, %n: i32) -> memref<?x?xf32> attri
 }"""
 
 
-@pytest.mark.parametrize("fault", [None, (r"\[3, 1\]", "[3, 0]"), (r"llvm.store (%\d+)", "llvm.store %0")])
+LONGER = r"((?:llvm.load|extractvalue).*?array<)2", r"\g<1>3"
+BY_VALUE = (
+    r"(?s)\(%arg0: !llvm.ptr, (.*?\))(.*)llvm.store (%\d+), %arg0 : (.*?>\)>), .*?llvm.return",
+    r"(\1 -> \4\2llvm.return \3 : \4",
+)
+
+
+@pytest.mark.parametrize(
+    "fault", [None, (r"\[3, 1\]", "[3, 0]"), (r"llvm.store (%\d+)", "llvm.store %0"), LONGER, BY_VALUE]
+)
 def test_a_c_wrapper_must_only_forward(tmp_path, mlir_opt, fault):
     lowered = subprocess.check_output([mlir_opt, "--convert-func-to-llvm"], input=WRAPPED, text=True)
     function, name, wrapper = lowered.partition("@_mlir_ciface_f")
@@ -250,3 +275,10 @@ def test_a_print_is_the_calls_that_it_is_lowered_to(check, mlir_opt, fault, want
     source = f"func.func @f({arguments}) {{\n{body}vector.print punctuation <comma>\nreturn\n}}"
     lowered = subprocess.check_output([mlir_opt, "--convert-vector-to-llvm"], input=source, text=True)
     assert verdict(check(source, lowered.replace(*fault), "--mlir-opt", mlir_opt)) == wanted
+
+
+def test_a_print_is_no_call_that_is_said_to_have_no_effects(check, mlir_opt):
+    source = "func.func @f() {\nvector.print punctuation <newline>\nreturn\n}"
+    lowered = subprocess.check_output([mlir_opt, "--convert-vector-to-llvm"], input=source, text=True)
+    promising = lowered.replace("llvm.func @printNewline()", "llvm.func @printNewline() attributes {llvm.readnone}")
+    assert verdict(check(source, promising, "--mlir-opt", mlir_opt)) == "unsupported"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from verifier.ir import Function, MemRefType, Module, Operation, SSAValue, SymbolRef, TensorType, Type, UnrankedType
 
 PREFIX = "_mlir_ciface_"
@@ -20,17 +22,19 @@ def only_forwards(wrapper: Function, source: Module) -> bool:
         arguments, returned = arguments[1:], body.pop().operands[:1]
     if others or not body or end.name != "llvm.return" or len(arguments) != len(wrapped.type.inputs):
         return False
-    call = body.pop()
+    call, inputs = body.pop(), dict(zip(arguments, wrapped.type.inputs, strict=True))
+    if any(str(each.type).startswith("!llvm.struct") for each in call.results) != (arguments != list(block.arguments)):
+        return False  # a struct is returned through a pointer, and nothing else is
     fields: dict[SSAValue, Field] = {each: (each, None) for each in arguments}
     for op in body:
         origin, position = next((fields[x] for x in op.operands if x in fields), (None, None))
-        if origin and position is None and _is_plain(op, "llvm.load"):
+        if origin and position is None and _is_plain(op, "llvm.load") and _is_descriptor(op.type, inputs[origin]):
             fields[op.results[0]] = origin, ()
         elif origin and position == () and op.name == "llvm.extractvalue":
             fields[op.results[0]] = origin, op.ints("position")
         else:
             return False
-    expected = [(x, at) for x, type in zip(arguments, wrapped.type.inputs, strict=True) for at in _positions(type)]
+    expected = [(x, at) for x, type in inputs.items() for at in _positions(type)]
     is_that_call = call.name == "llvm.call" and call.attributes.get("callee") == SymbolRef((wrapped.name,))
     return is_that_call and list(call.results) == returned and list(map(fields.get, call.operands)) == expected
 
@@ -38,6 +42,12 @@ def only_forwards(wrapper: Function, source: Module) -> bool:
 def _is_plain(op: Operation, name: str) -> bool:
     is_atomic = op.has("ordering") and op.int("ordering") != 0
     return op.name == name and op.all_attributes.keys() <= {"ordering"} and not is_atomic
+
+
+def _is_descriptor(loaded: Type, of: Type) -> bool:
+    """The call fixes the types of the fields that it is given. The lengths of the arrays fix where they lie."""
+    rank = of.rank if isinstance(of, MemRefType | TensorType) else 0
+    return re.findall(r"array<(\d+)", str(loaded)) == [str(rank)] * 2 * bool(rank)
 
 
 def _positions(type: Type) -> list[tuple[int, ...] | None]:

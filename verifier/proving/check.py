@@ -13,6 +13,7 @@ from verifier.errors import Unsupported
 from verifier.options import Options
 from verifier.proving.kernel.callees import by_callees
 from verifier.proving.kernel.verdict import by_identity
+from verifier.proving.ownership import confirmed
 from verifier.proving.pair import Pair
 from verifier.proving.validity import invalid_target, require_comparable, violations, with_valid_source
 from verifier.results import Kind, Result, Verdict
@@ -98,4 +99,5 @@ def _check(pair: Pair, options: Options, prefer: Kind | None, minimises: bool, s
         ):
             return result
         require_comparable(valid, options)
-        return decide(Inquiry(valid, options, solver, prefer, searches, minimises))
+        result = decide(Inquiry(valid, options, solver, prefer, searches, minimises))
+    return confirmed(result, pair, options, lambda other: _check(other, options, None, False, False))

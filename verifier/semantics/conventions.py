@@ -151,7 +151,8 @@ class Signature:
             value.poison_if(TRUE) if isinstance(how, InBuffer) and self._access(at) in ("write", "none") else value
             for at, (how, value) in enumerate(zip(self.inputs, operands, strict=True))
         ]
-        return call_as(run, self.source.name, self.source.type, seen)
+        type = replace(self.source.type, results=tuple(how.source for how in self.results))
+        return call_as(run, self.source.name, type, seen)
 
     def _access(self, position: int) -> str:
         """What a declaration does with the buffer of a tensor."""

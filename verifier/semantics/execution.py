@@ -10,7 +10,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Protocol, cast
 
@@ -41,7 +41,7 @@ from verifier.semantics.layouts import shape_of
 from verifier.semantics.libm import call_math_op, math_op_of
 from verifier.semantics.memory import Memory
 from verifier.semantics.path_state import PathState
-from verifier.semantics.records import Access, Ending, Event, NeverReturns, Scope, Step, Stopped
+from verifier.semantics.records import Access, Ending, Event, NeverReturns, Scope, Step, Stopped, somewhere
 from verifier.semantics.unranked import Unranked
 from verifier.semantics.values import Index, Scalar, Tensor, known_count, positions, terms_of, with_terms
 from verifier.semantics.views import BackedTensor, MemRef, NeedsFlatMemory, Value, select
@@ -53,6 +53,7 @@ from verifier.terms import (
     FloatFormat,
     Symbol,
     Term,
+    any_of,
     boolean,
     constant,
     integer,
@@ -427,7 +428,14 @@ class Execution(PathState):
                 self.env.model(result.type)
         if encoding is None:
             return self.outside.unknown_op(op, list(map(self.value, op.operands)))
-        return encoding.run(self, op)
+        results = encoding.run(self, op)
+        return self._poisoned(results) if self.excused and isinstance(results, list) else results
+
+    def _poisoned(self, results: list[Value]) -> list[Value]:
+        """An op that is let off its undefined behaviour still gives nothing that the target could use."""
+        wrong = any_of(somewhere(scope[len(self.scope) :], condition) for scope, condition in self.excused)
+        self.excused.clear()
+        return [replace(x, poison=x.poison | wrong) if isinstance(x, MemRef) else x.poison_if(wrong) for x in results]
 
 
 def _is_integer_of_inputs(term: Term) -> bool:

@@ -28,6 +28,7 @@ class PathState:
         self.scope: Scope = ()
         self.state: State = {CLOCK: Scalar(integer(0)), ESCAPES: Scalar(integer(0))}
         self.hazards: list[Hazard] = []
+        self.excused: list[tuple[Scope, Term]] = []  # where the running op would be undefined, but for --tolerate
         self.notes: dict[str, None] = {}
         self.approximations: dict[str, None] = {}  # why a replay may not refute
         self.may_overflow = self.may_be_large = False  # of a replay, in which these are no hazards
@@ -57,6 +58,7 @@ class PathState:
         if condition is not FALSE and (reached := self.guard & condition) is not FALSE:
             is_excused = self.env.is_excused
             if is_excused and ending is Ending.UNDEFINED and self.side == "target" and is_excused(self.op):
+                self.excused.append((self.scope, reached))
                 return
             self.hazards.append(Hazard(ending, reached, term_in(self.state, CLOCK), reason, self.op, self.scope, need))
             if reached is TRUE and not self.scope and ending is not Ending.LARGE:

@@ -13,7 +13,7 @@ from functools import cached_property, partial
 from verifier.comparison.comparing import Comparison, Subject
 from verifier.compilers.pipelines import names_several_passes, parts_of, passes_of
 from verifier.findings import WHOLE_CHUNK, CheckedByCallers, Finding, PassResult, Skipped
-from verifier.ir import Function, MemRefType, Program, UnrankedType
+from verifier.ir import MemRefType, Program
 from verifier.outline import Chunk, leaf
 from verifier.proving import Pair
 from verifier.proving.check import with_share
@@ -85,15 +85,9 @@ class _Pipeline:
 
     @cached_property
     def _on_tensors(self) -> set[str]:
-        """The open functions that have no memref at the source's end."""
-        source = self.ends.modules()[0]
-
-        def has_memrefs(function: Function) -> bool:
-            made = (each.type for op in Program(source, function).operations() for each in op.results)
-            return any(isinstance(type, MemRefType | UnrankedType) for type in (*function.type.inputs, *made))
-
+        """The open functions that have no memref and no pointer at the source's end."""
         names = (each.result.name for each in self.findings)
-        return {name for name in names if not has_memrefs(source.functions[name])}
+        return {name for name in names if not self.ends.pair(name).source_has_memory(self.ends.options)}
 
     def _after_steps(
         self, wanted: Sequence[tuple[Step, str]], then: type[_PipelineTask], outcomes: list[list[Outcome]]
