@@ -10,7 +10,9 @@ from verifier.ir import DYNAMIC, INDEX, IndexType, IntegerType, Operation, Type,
 from verifier.semantics import Execution, Index, Scalar, Tensor, in_range, op, positions
 from verifier.terms import FALSE, Term, any_of, integer, signed, unsigned
 
+from .._lanes import as_one_formula
 from .._regions import all_indices
+from .._uses import uses_in
 from .tiles import with_part
 from .typing_rules import Axis, axes, source_and_result, vector, vector_of, vector_or_scalar
 
@@ -106,7 +108,9 @@ def _insert_types(check: TypeCheck, op: Operation) -> None:
     types=_insert_types,
 )
 def insert(run: Execution, op: Operation, value: Scalar | Tensor, dest: Tensor, dynamic: list[Scalar]) -> Tensor:
-    return _insert(value, dest, _position(run, op, dynamic, dest))
+    result = _insert(value, dest, _position(run, op, dynamic, dest))
+    users = uses_in(run.calls[-1].op).users.get(op.results[0], ())
+    return result if any(user.name == op.name for user in users) else as_one_formula(result)
 
 
 def _element_types(check: TypeCheck, op: Operation) -> None:
@@ -170,7 +174,7 @@ def _from_elements_types(check: TypeCheck, op: Operation) -> None:
 )
 def from_elements(run: Execution, op: Operation, elements: list[Scalar]) -> Tensor:
     assert isinstance(op.type, VectorType)
-    return Tensor.of(op.type.shape, elements)
+    return as_one_formula(Tensor.of(op.type.shape, elements))
 
 
 @op(

@@ -58,6 +58,24 @@ COPIES = f"""func.func @f(%column: {COLUMN}, %out: memref<2xi32>, %n: index) {{
   }}
   return
 }}"""
+MATMUL = """func.func @f(%a: tensor<8x8xi32>, %b: tensor<8x16xi32>, %c: tensor<8x16xi32>) -> tensor<8x16xi32> {
+  %r = linalg.matmul ins(%a, %b : tensor<8x8xi32>, tensor<8x16xi32>) outs(%c : tensor<8x16xi32>) -> tensor<8x16xi32>
+  return %r : tensor<8x16xi32>
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %matmul = transform.structured.match ops{["linalg.matmul"]} in %root : (!transform.any_op) -> !transform.any_op
+    %tile, %loops:3 = transform.structured.tile_using_for %matmul tile_sizes [4, 8, 2]
+      : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
+    %f = transform.structured.match ops{["func.func"]} in %root : (!transform.any_op) -> !transform.any_op
+    %v = transform.structured.vectorize_children_and_apply_patterns %f : (!transform.any_op) -> !transform.any_op
+    transform.apply_patterns to %v {
+      transform.apply_patterns.vector.lower_contraction lowering_strategy = "outerproduct"
+      transform.apply_patterns.vector.lower_outerproduct
+    } : !transform.any_op
+    transform.yield
+  }
+}"""
 EXPAND = "--expand-strided-metadata"
 # A program, its passes of which the last is the step, a prover, and the fault.
 STEPS = {
@@ -77,6 +95,7 @@ STEPS = {
         ("arith.constant 1 :", "arith.constant 2 :"),
     ),
     "a contraction": (PRODUCTS, ["--convert-vector-to-llvm"], provers.SIMULATION_OF_COPIES, ("[1]", "[0]")),
+    "a vectorised sum of integers": (MATMUL, ["--transform-interpreter"], provers.REGROUPING, ("[1]", "[0]")),
 }
 
 

@@ -36,6 +36,7 @@ from verifier.terms import (
     Term,
     all_of,
     any_of,
+    fits_signed,
     index_below,
     integer,
     ite,
@@ -196,6 +197,9 @@ class Memory:
             buffer, cell = place.buffer, view.cell(place, index)
             if place.raw:
                 self._require_inside(place, cell[0] - buffer.base)
+                if buffer.address_width and known_values(view.strides) is None:  # the cell has the wrapped address
+                    wraps = ~fits_signed(place.shift + view.address(index), buffer.address_width)
+                    run.undefined_if(place.when & wraps, "the address is outside the buffer")
             elif run.env.bounds_addresses and buffer.flat:
                 run.restrict(_monotone(place.locate(index), *buffer.layout))
             self.use(buffer, exclusively=writes)

@@ -54,9 +54,13 @@ class Proof:
         return self.source.run.memory.overlap_matters or self.target.run.memory.overlap_matters
 
     def discharge(self, solver: Solver, seconds: float, accept: Callable[[Model], bool], quick: bool = False) -> bool:
-        """Go on with the open obligations, and stop at the first that resists. `accept` is shown each model."""
+        """Go on with the open obligations, and stop at the first that resists. `accept` is shown each model.
+
+        A simulation has obligations for each nest of a long program, and has the `seconds` for each.
+        """
         end = clock.now() + seconds
         while self.open:
+            end = clock.now() + seconds if self.first_unmatched else end
             if self._holds_in_lockstep(self.open[0], solver, end - clock.now()):
                 if not self._close(self.open[:1], solver, accept):
                     return False
@@ -103,7 +107,13 @@ class Proof:
 
     def _holds_in_lockstep(self, obligation: Obligation, solver: Solver, seconds: float) -> bool:
         query = None if self.source.run.has_choices else self.refinement.in_the_same_iteration(obligation)
-        return query is not None and solver.impossible(query, seconds / 2)
+        if query is None or solver.impossible(query, seconds / 2):
+            return query is not None
+        if not self.first_unmatched or len(obligation.hazards) < 2:
+            return False
+        # The addresses of a nest are easier one at a time.
+        scope, _, defined = query
+        return all(solver.impossible([scope, hazard, defined], seconds / 2) for hazard in obligation.hazards)
 
 
 def _batch(obligations: list[Obligation]) -> list[Obligation]:

@@ -45,6 +45,7 @@ class Obligation:
     time: Term  # when it matters
     is_overflow: bool = False  # of an affine value in the target
     scope: Scope = ()  # of the target's hazards that it is about
+    hazards: tuple[Term, ...] = ()  # their conditions. Where it is broken, one of them holds
 
 
 def cell_unknown(rank: int, position: int) -> Unknown:
@@ -270,7 +271,8 @@ class Refinement:
                 claim = f"the target keeps to what it assumes{where}" + f" ({first.reason})" * bool(first.reason)
             broken = in_scope(first.scope) & any_of(condition for _, condition in group)
             failure = Kind.NON_TERMINATION if endless else Kind.INTRODUCES_UB
-            yield Obligation(failure, claim, broken, first.time, overflows, first.scope)
+            conditions = tuple(dict.fromkeys(hazard.condition for hazard, _ in group))
+            yield Obligation(failure, claim, broken, first.time, overflows, first.scope, conditions)
 
 
 def _bounds_of_products(goal: Term, bound: int) -> Iterator[Term]:

@@ -28,6 +28,7 @@ from verifier.proving.kernel.fastmath import (
     zero_where,
 )
 from verifier.proving.kernel.loops.accesses import Statement
+from verifier.proving.kernel.loops.folds import with_narrow_accumulators
 from verifier.proving.kernel.loops.mappings import AccessMapping, Pairings, collide
 from verifier.proving.kernel.proof import Proof, stated
 from verifier.semantics import Scalar
@@ -282,7 +283,7 @@ class ReductionRule(FastmathRule):
             return plain if self._free.is_choice(a) else plain | _by_cases(a, b, compare)  # a choice is made once
 
         if source.depth and target.depth and source is not target:
-            source, target = transform([source, target], _as_extreme)
+            source, target = transform([source, target], lambda term: with_narrow_accumulators(_as_extreme(term)))
         return compare(source, target)
 
     def _by_cases(self, source: Term, target: Term) -> Term:
