@@ -481,8 +481,12 @@ class Memory:
 
 def _monotone(index: Index, shape: Index, strides: Index) -> Term:
     """A tautology, with which linear reasoning shows that an address stays within its memref."""
+
+    def is_ordered(step: Term, at: Term, size: Term) -> Term:
+        return (at * step >= 0) & (at * step <= (size - 1) * step)
+
     return all_of(
-        ~within(at, size) | (stride < 0) | ((at * stride >= 0) & (at * stride <= (size - 1) * stride))
+        ~within(at, size) | ite(stride < 0, is_ordered(-stride, at, size), is_ordered(stride, at, size))
         for at, size, stride in zip(index, shape, strides, strict=False)
         if not (stride.is_constant or at.is_constant)
     )
