@@ -13,16 +13,19 @@ Field = tuple[SSAValue, tuple[int, ...] | None]  # an argument, or a position in
 def only_forwards(wrapper: Function, source: Module) -> bool:
     """Whether it only loads each descriptor, calls the function that asked for it, and hands on the result."""
     wrapped = source.functions.get(wrapper.name.removeprefix(PREFIX))
-    if not (wrapped and wrapped.body and wrapper.body and "llvm.emit_c_interface" in wrapped.op.interface):
+    if not (wrapped and wrapped.body and wrapper.body and "llvm.emit_c_interface" in wrapper.op.interface):
         return False
     block, *others = wrapper.body.blocks
     *body, end = block.operations
     arguments, returned = list(block.arguments), list(end.operands)
     if len(body) > 1 and _is_plain(body[-1], "llvm.store") and not returned and body[-1].operands[1:] == arguments[:1]:
         arguments, returned = arguments[1:], body.pop().operands[:1]
-    if others or not body or end.name != "llvm.return" or len(arguments) != len(wrapped.type.inputs):
+    types = list(wrapped.type.inputs)
+    if len(arguments) > len(types):  # the results have become out-parameters
+        types += [each for each in wrapped.type.results if isinstance(each, MemRefType | TensorType)]
+    if others or not body or end.name != "llvm.return" or len(arguments) != len(types):
         return False
-    call, inputs = body.pop(), dict(zip(arguments, wrapped.type.inputs, strict=True))
+    call, inputs = body.pop(), dict(zip(arguments, types, strict=True))
     if any(str(each.type).startswith("!llvm.struct") for each in call.results) != (arguments != list(block.arguments)):
         return False  # a struct is returned through a pointer, and nothing else is
     fields: dict[SSAValue, Field] = {each: (each, None) for each in arguments}

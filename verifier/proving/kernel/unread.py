@@ -24,6 +24,7 @@ from verifier.semantics.libm import math_op_of
 
 # Of a function: its name and type are compared on their own, and inlining changes no behaviour.
 _NOT_COMPARED = frozenset(("sym_name", "function_type", "sym_visibility", "no_inline"))
+_C_INTERFACE = "llvm.emit_c_interface"
 _CONVERSIONS = ({"func.func", "llvm.func"}, {"func.func", "util.func"})  # whose `interface` is comparable
 # What a callee may carry, as it promises nothing of a call's operands or of the body.
 _PROMISES_NOTHING = re.compile(r"bufferization\..*|llvm\.(emit_c_interface|linkage|signext|zeroext|inreg)")
@@ -128,6 +129,10 @@ def _interfaces(pair: Pair, options: Options) -> Iterator[Difference]:
         if a.op.name != b.op.name and {a.op.name, b.op.name} not in _CONVERSIONS:
             yield Unsupported(f"@{a.name} changed from {a.op.name} to {b.op.name}", b.location, "changed signature")
         ignored = _NOT_COMPARED | {"arg_attrs", "res_attrs"} if signature else _NOT_COMPARED
+        # Like a wider visibility, this only adds a way in. On a declaration, it changes what is called.
+        if a.body and b.body and _C_INTERFACE in b.op.interface and _C_INTERFACE not in a.op.interface:
+            ignored |= {_C_INTERFACE}
+            yield f"@{a.name} may gain a C wrapper"
         yield from _compare(_without(a.op, ignored), _without(b.op, ignored), f"@{a.name}", b.location)
         for attributes in _passed_attributes(signature, b) if signature else ():
             yield from _compare(*attributes, f"an argument or result of @{a.name}", b.location)
