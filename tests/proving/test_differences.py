@@ -59,7 +59,7 @@ def with_attribute(text):
     [
         ("my.note = 1", 'my.note = 1, llvm.target_triple = "x"', "llvm.target_triple of an enclosing module"),
         (*with_attribute("no_unwind"), "no_unwind of @f"),
-        (*with_attribute("llvm.emit_c_interface"), "llvm.emit_c_interface of @f"),
+        ("@outside(i32)", "@outside(i32) attributes {llvm.emit_c_interface}", "llvm.emit_c_interface of @outside"),
         ("%x: i32", "%x: i32 {llvm.noundef}", "arg_attrs of @f"),
         ("func.func @f", "func.func nested @f", "was public, and is now nested"),
         ("@outside(i32)", "@outside(i32 {llvm.signext})", "arg_attrs of @outside"),
@@ -190,3 +190,23 @@ def test_equal_text_does_not_show_that_elided_weights_are_equal():
     elided = edited("dense<[2, 3]>", "dense_resource<__elided__>")
     assert "without data" in check(elided, elided).assumptions[0]
     assert not check(PROGRAM, PROGRAM).assumptions
+
+
+def test_a_function_may_gain_a_c_wrapper_and_not_lose_one():
+    wrapped = edited(*with_attribute("llvm.emit_c_interface"))
+    assert "@f may gain a C wrapper" in check(PROGRAM, wrapped).assumptions
+    assert check(wrapped, PROGRAM).verdict == "unsupported"
+
+
+CLONING = """func.func @f(%m: memref<2xi8>, %x: i8, %y: i8) -> memref<2xi8> {
+  affine.store %x, %m[0] : memref<2xi8>
+  %r = bufferization.clone %m : memref<2xi8> to memref<2xi8>
+  return %r : memref<2xi8>
+}"""
+
+
+@pytest.mark.parametrize("size", [2, 4096])
+def test_a_returned_clone_may_be_its_original_and_excuses_no_wrong_store(size):
+    source = CLONING.replace("<2x", f"<{size}x")
+    assert check(source, source.replace("store %x", "store %y")).verdict == "refuted"
+    assert check(source, source.replace("return %r", "return %m")).verdict != "refuted"

@@ -14,6 +14,7 @@ from verifier.semantics.environment import Environment
 from verifier.semantics.execution import Execution, GiveUp, Loops
 from verifier.semantics.memory import Memory
 from verifier.semantics.records import CLOCK, Ending, Hazard, NeverReturns, State, Stopped, term_in
+from verifier.semantics.sharing import RETURNED_CLONE
 from verifier.semantics.views import Buffer, MemRef, NeedsFlatMemory, Value
 from verifier.terms import TRUE, Term
 
@@ -94,6 +95,8 @@ def run_program(
     is_replay = side == "source" and env.witness is not None
     if is_replay and (run.memory.sharing.could_show() or _may_share_buffers(outcome, program)):
         run.approximate_if(TRUE, "a clone, a poison memref or equal constants may share a buffer")
+    elif is_replay and run.memory.sharing.gives_away_a_clone():
+        run.approximate_if(TRUE, RETURNED_CLONE)
     return outcome
 
 

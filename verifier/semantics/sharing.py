@@ -21,6 +21,9 @@ from verifier.terms import FALSE, TRUE, Term, any_of, product_of
 if TYPE_CHECKING:
     from verifier.semantics.execution import Execution
 
+# Of a run that makes no call. What it leaves in its arguments is the same either way.
+RETURNED_CLONE = "a clone that is returned may be its original"
+
 
 @dataclass(eq=False)
 class _Copy:
@@ -145,19 +148,26 @@ class Sharing:
                 leaves_alone(place, copy.when & self.is_live(copy.view))
 
     def could_show(self) -> bool:
-        """Whether this run on constants could have gone otherwise if copies were their originals."""
+        """Whether this run on constants could have gone otherwise if copies were their originals.
+
+        That leaves out which buffer a run without calls hands to its caller: see `gives_away_a_clone`.
+        """
         now = self._run.state
         for buffer, copy in self._copies.items():
             for original in copy.originals:
                 layouts = [(view.offset, *view.strides) for view in (original, copy.view)]
                 if buffer in self.told_apart or (copy.is_clone and same_index(*layouts) is not TRUE):
                     return True
-                slots: list[Slot] = [("identity", buffer)]
+                slots: list[Slot] = [("identity", buffer)] if self._run.events or not copy.is_clone else []
                 for place in original.places if copy.is_clone else ():
                     slots += [("contents", place.buffer.store), ("live", place.buffer)]
                 if any(now.get(slot) is not copy.state.get(slot) for slot in slots):
                     return True
         return self.is_guessed
+
+    def gives_away_a_clone(self) -> bool:
+        now, clones = self._run.state, [(buffer, copy) for buffer, copy in self._copies.items() if copy.is_clone]
+        return any(now.get(("identity", buffer)) is not copy.state.get(("identity", buffer)) for buffer, copy in clones)
 
     # Tensors that are read from buffers
 

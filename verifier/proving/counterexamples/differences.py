@@ -34,7 +34,9 @@ from verifier.semantics.entry import Outcome
 from verifier.semantics.environment import Environment
 from verifier.semantics.json_values import to_json
 from verifier.semantics.records import Ending, Event, Hazard, term_in
+from verifier.semantics.sharing import RETURNED_CLONE
 from verifier.semantics.small_floats import as_numbers
+from verifier.semantics.views import Origin
 from verifier.terms import FALSE, TRUE, FloatFormat, integer
 from verifier.terms.clock import ELEMENT, spend
 from verifier.terms.floats import status
@@ -84,17 +86,20 @@ class Replay:
     excused: str = ""  # why a difference that the runs show does not count
     reveal: Callable[[], None] = lambda: None  # of a replay on arrays: from then on, its elements are constants
 
-    @property
-    def approximation(self) -> str:
+    def approximation(self, of: Difference | None = None) -> str:
+        """Why the runs may have gone otherwise, and not have shown this difference, or without one, any."""
         source, target = self.source.run, self.target.run
         if source.may_be_large and (source.may_overflow or target.may_overflow):
             return "an affine value overflows, on inputs that a proof may leave out"
-        return next(iter(source.approximations | target.approximations), "")
+        arguments = [buffer.name for buffer in source.memory.buffers if buffer.origin is Origin.ARGUMENT]
+        is_in_argument = of is None or (of.part == "memory" and of.index is not None and of.buffer in arguments)
+        reasons = source.approximations | target.approximations
+        return next((each for each in reasons if not (is_in_argument and each == RETURNED_CLONE)), "")
 
     @property
     def is_open(self) -> bool:
         """Whether the source may have done otherwise, in ways that a replay does not try."""
-        return "order" in self.source.run.fastmath.flags_used or bool(self.approximation)
+        return "order" in self.source.run.fastmath.flags_used or bool(self.approximation())
 
     @property
     def is_modelled(self) -> bool:

@@ -190,9 +190,8 @@ def _run_both(
     excuse_new_constants(pair, target)
     found = Replay(source, target, ended, first_hazard(target))
     difference = None if "order" in source.run.fastmath.flags_used else Comparison(found, env).first()
-    if difference and found.approximation:
-        found.excused = found.approximation
-    if difference and not found.is_open and _is_beyond_fastmath(difference, source, pair):
+    found.excused = found.approximation(difference) if difference else ""
+    if difference and not (found.is_open or found.excused) and _is_beyond_fastmath(difference, source, pair):
         found.difference = difference
     return found
 

@@ -28,6 +28,12 @@ LIBRARY_MARGIN = 0.01  # and by this share of their size, where a library functi
 
 def compare(runs: ArrayRuns, witness: Witness, keeps_all: bool = False) -> Replay:
     """The replay on the witness's elements. With `keeps_all`, showing any of its tensors costs nothing more."""
+    found = _compared(runs, witness, keeps_all)
+    excused = found.approximation(found.difference) if found.difference else ""
+    return replace(found, difference=None, excused=excused) if excused else found
+
+
+def _compared(runs: ArrayRuns, witness: Witness, keeps_all: bool) -> Replay:
     found, values = Replay(runs.source, runs.target, None, None), _Values(runs, witness, keeps_all)
     found.reveal = values.reveal
     of_source, of_target = runs.hazards
