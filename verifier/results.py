@@ -137,6 +137,7 @@ class Result:
     established: list[str] = field(default_factory=list)  # shown of the target, so a next step need not assume them
     seconds: float = 0.0
     value_bound: int | None = None  # the proof leaves out affine overflow on values beyond it
+    threads: int = 1  # that ran the function together, in a proof
     work: float = 0.0  # in nominal seconds, which do not depend on the machine
     location: Location | None = None
     counterexample: Counterexample | None = None

@@ -252,6 +252,7 @@ UNREAD = {
     **dict.fromkeys(("vector.contract", "vector.multi_reduction"), "fastmath"),
     "util.initializer": "arg_attrs res_attrs sym_name sym_visibility",
     "func.func": "dlti",
+    "gpu.barrier": "address_spaces scope",
     "gpu.func": "private_attrib_attrs workgroup_attrib_attrs",
     "gpu.module": "dlti sym_visibility",
     "memref.load": "invariant",

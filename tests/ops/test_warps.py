@@ -46,7 +46,8 @@ def verdict_of_provers(pair):
 
 
 def test_an_exchange_through_workgroup_memory_is_proved():
-    assert verdict_of_provers(apart(REVERSED, EXCHANGED)) is Verdict.PROVED
+    result = prove_only(apart(REVERSED, EXCHANGED), Options(effort=0.3, **STEADY))
+    assert (result.verdict, result.threads) == (Verdict.PROVED, 4)
 
 
 @pytest.mark.parametrize(

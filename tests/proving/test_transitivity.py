@@ -58,3 +58,8 @@ def test_a_proof_establishes_what_its_target_must_keep_to_and_no_restriction():
     established = {each for each in result.assumptions if each in result.established}
     assert any("a size is negative" in each for each in established)
     assert any("fewer than 2^48" in each for each in set(result.assumptions) - established)
+
+
+def test_a_proof_about_one_thread_does_not_continue_one_about_a_warp():
+    assert chained(proved(threads=32), proved(threads=32)).verdict is Verdict.PROVED
+    assert chained(proved(threads=32), proved()) is None

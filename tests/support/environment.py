@@ -3,6 +3,8 @@
 import glob
 import os
 import re
+import shlex
+import tempfile
 from pathlib import Path
 
 _SETTINGS = re.compile(
@@ -18,6 +20,9 @@ def isolate(patch, scratch):
     for name in list(filter(_SETTINGS.fullmatch, os.environ)):
         patch.delenv(name)
     patch.setenv("PYTHONUTF8", "1")
+    if shlex.quote(tempfile.gettempdir()) != tempfile.gettempdir():  # lit does not quote the paths that it substitutes
+        patch.setenv("TMPDIR", "/tmp")
+        patch.setattr(tempfile, "tempdir", "/tmp")
     folders = [_without_other_tools(folder, scratch / str(at)) for at, folder in enumerate(os.get_exec_path())]
     patch.setenv("PATH", os.pathsep.join(folders))
 

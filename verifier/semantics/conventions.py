@@ -202,6 +202,11 @@ class Convention:
     doubt: str = ""  # why it is a guess, under which a difference refutes nothing
 
     @property
+    def threads(self) -> int:
+        """How many run the function together."""
+        return 1
+
+    @property
     def signatures(self) -> list[Signature]:
         return [*filter(None, [self.entry]), *self.callees.values()]
 

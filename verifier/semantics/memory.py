@@ -199,7 +199,7 @@ class Memory:
                 self._require_inside(place, cell[0] - buffer.base)
                 if buffer.address_width and known_values(view.strides) is None:  # the cell has the wrapped address
                     wraps = ~fits_signed(place.shift + view.address(index), buffer.address_width)
-                    run.undefined_if(place.when & wraps, "the address is outside the buffer")
+                    run.undefined_if(place.when & wraps, "an address overflows", documented=False)
             elif run.env.bounds_addresses and buffer.flat:
                 run.restrict(_monotone(place.locate(index), *buffer.layout))
             self.use(buffer, exclusively=writes)

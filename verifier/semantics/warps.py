@@ -59,6 +59,10 @@ class Warp(Convention):
         return Warp(size=ops[0].int("warp_size"), lane_id=lane_id, uniform=tuple(uniform), in_source=in_source)
 
     @property
+    def threads(self) -> int:
+        return self.size
+
+    @property
     def listed(self) -> list[str]:
         names = ", ".join(name for _, name in self.uniform)
         texts = [f"only a warp of {self.size} lanes runs the function, with a barrier before it and one after it"]

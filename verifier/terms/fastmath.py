@@ -14,7 +14,7 @@ ASSOCIATIVE = ("float_add", "float_mul")
 COMMUTATIVE = (*ASSOCIATIVE, "float_fma")  # in their first two operands
 ORDER = frozenset({"order"})
 REDUCTION = "reduction"  # among the flags that an encoding names, marks a combining op
-UNFUSED = "unfused"  # of an fma whose product may be rounded. It is one of the things that `contract` allows
+UNFUSED = "unfused"  # of an fma whose product may be rounded, as `contract` allows of a sum of a product
 NSZ_IF_EMPTY = "nsz if empty"  # of a reduction as a whole: its result has no sign of zero even where it makes no step
 
 

@@ -404,3 +404,26 @@ func.func @src(%x: f64) -> f64 {
 func.func @tgt(%x: f64) -> f64 {
   return %x : f64
 }
+// -----
+// contract does not split an fma
+// expect: not proved
+func.func @src(%a: f16, %b: f16, %c: f16) -> (f16) {
+  %r = math.fma %a, %b, %c fastmath<contract> : f16
+  return %r : f16
+}
+func.func @tgt(%a: f16, %b: f16, %c: f16) -> (f16) {
+  %p = arith.mulf %a, %b fastmath<contract> : f16
+  %r = arith.addf %p, %c fastmath<contract> : f16
+  return %r : f16
+}
+// -----
+// nor does it make one an fmuladd
+// expect: not proved
+func.func @src(%a: f16, %b: f16, %c: f16) -> (f16) {
+  %r = math.fma %a, %b, %c fastmath<contract> : f16
+  return %r : f16
+}
+func.func @tgt(%a: f16, %b: f16, %c: f16) -> (f16) {
+  %r = "llvm.intr.fmuladd"(%a, %b, %c) : (f16, f16, f16) -> f16
+  return %r : f16
+}

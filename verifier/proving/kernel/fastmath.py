@@ -195,11 +195,13 @@ class FastmathRule:
         if source.op != "fastmath":
             return self._same_op(source, target)
         (op, operands, allowed), (other, factors, taken) = opened(source), opened(target)
-        if not is_allowed(taken, allowed):
+        # `contract` lets a sum be fused or not, and does not let an fma be split.
+        stays_fused = op == "float_fma" and allowed.isdisjoint(("reassoc", UNFUSED))
+        if not is_allowed(taken, allowed) or (stays_fused and UNFUSED in taken):
             return FALSE
         if "reassoc" in allowed and op in COMMUTATIVE:
             found = self._in_any_order(source, target, "float_mul" if op == "float_mul" else "float_add", allowed)
-        elif "contract" in allowed and {op, other} == {"float_add", "float_fma"}:
+        elif "contract" in allowed and {op, other} == {"float_add", "float_fma"} and not stays_fused:
             found = self._in_any_order(source, target, "float_add", allowed)
         elif "arcp" in allowed and (op, other) == ("float_div", "float_mul"):
             self.flags_used.add("arcp")

@@ -60,7 +60,7 @@ def by_refinement(pair: Pair, proof: Proof) -> Result | None:
     listed += [f"{op} has no encoding, and stands as an opaque call" for op in source.unmodelled | target.unmodelled]
     observable = is_observable(proof.source)
     result = Result(pair.source_name, Verdict.PROVED, observable=observable, assumptions=listed)
-    result.strategies = proof.strategies
+    result.strategies, result.threads = proof.strategies, source.convention.threads
     result.value_bound = proof.refinement.bound if proof.refinement.uses_bound else None
     assumed = [hazard.reason for hazard in target.hazards if hazard.ending is Ending.ASSUMED_AWAY]
     result.established = list(dict.fromkeys([*assumed, *SourceAssumptions(target).listed()]))
@@ -79,6 +79,7 @@ def by_transitivity(name: str, source: str, target: str, links: Sequence[Link]) 
     """Premises:
     1. The links lead from the text `source` to the text `target`: each starts from the text that the one before gave.
     2. In each link, the texts are the same, or the function `name` is proved.
+    3. All these proofs are about as many threads, as one about a single thread sees no race.
 
     Conclusion: the target refines the source, under the links' calling conventions applied in turn, on the inputs for
     which each program meets the assumptions that are listed with it.
@@ -97,6 +98,8 @@ def by_transitivity(name: str, source: str, target: str, links: Sequence[Link]) 
             return None
         if result.changed:
             changes[number] = result
+    if len({result.threads for result in changes.values()}) > 1:
+        return None
     assumed: dict[str, list[int]] = {}
     established: list[str] = []
     for number, result in changes.items():
