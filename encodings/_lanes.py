@@ -52,10 +52,10 @@ def _guessed(vector: Tensor, axes: list[Symbol]) -> list[Term]:
                 cell = cells[old.data, *old.args]
                 cell[:] = [at + (b - a) * lane() for at, a, b in zip(cell, old.args, new.args, strict=True)]
 
-    def read(array: Symbol, *cell: Term) -> Term:
+    def moved_read(array: Symbol, *cell: Term) -> Term:
         return array(*cells.get((array, *cell), cell))
 
-    return substitute_all(first, {array: partial(read, array) for array, *_ in cells})
+    return substitute_all(first, {alike[0].data: partial(moved_read, alike[0].data) for alike in reads.values()})
 
 
 def _reads(terms: Index) -> Reads:

@@ -86,3 +86,15 @@ def test_scheduling_a_product(mlir_opt, kind, steps):
     flags = ["--transform-interpreter", "--test-transform-dialect-erase-schedule"]
     result = check(mlir_opt, matmul(kind), flags, schedule(steps), distinct=True)
     assert result.verdict == "proved", result.reason
+
+
+def test_unrolling_inside_tiles(mlir_opt):
+    flags = ["--convert-linalg-to-affine-loops", "--affine-loop-tile=tile-size=16"]
+    a, b, c = "memref<?x64xf32>", "memref<64x48xf32>", "memref<?x48xf32>"
+    product = f"""func.func @f(%A: {a}, %B: {b}, %C: {c}) {{
+        linalg.matmul ins(%A, %B : {a}, {b}) outs(%C : {c})
+        return
+    }}"""
+    tiled = subprocess.check_output([mlir_opt, *flags], input=product, text=True)
+    unroll = UNROLL.replace("unroll", "unroll{unroll-factor=2}")
+    assert check(mlir_opt, tiled, [unroll], distinct=True).verdict == "proved"

@@ -157,7 +157,12 @@ def images(source: Scope, target: Scope, source_reads: Sequence[Read], target_re
             if len(left) > 1 and len(target) == 1:
                 yield dict(zip(unknowns, delinearize(target[0][0](), [count for _, count in source]), strict=True))
             if len(source) == len(target) and any(left & zero.locals for zero in zeros):
-                yield known | {x: y() for (x, _), (y, _) in zip(source, target, strict=True) if x in left}
+                same = {x: y() for (x, _), (y, _) in zip(source, target, strict=True)}
+                yield same | known
+                # A loop that has other trips may have been unrolled, while those around it stayed.
+                kept = [x for (x, a), (_, b) in zip(source, target, strict=True) if substitute(a, same) is b]
+                if 0 < len(left.difference(kept)) < len(left):
+                    yield same | _settled(zeros, unknowns, {x: same[x] for x in kept} | known)
             yield from _leftovers(source, target, _by_tiles(zeros, unknowns, known))
             return
         partners = [read for read in target_reads if read[0] == pending[0][0]]
