@@ -159,6 +159,22 @@ def test_a_descriptor_is_compared_where_both_sides_pass_its_address(stages, gene
     assert check(stages[-1], generic(wrong), "printed").verdict == "refuted"
 
 
+STRIDED_LOAD = """func.func @f(%m: memref<8xi8>, %stride: index, %i: index) -> i8 {
+  %view = memref.reinterpret_cast %m to offset: [0], sizes: [8], strides: [%stride]
+    : memref<8xi8> to memref<8xi8, strided<[?]>>
+  %r = memref.load %view[%i] : memref<8xi8, strided<[?]>>
+  return %r : i8
+}"""
+
+
+def test_an_address_that_overflows_is_listed_and_excuses_no_other(generic):
+    source = generic(STRIDED_LOAD)
+    target = generic(source, "--finalize-memref-to-llvm")
+    result = check(source, target)
+    assert result.verdict == "proved" and any("an address overflows" in each for each in result.assumptions)
+    assert check(source, target.replace('"llvm.mul"', '"llvm.add"')).verdict == "refuted"
+
+
 STACK = "%n = llvm.mlir.constant(4 : i64) : i64\n%p = llvm.alloca %n x i32 : (i64) -> !llvm.ptr\n"
 ROUND_TRIP = "llvm.store %a, %p : i32, !llvm.ptr\n%r = llvm.load %p : !llvm.ptr -> i32"
 
