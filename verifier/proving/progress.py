@@ -38,7 +38,8 @@ class Progress:
         """A new start, with buffers that may overlap. What did not suit distinct ones suits these no better."""
         fresh = Progress(replace(self.inquiry, flat=True, aliased=True))
         fresh.is_too_long, fresh.is_costly = self.is_too_long, self.is_costly
-        fresh._stated = {prover: None for prover in (UNROLL_CHEAP, UNROLL_SMALL) if self._stated.get(prover, 0) is None}
+        gave_up = [prover for prover, proof in self._stated.items() if proof is None]
+        fresh._stated = {prover: None for prover in (UNROLL_CHEAP, UNROLL_SMALL) if prover in gave_up}
         return fresh
 
     @property

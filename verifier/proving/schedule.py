@@ -77,8 +77,8 @@ def doubted_loops(p: Progress) -> bool:
     return p.unrolled is not None and p.unrolled.source.run.looped and p.unrolled.answer is not Answer.UNKNOWN
 
 
-def loops_undoubted(p: Progress) -> bool:
-    """Where the unrolled programs have a model even in an abstraction, induction would meet the same."""
+def is_induction_worthwhile(p: Progress) -> bool:
+    """Not if the solver found a possible counterexample to the unrolled programs, as induction would meet the same."""
     return may_suit_induction(p) and not doubted_loops(p)
 
 
@@ -112,9 +112,10 @@ def lowers_contraction(p: Progress) -> bool:
     return p.inquiry.pair.lowers("vector.contract") or p.inquiry.pair.lowers("vector.multi_reduction")
 
 
-def is_hard_whole(p: Progress) -> bool:
-    """Loops over addresses or vectors are, even in a short program."""
-    return longer_than(30)(p) or (summarised(p) and (p.inquiry.flat > p.inquiry.aliased or has_vectors(p)))
+def suits_simulation(p: Progress) -> bool:
+    """Whether it is better proved in pieces: a long program, or a short one with loops over addresses or vectors."""
+    computes_addresses = p.inquiry.flat and not p.inquiry.aliased
+    return longer_than(30)(p) or (summarised(p) and (computes_addresses or has_vectors(p)))
 
 
 def simulations(when: Condition, share: float, solving: float) -> tuple[Step, ...]:
@@ -189,7 +190,7 @@ SCHEDULE = (
     Step(Prove(UNROLL_CHEAP, solving=1), 0.9),
     Step(Test(QUICK_TEST, ops=300), 0.1, summarised, most=0.1),
     Step(Prove(LOCKSTEP, solving=0.7), 0.3, summarised),
-    *simulations(is_hard_whole, share=0.2, solving=0.4),
+    *simulations(suits_simulation, share=0.2, solving=0.4),
     Step(t.TestOnArrays(FIRST), 0.3, lambda p: summarised(p) and has_large_values(p)),
     Step(Prove(REORDERING, solving=2), 0.7, summarised),
     Step(t.replay_lead_by_closed_forms, 0.2, lambda p: has_lead(p) and p.is_too_long),
@@ -228,8 +229,8 @@ SCHEDULE = (
     *simulations(longer_than(0), share=0.3, solving=0.5),
     Step(Prove(UNROLL_WITH_FLAGS), 0.5, lambda p: has_given_flags(p) and unrolled(p)),
     Step(Prove(REGROUPING), 0.6, summarised),
-    Step(Prove(CLOSED_FORMS), 0.6, lambda p: unrolled(p) and loops_undoubted(p)),
-    Step(Prove(ALIGNMENT), 0.6, loops_undoubted),
+    Step(Prove(CLOSED_FORMS), 0.6, lambda p: unrolled(p) and is_induction_worthwhile(p)),
+    Step(Prove(ALIGNMENT), 0.6, is_induction_worthwhile),
     Step(Prove(UNROLL_INNER), 0.6, summarised),
     Step(Prove(UNROLL_FULL), 0.7, summarised),
     # Faults that show late in a loop.

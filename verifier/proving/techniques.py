@@ -138,6 +138,7 @@ class SimulateWithFewerFlags:
 
 
 def stop(progress: Progress) -> None:
+    """Skip the rest of the schedule."""
     progress.is_hopeless = True
 
 

@@ -73,7 +73,7 @@ class Ending(Enum):
     UNFINISHED = "unfinished"  # the run was followed no further
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True)  # never changed, but not frozen: that would slow the making of each
 class Hazard:
     """A condition under which the run ends abnormally at `op`, such as a divisor being zero.
 

@@ -360,7 +360,6 @@ def parts_of(term: Term, op: str, allowed: Flags) -> Sequence[Term]:
     if name == op in ASSOCIATIVE:
         return operands
     if op == "float_add" and name == "float_fma" and "contract" in allowed:
-        return with_fastmath("float_mul", flags - {UNFUSED} | _FUSED, operands[:2], float_mul(*operands[:2])), operands[
-            2
-        ]
+        product = with_fastmath("float_mul", flags - {UNFUSED} | _FUSED, operands[:2], float_mul(*operands[:2]))
+        return product, operands[2]
     return ()

@@ -79,7 +79,7 @@ def by_transitivity(name: str, source: str, target: str, links: Sequence[Link]) 
     """Premises:
     1. The links lead from the text `source` to the text `target`: each starts from the text that the one before gave.
     2. In each link, the texts are the same, or the function `name` is proved.
-    3. All these proofs are about as many threads, as one about a single thread sees no race.
+    3. All these proofs are about the same number of threads. One about a single thread would see no race.
 
     Conclusion: the target refines the source, under the links' calling conventions applied in turn, on the inputs for
     which each program meets the assumptions that are listed with it.
